@@ -1,0 +1,1 @@
+"""What a graph implies: separation, paths, adjustment and identification."""

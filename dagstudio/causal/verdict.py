@@ -1,0 +1,96 @@
+"""Whether the conditioning set identifies the effect, why not, and the least change that would."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from dagstudio.causal.adjustment import Pins, blocks_bias, meets_backdoor_criterion, minimal_sets
+from dagstudio.causal.path import Path, open_path
+from dagstudio.causal.question import Question
+from dagstudio.graph import Edge, NodeSet
+
+
+class Reason(StrEnum):
+    VALID = "valid"
+    OPEN_PATH = "open_path"
+    MEDIATOR = "mediator"
+    OUTCOME_DESCENDANT = "outcome_descendant"
+    MEDIATOR_DESCENDANT = "mediator_descendant"
+    POSSIBLE_DESCENDANT = "possible_descendant"
+    UNOBSERVED = "unobserved"
+    CONDITIONED_END = "conditioned_end"
+    UNDECIDED = "undecided"
+    SELECTION = "selection"  # unbiased among the selected, but they differ from the population
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reason: Reason
+    node: str | None = None  # the conditioned node at fault
+    ancestor: str | None = None  # the mediator or outcome that `node` descends from
+    path: Path | None = None
+    undecided: tuple[Edge, ...] = ()
+    fix: list[str] | None = None  # the nodes to adjust for instead; None if no set would do
+    backdoor_criterion: bool = False
+    no_effect: bool = False  # no causal path leads from exposure to outcome
+
+    @property
+    def valid(self) -> bool:
+        return self.reason is Reason.VALID
+
+
+def judge(question: Question) -> Verdict:
+    if not blocks_bias(question, question.adjusted):
+        verdict = _fault(question)
+        fix = _least_change(question, verdict.path)
+        path = verdict.path and as_drawn(question, verdict.path)
+        return replace(verdict, path=path, fix=None if fix is None else question.names(fix))
+    if not question.representative_sample:
+        link = open_path(question.backdoor_graph, question.selected, question.outcomes, 0)
+        return Verdict(Reason.SELECTION, link and link.nodes[0], path=link and as_drawn(question, link))
+    return Verdict(
+        Reason.VALID,
+        backdoor_criterion=question.is_dag and meets_backdoor_criterion(question, question.adjusted),
+        no_effect=not question.causal_nodes,
+    )
+
+
+def as_drawn(question: Question, path: Path) -> Path:
+    """The path with the graph's own edge marks in place of the representative's."""
+    if question.is_dag:
+        return path
+    drawn = {frozenset((edge.tail, edge.head)): edge for edge in question.graph.edges}
+    return replace(path, edges=[drawn[frozenset((edge.tail, edge.head))] for edge in path.edges])
+
+
+def _fault(question: Question) -> Verdict:
+    graph = question.structure
+    if question.undecided:
+        return Verdict(Reason.UNDECIDED, undecided=tuple(question.undecided))
+    for reason, nodes in (
+        (Reason.CONDITIONED_END, (question.adjusted | question.selected) & question.ends),
+        (Reason.UNOBSERVED, (question.adjusted & ~question.selected | question.ends) & question.latent),
+        (Reason.POSSIBLE_DESCENDANT, 0 if question.is_dag else question.given & question.forbidden),
+        (Reason.MEDIATOR, question.given & question.mediators),
+    ):
+        if nodes:
+            return Verdict(reason, question.names(nodes)[0])
+    path = open_path(question.backdoor_graph, question.exposures, question.outcomes, question.given)
+    spoiled = question.given & question.forbidden
+    if not spoiled or (path and any(junction.opened_by in question.names(spoiled) for junction in path.deciders)):
+        return Verdict(Reason.OPEN_PATH, path=path)
+    descent = graph.directed_path(question.outcomes & question.causal_nodes, spoiled)
+    reason = Reason.OUTCOME_DESCENDANT if descent else Reason.MEDIATOR_DESCENDANT
+    descent = descent or graph.directed_path(question.mediators, spoiled)
+    return Verdict(reason, graph.names[descent[-1]], graph.names[descent[0]])
+
+
+def _least_change(question: Question, path: Path | None) -> NodeSet | None:
+    """Keeps the user's harmless choices where it can, and prefers dropping a node to adding one."""
+    harmless = question.adjusted & question.candidates
+    openers = question.structure.encode(j.opened_by for j in path.deciders if j.opened_by) if path else 0
+    options = [
+        nodes
+        for kept in {harmless, harmless & ~openers, 0}
+        if (nodes := next(minimal_sets(question, Pins(kept)), None)) is not None
+    ]
+    return min(options, key=lambda nodes: ((nodes ^ question.adjusted).bit_count(), nodes.bit_count(), nodes), default=None)

@@ -1,0 +1,23 @@
+"""The immutable mixed graph, its roles, and the one reachability routine."""
+
+from dagstudio.graph.errors import CycleError, DagStudioError, FormatError, GraphError, QuestionError
+from dagstudio.graph.model import Edge, Graph, GraphType, Kind, Role, Roles
+from dagstudio.graph.structure import NodeSet, Structure, members, union
+
+__all__ = [
+    "CycleError",
+    "DagStudioError",
+    "Edge",
+    "FormatError",
+    "Graph",
+    "GraphError",
+    "GraphType",
+    "Kind",
+    "NodeSet",
+    "QuestionError",
+    "Role",
+    "Roles",
+    "Structure",
+    "members",
+    "union",
+]

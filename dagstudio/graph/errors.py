@@ -1,0 +1,39 @@
+"""Refusals. Each message is written for the user and names its cause."""
+
+from collections.abc import Sequence
+
+
+class DagStudioError(Exception):
+    """Bad input, as opposed to a fault in the program."""
+
+
+class GraphError(DagStudioError):
+    """The graph cannot be built, edited or analysed as asked."""
+
+
+class CycleError(GraphError):
+    def __init__(self, cycle: Sequence[str]) -> None:
+        super().__init__(tuple(cycle))
+        self.cycle = tuple(cycle)
+
+    def __str__(self) -> str:
+        return f"The arrows form a cycle: {' → '.join([*self.cycle, self.cycle[0]])}."
+
+
+class QuestionError(GraphError):
+    """The roles do not pose a question that this analysis can answer."""
+
+
+class FormatError(DagStudioError):
+    """A file or text cannot be read or written. Lines and columns count from 1."""
+
+    def __init__(self, reason: str, line: int = 0, column: int = 0, source: str = "") -> None:
+        super().__init__(reason, line, column, source)
+        self.reason, self.line, self.column, self.source = reason, line, column, source
+
+    def __str__(self) -> str:
+        place = [self.source, self.line and f"line {self.line}", self.column and f"column {self.column}"]
+        return ": ".join(filter(None, [", ".join(part for part in place if part), self.reason]))
+
+    def within(self, source: str) -> "FormatError":
+        return FormatError(self.reason, self.line, self.column, source)

@@ -1,0 +1,1 @@
+"""Files that ship with DAG Studio: examples, icons and help."""
