@@ -1,1 +1,41 @@
+"""DAG Studio: causal diagrams, what they imply, and what data say about them.
+
+Each name is imported on first use, so that `import dagstudio` loads neither Qt nor pandas.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dagstudio.api.analysis import analyze as analyze
+    from dagstudio.api.queries import check_frontdoor as check_frontdoor
+    from dagstudio.api.queries import check_rule as check_rule
+    from dagstudio.api.queries import separated as separated
+    from dagstudio.api.queries import view as view
+    from dagstudio.document import Document as Document
+    from dagstudio.formats import parse as parse
+    from dagstudio.formats import read as read
+    from dagstudio.formats import write as write
+    from dagstudio.graph import DagStudioError as DagStudioError
+
 __version__ = "0.1.0"
+
+_HOMES = {
+    "api.analysis": ("analyze",),
+    "api.queries": ("check_frontdoor", "check_rule", "separated", "view"),
+    "document": ("Document",),
+    "formats": ("parse", "read", "write"),
+    "graph": ("DagStudioError",),
+}
+__all__ = [name for names in _HOMES.values() for name in names]
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"dagstudio.{home}"), name)
+    raise AttributeError(f"module 'dagstudio' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

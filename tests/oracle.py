@@ -25,7 +25,9 @@ def random_graph(seed, size=(3, 8), bidirected=0.12, latent=0.15, adjusted=0.25,
 
 
 def subsets(names):
-    return [frozenset(chosen) for size in range(len(names) + 1) for chosen in combinations(sorted(names), size)]
+    return [
+        frozenset(chosen) for size in range(len(names) + 1) for chosen in combinations(sorted(names), size)
+    ]
 
 
 def minimal(sets):
@@ -86,7 +88,9 @@ def valid_sets(graph):
         nodes
         for nodes in subsets(usable)
         if not (nodes | roles.selected) & forbidden
-        and not any(is_open(graph.edges, path, nodes | roles.selected) for path in paths if not is_causal(path))
+        and not any(
+            is_open(graph.edges, path, nodes | roles.selected) for path in paths if not is_causal(path)
+        )
     }
 
 

@@ -14,9 +14,8 @@ from dagstudio.graph.reach import separated
 
 
 def blocks_bias(question: Question, adjusted: NodeSet) -> bool:
-    return (
-        _permitted(question, adjusted)
-        and separated(question.backdoor_graph, question.exposures, question.outcomes, adjusted | question.selected)
+    return _permitted(question, adjusted) and separated(
+        question.backdoor_graph, question.exposures, question.outcomes, adjusted | question.selected
     )
 
 
@@ -60,6 +59,11 @@ def minimal_sets(question: Question, pins: Pins = NO_PINS) -> Iterator[NodeSet]:
             yield nodes | pins.include
 
 
+def is_minimal(question: Question, nodes: NodeSet, pins: Pins = NO_PINS) -> bool:
+    """Whether a valid set has no valid proper subset that respects the pins."""
+    return next(minimal_sets(question, Pins(pins.include, ~nodes)), None) == nodes
+
+
 def smallest_set(question: Question, pins: Pins = NO_PINS) -> NodeSet | None:
     separators = pins.separators(question)
     nodes = separators.smallest() if separators else None
@@ -92,4 +96,6 @@ def efficient_set(question: Question, pins: Pins = NO_PINS) -> Efficient | None:
         return None
     nodes |= pins.include
     known = nodes | question.selected | question.exposures
-    return Efficient(nodes, separated(question.structure, question.outcomes, separators.allowed & ~nodes, known))
+    return Efficient(
+        nodes, separated(question.structure, question.outcomes, separators.allowed & ~nodes, known)
+    )

@@ -34,7 +34,11 @@ def colour(question: Question, given: NodeSet | None = None) -> Colouring:
     core = graph.ancestors(given)
     causal = causal_links(graph, exposures, outcomes, given)
     biasing = open_links(graph, exposures, outcomes, given, core, front_door=False)
-    if core & exposures:
+    if question.effect == "direct":
+        rest = question.backdoor_graph
+        causal -= (indirect := causal_links(rest, exposures, outcomes, given))
+        biasing = indirect | open_links(rest, exposures, outcomes, given, core, front_door=True)
+    elif core & exposures:
         biasing |= open_links(graph, exposures, outcomes, given, core, front_door=True) - causal
     names = graph.names
     return Colouring(
@@ -46,7 +50,9 @@ def causal_links(graph: Structure, sources: NodeSet, targets: NodeSet, given: No
     heads = graph.ancestors(targets, avoid=given | sources)
     tails = graph.descendants(sources, avoid=~heads)
     return {
-        (tail, Kind.DIRECTED, head) for tail in members(tails) for head in members(graph.children[tail] & heads)
+        (tail, Kind.DIRECTED, head)
+        for tail in members(tails)
+        for head in members(graph.children[tail] & heads)
     }
 
 
@@ -92,7 +98,9 @@ def open_links(
         neighbours[second].append(first)
 
     usable = _on_cycles_through(_ROOT, neighbours)
-    found = {link for link, (a, b) in zip(links, pairs, strict=False) if a != b and a in usable and b in usable}
+    found = {
+        link for link, (a, b) in zip(links, pairs, strict=False) if a != b and a in usable and b in usable
+    }
     entered = forks | sum({1 << end for tail, _, head in found for end in (tail, head)}) & outer
     for tail in members(graph.descendants(entered, avoid=~outer)):
         found.update((tail, directed, head) for head in members(graph.children[tail] & relevant))

@@ -57,7 +57,9 @@ def _check_edges(graph: Graph) -> None:
 
 def _member_of_pag(graph: Graph) -> Structure:
     """Zhang (2008), theorem 2: circles beside arrowheads become tails; the rest adds no collider."""
-    circles = [Edge(edge.tail, Kind.UNDIRECTED, edge.head) for edge in graph.edges if edge.kind is Kind.CIRCLES]
+    circles = [
+        Edge(edge.tail, Kind.UNDIRECTED, edge.head) for edge in graph.edges if edge.kind is Kind.CIRCLES
+    ]
     oriented = Pattern.of(Structure.of(graph.nodes, circles)).extension()
     edges = [
         Edge(edge.tail, Kind.DIRECTED, edge.head) if edge.kind is Kind.CIRCLE_ARROW else edge

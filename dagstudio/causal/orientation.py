@@ -33,7 +33,9 @@ class Pattern:
     @property
     def structure(self) -> Structure:
         empty = Structure.of(self.names, ())
-        return replace(empty, parents=self.parents[:], children=self.children[:], undirected=self.undirected[:])
+        return replace(
+            empty, parents=self.parents[:], children=self.children[:], undirected=self.undirected[:]
+        )
 
     def adjacent(self, node: int) -> NodeSet:
         return self.parents[node] | self.children[node] | self.undirected[node]

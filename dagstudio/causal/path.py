@@ -38,7 +38,9 @@ def describe(graph: Structure, steps: Sequence[Step], given: NodeSet, core: Node
     for (earlier, later), step in zip(pairwise(nodes), steps[1:], strict=True):
         if step.arrival is Arrival.UP:
             earlier, later = later, earlier
-        edges.append(Edge.of(earlier, Kind.BIDIRECTED if step.arrival is Arrival.ACROSS else Kind.DIRECTED, later))
+        edges.append(
+            Edge.of(earlier, Kind.BIDIRECTED if step.arrival is Arrival.ACROSS else Kind.DIRECTED, later)
+        )
     junctions = []
     for (node, arrival), onward in pairwise(steps[1:]):
         arrowheads = (arrival is not Arrival.UP) + (onward.arrival >= Arrival.ACROSS)
@@ -46,11 +48,15 @@ def describe(graph: Structure, steps: Sequence[Step], given: NodeSet, core: Node
         if arrowheads < 2:
             junctions.append(Junction(name, "chain" if arrowheads else "fork", not given >> node & 1))
         elif core >> node & 1:
-            junctions.append(Junction(name, "collider", True, graph.names[graph.directed_path(1 << node, given)[-1]]))
+            junctions.append(
+                Junction(name, "collider", True, graph.names[graph.directed_path(1 << node, given)[-1]])
+            )
         else:
             junctions.append(Junction(name, "collider", False))
     backward = [step.arrival >= Arrival.ACROSS for step in steps[1:]]
-    kind: Literal["causal", "backdoor", "other"] = "backdoor" if backward[0] else "other" if any(backward) else "causal"
+    kind: Literal["causal", "backdoor", "other"] = (
+        "backdoor" if backward[0] else "other" if any(backward) else "causal"
+    )
     return Path(nodes, edges, kind, all(junction.open for junction in junctions), junctions)
 
 

@@ -84,7 +84,9 @@ def _search(
         else:
             continue
         for size in range(len(branch.prefix), len(simple) + 1):
-            banned = frozenset(simple[size : size + 1]) | (branch.banned if size == len(branch.prefix) else set())
+            banned = frozenset(simple[size : size + 1]) | (
+                branch.banned if size == len(branch.prefix) else set()
+            )
             heapq.heappush(heap, _Branch(branch.length, True, next(ticket), simple[:size], banned, ()))
 
 

@@ -6,6 +6,7 @@ nothing *forbidden* and separates exposures from outcomes in the *proper back-do
 """
 
 from functools import cached_property
+from typing import Self
 
 from dagstudio.causal import equivalence
 from dagstudio.graph import Edge, Graph, GraphType, NodeSet, QuestionError, Structure, union
@@ -13,9 +14,13 @@ from dagstudio.graph.reach import separated
 
 
 class Question:
-    def __init__(self, graph: Graph) -> None:
+    """What is the total effect of the exposures on the outcomes?"""
+
+    effect = "total"
+
+    def __init__(self, graph: Graph, structure: Structure | None = None) -> None:
         self.graph = graph
-        self.structure = equivalence.representative(graph)
+        self.structure = structure or equivalence.representative(graph)
         self.exposures, self.outcomes, self.adjusted, self.latent, self.selected = map(
             self.structure.encode, graph.roles
         )
@@ -24,6 +29,10 @@ class Question:
         self.ends = self.exposures | self.outcomes
         self.given = (self.adjusted | self.selected) & ~self.ends
         self.observed = self.structure.everything & ~self.latent
+
+    def on(self, structure: Structure) -> Self:
+        """The same question about other edges among the same nodes."""
+        return type(self)(self.graph, structure)
 
     def names(self, nodes: NodeSet) -> list[str]:
         return self.structure.decode(nodes)
@@ -35,6 +44,11 @@ class Question:
     @property
     def is_dag(self) -> bool:
         return self.graph.type is GraphType.DAG
+
+    @property
+    def has_paths(self) -> bool:
+        """Where some edge marks are undecided, so is whether a path is open or causal."""
+        return self.posed and self.graph.type in (GraphType.DAG, GraphType.MAG)
 
     @property
     def is_simple(self) -> bool:
@@ -77,10 +91,6 @@ class Question:
         return self.causal_nodes & ~self.outcomes
 
     @cached_property
-    def effect_parents(self) -> NodeSet:
-        return union(self.structure.parents, self.causal_nodes | self.outcomes)
-
-    @cached_property
     def hopeless(self) -> bool:
         """Something other than an open path rules out every set."""
         spoiled = self.selected & (self.forbidden | self.ends) | self.latent & self.ends
@@ -90,3 +100,26 @@ class Question:
     def representative_sample(self) -> bool:
         """The effect among the selected is the effect in the population."""
         return separated(self.backdoor_graph, self.outcomes, self.selected, 0)
+
+
+class DirectQuestion(Question):
+    """What does the arrow from exposure to outcome carry by itself? (Pearl's single-door criterion.)"""
+
+    effect = "direct"
+
+    def __init__(self, graph: Graph, structure: Structure | None = None) -> None:
+        super().__init__(graph, structure)
+        if self.posed and not self.is_simple:
+            raise QuestionError("A direct effect needs a DAG with one exposure and one outcome.")
+
+    @cached_property
+    def causal_nodes(self) -> NodeSet:
+        return self.outcomes & union(self.structure.children, self.exposures)
+
+    @cached_property
+    def forbidden(self) -> NodeSet:
+        return self.structure.descendants(self.outcomes) & ~self.exposures
+
+
+def ask(graph: Graph, effect: str = "total") -> Question:
+    return DirectQuestion(graph) if effect == "direct" else Question(graph)

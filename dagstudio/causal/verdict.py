@@ -76,9 +76,11 @@ def _fault(question: Question) -> Verdict:
             return Verdict(reason, question.names(nodes)[0])
     path = open_path(question.backdoor_graph, question.exposures, question.outcomes, question.given)
     spoiled = question.given & question.forbidden
-    if not spoiled or (path and any(junction.opened_by in question.names(spoiled) for junction in path.deciders)):
+    if not spoiled or (
+        path and any(junction.opened_by in question.names(spoiled) for junction in path.deciders)
+    ):
         return Verdict(Reason.OPEN_PATH, path=path)
-    descent = graph.directed_path(question.outcomes & question.causal_nodes, spoiled)
+    descent = graph.directed_path(question.outcomes & question.forbidden, spoiled)
     reason = Reason.OUTCOME_DESCENDANT if descent else Reason.MEDIATOR_DESCENDANT
     descent = descent or graph.directed_path(question.mediators, spoiled)
     return Verdict(reason, graph.names[descent[-1]], graph.names[descent[0]])
@@ -93,4 +95,8 @@ def _least_change(question: Question, path: Path | None) -> NodeSet | None:
         for kept in {harmless, harmless & ~openers, 0}
         if (nodes := next(minimal_sets(question, Pins(kept)), None)) is not None
     ]
-    return min(options, key=lambda nodes: ((nodes ^ question.adjusted).bit_count(), nodes.bit_count(), nodes), default=None)
+    return min(
+        options,
+        key=lambda nodes: ((nodes ^ question.adjusted).bit_count(), nodes.bit_count(), nodes),
+        default=None,
+    )

@@ -13,7 +13,9 @@ CASES = [(Question(graph), oracle.valid_sets(graph)) for graph in GRAPHS]
 
 def test_the_criterion_agrees_with_its_definition_on_every_set():
     for question, valid in CASES:
-        for nodes in oracle.subsets(question.names(~(question.ends | question.selected) & question.structure.everything)):
+        for nodes in oracle.subsets(
+            question.names(~(question.ends | question.selected) & question.structure.everything)
+        ):
             assert adjustment.blocks_bias(question, question.structure.encode(nodes)) == (nodes in valid)
 
 

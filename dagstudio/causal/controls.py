@@ -1,0 +1,141 @@
+"""Good, bad and neutral controls (after Cinelli, Forney and Pearl 2022).
+
+A label says where a variable stands. The grade never rests on the label: it compares the current set
+with and without the variable, by the adjustment criterion.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from dagstudio.causal.adjustment import Pins, minimal_sets
+from dagstudio.causal.colouring import colour
+from dagstudio.causal.path import Path, open_path
+from dagstudio.causal.question import Question
+from dagstudio.graph import NodeSet, members
+from dagstudio.graph.reach import separated
+
+
+class Label(StrEnum):
+    CONFOUNDER = "confounder"
+    MEDIATOR = "mediator"
+    COLLIDER = "collider"
+    OUTCOME_DESCENDANT = "descendant of the outcome"
+    MEDIATOR_DESCENDANT = "descendant of a mediator"
+    COLLIDER_DESCENDANT = "descendant of a collider"
+    CONFOUNDER_DESCENDANT = "descendant of a confounder"
+    OUTCOME_CAUSE = "cause of the outcome only"
+    EXPOSURE_CAUSE = "cause of the exposure only"
+    EXPOSURE_DESCENDANT = "descendant of the exposure"
+    IRRELEVANT = "irrelevant"
+
+
+class Consequence(StrEnum):
+    """Of having the variable in the set."""
+
+    NEEDED = "needed"
+    CLOSES = "closes"  # some bias, but not all
+    FORBIDDEN = "forbidden"
+    OPENS = "opens"
+    AMPLIFIES = "amplifies"
+    MIXED = "mixed"
+    HELPS_PRECISION = "helps_precision"
+    HURTS_PRECISION = "hurts_precision"
+    NONE = "none"
+
+    @property
+    def grade(self) -> str:
+        if self in (Consequence.NEEDED, Consequence.CLOSES):
+            return "good"
+        return (
+            "bad" if self in (Consequence.FORBIDDEN, Consequence.OPENS, Consequence.AMPLIFIES) else "neutral"
+        )
+
+
+@dataclass(frozen=True)
+class Control:
+    variable: str
+    label: Label
+    grade: str
+    consequence: Consequence
+    observed: bool
+    path: Path | None  # one that the variable opens or closes
+
+
+def controls(question: Question) -> Iterator[Control]:
+    """The adjusted variables first, then the causes of exposure or outcome, then the rest."""
+    graph = question.structure
+    labels = _Labels(question)
+    ancestors = graph.ancestors(question.ends) | question.forbidden
+    others = graph.everything & ~(question.ends | question.selected)
+    for group in (question.adjusted, ancestors & ~question.adjusted, ~(ancestors | question.adjusted)):
+        for node in members(group & others):
+            consequence, path = _consequence(question, 1 << node)
+            observed = bool(question.observed >> node & 1)
+            yield Control(graph.names[node], labels.of(node), consequence.grade, consequence, observed, path)
+
+
+def _consequence(question: Question, node: NodeSet) -> tuple[Consequence, Path | None]:
+    graph, exposures, outcomes = question.backdoor_graph, question.exposures, question.outcomes
+    if node & question.forbidden:
+        return Consequence.FORBIDDEN, None
+    # Other mistakes in the set should not hide what this variable does.
+    without = question.given & ~(node | question.forbidden) & (question.observed | question.selected)
+    before, after = (open_path(graph, exposures, outcomes, given) for given in (without, without | node))
+    if bool(before) != bool(after):
+        return (Consequence.NEEDED, before) if before else (Consequence.OPENS, after)
+    tells_of_exposure = not separated(question.structure, node, exposures, without)
+    tells_of_outcome = not separated(question.structure, node, outcomes, without | exposures)
+    if not before:
+        if tells_of_exposure == tells_of_outcome:
+            return Consequence.NONE, None
+        return Consequence.HELPS_PRECISION if tells_of_outcome else Consequence.HURTS_PRECISION, None
+    was, now = (colour(question, given).biasing for given in (without, without | node))
+    name = question.names(node)[0]
+    closes = any(edge.tail == name and edge.kind == "->" for edge in was)
+    opens = bool(now - was)
+    if closes and opens:
+        fixable = next(minimal_sets(question, Pins(without | node)), None) is not None
+        return Consequence.CLOSES if fixable else Consequence.MIXED, None
+    if closes or opens:
+        return Consequence.CLOSES if closes else Consequence.OPENS, None
+    if tells_of_exposure and separated(graph, node, outcomes, without):
+        return Consequence.AMPLIFIES, None
+    return (
+        Consequence.HELPS_PRECISION if tells_of_outcome and not tells_of_exposure else Consequence.NONE,
+        None,
+    )
+
+
+class _Labels:
+    def __init__(self, question: Question) -> None:
+        graph, exposures, outcomes = question.structure, question.exposures, question.outcomes
+        self._question = question
+        self._confounders = graph.encode(
+            edge.tail for edge in colour(question, question.selected).biasing if edge.kind == "->"
+        ) & ~(question.ends | question.causal_nodes)
+        self._colliders = 0
+        for node in members(graph.everything & ~(question.ends | question.causal_nodes | self._confounders)):
+            if (graph.parents[node] | graph.siblings[node]).bit_count() > 1 and self._joins_both_sides(node):
+                self._colliders |= 1 << node
+        self._ranked = (
+            (Label.MEDIATOR, question.mediators),
+            (Label.CONFOUNDER, self._confounders),
+            (Label.COLLIDER, self._colliders),
+            (Label.COLLIDER_DESCENDANT, graph.descendants(self._colliders, avoid=question.ends)),
+            (Label.OUTCOME_DESCENDANT, graph.descendants(outcomes, avoid=exposures)),
+            (Label.MEDIATOR_DESCENDANT, question.forbidden),
+            (Label.OUTCOME_CAUSE, graph.ancestors(outcomes, avoid=exposures | self._confounders)),
+            (Label.EXPOSURE_CAUSE, graph.ancestors(exposures, avoid=self._confounders)),
+            (Label.EXPOSURE_DESCENDANT, question.affected),
+            (Label.CONFOUNDER_DESCENDANT, graph.descendants(self._confounders)),
+        )
+
+    def _joins_both_sides(self, node: int) -> bool:
+        question = self._question
+        name = question.structure.names[node]
+        edges = colour(question, question.selected | 1 << node).biasing
+        return any(name in (edge.tail, edge.head) for edge in edges)
+
+    def of(self, node: int) -> Label:
+        return next((label for label, nodes in self._ranked if nodes >> node & 1), Label.IRRELEVANT)

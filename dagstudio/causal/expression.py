@@ -1,0 +1,106 @@
+"""Formulas over the observed distribution, as a frozen tree.
+
+Build them with `product`, `fraction` and `total`, which flatten and cancel. A `Sum` binds its
+variables, and may reuse a name that is free outside it, as the front-door formula does with x′.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+
+@dataclass(frozen=True)
+class Probability:
+    of: frozenset[str]
+    given: frozenset[str] = frozenset()
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return self.of | self.given
+
+
+@dataclass(frozen=True)
+class Product:
+    factors: tuple["Expression", ...]
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return frozenset[str]().union(*(factor.free for factor in self.factors))
+
+
+@dataclass(frozen=True)
+class Sum:
+    over: frozenset[str]
+    term: "Expression"
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return self.term.free - self.over
+
+
+@dataclass(frozen=True)
+class Fraction:
+    numerator: "Expression"
+    denominator: "Expression"
+
+    @cached_property
+    def free(self) -> frozenset[str]:
+        return self.numerator.free | self.denominator.free
+
+
+Expression: TypeAlias = Probability | Product | Sum | Fraction
+ONE = Product(())
+
+
+def probability(of: Iterable[str], given: Iterable[str] = ()) -> Expression:
+    targets = frozenset(of)
+    return Probability(targets, frozenset(given)) if targets else ONE
+
+
+def parts(expression: Expression) -> tuple[list[Expression], list[Expression]]:
+    """The factors above and below the line."""
+    if isinstance(expression, Fraction):
+        return parts(expression.numerator)[0], parts(expression.denominator)[0]
+    return list(expression.factors) if isinstance(expression, Product) else [expression], []
+
+
+def product(factors: Iterable[Expression]) -> Expression:
+    above: list[Expression] = []
+    below: list[Expression] = []
+    for numerators, denominators in map(parts, factors):
+        above += numerators
+        below += denominators
+    for factor in list(below):
+        if factor in above:
+            above.remove(factor)
+            below.remove(factor)
+    # Sums go last, so that each reaches to the end of its line.
+    top, bottom = (
+        side[0]
+        if len(side) == 1
+        else Product(tuple(sorted(side, key=lambda factor: isinstance(factor, Sum))))
+        for side in (above, below)
+    )
+    return Fraction(top, bottom) if below else top
+
+
+def fraction(numerator: Expression, denominator: Expression) -> Expression:
+    above, below = parts(denominator)
+    return product([numerator, Fraction(Product(tuple(below)), Product(tuple(above)))])
+
+
+def total(over: Iterable[str], term: Expression) -> Expression:
+    names = frozenset(over)
+    if isinstance(term, Sum) and not names & term.over:
+        return Sum(names | term.over, term.term)
+    return Sum(names, term) if names else term
+
+
+def size(expression: Expression) -> int:
+    """How many variable names it takes to write."""
+    if isinstance(expression, Probability):
+        return len(expression.free)
+    if isinstance(expression, Sum):
+        return len(expression.over) + size(expression.term)
+    return sum(size(factor) for side in parts(expression) for factor in side)

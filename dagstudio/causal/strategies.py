@@ -1,0 +1,157 @@
+"""The ways to the total effect, simplest first, each with its formula."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
+from typing import Literal
+
+from dagstudio.causal import adjustment, frontdoor, instruments
+from dagstudio.causal.adjustment import NO_PINS, Pins
+from dagstudio.causal.expression import Expression, probability, product, size, total
+from dagstudio.causal.frontdoor import FrontDoor
+from dagstudio.causal.identify import Identification
+from dagstudio.causal.question import Question
+from dagstudio.graph import Edge, GraphType, Kind, NodeSet, QuestionError, Structure, members
+
+Strategy = Literal["adjustment", "frontdoor", "formula", "iv"]
+
+
+def adjustment_formula(question: Question, nodes: NodeSet) -> Expression:
+    names = question.names
+    outcome = probability(names(question.outcomes), names(question.exposures | nodes | question.selected))
+    return total(names(nodes), product([outcome, probability(names(nodes), names(question.selected))]))
+
+
+def frontdoor_formula(question: Question, door: FrontDoor) -> Expression:
+    exposure, outcome, mediators, covariates = map(
+        question.names, (question.exposures, question.outcomes, *door)
+    )
+    second_leg = product(
+        [probability(outcome, exposure + mediators + covariates), probability(exposure, covariates)]
+    )
+    through = total(
+        mediators, product([probability(mediators, exposure + covariates), total(exposure, second_leg)])
+    )
+    return total(covariates, product([probability(covariates), through]))
+
+
+class Strategies:
+    """`given` asks for the effect within levels of those variables. Excluded nodes count as unobserved."""
+
+    def __init__(self, question: Question, pins: Pins = NO_PINS, given: NodeSet = 0) -> None:
+        if clash := question.names(given & (question.ends | question.latent)):
+            raise QuestionError(
+                f"The effect cannot be split by “{clash[0]}”: it is unobserved, exposure or outcome."
+            )
+        self.question, self.pins, self.given = question, pins, given
+        self.observed = question.observed & ~pins.exclude | given | question.ends & question.observed
+
+    @cached_property
+    def minimal_set(self) -> NodeSet | None:
+        return next(adjustment.minimal_sets(self.question, self.pins), None)
+
+    def doors(self) -> Iterator[FrontDoor]:
+        question, exclude = self.question, self.pins.exclude
+        if not frontdoor.applies(question):
+            return iter(())
+        plain = map(FrontDoor, frontdoor.minimal_sets(question, exclude=exclude))
+        return chain(plain, frontdoor.with_covariates(question, exclude))
+
+    @cached_property
+    def door(self) -> FrontDoor | None:
+        return next((door for door in self.doors() if door.mediators), None)
+
+    @cached_property
+    def identification(self) -> Identification | None:
+        """None where the ID algorithm does not apply."""
+        question = self.question
+        # In a PDAG with nothing hidden, an amenable effect is the same in every member (Perković 2020).
+        plain_class = question.graph.type is GraphType.PDAG and self.observed == question.structure.everything
+        if question.selected or question.latent & question.ends:
+            return None
+        if not (question.is_dag or (plain_class and not question.undecided and not self.given)):
+            return None
+        return Identification.of(
+            question.structure, self.observed, question.exposures, question.outcomes, self.given
+        )
+
+    @cached_property
+    def identifiable(self) -> bool | None:
+        """None where no complete algorithm applies and adjustment does not settle it."""
+        question = self.question
+        if self.identification:
+            return self.identification.hedge() is None
+        if question.latent & question.ends or (
+            question.undecided and not self.given and not question.selected
+        ):
+            return False
+        return True if self._adjustable else None
+
+    @property
+    def _adjustable(self) -> bool:
+        return not self.given and self.minimal_set is not None and self.question.representative_sample
+
+    @cached_property
+    def general(self) -> Identification | None:
+        return self.identification.pruned() if self.identification and self.identifiable else None
+
+    @cached_property
+    def formula(self) -> Expression | None:
+        """The shortest that is known; the textbook's where there is a tie."""
+        options = []
+        if self._adjustable and self.minimal_set is not None:
+            options.append(adjustment_formula(self.question, self.minimal_set))
+        if self.general and not (options and self.general.nodes.bit_count() > 60):
+            options.append(self.general.formula())
+        return min(options, key=size, default=None)
+
+    @cached_property
+    def best(self) -> Strategy | None:
+        if self.minimal_set is not None and not self.given:
+            return "adjustment"
+        if not self.given and self.door:
+            return "frontdoor"
+        if self.identifiable:
+            return "formula"
+        if (
+            self.question.is_simple
+            and not self.given
+            and next(instruments.instruments(self.question, self.pins.exclude), None)
+        ):
+            return "iv"
+        return None
+
+    def enough_to_measure(self) -> Iterator[list[str | Edge]]:
+        """Minimal sets of unobserved variables, and of hidden causes behind bidirected edges, that would do.
+
+        All single ones are listed; if there is none, one larger set.
+        """
+        question = self.question
+        behind = [edge for edge in question.graph.edges if edge.kind is Kind.BIDIRECTED]
+        # No user's name holds a control character, so these cannot clash.
+        causes = {f"\0{number}": edge for number, edge in enumerate(behind)}
+        arrows = [edge for edge in question.graph.edges if edge.kind is Kind.DIRECTED]
+        arrows += [
+            Edge(name, Kind.DIRECTED, end) for name, edge in causes.items() for end in (edge.tail, edge.head)
+        ]
+        graph = Structure.of([*question.graph.nodes, *causes], arrows)
+        hidden = graph.ancestors(question.outcomes | self.given) & ~self.observed
+
+        def enough(extra: NodeSet) -> bool:
+            return not Identification.of(
+                graph, self.observed | extra, question.exposures, question.outcomes, self.given
+            ).hedge()
+
+        def named(nodes: NodeSet) -> list[str | Edge]:
+            return [causes.get(name, name) for name in graph.decode(nodes)]
+
+        single = False
+        for node in members(hidden):
+            if enough(1 << node):
+                single = True
+                yield named(1 << node)
+        if not single:
+            for node in members(hidden):
+                if enough(hidden & ~(1 << node)):
+                    hidden &= ~(1 << node)
+            yield named(hidden)

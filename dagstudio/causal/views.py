@@ -1,0 +1,74 @@
+"""Other graphs that follow from a diagram."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from dagstudio.causal.equivalence import edges_of
+from dagstudio.causal.orientation import Pattern
+from dagstudio.causal.question import Question
+from dagstudio.causal.separators import MoralGraph
+from dagstudio.graph import Edge, Graph, GraphType, Kind, NodeSet, QuestionError, Roles, Structure, members
+
+
+def project(graph: Structure, keep: NodeSet) -> Structure:
+    """The latent projection (Verma and Pearl 1990). Dropped nodes keep their numbers, but no edges."""
+    parents, children, siblings = list(graph.parents), list(graph.children), list(graph.siblings)
+    for node in members(graph.everything & ~keep):
+        above, below, beside, gone = parents[node], children[node], siblings[node], ~(1 << node)
+        for parent in members(above):
+            children[parent] = children[parent] & gone | below
+        for sibling in members(beside):
+            siblings[sibling] = (siblings[sibling] & gone | below) & ~(1 << sibling)
+        for child in members(below):
+            parents[child] = parents[child] & gone | above
+            siblings[child] = (siblings[child] | below | beside) & ~(1 << child)
+        parents[node] = children[node] = siblings[node] = 0
+    return replace(graph, parents=parents, children=children, siblings=siblings)
+
+
+def with_edges(graph: Graph, edges: Iterable[Edge], type: GraphType | None = None) -> Graph:
+    return Graph.of(graph.nodes, edges, graph.roles, type or graph.type)
+
+
+def _require_dag(question: Question, view: str) -> None:
+    if not question.is_dag:
+        raise QuestionError(
+            f"The {view} is defined for a DAG, and this graph is a {question.graph.type.upper()}."
+        )
+
+
+def after_intervention(question: Question) -> Graph:
+    _require_dag(question, "graph after an intervention")
+    if not question.exposures:
+        raise QuestionError("Choose an exposure to intervene on.")
+    return with_edges(question.graph, edges_of(question.structure.without_incoming(question.exposures)))
+
+
+def moral_graph(question: Question) -> Graph:
+    _require_dag(question, "moral graph")
+    graph = question.structure
+    moral = MoralGraph(graph, graph.everything)
+    edges = (
+        Edge(name, Kind.UNDIRECTED, other)
+        for node, name in enumerate(graph.names)
+        for other in graph.decode(moral.neighbours(1 << node))
+    )
+    return with_edges(question.graph, edges, GraphType.PDAG)
+
+
+def observed_projection(question: Question) -> Graph:
+    _require_dag(question, "projection")
+    kept = frozenset(question.names(question.observed))
+    roles = Roles(*(names & kept for names in question.graph.roles))
+    return Graph.of(kept, edges_of(project(question.structure, question.observed)), roles, GraphType.DAG)
+
+
+def equivalence_class(question: Question) -> Pattern:
+    if question.graph.type is GraphType.PDAG:
+        return Pattern.of(question.graph.structure).completed()
+    if not question.is_dag or question.structure.confounded:
+        raise QuestionError(
+            "The equivalence class is worked out for graphs without bidirected or circle edges. "
+            "Split a bidirected edge to draw its hidden cause as a variable."
+        )
+    return Pattern.class_of(question.structure)

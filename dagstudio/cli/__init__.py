@@ -1,0 +1,63 @@
+"""The `dagstudio` command: thin commands over the API."""
+
+import argparse
+import difflib
+import io
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from dagstudio import __version__
+from dagstudio.graph import DagStudioError
+
+# Each is a module with `configure(parser)` and `run(options)`, imported only when it is named.
+COMMANDS = {
+    "analyze": "what the graph implies: paths, adjustment sets, identification",
+    "convert": "write a model in another format, or as a picture",
+}
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # A redirected stream on Windows could not hold an arrow.
+    try:
+        return _run(sys.argv[1:])
+    except DagStudioError as error:
+        print(f"dagstudio: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run(arguments: list[str]) -> int:
+    if arguments and (name := arguments[0]) in COMMANDS:
+        command = import_module(f"dagstudio.cli.{name}")
+        parser = argparse.ArgumentParser(f"dagstudio {name}", description=COMMANDS[name].capitalize() + ".")
+        command.configure(parser)
+        command.run(parser.parse_intermixed_args(arguments[1:]))
+        return 0
+    parser = argparse.ArgumentParser(
+        "dagstudio",
+        usage="dagstudio [FILE]\n       dagstudio COMMAND ...",
+        description="Open the editor, or run a command.",
+        epilog="commands:\n" + "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a model to open")
+    parser.add_argument("--version", action="version", version=f"DAG Studio {__version__}")
+    options, extra = parser.parse_known_args(arguments)
+    if options.file and not options.file.exists():
+        close = difflib.get_close_matches(str(options.file), COMMANDS, n=1)
+        raise DagStudioError(
+            f"There is no file or command “{options.file}”." + "".join(f" Did you mean “{c}”?" for c in close)
+        )
+    if extra:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    from dagstudio.ui.application import run
+
+    return run(options.file)

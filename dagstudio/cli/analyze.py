@@ -1,0 +1,101 @@
+"""`dagstudio analyze`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from dagstudio import formats
+from dagstudio.api.analysis import KEYS, CovariateDoor, Hedge, Screening, Selection, analyze
+from dagstudio.causal.controls import Control
+from dagstudio.causal.implications import Implication
+from dagstudio.causal.instruments import Instrument
+from dagstudio.causal.path import Path
+from dagstudio.causal.robustness import Threat
+from dagstudio.cli.options import add_json, add_roles, print_json, warn
+from dagstudio.explain.advice import threat_text
+from dagstudio.explain.words import Words
+from dagstudio.graph import Edge
+
+_SUMMARY = (
+    "verdict", "paths", "minimal_sets", "optimal_set", "selection", "direct_sets", "frontdoor_sets",
+    "instruments", "identifiable", "formula", "hedge", "implications",
+)  # fmt: skip
+_RECOVERED = {"population": "for the population", "strata": "among the selected only", "none": "not at all"}
+_WORDS = Words()
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL")
+    add_roles(parser)
+    parser.add_argument("--include", action="append", metavar="V", help="pin a variable into every set")
+    parser.add_argument("--exclude", action="append", metavar="V", help="keep a variable out of every set")
+    parser.add_argument(
+        "--given", action="append", metavar="V", help="identify the effect within levels of V"
+    )
+    parser.add_argument("--only", action="append", metavar="KEY,KEY", help=f"any of {', '.join(KEYS)}")
+    parser.add_argument(
+        "--limit", type=int, default=20, metavar="N", help="cap each list (default 20; 0 for no cap)"
+    )
+    add_json(parser)
+
+
+def run(options: Namespace) -> None:
+    chosen = {
+        key: getattr(options, key)
+        for key in ("exposure", "outcome", "adjust", "limit", "include", "exclude", "given")
+    }
+    analysis = analyze(formats.read(options.model), **chosen)
+    only = options.only and [key.strip() for keys in options.only for key in keys.split(",") if key.strip()]
+    if not analysis.question.posed:
+        warn("Most results need an exposure and an outcome. Name them with --exposure and --outcome.")
+    result = analysis.to_json(only or (None if options.json else _SUMMARY))
+    if options.json:
+        print_json(result)
+        return
+    for key in result:
+        value, title = getattr(analysis, key), key.replace("_", " ").capitalize()
+        if key == "truncated" or (value is None and not only):
+            continue
+        if isinstance(value, list) and not key.endswith("_set"):
+            print(
+                f"{title}:"
+                + ("" if value else " none can work" if key.endswith(("_sets", "completions")) else " none")
+            )
+            for entry in value:
+                print(f"  {_text(entry)}")
+        else:
+            print(f"{title}: {_text(value)}")
+        if key in analysis.truncated:
+            print("  … and more; raise --limit to see them")
+
+
+def _text(value: Any) -> str:
+    match value:
+        case None:
+            return "does not apply"
+        case bool():
+            return "yes" if value else "no"
+        case Edge():
+            return _WORDS.edge(value)
+        case []:
+            return "{} (nothing is needed)"
+        case list():
+            return "{" + ", ".join(map(_text, value)) + "}"
+        case Path():
+            return f"{_WORDS.path(value)}  ({_WORDS.state(value)})"
+        case Implication(a, b, given):
+            return _WORDS.independence([a], [b], given)
+        case Screening(variable, given, others):
+            return _WORDS.independence([variable], others, given)
+        case Instrument(subject, given) | CovariateDoor(subject, given):
+            return _text(subject) + (f" given {_text(given)}" if given else "")
+        case Control():
+            return f"{value.variable}: {value.label}; {value.grade} control"
+        case Threat():
+            return threat_text(value, _WORDS)
+        case Selection(recovered, sets):
+            return f"recovered {_RECOVERED[recovered]}" + "".join(f"\n  {_text(names)}" for names in sets)
+        case Hedge(nodes, root, measure):
+            return f"{_text(nodes)} over {_text(root)}" + "".join(
+                f"\n  enough to measure {_text(one)}" for one in measure
+            )
+    return str(value)

@@ -1,0 +1,45 @@
+"""`dagstudio convert`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from dagstudio import formats
+from dagstudio.api.queries import view
+from dagstudio.cli.options import warn
+from dagstudio.document import Document
+from dagstudio.drawing.layout import layered
+from dagstudio.explain.views import VIEWS
+from dagstudio.explain.words import joined
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="IN")
+    parser.add_argument("target", metavar="OUT", help="a file, or - for standard output")
+    parser.add_argument(
+        "--to", metavar="FORMAT", help=f"one of {', '.join(formats.FORMATS)}; by default OUT's extension"
+    )
+    parser.add_argument("--layout", choices=["right", "down"], help="lay the diagram out afresh")
+    parser.add_argument("--view", choices=VIEWS, help="write a graph that follows from the model")
+
+
+def run(options: Namespace) -> None:
+    document = formats.read(options.source)
+    if options.view:
+        document = view(document, options.view)
+    if options.layout:
+        document = layered(document, vertical=options.layout == "down")
+    save(document, options.target, options.to)
+
+
+def save(document: Document, target: str, to: str | None = None) -> None:
+    if target == "-":
+        entry = formats.format_for(Path(), to or "dagitty")
+        sys.stdout.flush()
+        sys.stdout.buffer.write(formats.render(document, entry))
+        sys.stdout.buffer.flush()
+        lost = [] if entry.name == "json" else entry.losses(document)
+    else:
+        lost = formats.write(document, target, to)
+    if lost:
+        warn(f"This format leaves out {joined(lost)}.")

@@ -1,0 +1,36 @@
+"""Options and output that several commands share."""
+
+import json
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from dagstudio.api.results import jsonable
+
+
+def add_roles(parser: ArgumentParser) -> None:
+    for option in ("exposure", "outcome"):
+        parser.add_argument(
+            f"--{option}", action="append", metavar="V", help=f"replaces the model's {option}s"
+        )
+    parser.add_argument(
+        "--adjust",
+        action="extend",
+        nargs="?",
+        type=lambda name: [name],
+        const=[],
+        metavar="V",
+        help="replaces the model's adjusted variables; alone, adjusts for none",
+    )
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(jsonable(result), ensure_ascii=False))
+
+
+def warn(message: str) -> None:
+    print(f"dagstudio: {message}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Geometry and appearance. The canvas and every picture format draw the same marks."""

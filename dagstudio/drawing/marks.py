@@ -1,0 +1,108 @@
+"""The four things that a picture is made of. A renderer needs to know nothing else."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+from dagstudio.document import Point
+from dagstudio.drawing.text import FONT_SIZE, text_width
+
+
+class Pen(NamedTuple):
+    colour: str
+    width: float = 1.0
+    dashes: tuple[float, ...] = ()  # in pixels: on, off, …
+
+
+class Box(NamedTuple):
+    centre: Point
+    width: float
+    height: float
+    radius: float
+    fill: str | None
+    pen: Pen | None
+
+
+class Curve(NamedTuple):
+    """Two points are a line. Otherwise: start, then a control point and an end for each quadratic."""
+
+    points: tuple[Point, ...]
+    pen: Pen
+
+
+class Polygon(NamedTuple):
+    points: tuple[Point, ...]
+    fill: str
+
+
+class Text(NamedTuple):
+    anchor: Point  # the middle of the line's height, at its centre or its left end
+    text: str
+    colour: str
+    size: float = FONT_SIZE
+    centred: bool = True
+    bold: bool = False
+
+
+Mark: TypeAlias = Box | Curve | Polygon | Text
+
+
+class Bounds(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @staticmethod
+    def around(points: Iterable[Point]) -> "Bounds":
+        xs, ys = zip(*(list(points) or [Point(0, 0)]), strict=True)
+        return Bounds(min(xs), min(ys), max(xs), max(ys))
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def centre(self) -> Point:
+        return Point((self.left + self.right) / 2, (self.top + self.bottom) / 2)
+
+    def padded(self, margin: float) -> "Bounds":
+        return Bounds(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def holds(self, point: Point) -> bool:
+        return self.left <= point.x <= self.right and self.top <= point.y <= self.bottom
+
+
+def along(points: tuple[Point, ...], steps: int = 8) -> list[Point]:
+    """Points on a `Curve`, close enough to stand for it."""
+    if len(points) == 2:
+        return list(points)
+    found = [points[0]]
+    for index in range(0, len(points) - 2, 2):
+        found += [on_quadratic(*points[index : index + 3], step / steps) for step in range(1, steps + 1)]
+    return found
+
+
+def on_quadratic(start: Point, control: Point, end: Point, time: float) -> Point:
+    early, middle, late = (1 - time) ** 2, 2 * time * (1 - time), time * time
+    return Point(
+        early * start.x + middle * control.x + late * end.x,
+        early * start.y + middle * control.y + late * end.y,
+    )
+
+
+def extent(marks: Iterable[Mark]) -> Bounds:
+    points: list[Point] = []
+    for mark in marks:
+        if isinstance(mark, Box):
+            points += [mark.centre.shifted(side * mark.width / 2, side * mark.height / 2) for side in (-1, 1)]
+        elif isinstance(mark, Text):
+            width = text_width(mark.text, mark.size) * (1.1 if mark.bold else 1)
+            left = mark.anchor.shifted(-width / 2 if mark.centred else 0, -mark.size * 0.6)
+            points += [left, left.shifted(width, mark.size * 1.2)]
+        else:
+            points += along(mark.points) if isinstance(mark, Curve) else mark.points
+    return Bounds.around(points)

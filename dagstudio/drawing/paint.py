@@ -1,0 +1,88 @@
+"""What nodes and edges look like."""
+
+import math
+from collections.abc import Collection
+from enum import Enum, auto
+from functools import cache
+
+from dagstudio.causal.colouring import Colouring
+from dagstudio.document import Point
+from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text
+from dagstudio.drawing.shapes import EdgeShape, NodeShape
+from dagstudio.drawing.text import LINE_HEIGHT
+from dagstudio.drawing.theme import Theme
+from dagstudio.graph import Edge, Kind, Role
+
+BADGES = {Role.EXPOSURE: "E", Role.OUTCOME: "O", Role.SELECTED: "S"}
+_DASHED = (6.0, 4.0)
+_BIASING = (13.0, 3.0, 3.0, 3.0)
+
+
+class Status(Enum):
+    PLAIN = auto()  # no question has been asked
+    CLOSED = auto()
+    CAUSAL = auto()
+    BIASING = auto()
+    BOTH = auto()
+    CYCLE = auto()
+
+    @staticmethod
+    def of(edge: Edge, colouring: Colouring | None) -> "Status":
+        if colouring is None:
+            return Status.PLAIN
+        if edge in colouring.biasing:
+            return Status.BOTH if edge in colouring.causal else Status.BIASING
+        return Status.CAUSAL if edge in colouring.causal else Status.CLOSED
+
+
+def paint_node(shape: NodeShape, roles: Collection[Role], theme: Theme) -> list[Mark]:
+    conditioned = Role.ADJUSTED in roles or Role.SELECTED in roles
+    hidden = Role.LATENT in roles
+    fill = theme.conditioned if conditioned else theme.paper if hidden else theme.node
+    fill = theme.exposure if Role.EXPOSURE in roles else theme.outcome if Role.OUTCOME in roles else fill
+    pen = Pen(
+        theme.ink if conditioned else theme.muted, 2.4 if conditioned else 1.3, (4.0, 3.0) if hidden else ()
+    )
+    marks: list[Mark] = [Box(shape.centre, shape.width, shape.height, shape.radius, fill, pen)]
+    letters = [letter for role, letter in BADGES.items() if role in roles]
+    first = -(len(shape.lines) - 1) / 2
+    for row, line in enumerate(shape.lines):
+        spot = shape.centre.shifted(8 if letters else 0, (first + row) * LINE_HEIGHT)
+        marks.append(Text(spot, line, theme.muted if hidden else theme.ink))
+    for place, letter in enumerate(letters):  # Inside the outline, where no arrowhead can be hidden.
+        spot = shape.centre.shifted(-shape.width / 2 + 14, 15 * place - 7.5 * (len(letters) - 1))
+        marks += [Box(spot, 15, 15, 7.5, theme.ink, None), Text(spot, letter, theme.paper, 10, bold=True)]
+    return marks
+
+
+@cache
+def _pens(status: Status, kind: Kind, theme: Theme) -> tuple[Pen, ...]:
+    dashes = _DASHED if kind is Kind.BIDIRECTED else ()
+    biasing = Pen(theme.biasing, 3.2, dashes or _BIASING)
+    return {
+        Status.PLAIN: (Pen(theme.muted, 1.5, dashes),),
+        Status.CLOSED: (Pen(theme.faint, 1.1, dashes),),
+        Status.CAUSAL: (Pen(theme.causal, 2.2),),
+        Status.BIASING: (biasing,),
+        Status.BOTH: (Pen(theme.causal, 2.2), biasing._replace(width=4.0, dashes=(7.0, 9.0))),
+        Status.CYCLE: (Pen(theme.warning, 3.6),),
+    }[status]
+
+
+def paint_edge(shape: EdgeShape, kind: Kind, status: Status, theme: Theme) -> list[Mark]:
+    return stroke_edge(shape, theme, *_pens(status, kind, theme))
+
+
+def stroke_edge(shape: EdgeShape, theme: Theme, *pens: Pen) -> list[Mark]:
+    marks: list[Mark] = [Curve(shape.points, pen) for pen in pens]
+    colour = pens[0].colour
+    for mark, tip, base in shape.ends:
+        if mark == ">":
+            dx, dy = (base.y - tip.y) * 0.4, (tip.x - base.x) * 0.4
+            marks.append(
+                Polygon((tip, Point(base.x + dx, base.y + dy), Point(base.x - dx, base.y - dy)), colour)
+            )
+        elif mark == "@":
+            size = math.dist(tip, base)
+            marks.append(Box(tip.towards(base, 0.5), size, size, size / 2, theme.paper, Pen(colour, 1.5)))
+    return marks

@@ -1,0 +1,106 @@
+"""Marks in Qt's terms, for the canvas and for the pictures that Qt renders."""
+
+import sys
+from collections.abc import Iterable
+from functools import lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QGuiApplication,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+)
+
+from dagstudio.drawing.marks import Bounds, Box, Curve, Mark, Pen, Polygon, Text
+from dagstudio.drawing.text import BASELINE, FONT_FAMILIES, text_width
+
+
+def ensure_application() -> None:
+    """Fonts need one, and there may be no display."""
+    if QGuiApplication.instance() is None:
+        # Elsewhere there is always a window system, and only it knows the installed fonts.
+        QGuiApplication(["dagstudio", *(["-platform", "offscreen"] if sys.platform == "linux" else [])])
+
+
+@lru_cache(maxsize=256)
+def qt_pen(pen: Pen | None) -> QPen:
+    if pen is None:
+        return QPen(Qt.PenStyle.NoPen)
+    result = QPen(QColor(pen.colour), pen.width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
+    if pen.dashes:
+        result.setDashPattern([length / pen.width for length in pen.dashes])
+    return result
+
+
+@lru_cache(maxsize=256)
+def qt_brush(colour: str | None) -> QBrush:
+    return QBrush(QColor(colour)) if colour else QBrush()
+
+
+def qt_rect(bounds: Bounds) -> QRectF:
+    return QRectF(bounds.left, bounds.top, bounds.width, bounds.height)
+
+
+def qt_polygon(mark: Polygon) -> QPolygonF:
+    return QPolygonF([QPointF(*point) for point in mark.points])
+
+
+def qt_path(mark: Box | Curve) -> QPainterPath:
+    path = QPainterPath()
+    if isinstance(mark, Box):
+        corner = mark.centre.shifted(-mark.width / 2, -mark.height / 2)
+        path.addRoundedRect(QRectF(*corner, mark.width, mark.height), mark.radius, mark.radius)
+        return path
+    path.moveTo(*mark.points[0])
+    if len(mark.points) == 2:
+        path.lineTo(*mark.points[1])
+    for index in range(1, len(mark.points) - 1, 2):
+        path.quadTo(*mark.points[index], *mark.points[index + 1])
+    return path
+
+
+@lru_cache(maxsize=64)
+def _font(size: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
+    font = QFont(list(FONT_FAMILIES))
+    font.setPixelSize(size)
+    font.setBold(bold)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # Hinted widths jump with the zoom.
+    return font, QFontMetricsF(font)
+
+
+def qt_text(mark: Text) -> tuple[QFont, QPointF, float]:
+    """The font, where the baseline starts, and the ascent."""
+    size, room = round(mark.size), text_width(mark.text, mark.size) + mark.size
+    font, metrics = _font(size, mark.bold)
+    width = metrics.horizontalAdvance(mark.text)
+    if width > room and not mark.bold:  # A substitute font is wider than the geometry allowed for.
+        font, metrics = _font(max(int(size * room / width), 1), mark.bold)
+        width = metrics.horizontalAdvance(mark.text)
+    return (
+        font,
+        QPointF(mark.anchor.x - width / 2 * mark.centred, mark.anchor.y + BASELINE * size),
+        metrics.ascent(),
+    )
+
+
+def draw(painter: QPainter, marks: Iterable[Mark]) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for mark in marks:
+        if isinstance(mark, Text):
+            font, start, _ = qt_text(mark)
+            painter.setFont(font)
+            painter.setPen(QColor(mark.colour))
+            painter.drawText(start, mark.text)
+            continue
+        painter.setPen(qt_pen(None if isinstance(mark, Polygon) else mark.pen))
+        painter.setBrush(qt_brush(None if isinstance(mark, Curve) else mark.fill))
+        if isinstance(mark, Polygon):
+            painter.drawPolygon(qt_polygon(mark))
+        else:
+            painter.drawPath(qt_path(mark))

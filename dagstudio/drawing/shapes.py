@@ -1,0 +1,99 @@
+"""The outline of a node, and an edge trimmed to the outlines at its ends."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from dagstudio.document import Document, Point
+from dagstudio.drawing.marks import along, on_quadratic
+from dagstudio.drawing.text import LINE_HEIGHT, text_width, wrap
+from dagstudio.graph import Kind
+
+END_GAP = 2.0
+MARK_LENGTH = {">": 12.0, "@": 9.0, "-": 0.0}
+
+
+class NodeShape(NamedTuple):
+    centre: Point
+    width: float
+    height: float
+    radius: float
+    lines: tuple[str, ...] = ()
+
+    def distance(self, point: Point) -> float:
+        """From the outline; negative inside."""
+        dx = abs(point.x - self.centre.x) - self.width / 2 + self.radius
+        dy = abs(point.y - self.centre.y) - self.height / 2 + self.radius
+        return (math.hypot(dx, dy) if dx > 0 and dy > 0 else max(dx, dy)) - self.radius
+
+    def grown(self, margin: float) -> "NodeShape":
+        return NodeShape(self.centre, self.width + 2 * margin, self.height + 2 * margin, self.radius + margin)
+
+
+def node_shape(document: Document, name: str) -> NodeShape:
+    """The size never depends on the roles, so a toggle moves nothing."""
+    lines = wrap(document.caption(name))
+    width = max(52.0, max(map(text_width, lines)) + 36)
+    height = len(lines) * LINE_HEIGHT + 21
+    roles = document.graph.roles
+    boxed = name in roles.adjusted or name in roles.selected
+    return NodeShape(document.position(name), width, height, 2.0 if boxed else 19.0, lines)
+
+
+class EdgeEnd(NamedTuple):
+    mark: str  # as in `Kind.marks`
+    tip: Point
+    base: Point
+
+
+class EdgeShape(NamedTuple):
+    points: tuple[Point, ...]  # as in `Curve`
+    ends: tuple[EdgeEnd, ...]
+
+    @property
+    def middle(self) -> Point:
+        samples = along(self.points)
+        return samples[(len(samples) - 1) // 2].towards(samples[len(samples) // 2], 0.5)
+
+    def distance(self, point: Point) -> float:
+        samples = [self.ends[0].tip, *along(self.points), self.ends[1].tip]
+        return min(segment_distance(point, start, end) for start, end in pairwise(samples))
+
+
+def segment_distance(point: Point, start: Point, end: Point) -> float:
+    share = min(1.0, max(0.0, point.relative_to(start, end).x))
+    return math.dist(point, start.towards(end, share))
+
+
+def edge_shape(tail: NodeShape, kind: Kind, head: NodeShape, controls: Sequence[Point] = ()) -> EdgeShape:
+    points = [tail.centre]
+    for control, following in pairwise(
+        [*controls, None] if controls else [tail.centre.towards(head.centre, 0.5), None]
+    ):
+        assert control is not None
+        points += [control, control.towards(following, 0.5) if following else head.centre]
+    points, first = _trimmed(points, tail, kind.marks[0])
+    points, last = _trimmed(points[::-1], head, kind.marks[1])
+    return EdgeShape(tuple(points[::-1]) if controls else (points[-1], points[0]), (first, last))
+
+
+def _trimmed(points: list[Point], node: NodeShape, mark: str) -> tuple[list[Point], EdgeEnd]:
+    """Cuts the start of a curve back to the node's outline, and further to make room for a mark."""
+    while len(points) > 3 and node.distance(points[2]) < END_GAP:
+        points = points[2:]
+    start, control, end = points[:3]
+    inside, outside = 0.0, 1.0
+    for _ in range(int(math.dist(start, control) + math.dist(control, end)).bit_length() + 1):
+        time = (inside + outside) / 2
+        if node.distance(on_quadratic(start, control, end, time)) < END_GAP:
+            inside = time
+        else:
+            outside = time
+    tip = on_quadratic(start, control, end, outside)
+    speed = 2 * math.dist(start.towards(control, outside), control.towards(end, outside))
+    length = MARK_LENGTH[mark]
+    time = min(1.0, outside + 0.8 * length / (speed or 1))
+    cut = on_quadratic(start, control, end, time)
+    base = tip.towards(cut, length / (math.dist(tip, cut) or 1))
+    return [cut, control.towards(end, time), *points[2:]], EdgeEnd(mark, tip, base)

@@ -1,0 +1,63 @@
+"""Colours. None carries a meaning alone: weight, pattern, outline or a letter always repeats it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Theme:
+    paper: str
+    ink: str
+    muted: str
+    faint: str  # edges on no open path
+    node: str
+    exposure: str
+    outcome: str
+    conditioned: str
+    causal: str
+    biasing: str
+    accent: str
+    warning: str
+    panel: str
+    border: str
+    dark: bool = False
+
+
+LIGHT = Theme(
+    paper="#ffffff",
+    ink="#1d2430",
+    muted="#5b6575",
+    faint="#8b94a3",
+    node="#f7f8fa",
+    exposure="#fdeeb8",
+    outcome="#cfe4ff",
+    conditioned="#e1e4ea",
+    causal="#12834a",
+    biasing="#c2187e",
+    accent="#2563d9",
+    warning="#a85c00",
+    panel="#f4f5f8",
+    border="#d5d9e0",
+)
+DARK = Theme(
+    paper="#171a21",
+    ink="#e9ecf2",
+    muted="#a3acbb",
+    faint="#737d8e",
+    node="#242934",
+    exposure="#5a4a12",
+    outcome="#1e416f",
+    conditioned="#3c4352",
+    causal="#43c985",
+    biasing="#ff70c2",
+    accent="#6ea4ff",
+    warning="#f2b04f",
+    panel="#20242d",
+    border="#383f4d",
+    dark=True,
+)
+
+
+def mix(colour: str, other: str, share: float) -> str:
+    """`colour` with a share of `other`; both as #rrggbb."""
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(first + (second - first) * share) for first, second in pairs).hex()

@@ -1,0 +1,290 @@
+"""DAGitty's model text. It reads more than DAGitty does, and writes only what DAGitty reads."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from functools import cache
+from urllib.parse import quote, unquote
+
+from lark import Lark
+
+from dagstudio.document import DEFAULT_SCALE, Document, Point
+from dagstudio.document.edits import free_name, rename
+from dagstudio.drawing.marks import Bounds
+from dagstudio.formats import two_block
+from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
+from dagstudio.formats.statements import Chain, Expansion, Group, Name, Statements, located, parse_statements
+from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Kind
+from dagstudio.graph.model import UNPRINTABLE
+
+_GRAMMAR = r"""
+    start: _statement* -> group
+    group: "{" _statement* "}"
+    _statement: chain | assignment | ";" | ","
+    assignment: _name "=" _value -> setting
+    chain: _term (ARROW _term)* attributes?
+    _term: _name | group
+    attributes: ("[" (setting | "," | ";")* "]")+
+    setting: _name ("=" _value)?
+    _name: bare | quoted
+    _value: _name | signed
+    bare: BARE
+    signed: SIGNED -> bare
+    quoted: QUOTED ("+" QUOTED)*
+    ARROW: /<-+>|<-+@|@-+>|@-@|@--|--@|[-–—]+>|<[-–—]+|--|[→←↔]/
+    LETTER: /[0-9A-Za-z_.]|[^\x00-\x7f\s→←↔–—“”„]/
+    BARE: LETTER+ (/[-–]/ LETTER+)*
+    SIGNED: /[-+][0-9.]+([eE][-+]?[0-9]+)?/
+    QUOTED: /"([\\]["\n]|[^"\n])*+"|[“„][^“”\n]*[”“]/
+    %ignore /\s+/
+    %ignore /(?<![\w.])#[^\n]*|\/\/[^\n]*|\/\*(.|\n)*?\*\//
+"""
+_SPACE = r"(?:\s|#[^\n]*|//[^\n]*|/\*.*?\*/)*+"
+_HEADER = re.compile(
+    rf'{_SPACE}((?:strict\s+)?(p?dag|mag|pag|digraph|graph)\b\s*(?:"[^"\n]*"|[\w.]+)?){_SPACE}\{{',
+    re.I | re.S,
+)
+_R_CALL = re.compile(
+    r"""^[^#\n]*?(?:dagitty\s*\(\s*(?:x\s*=\s*)?|(?=['"]\s*(?:p?dag|mag|pag)\s*\{))(['"])""", re.M
+)
+_BARE = re.compile("[0-9A-Za-z_.]+")
+_BACKWARD = {"<-": Kind.DIRECTED, "<-@": Kind.CIRCLE_ARROW, "--@": Kind.CIRCLE_TAIL}
+_TYPOGRAPHIC = str.maketrans({"→": "->", "←": "<-", "↔": "<->", "–": "-", "—": "-"})
+# DAGitty refuses the first two, and trips over the rest, which every JavaScript object has.
+_RESERVED = re.compile(
+    "graph|node|constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
+    "|__(proto|(define|lookup)[GS]etter)__"
+)
+_ROLES_IN_FULL = ("exposure", "outcome", "adjusted", "latent", "unobserved", "selected")
+_PROSE = ("label", "notes", "title")  # may span lines, so they are percent-encoded where needed
+
+
+@cache
+def _parser() -> Lark:
+    def unquoted(token: str) -> str:
+        return re.sub(r'\\(")|\\\n', r"\1", token[1:-1])
+
+    return Lark(_GRAMMAR, parser="lalr", transformer=Statements(unquoted))
+
+
+def read(text: str, scale: float = DEFAULT_SCALE) -> Document:
+    if two_block.recognises(text):
+        return two_block.read(text, scale)
+    if not _HEADER.match(text):
+        text = _without_r_call(text)
+    reader = _Reader(scale)
+    if header := _HEADER.match(text):
+        text = text[: header.start(1)] + _blank(header[1]) + text[header.end(1) :]
+        reader.draft.type = next((entry for entry in GraphType if entry == header[2].lower()), None)
+    reader.group(parse_statements(_parser(), text))
+    if not header and not reader.draft.edges:
+        raise FormatError("This is not a model: it has neither “dag { … }” nor an arrow such as “a -> b”.")
+    return reader.document()
+
+
+def revise(document: Document, text: str) -> Document:
+    """The document with its text edited. What the text cannot say, or says no differently, is kept."""
+    revised = read(text, document.scale)
+
+    def same(first: Point | None, second: Point | None) -> bool:
+        return first is not None and second is not None and math.dist(first, second) < 1e-4 * document.scale
+
+    nodes, edges = dict(revised.nodes), dict(revised.edges)
+    for name in nodes.keys() & document.nodes.keys():
+        if nodes[name].position is None or same(nodes[name].position, document.position(name)):
+            nodes[name] = replace(nodes[name], position=document.nodes[name].position)
+    for edge in edges.keys() & document.edges.keys():
+        if same(control_point(revised, edge), control_point(document, edge)):
+            edges[edge] = replace(edges[edge], bend=document.edges[edge].bend)
+    attributes = dict(revised.attributes)
+    if attributes.get("bb") == _frame(document) and "bb" not in document.attributes:
+        del attributes["bb"]
+    return replace(revised, nodes=nodes, edges=edges, attributes=attributes, study=document.study)
+
+
+def _blank(text: str) -> str:
+    """As much white space, so that errors keep their line and column."""
+    return re.sub(r"[^\n]", " ", text)
+
+
+def _without_r_call(text: str) -> str:
+    call = _R_CALL.search(text)
+    body = call and re.compile(rf"(?:\\.|[^\\{call[1]}])*+", re.S).match(text, call.end())
+    if not call or not body:
+        return text
+    escapes = {"n": "\n", "t": " "}
+    return _blank(text[: call.end()]) + re.sub(
+        r"""\\(['"\\nt])""", lambda m: escapes.get(m[1], m[1]), body[0]
+    )
+
+
+class _Reader:
+    def __init__(self, scale: float) -> None:
+        self.draft, self._scale, self._expansion = Draft(), scale, Expansion()
+        self._controls: dict[Edge, Point] = {}
+
+    def group(self, group: Group) -> list[str]:
+        names: list[str] = []
+        for statement in group.statements:
+            if isinstance(statement, Chain):
+                names += self._chain(statement)
+            else:
+                self.draft.attributes |= _decoded(statement)
+        return list(dict.fromkeys(names))
+
+    def _chain(self, chain: Chain) -> list[str]:
+        first, attributes = chain.terms[0], _decoded(chain.attributes)
+        if (
+            isinstance(first, Name)
+            and not first.quoted
+            and attributes
+            and not chain.arrows
+            and first.text == "graph"
+        ):
+            self.draft.attributes |= attributes
+            return []
+        terms = [self._term(term) for term in chain.terms]
+        position = attributes.pop("pos", None)
+        for arrow, left, right in zip(chain.arrows, terms, terms[1:], strict=False):
+            with located(arrow):
+                if role := next((key for key in attributes if key.lower() in _ROLES_IN_FULL), None):
+                    raise GraphError(
+                        f"“{role}” is for a variable, not an edge. Give it a line of its own: x [{role}]"
+                    )
+                spelled = arrow.translate(_TYPOGRAPHIC)
+                spelled = re.sub("-+", "-", spelled) if re.search("[<>]", spelled) else spelled
+                for a, b in self._expansion.pairs(left, right):
+                    edge = (
+                        Edge(b, _BACKWARD[spelled], a) if spelled in _BACKWARD else Edge(a, Kind(spelled), b)
+                    )
+                    edge = self.draft.add_edge(edge, attributes)
+                    if position:
+                        self._controls[edge] = read_point(position).scaled(self._scale)
+        for name in () if chain.arrows else terms[0]:
+            self.draft.add_node(name, attributes)
+            if position and isinstance(first, Name):
+                with located(first):
+                    self.draft.positions[name] = read_point(position).scaled(self._scale)
+        return [name for term in terms for name in term]
+
+    def _term(self, term: Name | Group) -> list[str]:
+        if isinstance(term, Group):
+            return self.group(term)
+        with located(term):
+            return [self.draft.add_node(term.text)]
+
+    def document(self) -> Document:
+        for edge, control in self._controls.items():
+            self.draft.bend_through(edge, control)
+        originals = {
+            name: attributes.pop("name")
+            for name, attributes in self.draft.nodes.items()
+            if _RESERVED.fullmatch(attributes.get("name", "")) and name.startswith(attributes["name"] + "_")
+        }
+        document = self.draft.document(self._scale)
+        for name, original in originals.items():
+            document = rename(document, name, free_name(document.nodes, original))
+        return document
+
+
+def _decoded(attributes: Attributes) -> Attributes:
+    return {
+        key: re.sub("(%[0-9A-F]{2})+", _percent_decoded, value) if key in _PROSE else value
+        for key, value in attributes.items()
+    }
+
+
+def _percent_decoded(match: re.Match[str]) -> str:
+    text = unquote(match[0])
+    return match[0] if "\ufffd" in text else text  # “100%BE” is not an escape.
+
+
+def caveats(document: Document) -> Iterator[str]:
+    for name, stand_in in _stand_ins(document).items():
+        yield f"the name “{name}”, which DAGitty cannot read (it will show “{stand_in}”)"
+
+
+def _stand_ins(document: Document) -> dict[str, str]:
+    return {
+        name: free_name(document.nodes, f"{name}_") for name in document.nodes if _RESERVED.fullmatch(name)
+    }
+
+
+def write(document: Document, geometry: bool = True) -> str:
+    stand_ins = _stand_ins(document)
+
+    def spelled(name: str) -> str:
+        return _word(stand_ins.get(name, name))
+
+    def at(point: Point | None) -> Attributes:
+        return {"pos": pair(point.scaled(1 / document.scale))} if point and geometry else {}
+
+    own = {**document.attributes, **described(title=document.title, notes=document.notes)}
+    own.pop("bb", None)
+    if geometry and any(info.position for info in document.nodes.values()):
+        own = {"bb": _frame(document), **own}
+    lines = [f"{document.graph.type} {{", *_settings(own)]
+    for name, info in sorted(document.nodes.items()):
+        original = {"name": name} if name in stand_ins else {}
+        attributes = {
+            **at(info.position),
+            **described(label=info.label, notes=info.notes),
+            **info.attributes,
+            **original,
+        }
+        lines.append(spelled(name) + _brackets([*role_words(document, name), *_settings(attributes)]))
+    for edge, link in sorted(document.edges.items()):
+        attributes = {**at(control_point(document, edge)), **described(notes=link.notes), **link.attributes}
+        lines.append(
+            f"{spelled(edge.tail)} {edge.kind} {spelled(edge.head)}{_brackets(_settings(attributes))}"
+        )
+    return "\n".join([*lines, "}\n"])
+
+
+def control_point(document: Document, edge: Edge) -> Point | None:
+    """DAGitty has one for an edge, so a longer route is stood for by its furthest point."""
+    bend = document.edges[edge].bend
+    start, end = document.nodes[edge.tail].position, document.nodes[edge.head].position
+    if not (bend and start and end):
+        return None
+    control = bend[0] if len(bend) == 1 else Point(0.5, 2 * max((point.y for point in bend), key=abs))
+    return control.placed_on(start, end)
+
+
+def _frame(document: Document) -> str:
+    """The file's own `bb` while everything is inside it, or else a new one."""
+    points = [info.position.scaled(1 / document.scale) for info in document.nodes.values() if info.position]
+    own = document.attributes.get("bb", "")
+    if corners := re.fullmatch(r"(-?\d*\.?\d+)" + r",\s*(-?\d*\.?\d+)" * 3, own):
+        frame = Bounds(*map(float, corners.groups()))
+        if all(map(frame.holds, points)):
+            return own
+    frame = Bounds.around(points).padded(80 / document.scale)
+    return f"{pair(Point(frame.left, frame.top))},{pair(Point(frame.right, frame.bottom))}"
+
+
+def _settings(attributes: Mapping[str, str]) -> list[str]:
+    found = []
+    for key, value in attributes.items():
+        if key in _PROSE:
+            value = re.sub("%(?=[0-9A-F]{2})", "%25", value)
+        elif key in ("beta", "eps") and re.fullmatch(r"[-+]?\d*\.?\d+[eE][-+]?\d{1,2}", value):
+            value = format(Decimal(value), "f")
+        found.append(f"{_word(key)}={_quoted(value)}")
+    return found
+
+
+def _brackets(entries: list[str]) -> str:
+    return f" [{','.join(entries)}]" if entries else ""
+
+
+def _word(text: str) -> str:
+    return text if _BARE.fullmatch(text) else _quoted(text)
+
+
+def _quoted(text: str) -> str:
+    text = UNPRINTABLE.sub(lambda match: quote(match[0], errors="replace"), text).replace('"', '\\"')
+    # A line continuation keeps a final backslash from escaping the quotation mark.
+    return f'"{text}\\\n"' if text.endswith("\\") else f'"{text}"'

@@ -1,0 +1,124 @@
+"""A document being read: nodes and edges with attributes as text, and what the usual ones mean."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from dagstudio.document import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, edits
+from dagstudio.document.model import MAX_COORDINATE
+from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Role, Roles
+from dagstudio.graph.model import UNPRINTABLE, check_size
+
+Attributes = dict[str, str]
+
+ROLE_WORDS = {
+    Role.EXPOSURE: ("exposure", "source", "e"),
+    Role.OUTCOME: ("outcome", "target", "o"),
+    Role.ADJUSTED: ("adjusted", "a"),
+    Role.LATENT: ("latent", "unobserved", "l", "u"),
+    Role.SELECTED: ("selected", "s"),
+}
+ROLE_OF_WORD = {word: role for role, words in ROLE_WORDS.items() for word in words}
+_YES, _NO = ("", "1", "true", "yes"), ("0", "false", "no")
+
+
+def number(value: float, digits: int = 6) -> str:
+    """Without an exponent, which DAGitty cannot read."""
+    return f"{round(value, digits) + 0.0:.{digits}f}".rstrip("0").rstrip(".")
+
+
+def pair(point: Point, digits: int = 6) -> str:
+    return f"{number(point.x, digits)},{number(point.y, digits)}"
+
+
+def read_point(text: str) -> Point:
+    try:
+        x, y = map(float, text.strip().rstrip("!").split(",")[:2])
+    except ValueError:
+        x = y = math.nan
+    if not (abs(x) < MAX_COORDINATE / 1000 and abs(y) < MAX_COORDINATE / 1000):
+        raise FormatError(f'“{text[:40]}” is not a position: it takes two numbers, as in "1.5,2".')
+    return Point(x, y)
+
+
+def role_words(document: Document, name: str) -> list[str]:
+    return [words[0] for role, words in ROLE_WORDS.items() if name in document.graph.roles.holders(role)]
+
+
+def described(**texts: str) -> Attributes:
+    return {key: text for key, text in texts.items() if text}
+
+
+@dataclass
+class Draft:
+    """Edges keep the direction in which they were first written, as their bends depend on it."""
+
+    nodes: dict[str, Attributes] = field(default_factory=dict)
+    edges: dict[Edge, Attributes] = field(default_factory=dict)
+    attributes: Attributes = field(default_factory=dict)
+    type: GraphType | None = None
+    positions: dict[str, Point] = field(default_factory=dict)
+    bends: dict[Edge, tuple[Point, ...]] = field(default_factory=dict)
+
+    def add_node(self, name: str, attributes: Mapping[str, str] | None = None) -> str:
+        """Returns the name as the graph will have it: on one line."""
+        if name not in self.nodes:
+            name = UNPRINTABLE.sub(" ", name)
+            if not name.strip():
+                raise GraphError("A variable needs a name.")
+            self.nodes.setdefault(name, {})
+            check_size(len(self.nodes), 0)
+        self.nodes[name].update(attributes or {})
+        return name
+
+    def add_edge(self, edge: Edge, attributes: Mapping[str, str] | None = None) -> Edge:
+        edge = Edge(self.add_node(edge.tail), edge.kind, self.add_node(edge.head))
+        if edge.kind.symmetric and (other := Edge(edge.head, edge.kind, edge.tail)) in self.edges:
+            edge = other
+        self.edges.setdefault(edge, {}).update(attributes or {})
+        check_size(0, len(self.edges))
+        return edge
+
+    def bend_through(self, edge: Edge, control: Point) -> None:
+        if edge.tail in self.positions and edge.head in self.positions:
+            start, end = self.positions[edge.tail], self.positions[edge.head]
+            if math.dist(start, end) > 1e-6 * math.dist(start, control):
+                self.bends[edge] = (control.relative_to(start, end),)
+
+    def document(self, scale: float = DEFAULT_SCALE) -> Document:
+        holders: dict[Role, set[str]] = {role: set() for role in Role}
+        nodes = {}
+        for name, attributes in self.nodes.items():
+            for role in take_roles(attributes):
+                holders[role].add(name)
+            label, notes = attributes.pop("label", ""), attributes.pop("notes", "")
+            nodes[name] = NodeInfo(
+                self.positions.get(name), "" if label == name else label, notes, attributes
+            )
+        edges = {
+            edge: EdgeInfo(self.bends.get(edge, ()), attributes.pop("notes", ""), attributes)
+            for edge, attributes in self.edges.items()
+        }
+        title, notes = self.attributes.pop("title", ""), self.attributes.pop("notes", "")
+        blank = Document(title=title, notes=notes, attributes=self.attributes, scale=scale)
+        roles = Roles(*map(frozenset, holders.values()))
+        return edits.rebuilt(blank, nodes, edges, roles, self.type or GraphType.holding(edges))
+
+
+def take_roles(attributes: Attributes) -> set[Role]:
+    """Removes the attributes that give roles: dagitty's flags, our `role`, and DoWhy's `observed`."""
+    roles = set()
+    for key, value in list(attributes.items()):
+        word, answer = key.lower(), value.strip().lower()
+        named = re.findall(r"\w+", answer)
+        if word in ROLE_OF_WORD and answer in _YES + _NO:
+            roles |= {ROLE_OF_WORD[word]} if answer in _YES else set()
+        elif word == "observed" and answer in _YES + _NO:
+            roles |= {Role.LATENT} if answer in _NO else set()
+        elif word == "role" and named and all(name in ROLE_OF_WORD for name in named):
+            roles.update(ROLE_OF_WORD[name] for name in named)
+        else:
+            continue
+        del attributes[key]
+    return roles

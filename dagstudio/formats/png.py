@@ -1,0 +1,39 @@
+"""PNG at the figure's resolution."""
+
+import math
+
+from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from dagstudio.drawing.figure import Figure
+from dagstudio.drawing.qt import draw, ensure_application
+
+SCREEN_DPI = 96
+MAX_PIXELS = 40_000_000
+MAX_SIDE = 32_000
+
+
+def image(figure: Figure) -> QImage:
+    """At the figure's resolution or, for a huge diagram, the highest that fits in memory."""
+    ensure_application()
+    width, height = figure.bounds.width, figure.bounds.height
+    scale = min(
+        figure.dpi / SCREEN_DPI, math.sqrt(MAX_PIXELS / (width * height)), MAX_SIDE / max(width, height)
+    )
+    picture = QImage(
+        math.ceil(width * scale), math.ceil(height * scale), QImage.Format.Format_ARGB32_Premultiplied
+    )
+    picture.fill(QColor(figure.background or "transparent"))
+    with QPainter(picture) as painter:
+        painter.scale(scale, scale)
+        painter.translate(-figure.bounds.left, -figure.bounds.top)
+        draw(painter, figure.marks)
+    picture.setDotsPerMeterX(round(scale * SCREEN_DPI / 0.0254))
+    picture.setDotsPerMeterY(picture.dotsPerMeterX())
+    return picture
+
+
+def write(figure: Figure) -> bytes:
+    buffer = QBuffer()
+    image(figure).save(buffer, "PNG")  # type: ignore[call-overload]  # The stubs ask for bytes, which fails.
+    return bytes(buffer.data().data())

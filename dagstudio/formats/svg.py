@@ -1,0 +1,52 @@
+"""SVG with real text."""
+
+from html import escape
+
+from dagstudio.drawing.figure import Figure
+from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon
+from dagstudio.drawing.text import BASELINE, FONT_FAMILIES
+from dagstudio.graph.model import UNPRINTABLE
+
+
+def write(figure: Figure) -> str:
+    left, top, _, _ = bounds = figure.bounds
+    size = f'width="{bounds.width:.1f}" height="{bounds.height:.1f}"'
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} role="img" '
+        f'viewBox="{left:.1f} {top:.1f} {bounds.width:.1f} {bounds.height:.1f}" '
+        f'font-family="{", ".join(FONT_FAMILIES)}, sans-serif">',
+        f"<title>{_text(figure.title or 'Causal diagram')}</title>",
+    ]
+    if figure.background:
+        lines.append(f'<rect x="{left:.1f}" y="{top:.1f}" {size} fill="{figure.background}"/>')
+    return "\n".join([*lines, *map(_element, figure.marks), "</svg>\n"])
+
+
+def _text(text: str) -> str:
+    return escape(UNPRINTABLE.sub(" ", text))
+
+
+def _stroke(pen: Pen | None) -> str:
+    if pen is None:
+        return ""
+    dashes = f' stroke-dasharray="{" ".join(f"{length:g}" for length in pen.dashes)}"' if pen.dashes else ""
+    return f' stroke="{pen.colour}" stroke-width="{pen.width:g}"{dashes}'
+
+
+def _element(mark: Mark) -> str:
+    if isinstance(mark, Box):
+        x, y = mark.centre.shifted(-mark.width / 2, -mark.height / 2)
+        return (
+            f'<rect x="{x:.2f}" y="{y:.2f}" width="{mark.width:.2f}" height="{mark.height:.2f}" '
+            f'rx="{mark.radius:.2f}" fill="{mark.fill or "none"}"{_stroke(mark.pen)}/>'
+        )
+    if isinstance(mark, Curve | Polygon):
+        first, *rest = (f"{x:.2f},{y:.2f}" for x, y in mark.points)
+        if isinstance(mark, Polygon):
+            return f'<polygon points="{first} {" ".join(rest)}" fill="{mark.fill}"/>'
+        return f'<path d="M{first} {"L" if len(rest) == 1 else "Q"}{" ".join(rest)}" fill="none"{_stroke(mark.pen)}/>'
+    style = ' text-anchor="middle"' * mark.centred + ' font-weight="bold"' * mark.bold
+    return (
+        f'<text x="{mark.anchor.x:.2f}" y="{mark.anchor.y + BASELINE * mark.size:.2f}" font-size="{mark.size:g}" '
+        f'fill="{mark.colour}"{style}>{_text(mark.text)}</text>'
+    )

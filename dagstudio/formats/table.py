@@ -1,0 +1,111 @@
+"""The one list of formats. It feeds the file dialogs, the command line and the docs."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from importlib import import_module
+from pathlib import PurePath
+from types import ModuleType
+
+from dagstudio.document import Document, Study
+from dagstudio.graph import FormatError
+
+
+class Part(Enum):
+    """What a format may fail to hold."""
+
+    ROLES = "roles"
+    POSITIONS = "positions"
+    CURVES = "curves"
+    ROUTES = "the exact course of edges that the layout routed"
+    LABELS = "labels"
+    NOTES = "notes"
+    ATTRIBUTES = "attributes"
+    STUDY = "the study's settings"
+
+
+_PRESENT: dict[Part, Callable[[Document], object]] = {
+    Part.ROLES: lambda document: any(document.graph.roles),
+    Part.POSITIONS: lambda document: any(info.position for info in document.nodes.values()),
+    Part.CURVES: lambda document: any(len(info.bend) == 1 for info in document.edges.values()),
+    Part.ROUTES: lambda document: any(len(info.bend) > 1 for info in document.edges.values()),
+    Part.LABELS: lambda document: document.labels,
+    Part.NOTES: lambda d: d.title or d.notes or any(i.notes for i in (*d.nodes.values(), *d.edges.values())),
+    Part.ATTRIBUTES: lambda d: any(info.attributes for info in (*d.nodes.values(), *d.edges.values())),
+    Part.STUDY: lambda document: document.study != Study(),
+}
+_COMMENTS = r"(?:\s|#[^\n]*|//[^\n]*|/\*.*?\*/)*+"
+
+
+@dataclass(frozen=True)
+class Format:
+    """Its module has `read(text)` if there is a `signature`, `write(document)`, and maybe `caveats(document)`."""
+
+    name: str
+    title: str
+    extensions: tuple[str, ...]
+    signature: str | None = None  # how its text begins
+    drops: frozenset[Part] = frozenset()
+    picture: bool = False  # Its `write` takes a `Figure`.
+
+    @property
+    def module(self) -> ModuleType:
+        return import_module(f"dagstudio.formats.{self.name}")
+
+    def recognises(self, text: str) -> bool:
+        return self.signature is not None and bool(re.match(_COMMENTS + self.signature, text, re.I | re.S))
+
+    def losses(self, document: Document) -> list[str]:
+        """What a reader of the written file would not get back."""
+        lost = [part.value for part in Part if part in self.drops and _PRESENT[part](document)]
+        return lost + list(getattr(self.module, "caveats", lambda _: ())(document))
+
+
+FORMATS = {
+    entry.name: entry
+    for entry in (
+        Format("dagstudio", "DAG Studio document", (".dagstudio",), r'\{\s*"format"\s*:'),
+        Format("json", "Graph object", (".json",), r'\{\s*"\w+"\s*:', frozenset(Part) - {Part.ROLES}),
+        Format(
+            "dot",
+            "Graphviz DOT",
+            (".dot", ".gv"),
+            r"(strict\s+)?(di)?graph\b[^{\[]*\{(?!.*<-[>\s])",
+            frozenset({Part.STUDY}),
+        ),
+        Format(
+            "dagitty",
+            "DAGitty model text",
+            (".dagitty", ".dag", ".txt"),
+            r"(p?dag|mag|pag|digraph|graph)\b[^{\[\n>-]*\s*\{",
+            frozenset({Part.ROUTES, Part.STUDY}),
+        ),
+        Format("svg", "SVG picture", (".svg",), picture=True),
+        Format("png", "PNG picture", (".png",), picture=True),
+    )
+}
+NATIVE = FORMATS["dagstudio"]
+
+
+def by_extension(path: PurePath) -> Format | None:
+    return next((entry for entry in FORMATS.values() if path.suffix.lower() in entry.extensions), None)
+
+
+def format_for(path: PurePath, name: str | None = None) -> Format:
+    """The format to write: the one named, or else the extension's."""
+    found = FORMATS.get(name.lower()) if name else by_extension(path)
+    if found is None:
+        subject = f"There is no format “{name}”" if name else f"The name “{path.name}” does not tell a format"
+        choices = FORMATS if name else [entry.extensions[0] for entry in FORMATS.values()]
+        raise FormatError(f"{subject}. Use one of {', '.join(choices)}.")
+    return found
+
+
+def format_of_text(text: str, path: PurePath | None = None) -> Format:
+    """The content decides, as people save any text under any name. The extension breaks ties."""
+    hinted = by_extension(path) if path and path.suffix.lower() != ".txt" else None
+    if hinted and hinted.signature is None:
+        raise FormatError(f"A {hinted.title} can be written, but not opened.")
+    choices = [hinted, *FORMATS.values()] if hinted else FORMATS.values()
+    return next((entry for entry in choices if entry.recognises(text)), hinted or FORMATS["dagitty"])

@@ -1,0 +1,1 @@
+"""Work that would hold up the window runs in another process."""

@@ -1,0 +1,58 @@
+"""The strip under the canvas that says what the marks mean."""
+
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from dagstudio.document import Point
+from dagstudio.drawing.legend import legend
+from dagstudio.drawing.marks import Mark, Text, extent
+from dagstudio.drawing.paint import Status
+from dagstudio.drawing.qt import draw
+from dagstudio.graph import Role
+from dagstudio.ui.session import Session
+
+
+class LegendStrip(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._marks: list[Mark] = []
+        self.setAccessibleName("Legend")
+        session.changed.connect(self._refresh)
+        session.theme_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        session = self._session
+        graph = session.shown.graph
+        # What a toggle can bring is always listed, so that the canvas never changes size under the pointer.
+        roles = {role for role in Role if graph.roles.holders(role)} | {
+            Role.EXPOSURE,
+            Role.OUTCOME,
+            Role.ADJUSTED,
+        }
+        statuses = {
+            Status.CAUSAL,
+            Status.BIASING,
+            Status.BOTH,
+            Status.CLOSED,
+            *[Status.CYCLE] * bool(graph.structure.cycle),
+        }
+        marks = legend(
+            {*roles, *statuses, *(edge.kind for edge in graph.edges)},
+            session.theme,
+            Point(14, 4),
+            self.width() - 20,
+        )
+        if marks != self._marks:
+            self._marks = marks
+            self.setFixedHeight(round(extent(marks).bottom) + 9)
+            self.setAccessibleDescription(", ".join(mark.text for mark in marks if isinstance(mark, Text)))
+            self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresh()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(self._session.theme.paper))
+            draw(painter, self._marks)

@@ -1,0 +1,168 @@
+"""Adding variables, and typing names in place."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit
+
+from dagstudio.document import Document, Point, edits
+from dagstudio.drawing.placement import free_spot
+from dagstudio.drawing.shapes import NodeShape
+from dagstudio.graph import Edge, Kind, Role
+
+if TYPE_CHECKING:
+    from dagstudio.ui.canvas.view import Canvas
+
+_STEMS: dict[Role | None, str] = {Role.EXPOSURE: "X", Role.OUTCOME: "Y", Role.LATENT: "U", Role.SELECTED: "S"}
+
+
+class NameEditor(QLineEdit):
+    """One line of text over the canvas. Enter or a click elsewhere accepts it; Escape drops it."""
+
+    def __init__(self, canvas: "Canvas") -> None:
+        super().__init__(canvas, alignment=Qt.AlignmentFlag.AlignCenter, accessibleName="Variable name")
+        self._canvas, self._session = canvas, canvas.session
+        self._accept: Callable[[str], bool] | None = None
+        self._session.changed.connect(self.dismiss)
+        self.hide()
+
+    def add(self, point: Point, role: Role | None = None, link: tuple[str, Kind] | None = None) -> None:
+        name, gesture = (
+            edits.free_name(self._session.document.nodes, _STEMS.get(role, "V")),
+            object(),
+        )
+
+        def change(document: Document) -> Document:
+            document = edits.add_node(document, name, point, role)
+            return edits.add_edge(document, Edge(*link, name)) if link else document
+
+        if self._session.edit("Add variable", change, gesture):
+            self.rename(name, gesture)
+
+    def room_near(self, point: Point, width: float = 90, height: float = 40) -> Point:
+        return free_spot(self._canvas.diagram.geometry.nodes.values(), NodeShape(point, width, height, 0))
+
+    def split(self, edge: Edge) -> None:
+        name = edits.free_name(self._session.document.nodes, "U" if edge.kind is Kind.BIDIRECTED else "M")
+        point, gesture = self.room_near(self._canvas.diagram.geometry.edges[edge].middle), object()
+        if self._session.edit(
+            "Split edge", lambda document: edits.split(document, edge, name, point), gesture
+        ):
+            self.rename(name, gesture)
+
+    def rename(self, name: str, gesture: Hashable = None) -> None:
+        """Edits what the node shows: its label if it has one."""
+        session = self._session
+        labelled = bool(session.document.nodes[name].label)
+
+        def accept(text: str) -> bool:
+            if labelled:
+                return session.edit(
+                    "Change label", lambda document: edits.update_node(document, name, label=text)
+                )
+            if done := session.edit("Rename", lambda document: edits.rename(document, name, text), gesture):
+                session.select([text])
+            return done
+
+        session.select([name])
+        self._open(session.document.position(name), session.words.name(name), "", accept)
+
+    def connect_from(self, source: str, kind: Kind) -> None:
+        """The keyboard's way to draw an edge: type where it ends."""
+        session = self._session
+        point = self.room_near(session.document.position(source).shifted(180, 0))
+
+        def accept(text: str) -> bool:
+            target = self._match(text) or text
+
+            def change(document: Document) -> Document:
+                document = document if target in document.nodes else edits.add_node(document, target, point)
+                return edits.add_edge(document, Edge(source, kind, target))
+
+            if done := session.edit("Add edge", change):
+                session.select([target])
+            return done
+
+        self._open(point, "", "Edge to…", accept, session.document.nodes)
+
+    def find_variable(self) -> None:
+        session = self._session
+
+        def accept(text: str) -> bool:
+            partial = (
+                n
+                for n in session.shown.graph.nodes
+                if text.casefold() in f"{n}\n{session.words.name(n)}".casefold()
+            )
+            if found := self._match(text) or next(partial, None):
+                session.select([found])
+                self._canvas.reveal(found, centre=True)
+            else:
+                session.notified.emit(f"No variable is called “{text}”.")
+            return found is not None
+
+        spot = self._canvas.mapToScene(self._canvas.viewport().width() // 2, 70)
+        self._open(Point(spot.x(), spot.y()), "", "Find a variable", accept, session.shown.nodes)
+
+    def _match(self, text: str) -> str | None:
+        names, label = self._session.shown.nodes, self._session.words.name
+        alike = (name for name in names if text.casefold() in (name.casefold(), label(name).casefold()))
+        return text if text in names else next(alike, None)
+
+    def _open(
+        self, point: Point, text: str, prompt: str, accept: Callable[[str], bool], choices: Iterable[str] = ()
+    ) -> None:
+        completer = QCompleter(sorted(map(self._session.words.name, choices)), self)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.setCompleter(completer)
+        self.setPlaceholderText(prompt)
+        self.setText(text)
+        self.selectAll()
+        self.resize(
+            min(max(170, self.fontMetrics().horizontalAdvance(text) + 50), self._canvas.width()),
+            self.sizeHint().height() + 6,
+        )
+        spot = self._canvas.mapFromScene(QPointF(*point)) - self.rect().center()
+        self.move(
+            max(0, min(spot.x(), self._canvas.width() - self.width())),
+            max(0, min(spot.y(), self._canvas.height() - self.height())),
+        )
+        self._accept = accept
+        self.show()
+        self.setFocus()
+
+    def finish(self, insist: bool = False) -> None:
+        """With `insist`, a refused name stays open to be corrected."""
+        accept, self._accept = self._accept, None
+        text = " ".join(self.text().split())
+        if accept and text and not accept(text) and insist:
+            self._accept = accept
+        else:
+            self.dismiss()
+
+    def dismiss(self) -> None:
+        self._accept = None
+        if self.hasFocus():
+            self._canvas.setFocus()
+        self.hide()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.dismiss()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            completer = self.completer()
+            if (popup := completer and completer.popup()) and popup.isVisible():
+                popup.hide()
+            self.finish(insist=True)
+        else:
+            super().keyPressEvent(event)
+        event.accept()  # The canvas below would act on an arrow key.
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+            # A half-typed search or edge target is not a decision; a half-typed name is work.
+            self.dismiss() if self.placeholderText() else self.finish()

@@ -1,0 +1,45 @@
+"""What a click with the condition tool would open and close."""
+
+from dagstudio.document import edits
+from dagstudio.drawing.geometry import Geometry
+from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Text
+from dagstudio.drawing.theme import mix
+from dagstudio.explain.verdict import live
+from dagstudio.explain.words import counted, joined
+from dagstudio.graph import GraphError, Role
+from dagstudio.ui.session import Session
+
+_SIGNS = 60  # More would only hide the diagram.
+
+
+def conditioning_preview(
+    session: Session, geometry: Geometry, name: str
+) -> tuple[str, list[Mark], list[Mark]]:
+    """A sentence, a glow to put under the edges that would change, and a sign to put on each."""
+    document, theme = session.document, session.theme
+    try:
+        graph = edits.toggle_role(document, [name], Role.ADJUSTED).graph
+    except GraphError as error:
+        return str(error), [], []
+    verb = "adjust for" if name in graph.roles.adjusted else "stop adjusting for"
+    invitation = f"Click to {verb} {session.words.name(name)}"
+    now, then = session.live.colouring, live(graph, session.words, document.study.effect)
+    effects: list[str] = []
+    glows: list[Mark] = []
+    signs: list[Mark] = []
+    if now and then.colouring:
+        for kind, colour, before, after in zip(
+            ("causal", "biasing"), (theme.causal, theme.biasing), now, then.colouring, strict=True
+        ):
+            for action, sign, edges in (("closes", "−", before - after), ("opens", "+", after - before)):
+                effects += [f"{action} {counted(len(edges), f'{kind} edge')}"] * bool(edges)
+                tint = colour if sign == "+" else theme.muted
+                for shape in (geometry.edges[edge] for edge in edges):
+                    glows.append(Curve(shape.points, Pen(mix(theme.paper, tint, 0.3), 12)))
+                    signs += [
+                        Box(shape.middle, 18, 18, 9, tint, None),
+                        Text(shape.middle, sign, theme.paper, bold=True),
+                    ]
+        invitation += f": it {joined(effects) or 'opens and closes nothing'}"
+    outcome = f" Then: {then.headline.text.partition(':')[0].lower()}." if then.headline.tone else ""
+    return f"{invitation}.{outcome}", glows, signs if len(signs) <= 2 * _SIGNS else []

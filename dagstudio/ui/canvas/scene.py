@@ -1,0 +1,139 @@
+"""The scene is a view of the session: it compares two snapshots and touches only what changed."""
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QGraphicsScene
+
+from dagstudio.document import Document
+from dagstudio.drawing.figure import statuses
+from dagstudio.drawing.geometry import Geometry
+from dagstudio.drawing.marks import Bounds, Box, Curve, Mark, Pen, extent
+from dagstudio.drawing.paint import Status, paint_edge, paint_node, stroke_edge
+from dagstudio.drawing.qt import qt_brush
+from dagstudio.drawing.shapes import NodeShape
+from dagstudio.drawing.theme import mix
+from dagstudio.explain.rows import Spotlight
+from dagstudio.graph import Edge, Kind
+from dagstudio.ui.canvas.items import MarkItems
+from dagstudio.ui.session import Session
+from dagstudio.ui.style import tone_colour
+
+_LIVE_REROUTING = 200  # edges; in a larger graph they make way for a dragged node only when it is dropped
+
+
+class Layer(IntEnum):
+    """From back to front. Edges take the depths after EDGES, by status."""
+
+    SELECTION = 1
+    PREVIEW = 2
+    EDGES = 10
+    NODES = 20
+    VEIL = 30
+    SPOTLIGHT = 31
+    GESTURE = 40
+
+
+def ring(shape: NodeShape, margin: float, fill: str | None, pen: Pen | None) -> Box:
+    grown = shape.grown(margin)
+    return Box(grown.centre, grown.width, grown.height, grown.radius, fill, pen)
+
+
+class DiagramScene(QGraphicsScene):
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.geometry = self._settled = Geometry()
+        self.statuses: dict[Edge, Status] = {}
+        self.parts: dict[str | Edge, MarkItems] = {}
+        self._drawn: dict[str | Edge, tuple[object, ...]] = {}
+        self._analysis: object = None
+        self._overlays = {layer: MarkItems(self) for layer in Layer}
+        session.changed.connect(self.refresh)
+        session.theme_changed.connect(self._recolour)
+        session.selection_changed.connect(self._draw_selection)
+        session.spotlight_changed.connect(self.draw_spotlight)
+
+    def refresh(self) -> None:
+        session = self._session
+        if session.live is not self._analysis:
+            self._analysis, self.statuses = (
+                session.live,
+                statuses(session.shown.graph, session.live.colouring),
+            )
+        self._settled = self._settled.updated(session.shown)
+        self._draw(self._settled)
+        self.draw_spotlight()
+
+    def preview(self, document: Document) -> None:
+        """Shows a drag under way. The graph is the same, so nothing is analysed."""
+        self._draw(self.geometry.updated(document, reroute=len(document.edges) <= _LIVE_REROUTING))
+
+    def overlay(self, layer: Layer, marks: Sequence[Mark] = ()) -> None:
+        self._overlays[layer].show(marks, layer)
+
+    def bounds(self) -> Bounds:
+        return extent(
+            mark for part in self.parts.values() for mark in part.marks if isinstance(mark, Box | Curve)
+        )
+
+    def _recolour(self) -> None:
+        self.setBackgroundBrush(qt_brush(self._session.theme.paper))
+        self._drawn.clear()
+        self.refresh()
+
+    def _part(self, key: str | Edge) -> MarkItems:
+        if key not in self.parts:
+            self.parts[key] = MarkItems(self)
+        return self.parts[key]
+
+    def _draw(self, geometry: Geometry) -> None:
+        theme, roles, drawn = self._session.theme, geometry.document.graph.roles, self._drawn
+        recast = set[str]().union(
+            *map(frozenset.symmetric_difference, roles, self.geometry.document.graph.roles)
+        )
+        self.geometry = geometry
+        for key in self.parts.keys() - geometry.nodes.keys() - geometry.edges.keys():
+            self.parts.pop(key).show(())
+            drawn.pop(key, None)
+        for name, node in geometry.nodes.items():
+            if name in recast or drawn.get(name) != (node,):
+                drawn[name] = (node,)
+                self._part(name).show(paint_node(node, roles.of(name), theme), Layer.NODES)
+        for edge, shape in geometry.edges.items():
+            status = self.statuses[edge]
+            if drawn.get(edge) != (shape, status):
+                drawn[edge] = (shape, status)
+                self._part(edge).show(paint_edge(shape, edge.kind, status, theme), Layer.EDGES + status.value)
+        self._draw_selection()
+
+    def _draw_selection(self) -> None:
+        session, theme, geometry = self._session, self._session.theme, self.geometry
+        glow = mix(theme.paper, theme.accent, 0.3)
+        marks: list[Mark] = [Curve(geometry.edges[edge].points, Pen(glow, 11)) for edge in session.edges]
+        marks += [ring(geometry.nodes[name], 5, glow, Pen(theme.accent, 1.2)) for name in session.nodes]
+        self.overlay(Layer.SELECTION, marks)
+
+    def draw_spotlight(self) -> None:
+        """Fades the diagram, and draws the lit part again on top."""
+        session = self._session
+        lit = session.spotlight or (session.view.spotlight if session.view else None)
+        veil: list[Mark] = []
+        if lit and lit.nodes <= self.geometry.nodes.keys():
+            area = Bounds.around(shape.centre for shape in self.geometry.nodes.values()).padded(3000)
+            veil = [Box(area.centre, area.width, area.height, 0, "#b8" + session.theme.paper[1:], None)]
+        self.overlay(Layer.VEIL, veil)
+        self.overlay(Layer.SPOTLIGHT, list(self._lit_marks(lit)) if lit and veil else ())
+
+    def _lit_marks(self, lit: Spotlight) -> Iterable[Mark]:
+        theme, geometry = self._session.theme, self.geometry
+        colour = tone_colour(lit.tone, theme)
+        for edge in sorted(lit.edges):
+            dashes = (6.0, 4.0) if edge.kind is Kind.BIDIRECTED else ()
+            pen = Pen(colour, 3.2, dashes) if edge in geometry.edges else Pen(colour, 2.0, (2.0, 3.0))
+            yield from stroke_edge(geometry.ghost(edge), theme, pen)
+        for name in sorted(lit.nodes):
+            if name in lit.ringed:
+                yield ring(geometry.nodes[name], 6, mix(theme.paper, colour, 0.2), Pen(colour, 2.4))
+            yield from self.parts[name].marks

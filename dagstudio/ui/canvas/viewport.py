@@ -1,0 +1,82 @@
+"""Zooming and panning."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QInputDevice, QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtWidgets import QFrame, QGraphicsView
+
+from dagstudio.document import Point
+from dagstudio.drawing.marks import Bounds
+
+_MAX_ZOOM, _MIN_ZOOM, _MAX_FIT = 6.0, 0.01, 1.35
+_MARGIN = 36
+
+
+class Viewport(QGraphicsView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
+        self.setSceneRect(QRectF(-1e7, -1e7, 2e7, 2e7))  # The paper has no edge to bump into.
+        self._fitted: Bounds | None = None  # kept in view as the window resizes, until the user moves about
+
+    @property
+    def zoom(self) -> float:
+        return self.transform().m11()
+
+    @property
+    def middle(self) -> Point:
+        return self.point_at(QPointF(self.viewport().rect().center()))
+
+    def point_at(self, position: QPointF) -> Point:
+        spot = self.viewportTransform().inverted()[0].map(position)
+        return Point(spot.x(), spot.y())
+
+    def fit_to(self, bounds: Bounds) -> None:
+        room = self.viewport().size()
+        across, down = (
+            (room.width() - 2 * _MARGIN) / (bounds.width or 1),
+            (room.height() - 2 * _MARGIN) / (bounds.height or 1),
+        )
+        zoom = max(_MIN_ZOOM, min(across, down, _MAX_FIT if bounds.width else 1.0))
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self.centerOn(*bounds.centre)
+        self._fitted = bounds
+
+    def pan(self, dx: float, dy: float) -> None:
+        self._fitted = None
+        for bar, step in ((self.horizontalScrollBar(), dx), (self.verticalScrollBar(), dy)):
+            bar.setValue(bar.value() + round(step * self.zoom))
+
+    def zoom_by(self, factor: float, position: QPointF | None = None) -> None:
+        """What is at `position` stays there."""
+        position = QPointF(self.viewport().rect().center()) if position is None else position
+        before, zoom = self.point_at(position), max(_MIN_ZOOM, min(self.zoom * factor, _MAX_ZOOM))
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        after = self.point_at(position)
+        self.pan(before.x - after.x, before.y - after.y)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        touchpad = (
+            event.device().type() == QInputDevice.DeviceType.TouchPad and not event.pixelDelta().isNull()
+        )
+        if touchpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.pan(-event.pixelDelta().x() / self.zoom, -event.pixelDelta().y() / self.zoom)
+        else:
+            self.zoom_by(1.0015 ** event.angleDelta().y(), event.position())
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if (
+            isinstance(event, QNativeGestureEvent)
+            and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture
+        ):
+            self.zoom_by(1 + event.value(), event.position())
+            return True
+        return super().viewportEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._fitted:
+            self.fit_to(self._fitted)

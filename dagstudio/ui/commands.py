@@ -1,0 +1,236 @@
+"""Every command, with its menu, shortcut and enabling rule. Menus, toolbar and help are made from this."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from dagstudio.document import arrange, edits
+from dagstudio.explain.views import VIEWS
+from dagstudio.graph import Kind, Role
+from dagstudio.ui.canvas.view import Tool
+from dagstudio.ui.panels.inspector import KIND_TITLES, ROLE_TITLES, retype_selection
+
+if TYPE_CHECKING:
+    from dagstudio.ui.window import MainWindow
+
+_ROLE_KEYS = {Role.EXPOSURE: "E", Role.OUTCOME: "O", Role.ADJUSTED: "A", Role.LATENT: "U", Role.SELECTED: "S"}
+
+
+@dataclass(frozen=True)
+class Command:
+    key: str
+    title: str
+    run: Callable[[], object]
+    shortcuts: str = ""  # separated by spaces
+    enabled: Callable[[], object] | None = None
+    checked: Callable[[], bool] | None = None
+
+
+Menu = dict[str, "list[Command | Menu | None]"]  # None is a separator
+
+
+def menus(window: "MainWindow") -> Menu:
+    return {
+        "&File": list(_file(window)),
+        "&Edit": list(_edit(window)),
+        "&Graph": list(_graph(window)),
+        "&View": list(_view(window)),
+        "E&xamples": [],
+        "&Help": [
+            Command("help", "&Guide, shortcuts and glossary", window.show_help, "F1"),
+            Command("about", "&About DAG Studio", window.show_about),
+        ],
+    }
+
+
+def _file(window: "MainWindow") -> Iterator[Command | Menu | None]:
+    files = window.files
+    yield Command("new", "&New", files.new, "Ctrl+N")
+    yield Command("open", "&Open…", files.choose_and_open, "Ctrl+O")
+    yield {"Open &recent": []}
+    yield None
+    yield Command("save", "&Save", files.save, "Ctrl+S")
+    yield Command("save_as", "Save &as…", files.save_as, "Ctrl+Shift+S")
+    yield Command("export", "&Export…", files.export, "Ctrl+E")
+    yield None
+    yield Command("quit", "&Quit", window.close, "Ctrl+Q")
+
+
+def _edit(window: "MainWindow") -> Iterator[Command | Menu | None]:
+    session, editing = window.session, window.editing
+
+    def arranged(label: str, edit: Callable[..., object], axis: str) -> None:
+        session.edit(label, partial(edit, names=session.nodes, axis=axis))  # type: ignore[arg-type]
+
+    def at_least(count: int) -> Callable[[], bool]:
+        return lambda: len(session.nodes) >= count and session.view is None
+
+    yield Command("undo", "Undo", partial(session.step, -1), "Ctrl+Z", lambda: session.history.undo_label)
+    yield Command(
+        "redo", "Redo", partial(session.step, 1), "Ctrl+Shift+Z Ctrl+Y", lambda: session.history.redo_label
+    )
+    yield None
+    yield Command("cut", "Cu&t", editing.cut, "Ctrl+X", at_least(1))
+    yield Command("copy", "&Copy as dagitty text", editing.copy, "Ctrl+C")
+    yield Command("paste", "&Paste", editing.paste, "Ctrl+V")
+    yield Command("delete", "&Delete", editing.delete, "Del Backspace D", at_least(0))
+    yield None
+    yield Command("select_all", "Select &all", lambda: session.select(session.shown.nodes), "Ctrl+A")
+    yield Command("next_edge", "Select the next &edge", editing.next_edge, "]")
+    yield Command("find", "&Find a variable…", window.canvas.naming.find_variable, "Ctrl+F")
+    yield None
+    yield Command(
+        "align_row", "Align in a &row", partial(arranged, "Align", arrange.align, "y"), "H", at_least(2)
+    )
+    yield Command(
+        "align_column", "Align in a co&lumn", partial(arranged, "Align", arrange.align, "x"), "V", at_least(2)
+    )
+    yield Command(
+        "spread_row",
+        "Distribute &horizontally",
+        partial(arranged, "Distribute", arrange.distribute, "x"),
+        "Shift+H",
+        at_least(3),
+    )
+    yield Command(
+        "spread_column",
+        "Distribute &vertically",
+        partial(arranged, "Distribute", arrange.distribute, "y"),
+        "Shift+V",
+        at_least(3),
+    )
+
+
+def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
+    session, editing, canvas = window.session, window.editing, window.canvas
+
+    def editable() -> bool:
+        return session.view is None
+
+    def on_edges() -> bool:
+        return bool(session.edges) and editable()
+
+    def holds(role: Role) -> bool:
+        return bool(session.nodes) and session.nodes <= session.document.graph.roles.holders(role)
+
+    def asks_for(effect: str) -> bool:
+        return session.document.study.effect == effect
+
+    yield Command("add", "&New variable", editing.new_variable, "N", editable)
+    yield Command("rename", "Rena&me", editing.rename, "F2 R", editable)
+    yield Command("connect", "Arrow &to…", partial(editing.connect, Kind.DIRECTED), "C", editable)
+    yield Command(
+        "confound", "&Bidirected edge to…", partial(editing.connect, Kind.BIDIRECTED), "Shift+C", editable
+    )
+    yield None
+    for role, title in ROLE_TITLES.items():
+        yield Command(
+            role, title, partial(editing.toggle_role, role), _ROLE_KEYS[role], editable, partial(holds, role)
+        )
+    yield Command(
+        "unadjust",
+        "Adjust for nothing",
+        lambda: session.edit("Adjust for nothing", partial(edits.adjust_for, names=())),
+        "Shift+A",
+        editable,
+    )
+    yield Command(
+        "fix",
+        "Apply the suggested fi&x",
+        window.verdict.buttons[0].click,
+        "Ctrl+Return",
+        lambda: window.verdict.shown.actions,
+    )
+    yield None
+    yield Command("reverse", "&Reverse edge", editing.reverse, "X", on_edges)
+    yield Command(
+        "split", "&Split edge with a variable", lambda: canvas.naming.split(min(session.edges)), "M", on_edges
+    )
+    yield Command("straighten", "Reset &curve", editing.straighten, "", on_edges)
+    yield {
+        "Edge &kind": [
+            Command(kind, title, partial(retype_selection, session, kind), "", on_edges)
+            for kind, title in KIND_TITLES.items()
+        ]
+    }
+    yield None
+    for effect in ("total", "direct"):
+        yield Command(
+            effect,
+            f"{effect.capitalize()} effect",
+            partial(editing.set_effect, effect),
+            "",
+            None,
+            partial(asks_for, effect),
+        )
+    yield None
+    yield Command("layout", "&Lay out left to right", partial(editing.lay_out, False), "L", editable)
+    yield Command("layout_down", "Lay out top &down", partial(editing.lay_out, True), "Shift+L", editable)
+    yield Command("unroll", "&Unroll over time…", window.unroll, "", lambda: session.document.edges)
+
+
+def _view(window: "MainWindow") -> Iterator[Command | Menu | None]:
+    session, canvas = window.session, window.canvas
+
+    def in_use(tool: Tool) -> bool:
+        return canvas.tool is tool
+
+    def is_chosen(theme: str) -> bool:
+        return window.appearance == theme
+
+    for number, tool in enumerate(Tool, 1):
+        yield Command(
+            tool.value,
+            f"{tool.value.capitalize()} tool",
+            partial(canvas.use, tool),
+            str(number),
+            None,
+            partial(in_use, tool),
+        )
+    yield None
+    yield Command("zoom_in", "Zoom &in", partial(canvas.zoom_by, 1.25), "Ctrl++ Ctrl+= +")
+    yield Command("zoom_out", "Zoom &out", partial(canvas.zoom_by, 0.8), "Ctrl+- -")
+    yield Command("zoom_reset", "&Actual size", lambda: canvas.zoom_by(1 / canvas.zoom), "Ctrl+0")
+    yield Command("fit", "&Fit", canvas.fit, "F")
+    yield None
+    views: list[Command | Menu | None] = [
+        Command(f"view_{key}", title, partial(window.editing.show_view, key))
+        for key, (title, _, _) in VIEWS.items()
+    ]
+    yield {
+        "&Derived graph": [
+            *views,
+            None,
+            Command(
+                "leave_view", "Back to my diagram", partial(session.show, None), "", lambda: session.view
+            ),
+        ]
+    }
+    yield None
+    yield Command("focus_canvas", "Go to the &canvas", canvas.setFocus, "F6")
+    for number, title in enumerate(window.tasks.titles, 1):
+        yield Command(title.lower(), f"{title} panel", partial(window.show_task, title), f"Ctrl+{number}")
+    yield Command(
+        "text",
+        "Model &text",
+        partial(window.toggle_dock, "Model text"),
+        "Ctrl+T",
+        None,
+        window.docks["Model text"].isVisible,
+    )
+    yield Command(
+        "legend",
+        "&Legend",
+        lambda: window.legend.setVisible(window.legend.isHidden()),
+        "",
+        None,
+        lambda: not window.legend.isHidden(),
+    )
+    yield Command("reset_docks", "&Reset the panels", window.arrange_docks)
+    yield {
+        "A&ppearance": [
+            Command(theme, title, partial(window.set_appearance, theme), "", None, partial(is_chosen, theme))
+            for theme, title in (("system", "Follow the system"), ("light", "Light"), ("dark", "Dark"))
+        ]
+    }

@@ -1,0 +1,123 @@
+"""Commands that act on the selection."""
+
+from dataclasses import replace
+from functools import partial
+
+from msgspec.structs import replace as replace_setting
+from PySide6.QtGui import QGuiApplication
+
+from dagstudio import formats
+from dagstudio.document import DEFAULT_SCALE, Document, arrange, edits
+from dagstudio.drawing.layout import layered
+from dagstudio.drawing.marks import Bounds
+from dagstudio.drawing.placement import placed
+from dagstudio.explain.views import view
+from dagstudio.graph import DagStudioError, Edge, Kind, Role
+from dagstudio.ui.canvas.view import Canvas
+
+
+class Editing:
+    def __init__(self, canvas: Canvas) -> None:
+        self._canvas, self._session = canvas, canvas.session
+
+    def _targets(self) -> frozenset[str]:
+        if not self._session.targets:
+            self._session.notified.emit("Point at a variable, or select one, first.")
+        return self._session.targets
+
+    def toggle_role(self, role: Role) -> None:
+        if names := self._targets():
+            label = "Toggle conditioning" if role is Role.ADJUSTED else "Change role"
+            self._session.edit(label, partial(edits.toggle_role, names=names, role=role))
+
+    def new_variable(self) -> None:
+        self._canvas.naming.add(self._canvas.naming.room_near(self._canvas.insertion_point()))
+
+    def rename(self) -> None:
+        if names := self._targets():
+            self._canvas.naming.rename(self._session.hovered or min(names))
+
+    def connect(self, kind: Kind) -> None:
+        if names := self._session.nodes or self._targets():
+            self._canvas.naming.connect_from(min(names), kind)
+
+    def delete(self, hovered: bool = False) -> None:
+        """The selection; or with `hovered`, or nothing selected, the node under the pointer."""
+        session = self._session
+        pointing = (hovered and session.targets != session.nodes) or not (session.nodes or session.edges)
+        nodes, edges = (self._targets(), frozenset[Edge]()) if pointing else (session.nodes, session.edges)
+        session.edit("Delete", partial(edits.remove, nodes=nodes, edges=edges))
+
+    def next_edge(self) -> None:
+        """Steps through the edges of the selected variable; then through all edges."""
+        session = self._session
+        edges = session.shown.graph.edges
+        own = [edge for edge in edges if session.nodes & {edge.tail, edge.head}] or edges
+        if own:
+            later = [edge for edge in own if session.edges and edge > min(session.edges)]
+            session.select(session.nodes if own is not edges else (), [(later or own)[0]])
+
+    def reverse(self) -> None:
+        chosen = self._session.edges
+        if self._session.edit("Reverse edge", partial(edits.reverse, edges=chosen)):
+            self._session.select(edges=(Edge.of(edge.head, edge.kind, edge.tail) for edge in chosen))
+
+    def straighten(self) -> None:
+        def change(document: Document) -> Document:
+            return replace(
+                document,
+                edges={
+                    **document.edges,
+                    **{e: replace(document.edges[e], bend=()) for e in self._session.edges},
+                },
+            )
+
+        self._session.edit("Reset curve", change)
+
+    def copy(self) -> None:
+        """The selected variables and the edges among them; with none selected, the whole diagram."""
+        session = self._session
+        names = session.nodes or {end for edge in session.edges for end in (edge.tail, edge.head)}
+        piece = edits.excerpt(session.shown, names or session.shown.nodes)
+        QGuiApplication.clipboard().setText(
+            formats.FORMATS["dagitty"].module.write(replace(piece, scale=DEFAULT_SCALE))
+        )
+        session.notified.emit(f"Copied {'the selection' if names else 'the diagram'} as dagitty text.")
+
+    def cut(self) -> None:
+        self.copy()
+        self._session.edit("Cut", partial(edits.remove, nodes=self._session.nodes, edges=self._session.edges))
+
+    def paste(self) -> None:
+        session, canvas = self._session, self._canvas
+        try:
+            piece = placed(formats.parse(QGuiApplication.clipboard().text()))
+        except DagStudioError as error:
+            session.notified.emit(f"The clipboard cannot be pasted. {str(error)[0].upper()}{str(error)[1:]}")
+            return
+        if not piece.nodes:
+            return
+        before = session.document.nodes.keys()
+        area = Bounds.around(map(piece.position, piece.nodes)).padded(40)
+        centre, spot = area.centre, canvas.naming.room_near(canvas.insertion_point(), area.width, area.height)
+        piece = arrange.shift(piece, piece.nodes, spot.x - centre.x, spot.y - centre.y)
+        if session.edit("Paste", partial(edits.paste, piece=piece)):
+            session.select(session.document.nodes.keys() - before)
+            if not before or not all(map(canvas.shows, session.nodes)):
+                canvas.fit()
+
+    def lay_out(self, vertical: bool) -> None:
+        self._session.edit("Lay out", partial(layered, vertical=vertical))
+        self._canvas.fit()
+
+    def set_effect(self, effect: str) -> None:
+        self._session.edit(
+            "Change the effect",
+            lambda document: replace(document, study=replace_setting(document.study, effect=effect)),
+        )
+
+    def show_view(self, key: str) -> None:
+        try:
+            self._session.show(view(self._session.document.graph, key))
+        except DagStudioError as error:
+            self._session.notified.emit(str(error))

@@ -1,0 +1,186 @@
+"""Opening, saving and exporting, without ever losing work unasked."""
+
+from collections.abc import Iterable
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+
+from dagstudio import formats
+from dagstudio.document import Document
+from dagstudio.explain.words import joined
+from dagstudio.formats.table import NATIVE, Format, by_extension
+from dagstudio.graph import DagStudioError
+from dagstudio.ui.session import Session
+from dagstudio.ui.widgets import ask, mnemonic_free
+
+_RECENT = 10
+
+
+def examples() -> list[Path]:
+    return sorted(Path(str(files("dagstudio.resources") / "examples")).glob("*.dagstudio"))
+
+
+def _filter(entry: Format) -> str:
+    return f"{entry.title} ({' '.join('*' + extension for extension in entry.extensions)})"
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
+
+
+def choose_file(parent: QWidget, title: str, filters: Iterable[str], suggestion: str = "") -> Path | None:
+    """With a suggested name, a file to write. Its extension follows the chosen filter."""
+    settings = QSettings()
+    dialog = QFileDialog(parent, title, str(settings.value("folder", str(Path.home()))))
+    dialog.setNameFilters(list(filters))
+
+    def follow(chosen: str) -> None:
+        dialog.setDefaultSuffix(chosen.partition("(*.")[2].split(")")[0].split(" ")[0])
+
+    if suggestion:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.filterSelected.connect(follow)
+        follow(dialog.selectedNameFilter())
+        dialog.selectFile(suggestion)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if path:
+        settings.setValue("folder", str(path.parent))
+    return path
+
+
+class Files:
+    def __init__(self, window: QWidget, session: Session) -> None:
+        self._window, self._session = window, session
+        self._stamp: tuple[int, int] | None = None
+        self._ours = False  # Saving would lose nothing of the file's own, such as a typed comment.
+
+    @property
+    def name(self) -> str:
+        return self._session.path.name if self._session.path else self._session.document.title or "Untitled"
+
+    @property
+    def stem(self) -> str:
+        name = self._session.path.stem if self._session.path else self.name
+        return "".join(character if character.isalnum() or character in " -_" else "_" for character in name)
+
+    def may_replace(self) -> bool:
+        """Asks about unsaved changes."""
+        self._finish_typing()
+        if not self._session.modified:
+            return True
+        answer = ask(self._window, f"Save the changes to “{self.name}”?", "Save", "Discard")
+        return self.save() if answer == "Save" else answer == "Discard"
+
+    def _finish_typing(self) -> None:
+        if focused := QApplication.focusWidget():
+            focused.clearFocus()
+            focused.setFocus()
+
+    def new(self) -> None:
+        if self.may_replace():
+            self._session.load(Document())
+
+    def choose_and_open(self) -> None:
+        readable = [entry for entry in formats.FORMATS.values() if entry.signature]
+        patterns = " ".join("*" + extension for entry in readable for extension in entry.extensions)
+        if path := choose_file(
+            self._window, "Open", [f"Models ({patterns})", *map(_filter, readable), "All files (*)"]
+        ):
+            self.open(path)
+
+    def open(self, path: Path, as_example: bool = False) -> None:
+        try:
+            document = formats.read(path)
+        except DagStudioError as error:
+            ask(self._window, f"The file could not be opened.\n\n{error}")
+            return
+        if self.may_replace():
+            if path == self._session.path:  # It may have been saved just now.
+                document = formats.read(path)
+            self._session.load(document, None if as_example else path.absolute())
+            self._ours, self._stamp = by_extension(path) is NATIVE, _stamp(path)
+            if not as_example:
+                self._remember(path)
+
+    def save(self) -> bool:
+        path = self._session.path
+        if path is None or not self._ours:
+            return self.save_as()
+        if _stamp(path) not in (self._stamp, None):
+            answer = ask(
+                self._window, f"“{path.name}” has been changed outside this window.", "Save as…", "Overwrite"
+            )
+            if answer != "Overwrite":
+                return answer is not None and self.save_as()
+        return self._save_to(path)
+
+    def save_as(self) -> bool:
+        filters = [_filter(entry) for entry in formats.FORMATS.values() if entry.signature]
+        path = choose_file(self._window, "Save as", filters, self.stem)
+        return path is not None and self._save_to(path)
+
+    def _save_to(self, path: Path) -> bool:
+        self._finish_typing()
+        entry = by_extension(path)
+        if entry is None or entry.signature is None:
+            ask(
+                self._window,
+                f"“{path.name}” could not be opened again. End the name in .dagstudio, or use Export for a picture.",
+            )
+            return False
+        if lost := entry.losses(self._session.document):
+            question = f"{entry.title} cannot hold {joined(lost)}. A .dagstudio file keeps everything."
+            if ask(self._window, question, "Save anyway") is None:
+                return False
+        if not self._write(self._session.document, path):
+            return False
+        self._ours, self._stamp = True, _stamp(path)
+        self._session.mark_saved(path)
+        self._remember(path)
+        return True
+
+    def export(self) -> None:
+        self._finish_typing()
+        entries = sorted(
+            (entry for entry in formats.FORMATS.values() if entry is not NATIVE),
+            key=lambda entry: entry.name != "dagitty",
+        )
+        path = choose_file(self._window, "Export", map(_filter, entries), self.stem)
+        if path and self._write(self._session.shown, path):
+            lost = formats.format_for(path).losses(self._session.shown)
+            self._session.notified.emit(
+                f"Exported {path.name}" + (f", without {joined(lost)}." if lost else ".")
+            )
+
+    def _write(self, document: Document, path: Path) -> bool:
+        try:
+            formats.write(document, path)
+        except DagStudioError as error:
+            ask(self._window, f"Nothing was written, and your work is still open.\n\n{error}")
+            return False
+        return True
+
+    def recent(self) -> list[Path]:
+        paths: list[str] = QSettings().value("recent", [], list)  # type: ignore[assignment]
+        return [Path(path) for path in paths]
+
+    def _remember(self, path: Path) -> None:
+        paths = dict.fromkeys([path.absolute(), *self.recent()])
+        QSettings().setValue("recent", [str(entry) for entry in paths][:_RECENT])
+
+    def list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in self.recent():
+            menu.addAction(mnemonic_free(f"{path.name}  —  {path.parent}"), partial(self.open, path))
+        if menu.isEmpty():
+            menu.addAction("No recent files").setEnabled(False)
+
+    def list_examples(self, menu: QMenu) -> None:
+        for path in examples() if menu.isEmpty() else ():
+            menu.addAction(mnemonic_free(formats.read(path).title), partial(self.open, path, True))

@@ -1,0 +1,95 @@
+"""The diagram as dagitty text. Edits flow both ways."""
+
+from PySide6.QtCore import QEvent, QSignalBlocker, QTimer
+from PySide6.QtGui import QColor, QFontDatabase, QShowEvent, QTextCursor, QTextFormat
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit, QWidget
+
+from dagstudio import formats
+from dagstudio.document import Document
+from dagstudio.drawing.theme import mix
+from dagstudio.graph import FormatError
+from dagstudio.ui.session import Session
+from dagstudio.ui.widgets import button, column, holding, label, row
+
+
+class ModelText(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: Document | None = None  # the document that the text stands for
+        self._typed = False  # The text holds typing that is not in the document.
+        self._gesture = object()
+        self.editor = QPlainTextEdit(accessibleName="Model text", tabChangesFocus=True)
+        self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.editor.setFrameShape(QFrame.Shape.NoFrame)
+        self.error = label()
+        self._problem = holding(row(self.error, button("Discard my typing", self._rewrite), margin=4))
+        self._problem.layout().setStretch(0, 1)  # type: ignore[union-attr]
+        self._problem.hide()
+        self.setLayout(column(self.editor, self._problem, spacing=0))
+        self._pause, self._later = (
+            QTimer(self, singleShot=True, interval=500),
+            QTimer(self, singleShot=True, interval=60),
+        )
+        self._pause.timeout.connect(self.apply)
+        self._later.timeout.connect(self._follow)
+        self.editor.textChanged.connect(self._note_typing)
+        self.editor.installEventFilter(self)
+        session.changed.connect(self._later.start)
+        session.loaded.connect(self._forget)
+
+    def _note_typing(self) -> None:
+        self._typed = True
+        self._pause.start()
+
+    def _forget(self) -> None:
+        self._typed = False
+
+    def _follow(self) -> None:
+        """Typing that has an error stays, even as the canvas changes: it is the user's work too."""
+        if self.isVisible() and not self._typed and self._shown is not self._session.document:
+            self._rewrite()
+
+    def _rewrite(self) -> None:
+        self._shown, self._typed, self._gesture = self._session.document, False, object()
+        scrolled = self.editor.verticalScrollBar().value()
+        with QSignalBlocker(self.editor):
+            self.editor.setPlainText(formats.FORMATS["dagitty"].module.write(self._shown))
+        self.editor.verticalScrollBar().setValue(scrolled)
+        self._mark(None)
+
+    def apply(self) -> None:
+        self._pause.stop()
+        if not self._typed:
+            return
+        try:
+            document = formats.FORMATS["dagitty"].module.revise(
+                self._session.document, self.editor.toPlainText()
+            )
+        except FormatError as error:
+            self._mark(error)
+            return
+        self._session.edit("Edit model text", lambda _: document, self._gesture)
+        self._shown, self._typed = self._session.document, False
+        self._mark(None)
+
+    def _mark(self, error: FormatError | None) -> None:
+        self._problem.setVisible(error is not None)
+        self.error.setText(f"✕ {str(error)[0].upper()}{str(error)[1:]}" if error else "")
+        selections = []
+        if error and error.line:
+            theme, selection = self._session.theme, QTextEdit.ExtraSelection()
+            selection.cursor = QTextCursor(self.editor.document().findBlockByNumber(error.line - 1))
+            selection.format.setBackground(QColor(mix(theme.paper, theme.biasing, 0.22)))
+            selection.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
+            selections.append(selection)
+        self.editor.setExtraSelections(selections)
+
+    def eventFilter(self, watched: object, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self.apply()
+        return False
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()

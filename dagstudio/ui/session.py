@@ -1,0 +1,135 @@
+"""The one bridge between the document and the widgets."""
+
+from collections.abc import Callable, Hashable, Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from dagstudio.document import Document, edits
+from dagstudio.document.history import History
+from dagstudio.drawing.placement import placed
+from dagstudio.drawing.theme import LIGHT
+from dagstudio.explain.rows import Action, Copy, Edit, Show, Spotlight
+from dagstudio.explain.verdict import Live, live
+from dagstudio.explain.words import Words
+from dagstudio.graph import DagStudioError, Edge
+from dagstudio.jobs.worker import Worker
+
+
+class Session(QObject):
+    changed = Signal()  # the document, or the view shown in its place
+    loaded = Signal()  # another document altogether
+    saved = Signal()
+    selection_changed = Signal()
+    spotlight_changed = Signal()
+    theme_changed = Signal()
+    notified = Signal(str)
+    requested = Signal(object)  # a `Copy` or `Request` for the window
+    _delivered = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.history = History(Document())
+        self.path: Path | None = None
+        self.nodes: frozenset[str] = frozenset()
+        self.edges: frozenset[Edge] = frozenset()
+        self.hovered: str | None = None
+        self.spotlight: Spotlight | None = None
+        self.view: Show | None = None
+        self.theme = LIGHT
+        self.shown = self.document  # what the canvas draws
+        self.words = Words()
+        self.live: Live = live(self.document.graph, self.words)
+        self._saved: Document | None = self.document
+        self._analysed: object = None
+        self._delivered.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self.worker = Worker(
+            self._delivered.emit, ("dagstudio.explain.identify", "dagstudio.explain.advice"), 0.15
+        )
+
+    def _call(self, callback: Callable[[], None]) -> None:
+        callback()
+
+    def close(self) -> None:
+        self.worker.close()
+
+    @property
+    def document(self) -> Document:
+        return self.history.document
+
+    @property
+    def modified(self) -> bool:
+        return self.document is not self._saved
+
+    @property
+    def targets(self) -> frozenset[str]:
+        """What a key acts on: the node under the pointer, unless it is part of the selection."""
+        return self.nodes if self.hovered is None or self.hovered in self.nodes else frozenset([self.hovered])
+
+    def load(self, document: Document, path: Path | None = None, modified: bool = False) -> None:
+        self.history, self.path = History(placed(document)), path
+        self._saved = None if modified else self.document
+        self.nodes, self.edges = frozenset(), frozenset()
+        self.show(None)
+        self.selection_changed.emit()
+        self.loaded.emit()
+
+    def mark_saved(self, path: Path) -> None:
+        self._saved, self.path = self.document, path
+        self.saved.emit()
+
+    def edit(self, label: str, change: Callable[[Document], Document], gesture: Hashable = None) -> bool:
+        """One step of undo. A refusal is shown to the user, and returns False."""
+        try:
+            document = placed(change(self.document))
+        except DagStudioError as error:
+            self.notified.emit(str(error))
+            return False
+        if document != self.document:
+            self.history.push(document, label, gesture)
+            self.show(None)
+        return True
+
+    def step(self, steps: int) -> None:
+        self.history.move(steps)
+        self.show(None)
+
+    def show(self, view: Show | None) -> None:
+        """Puts a view on the canvas, or the document itself."""
+        document = self.document
+        self.view, self.shown = view, edits.with_graph(document, view.graph) if view else document
+        self.words = Words(document.labels)
+        question = (self.shown.graph, self.words, "total" if view else document.study.effect)
+        if question != self._analysed:
+            self._analysed, self.live = question, live(*question)
+        nodes, edges = self.nodes.intersection(self.shown.nodes), self.edges.intersection(self.shown.edges)
+        self.hovered = self.hovered if self.hovered in self.shown.nodes else None
+        narrowed = (nodes, edges) != (self.nodes, self.edges)
+        self.nodes, self.edges, self.spotlight = nodes, edges, None
+        self.changed.emit()
+        if narrowed:
+            self.selection_changed.emit()
+
+    def select(self, nodes: Iterable[str] = (), edges: Iterable[Edge] = ()) -> None:
+        chosen = (
+            frozenset(nodes).intersection(self.shown.nodes),
+            frozenset(edges).intersection(self.shown.edges),
+        )
+        if chosen != (self.nodes, self.edges):
+            self.nodes, self.edges = chosen
+            self.selection_changed.emit()
+
+    def light(self, spotlight: Spotlight | None) -> None:
+        if spotlight != self.spotlight:
+            self.spotlight = spotlight
+            self.spotlight_changed.emit()
+
+    def perform(self, action: Action) -> None:
+        if isinstance(action, Edit):
+            self.edit(action.label, action.change)
+        elif isinstance(action, Show):
+            self.show(action)
+        else:
+            self.requested.emit(action)
+            if isinstance(action, Copy):
+                self.notified.emit("Copied.")

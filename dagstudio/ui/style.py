@@ -1,0 +1,51 @@
+"""The widgets' look, derived from the diagram's theme."""
+
+from importlib.resources import files
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+from dagstudio.drawing.theme import Theme, mix
+from dagstudio.explain.rows import Tone
+
+_Role = QPalette.ColorRole
+
+
+def tone_colour(tone: Tone, theme: Theme) -> str:
+    return {
+        Tone.PLAIN: theme.accent,
+        Tone.GOOD: theme.causal,
+        Tone.BAD: theme.biasing,
+        Tone.IMPOSSIBLE: theme.warning,
+        Tone.WARNING: theme.warning,
+        Tone.MUTED: theme.muted,
+    }[tone]
+
+
+def icon(name: str, colour: str = "#000000") -> QIcon:
+    source = (files("dagstudio.resources") / "icons" / f"{name}.svg").read_text("utf-8")
+    pixmap = QPixmap(128, 128) if name == "dagstudio" else QPixmap(72, 72)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        QSvgRenderer(QByteArray(source.replace("currentColor", colour).encode())).render(painter)
+    return QIcon(pixmap)
+
+
+def apply(theme: Theme) -> None:
+    palette = QPalette(QColor(theme.panel), QColor(theme.panel))
+    for roles, colour in (
+        ((_Role.Base, _Role.ToolTipBase, _Role.HighlightedText), theme.paper),
+        ((_Role.Text, _Role.WindowText, _Role.ButtonText, _Role.ToolTipText), theme.ink),
+        ((_Role.Highlight, _Role.Link, _Role.Accent), theme.accent),
+        ((_Role.AlternateBase, _Role.Window), theme.panel),
+        ((_Role.Button,), mix(theme.panel, theme.ink, 0.08) if theme.dark else theme.paper),
+        ((_Role.PlaceholderText,), theme.muted),
+        ((_Role.Mid,), theme.border),
+    ):
+        for role in roles:
+            palette.setColor(role, QColor(colour))
+    for role in (_Role.Text, _Role.WindowText, _Role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(mix(theme.muted, theme.panel, 0.45)))
+    QApplication.setPalette(palette)

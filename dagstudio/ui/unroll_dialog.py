@@ -1,0 +1,66 @@
+"""Asks how to unroll feedback over time."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QListWidget,
+    QListWidgetItem,
+    QSpinBox,
+    QWidget,
+)
+
+from dagstudio.document import Document
+from dagstudio.document.unroll import suggested_lags, unroll
+from dagstudio.explain.words import Words
+from dagstudio.graph import GraphError, Kind
+from dagstudio.ui.widgets import column, form, label
+
+
+class UnrollDialog(QDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Unroll over time")
+        self._document = self.unrolled = document
+        self._edges = [edge for edge in document.graph.edges if edge.kind is Kind.DIRECTED]
+        self.steps = QSpinBox(minimum=2, maximum=50, value=3)
+        self.carry_over = QCheckBox("Each variable affects its own next value")
+        self.carry_over.setChecked(True)
+        self.lagged, self._problem = QListWidget(accessibleName="Lagged arrows"), label()
+        suggested, words = suggested_lags(document.graph), Words(document.labels)
+        for edge in self._edges:
+            item = QListWidgetItem(words.edge(edge), self.lagged)
+            item.setCheckState(Qt.CheckState.Checked if edge in suggested else Qt.CheckState.Unchecked)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self._unroll)
+        buttons.rejected.connect(self.reject)
+        guide = label(
+            "Each variable gets a copy for each time step. Tick the arrows that take one step to act; every cycle needs at least one."
+        )
+        self.setLayout(
+            column(
+                guide,
+                self.lagged,
+                form({"Time steps": self.steps}),
+                self.carry_over,
+                self._problem,
+                buttons,
+                margin=12,
+            )
+        )
+
+    def _unroll(self) -> None:
+        lagged = {
+            edge
+            for place, edge in enumerate(self._edges)
+            if self.lagged.item(place).checkState() == Qt.CheckState.Checked
+        }
+        try:
+            self.unrolled = unroll(self._document, self.steps.value(), lagged, self.carry_over.isChecked())
+        except GraphError as error:
+            self._problem.setText(f"✕ {error}")
+        else:
+            self.accept()

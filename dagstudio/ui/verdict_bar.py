@@ -1,0 +1,94 @@
+"""The sentence above the canvas, and the button that fixes what it finds."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
+
+from dagstudio.document import Document
+from dagstudio.drawing.theme import mix
+from dagstudio.explain.rows import Action, Edit, Request, Row
+from dagstudio.ui.session import Session
+from dagstudio.ui.style import tone_colour
+from dagstudio.ui.widgets import column, label, mnemonic_free, row
+
+
+def _adopt(_: Document, shown: Document) -> Document:
+    return shown
+
+
+class VerdictBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.shown = Row("")
+        self._sign, self.sentence, self._detail = label(), label(), label(muted=True)
+        self.buttons = [QPushButton(), QPushButton()]
+        for place, button in enumerate(self.buttons):
+            button.clicked.connect(partial(self._press, place))
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 1.15)
+        self.sentence.setFont(font)
+        font.setPointSizeF(font.pointSizeF() * 1.6)
+        font.setBold(True)
+        self._sign.setFont(font)
+        self._sign.setFixedWidth(34)
+        self._sign.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._detail.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        below = row(*self.buttons, self._detail)
+        self.setLayout(row(self._sign, column(None, self.sentence, below, None, spacing=3), margin=6))
+        # Room for two lines and a button, so that a toggle does not shift the canvas.
+        self.setMinimumHeight(
+            2 * self.sentence.fontMetrics().lineSpacing() + self.buttons[0].sizeHint().height() + 18
+        )
+        self.setAccessibleName("Verdict")
+        session.changed.connect(self._refresh)
+        session.theme_changed.connect(partial(self._refresh, again=True))
+
+    def _refresh(self, again: bool = False) -> None:
+        session = self._session
+        shown = session.live.headline
+        if session.view:
+            adopt = Edit("Use as my diagram", partial(_adopt, shown=session.shown))
+            actions: tuple[Action, ...] = (Request("Back to my diagram", "command", "leave_view"), adopt)
+            same = session.view.graph.edges == session.document.graph.edges
+            shown = Row(
+                session.view.caption,
+                actions=actions[:1]
+                if same or session.view.graph.roles.exposures != session.document.graph.roles.exposures
+                else actions,
+            )
+        if shown is self.shown and not again:
+            return
+        self.shown = shown
+        self.sentence.setText(shown.text)
+        self._detail.setText(shown.detail)
+        self._sign.setText(shown.tone or "›")
+        palette = self._sign.palette()
+        palette.setColor(QPalette.ColorRole.WindowText, QColor(tone_colour(shown.tone, session.theme)))
+        self._sign.setPalette(palette)
+        for place, button in enumerate(self.buttons):
+            if place < len(shown.actions):
+                text = button.fontMetrics().elidedText(
+                    shown.actions[place].label, Qt.TextElideMode.ElideMiddle, 380
+                )
+                button.setText(mnemonic_free(text))
+            button.setVisible(place < len(shown.actions))
+        self.update()
+
+    def _press(self, place: int) -> None:
+        self._session.perform(self.shown.actions[place])
+
+    def enterEvent(self, event: QEvent) -> None:
+        self._session.light(self.shown.spotlight)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._session.light(None)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme = self._session.theme
+        colour = tone_colour(self.shown.tone, theme)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(mix(theme.paper, colour, 0.12 if theme.dark else 0.07)))
+            painter.fillRect(0, 0, 4, self.height(), QColor(colour))
