@@ -258,10 +258,10 @@ class Analysis:
     @cached_property
     def formula(self) -> Formula | None:
         expression = self._strategies.formula if self._posed else None
+        if expression is None:
+            return None
         outer = self.question.names(self.question.ends | self._strategies.given)
-        return expression and Formula(
-            PLAIN.expression(expression, outer), LATEX.expression(expression, outer), expression
-        )
+        return Formula(PLAIN.expression(expression, outer), LATEX.expression(expression, outer), expression)
 
     @cached_property
     def formula_latex(self) -> str | None:

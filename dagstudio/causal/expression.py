@@ -4,7 +4,7 @@ Build them with `product`, `fraction` and `total`, which flatten and cancel. A `
 variables, and may reuse a name that is free outside it, as the front-door formula does with x′.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -99,8 +99,26 @@ def total(over: Iterable[str], term: Expression) -> Expression:
 
 def size(expression: Expression) -> int:
     """How many variable names it takes to write."""
+    return sum(map(len, name_sets(expression)))
+
+
+def name_sets(expression: Expression) -> Iterator[frozenset[str]]:
+    """Each list of names in the formula, in the order of writing."""
     if isinstance(expression, Probability):
-        return len(expression.free)
+        yield from (expression.of, expression.given)
+    elif isinstance(expression, Sum):
+        yield expression.over
+        yield from name_sets(expression.term)
+    else:
+        yield from (names for side in parts(expression) for factor in side for names in name_sets(factor))
+
+
+def renamed(expression: Expression, names: Mapping[str, str]) -> Expression:
+    def swap(group: frozenset[str]) -> frozenset[str]:
+        return frozenset(names.get(name, name) for name in group)
+
+    if isinstance(expression, Probability):
+        return Probability(swap(expression.of), swap(expression.given))
     if isinstance(expression, Sum):
-        return len(expression.over) + size(expression.term)
-    return sum(size(factor) for side in parts(expression) for factor in side)
+        return Sum(swap(expression.over), renamed(expression.term, names))
+    return fraction(*(product(renamed(factor, names) for factor in side) for side in parts(expression)))

@@ -15,6 +15,8 @@ from dagstudio.causal.separators import Region, borders
 from dagstudio.graph import NodeSet, members, union
 from dagstudio.graph.reach import Arrival, Step, connected
 
+_ENOUGH_PLAIN = 20  # With this many doors that need no covariates, the search for others stops.
+
 
 class FrontDoor(NamedTuple):
     mediators: NodeSet
@@ -65,12 +67,17 @@ def with_covariates(question: Question, exclude: NodeSet = 0) -> Iterator[FrontD
     """Doors that need covariates. If any covariates work, the usable ancestors do."""
     usable = question.structure.ancestors(question.ends) & question.observed
     usable &= ~(question.affected | question.ends | exclude)
+    plain = 0
     for mediators in minimal_sets(question, usable, exclude) if usable else ():
+        if not any(violations(question, FrontDoor(mediators))):
+            plain += 1
+            if plain > _ENOUGH_PLAIN:
+                return
+            continue
         covariates, before = usable, 0
         while covariates != before:
             before = covariates
             for node in members(before):
                 if not any(violations(question, FrontDoor(mediators, covariates & ~(1 << node)))):
                     covariates &= ~(1 << node)
-        if covariates:
-            yield FrontDoor(mediators, covariates)
+        yield FrontDoor(mediators, covariates)

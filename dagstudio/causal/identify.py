@@ -93,7 +93,9 @@ class Identification:
         simplifier, names = Simplifier(self.graph), self.graph.decode
         joint = product(self.kernel(reduction, simplifier) for reduction in self.reductions())
         joint = simplifier.total(names(self.relevant & ~(self.outcomes | self.given)), joint)
-        return simplifier.ratio(joint, simplifier.total(names(self.outcomes), joint)) if self.given else joint
+        if self.given:
+            joint = simplifier.ratio(joint, simplifier.total(names(self.outcomes), joint))
+        return simplifier.gathered(joint)
 
     def kernel(self, reduction: Reduction, simplifier: Simplifier) -> Expression:
         """Q[district], by Tian and Pearl's lemmas."""

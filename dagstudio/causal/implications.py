@@ -9,6 +9,7 @@ from dagstudio.causal.question import Question
 from dagstudio.causal.separators import Separators
 from dagstudio.causal.views import project
 from dagstudio.graph import NodeSet, members, union
+from dagstudio.graph.reach import connected
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,11 @@ def implications(question: Question, first_only: bool = False) -> Iterator[Impli
     """Each minimal separator of each pair, or just one a pair."""
     graph, usable = question.structure, question.observed & ~question.selected
     for first in members(usable):
+        linked = connected(graph, 1 << first, question.selected)
         for second in members(usable & ~graph.adjacent(first) & -(2 << first)):
+            if not linked >> second & 1:  # In a sparse graph most pairs need no separator, and no search.
+                yield Implication(graph.names[first], graph.names[second], [])
+                continue
             for given in Separators(graph, 1 << first, 1 << second, usable, question.selected).minimal():
                 yield Implication(graph.names[first], graph.names[second], graph.decode(given))
                 if first_only:

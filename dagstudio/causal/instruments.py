@@ -7,6 +7,7 @@ Zander, Textor and Liśkiewicz 2015).
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from dagstudio.causal.question import Question
 from dagstudio.causal.separators import Separators
@@ -30,11 +31,11 @@ def is_instrument(question: Question, variable: NodeSet, given: NodeSet) -> bool
 
 
 def conditioning_set(question: Question, variable: NodeSet, exclude: NodeSet = 0) -> NodeSet | None:
+    """The separator from the outcome that is nearest to it. Whether it leaves an instrument is not checked."""
     allowed = question.candidates & ~(variable | exclude)
-    given = Separators(
+    return Separators(
         question.backdoor_graph, question.outcomes, variable, allowed, question.selected
     ).nearest()
-    return given if given is not None and is_instrument(question, variable, given) else None
 
 
 def instruments(question: Question, exclude: NodeSet = 0) -> Iterator[Instrument]:
@@ -42,9 +43,15 @@ def instruments(question: Question, exclude: NodeSet = 0) -> Iterator[Instrument
     if question.hopeless:
         return
     graph, usable = question.backdoor_graph, question.candidates & ~exclude
+
+    @cache  # Most variables share their separator with many others.
+    def relevant(given: NodeSet) -> NodeSet:
+        return connected(graph, question.exposures, given | question.selected)
+
     entangled = connected(graph, question.outcomes, question.selected)
-    for name in question.names(usable & connected(graph, question.exposures, question.selected) & ~entangled):
+    for name in question.names(usable & relevant(0) & ~entangled):
         yield Instrument(name, [])
     for node in members(usable & entangled):
-        if given := conditioning_set(question, 1 << node, exclude):
+        given = conditioning_set(question, 1 << node, exclude)
+        if given and relevant(given) >> node & 1:
             yield Instrument(graph.names[node], question.names(given))

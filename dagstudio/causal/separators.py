@@ -46,12 +46,15 @@ class MoralGraph:
     def neighbours(self, nodes: NodeSet) -> NodeSet:
         return self.flood(nodes, 0).border
 
-    def flood(self, start: NodeSet, through: NodeSet, until: NodeSet = 0) -> Region:
-        """What is joined to `start` by way of nodes in `through`; stops early on touching `until`."""
+    def flood(self, start: NodeSet, through: NodeSet, until: NodeSet = 0, wanted: NodeSet = -1) -> Region:
+        """What is joined to `start` by way of nodes in `through`.
+
+        It stops early once it touches any of `until`, or all of `wanted`.
+        """
         graph = self.structure
         inside = fresh = touched = start
         families = 0  # nodes whose parents and district are already among the touched
-        while fresh and not touched & until:
+        while fresh and not touched & until and wanted & ~touched:
             heads = (fresh | union(graph.children, fresh)) & self.nodes & ~families
             if heads & graph.confounded:
                 heads |= graph.district(heads & graph.confounded, self.nodes)
@@ -87,7 +90,11 @@ class Separators:
 
     def nearest(self) -> NodeSet | None:
         """The minimal separator closest to `near`, or None if nothing separates."""
-        return next(self.minimal(), None)
+        shield = self._shield(self.passable, self.near)
+        if shield is None:
+            return None
+        rest = self.passable & ~(shield.inside | shield.border)
+        return self.moral.flood(self.far, rest, wanted=shield.border).border & shield.border & ~self.fixed
 
     def minimal(self) -> Iterator[NodeSet]:
         return borders(self._move(Region(self.passable, 0), self.near), self._move)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from dagstudio.causal.expression import (
+    ONE,
     Expression,
     Probability,
     Sum,
@@ -97,6 +98,27 @@ class Simplifier:
             terms.remove(term)
             known |= term.of
         return Probability(targets, given)
+
+    def gathered(self, expression: Expression) -> Expression:
+        """The finished formula: nested sums become one, and the weights in it one joint probability."""
+        if isinstance(expression, Probability):
+            return expression
+        if not isinstance(expression, Sum):
+            return fraction(*(product(map(self.gathered, side)) for side in parts(expression)))
+        over, (above, below) = expression.over, parts(self.gathered(expression.term))
+        *front, last = above or [ONE]
+        if isinstance(last, Sum) and not below and not last.over & over.union(*(f.free for f in front)):
+            over, (above, below) = over | last.over, parts(product([*front, last.term]))
+        weights: list[Expression] = [f for f in above if isinstance(f, Probability) and f.free <= over]
+        if joint := self._joint(weights):
+            above = [*(factor for factor in above if factor not in weights), joint]
+        fixed = [f for f in above if isinstance(f, Probability) and not f.of & over]
+        if len(fixed) == 2 and fixed[0].given == fixed[1].free:
+            above = [
+                Probability(fixed[0].of | fixed[1].of, fixed[1].given),
+                *(f for f in above if f not in fixed),
+            ]
+        return total(over, fraction(product(above), product(below)))
 
     def ratio(self, numerator: Expression, denominator: Expression) -> Expression:
         """The fraction, written as a conditional probability where it is one."""

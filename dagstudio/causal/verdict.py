@@ -46,7 +46,9 @@ def judge(question: Question) -> Verdict:
         return replace(verdict, path=path, fix=None if fix is None else question.names(fix))
     if not question.representative_sample:
         link = open_path(question.backdoor_graph, question.selected, question.outcomes, 0)
-        return Verdict(Reason.SELECTION, link and link.nodes[0], path=link and as_drawn(question, link))
+        return Verdict(
+            Reason.SELECTION, link.nodes[0] if link else None, path=link and as_drawn(question, link)
+        )
     return Verdict(
         Reason.VALID,
         backdoor_criterion=question.is_dag and meets_backdoor_criterion(question, question.adjusted),

@@ -61,5 +61,9 @@ class Document:
         return {name: info.label for name, info in self.nodes.items() if info.label}
 
     @property
+    def details(self) -> list[NodeInfo | EdgeInfo]:
+        return [*self.nodes.values(), *self.edges.values()]
+
+    @property
     def placed(self) -> bool:
         return all(info.position is not None for info in self.nodes.values())

@@ -36,7 +36,7 @@ def unroll(document: Document, steps: int, lagged: Collection[Edge], carry_over:
     for name in graph.nodes if carry_over else ():
         for step in times:
             edges.setdefault(Edge(at(name, step), Kind.DIRECTED, at(name, step + 1)), EdgeInfo())
-    when = ([1], [steps], [], times, times)
+    when: tuple[Collection[int], ...] = ([1], [steps], [], times, times)
     roles = Roles(
         *(
             frozenset(at(n, step) for n in names for step in chosen)

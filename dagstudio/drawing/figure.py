@@ -50,7 +50,7 @@ def figure(document: Document) -> Figure:
     for name in graph.nodes:
         marks += paint_node(geometry.nodes[name], graph.roles.of(name), theme)
     bounds = extent(marks)
-    used = {
+    used: set[Role | Status | Kind] = {
         *(role for role in Role if graph.roles.holders(role)),
         *shown.values(),
         *(e.kind for e in graph.edges),

@@ -31,7 +31,7 @@ class Geometry:
         if document.nodes is not old.nodes:
             stale.update(name for name, info in document.nodes.items() if info is not old.nodes.get(name))
             stale.update(old.nodes.keys() - document.nodes.keys())
-        nodes, changed, moved = dict(self.nodes), set(), []
+        nodes, changed, moved = dict(self.nodes), set(), list[NodeShape]()
         for name in stale:
             before, after = nodes.get(name), node_shape(document, name) if name in document.nodes else None
             if before != after:

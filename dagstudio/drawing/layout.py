@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from statistics import fmean
+from typing import Any
 
 from dagstudio.document import DEFAULT_SCALE, Document, Point, arrange
 from dagstudio.drawing.geometry import controls
@@ -147,7 +148,7 @@ def _assign(graph: Graph, breadths: Sequence[float]) -> _Layers:
     linked = sorted({node for link in links for node in link})
     number = {node: position for position, node in enumerate(linked)}  # Gaps would clash with lane numbers.
     small = len(links) <= _LARGE
-    parts = links and from_edges(
+    parts: Any = links and from_edges(
         [(number[a], number[b]) for a, b in links],
         dummy_vertices=True,
         transpose=small,

@@ -82,7 +82,8 @@ def along(points: tuple[Point, ...], steps: int = 8) -> list[Point]:
         return list(points)
     found = [points[0]]
     for index in range(0, len(points) - 2, 2):
-        found += [on_quadratic(*points[index : index + 3], step / steps) for step in range(1, steps + 1)]
+        start, control, end = points[index : index + 3]
+        found += [on_quadratic(start, control, end, step / steps) for step in range(1, steps + 1)]
     return found
 
 

@@ -160,7 +160,7 @@ def _algorithm(strategies: Strategies, solved: Identification, words: Words) -> 
 
 def hedge_row(strategies: Strategies, words: Words) -> Row:
     question, problem = strategies.question, strategies.identification
-    hedge = problem and problem.hedge()
+    hedge = problem.hedge() if problem else None
     assert hedge is not None
     graph, whole = question.structure, hedge.stages[-1]
     # Unobserved variables that make up the hedge's edges belong to the picture.

@@ -1,6 +1,7 @@
 """The Identify panel: can this effect be had, how, and why?"""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -12,7 +13,7 @@ from dagstudio.causal.question import Question
 from dagstudio.causal.strategies import Strategies, adjustment_formula, frontdoor_formula
 from dagstudio.causal.verdict import judge
 from dagstudio.explain import derivation
-from dagstudio.explain.notation import LATEX, rich, typeset
+from dagstudio.explain.notation import LATEX, abbreviated, rich, typeset
 from dagstudio.explain.paths import path_row
 from dagstudio.explain.rows import Copy, Edit, Row, Section, Spotlight, Tone
 from dagstudio.explain.verdict import headline, posed
@@ -93,7 +94,11 @@ class Report:
         notation = rich(self._words.name)
         of, done, given = query
         latex = f"{LATEX.term(of, done, given)} = {LATEX.expression(expression, outer)}"
-        formula = typeset(notation.term(of, done, given), expression, notation, outer)
+        short, letters = abbreviated(expression, outer, {*question.graph.nodes, *self._words.labels.values()})
+        detail = " ".join(
+            [*(f"{letter} is {self._words.names(names)}." for letter, names in letters.items()), detail]
+        ).strip()
+        formula = typeset(notation.term(of, done, given), short, notation, outer)
         return Row(text, detail, formula=formula, actions=(Copy("Copy as LaTeX", latex),))
 
     def lead(self) -> Iterator[Row]:
@@ -223,7 +228,7 @@ class Report:
             row = self.formula_row(
                 frontdoor_formula(self._question, door), f"Through {self._named(door.mediators)}{given}"
             )
-            yield Row(row.text, formula=row.formula, actions=row.actions, spotlight=self._spotlight(*door))
+            yield replace(row, spotlight=self._spotlight(*door))
 
     def general(self) -> Iterator[Row]:
         strategies, question = self.strategies, self._question

@@ -3,11 +3,11 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from dagstudio.causal.calculus import Summation, Term
-from dagstudio.causal.expression import Expression, Fraction, Probability, Sum, parts
+from dagstudio.causal.expression import Expression, Fraction, Probability, Sum, name_sets, parts, renamed
 from dagstudio.drawing.text import latex_text
 from dagstudio.graph import Structure
 
@@ -25,10 +25,12 @@ class Notation:
     brackets: str = "[{}]"
     times: str = " "
     prime: str = "′"
+    leading: frozenset[str] = frozenset()  # written first in a list, as in P(y | x, a)
 
     def names(self, names: Iterable[str], primes: Counter[str] | None = None) -> str:
         return ", ".join(
-            self.name(name) + self.prime * max((primes or Counter())[name] - 1, 0) for name in sorted(names)
+            self.name(name) + self.prime * max((primes or Counter())[name] - 1, 0)
+            for name in sorted(names, key=lambda name: (name not in self.leading, name))
         )
 
     def term(
@@ -44,7 +46,9 @@ class Notation:
 
     def expression(self, expression: Expression, outer: Iterable[str] = ()) -> str:
         """`outer` are the names on the left-hand side. A sum that reuses a name in scope primes it."""
-        return self._write(expression, Counter(expression.free.union(outer)))
+        return replace(self, leading=frozenset(outer))._write(
+            expression, Counter(expression.free.union(outer))
+        )
 
     def _write(self, expression: Expression, primes: Counter[str]) -> str:
         if isinstance(expression, Probability):
@@ -94,11 +98,27 @@ LATEX = Notation(
 
 def rich(label: Callable[[str], str] = str) -> Notation:
     return Notation(
-        lambda name: f"<i>{html.escape(label(name))}</i>",
+        lambda name: "<i>{}</i>".format(html.escape(label(name)).replace(" ", "&nbsp;", 2)),
         bar="&nbsp;| ",
         sum='<span style="font-size: x-large">∑</span><sub>{}</sub>&nbsp;',
         fraction="[{}] ∕ [{}]",
     )
+
+
+def abbreviated(
+    expression: Expression, keep: Collection[str], taken: Collection[str]
+) -> tuple[Expression, dict[str, list[str]]]:
+    """Variables that always stand together get one letter. Also returns what each letter stands for."""
+    places: dict[str, list[int]] = {}
+    for place, names in enumerate(name_sets(expression)):
+        for name in sorted(names.difference(keep)):
+            places.setdefault(name, []).append(place)
+    groups: dict[tuple[int, ...], list[str]] = {}
+    for name, where in places.items():
+        groups.setdefault(tuple(where), []).append(name)
+    wordy = (names for names in groups.values() if len(names) > 1 and len("".join(names)) > 8)
+    letters = dict(zip((letter for letter in "ZWVCABDEFGH" if letter not in taken), wordy, strict=False))
+    return renamed(expression, {name: letter for letter, names in letters.items() for name in names}), letters
 
 
 def typeset(left: str, expression: Expression, notation: Notation, outer: Iterable[str]) -> str:

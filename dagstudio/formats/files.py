@@ -1,5 +1,6 @@
 """Documents from and to files."""
 
+import math
 import os
 import shutil
 import uuid
@@ -45,10 +46,13 @@ def read(path: str | os.PathLike[str]) -> Document:
 def decode(raw: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
+    readings = from_bytes(
+        raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+    )
+    if not readings:
         raise FormatError("This is not text in UTF-8, UTF-16 or Windows-1252.")
-    return str(match)
+    # The library ranks by looks, and takes the UTF-8 in “aλ” for Windows-1252. Valid UTF-8 is no accident.
+    return str(min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset))
 
 
 def render(document: Document, entry: Format) -> bytes:

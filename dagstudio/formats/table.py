@@ -31,8 +31,8 @@ _PRESENT: dict[Part, Callable[[Document], object]] = {
     Part.CURVES: lambda document: any(len(info.bend) == 1 for info in document.edges.values()),
     Part.ROUTES: lambda document: any(len(info.bend) > 1 for info in document.edges.values()),
     Part.LABELS: lambda document: document.labels,
-    Part.NOTES: lambda d: d.title or d.notes or any(i.notes for i in (*d.nodes.values(), *d.edges.values())),
-    Part.ATTRIBUTES: lambda d: any(info.attributes for info in (*d.nodes.values(), *d.edges.values())),
+    Part.NOTES: lambda d: d.title or d.notes or any(i.notes for i in d.details),
+    Part.ATTRIBUTES: lambda d: any(info.attributes for info in d.details),
     Part.STUDY: lambda document: document.study != Study(),
 }
 _COMMENTS = r"(?:\s|#[^\n]*|//[^\n]*|/\*.*?\*/)*+"

@@ -6,7 +6,7 @@ from importlib.resources import files
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
-from dagstudio.ui.widgets import column
+from dagstudio.ui.widgets import column, named
 
 
 class HelpDialog(QDialog):
@@ -19,7 +19,7 @@ class HelpDialog(QDialog):
             if (keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText))
         )
         guide = (files("dagstudio.resources") / "help.md").read_text("utf-8")
-        self.browser = QTextBrowser(accessibleName="Guide", openLinks=False)
+        self.browser = named(QTextBrowser(openLinks=False), "Guide")
         self.browser.document().setDocumentMargin(14)
         self.browser.setMarkdown(
             "\n".join([guide, "## Shortcuts\n\n| Command | Keys |\n| --- | --- |", *rows])

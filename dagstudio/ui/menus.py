@@ -51,7 +51,8 @@ class Menus(QObject):
         self.actions: dict[str, QAction] = {}
         self.menus: dict[str, QMenu] = {}
         self._build(window.menuBar(), table)
-        self.toolbar = QToolBar("Tools", objectName="Tools", movable=False, iconSize=QSize(18, 18))
+        self.toolbar = QToolBar("Tools", movable=False, iconSize=QSize(18, 18))
+        self.toolbar.setObjectName("Tools")
         self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toolbar.toggleViewAction().setVisible(False)
         window.addToolBar(self.toolbar)

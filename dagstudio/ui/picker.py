@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QSizePolicy
 
 from dagstudio.ui.session import Session
-from dagstudio.ui.widgets import button, column, mnemonic_free, row, tooltip
+from dagstudio.ui.widgets import button, column, mnemonic_free, named, row, tooltip
 
 _NAME = Qt.ItemDataRole.UserRole
 
@@ -60,8 +60,8 @@ class VariablePicker(QPushButton):
         popup.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         popup.setFrameShape(QFrame.Shape.StyledPanel)
         search, choices = (
-            QLineEdit(placeholderText="Filter", accessibleName="Filter"),
-            QListWidget(accessibleName="Variables"),
+            named(QLineEdit(placeholderText="Filter"), "Filter"),
+            named(QListWidget(), "Variables"),
         )
         words = self._session.words
         for name in sorted(self.options(), key=lambda name: words.name(name).casefold()):

@@ -15,7 +15,7 @@ from dagstudio.document import Document
 from dagstudio.document.unroll import suggested_lags, unroll
 from dagstudio.explain.words import Words
 from dagstudio.graph import GraphError, Kind
-from dagstudio.ui.widgets import column, form, label
+from dagstudio.ui.widgets import column, form, label, named
 
 
 class UnrollDialog(QDialog):
@@ -27,7 +27,7 @@ class UnrollDialog(QDialog):
         self.steps = QSpinBox(minimum=2, maximum=50, value=3)
         self.carry_over = QCheckBox("Each variable affects its own next value")
         self.carry_over.setChecked(True)
-        self.lagged, self._problem = QListWidget(accessibleName="Lagged arrows"), label()
+        self.lagged, self._problem = named(QListWidget(), "Lagged arrows"), label()
         suggested, words = suggested_lags(document.graph), Words(document.labels)
         for edge in self._edges:
             item = QListWidgetItem(words.edge(edge), self.lagged)

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPalette
@@ -20,12 +20,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+Widget = TypeVar("Widget", bound=QWidget)
+
 
 def label(text: str = "", muted: bool = False) -> QLabel:
     """Always plain text: Qt would take a name such as <b> for markup."""
     widget = QLabel(text, wordWrap=True, textFormat=Qt.TextFormat.PlainText)
     if muted:
         widget.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return widget
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """Gives it the name that a screen reader announces."""
+    widget.setAccessibleName(name)
     return widget
 
 
@@ -118,7 +126,9 @@ class Folded(QWidget):
     def __init__(self, title: str, content: QLayout) -> None:
         super().__init__()
         self._title, self._content = title, holding(content)
-        self.toggle = QToolButton(text=title, checkable=True, autoRaise=True)
+        self.toggle = QToolButton(autoRaise=True)
+        self.toggle.setText(title)
+        self.toggle.setCheckable(True)
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.setIconSize(QSize(9, 9))
         self.toggle.toggled.connect(self._unfold)

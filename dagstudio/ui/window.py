@@ -74,7 +74,8 @@ class MainWindow(QMainWindow):
         self.canvas.setFocus()
 
     def _dock(self, title: str, widget: QWidget) -> QDockWidget:
-        dock = QDockWidget(title, self, objectName=title)
+        dock = QDockWidget(title, self)
+        dock.setObjectName(title)
         dock.setWidget(widget)
         return dock
 

@@ -15,7 +15,7 @@ from dagstudio.drawing.marks import Box, Curve, Mark, Polygon, Text
 from dagstudio.drawing.qt import qt_brush, qt_path, qt_pen, qt_polygon, qt_text
 
 
-def _item_class(mark: Mark) -> type:
+def _item_class(mark: Mark) -> Any:
     if isinstance(mark, Curve):
         return QGraphicsLineItem if len(mark.points) == 2 else QGraphicsPathItem
     return {Box: QGraphicsPathItem, Polygon: QGraphicsPolygonItem, Text: QGraphicsSimpleTextItem}[type(mark)]

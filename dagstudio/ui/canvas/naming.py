@@ -22,7 +22,8 @@ class NameEditor(QLineEdit):
     """One line of text over the canvas. Enter or a click elsewhere accepts it; Escape drops it."""
 
     def __init__(self, canvas: "Canvas") -> None:
-        super().__init__(canvas, alignment=Qt.AlignmentFlag.AlignCenter, accessibleName="Variable name")
+        super().__init__(canvas, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.setAccessibleName("Variable name")
         self._canvas, self._session = canvas, canvas.session
         self._accept: Callable[[str], bool] | None = None
         self._session.changed.connect(self.dismiss)

@@ -135,7 +135,7 @@ class Canvas(Viewport):
             Bend: shapes.PointingHandCursor,
             Move: shapes.SizeAllCursor,
         }
-        self.viewport().setCursor(cursors.get(type(under), shapes.ArrowCursor))  # type: ignore[arg-type]
+        self.viewport().setCursor(cursors.get(type(under), shapes.ArrowCursor))
         text, glows, signs = "", list[Mark](), list[Mark]()
         if name is not None and self.tool is Tool.CONDITION:
             text, glows, signs = conditioning_preview(session, self.diagram.geometry, name)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
@@ -11,7 +12,7 @@ from dagstudio.document import Document, edits
 from dagstudio.explain.words import counted
 from dagstudio.graph import Edge, GraphType, Kind, Role
 from dagstudio.ui.session import Session
-from dagstudio.ui.widgets import Choice, column, holding, label
+from dagstudio.ui.widgets import Choice, column, holding, label, named
 
 ROLE_TITLES = {
     Role.EXPOSURE: "Exposure",
@@ -50,7 +51,7 @@ class Inspector(QScrollArea):
         self.setAccessibleName("Inspector")
         self.summary, self.name, self.label, self.title = label(), QLineEdit(), QLineEdit(), QLineEdit()
         self.label.setPlaceholderText("Shown instead of the name")
-        self.notes = QPlainTextEdit(tabChangesFocus=True, accessibleName="Notes", minimumHeight=60)
+        self.notes = named(QPlainTextEdit(tabChangesFocus=True), "Notes")
         self.roles = {role: QCheckBox(title) for role, title in ROLE_TITLES.items()}
         self.kind = Choice("Kind", KIND_TITLES, self._retype)
         self.type = Choice(
@@ -80,7 +81,8 @@ class Inspector(QScrollArea):
 
     def _refresh(self) -> None:
         session = self._session
-        document, chosen = session.shown, [*session.nodes, *session.edges]
+        document = session.shown
+        chosen: list[str | Edge] = [*session.nodes, *session.edges]
         subject = chosen[0] if len(chosen) == 1 else None
         switched, self._subject = subject != self._subject, subject
         self.setEnabled(session.view is None)
@@ -124,13 +126,14 @@ class Inspector(QScrollArea):
 
     def _write(self, field: str, text: str) -> None:
         subject = self._subject
+        changes: dict[str, Any] = {field: text}
         change: Callable[[Document], Document]
         if isinstance(subject, Edge):
-            change = partial(edits.update_edge, edge=subject, **{field: text})
+            change = partial(edits.update_edge, edge=subject, **changes)
         elif subject is not None:
-            change = partial(edits.update_node, name=subject, **{field: text})
+            change = partial(edits.update_node, name=subject, **changes)
         else:
-            change = partial(replace, **{field: text})
+            change = partial(replace, **changes)
         self._session.edit(f"Edit {field}", change, (subject, field))
 
     def _rename(self) -> None:

@@ -14,7 +14,7 @@ from dagstudio.graph import DagStudioError
 from dagstudio.jobs.worker import Job
 from dagstudio.ui.panels.row_list import RowList
 from dagstudio.ui.session import Session
-from dagstudio.ui.widgets import column
+from dagstudio.ui.widgets import column, named
 
 _WORKING = Row("Working…", tone=Tone.MUTED)
 
@@ -39,7 +39,7 @@ class LivePanel(QWidget):
         self.session = session
         self.list, self.topics = (
             RowList(session, name),
-            QTabBar(accessibleName=f"{name} topics", drawBase=False),
+            named(QTabBar(drawBase=False), f"{name} topics"),
         )
         self.topics.setDocumentMode(True)
         self._topics: list[Topic] = []
@@ -91,7 +91,8 @@ class LivePanel(QWidget):
             self._slow.start()
 
     def _submit(self) -> None:
-        work = partial(page, partial(*self._question()), dict(self._limits))
+        build, *arguments = self._question()
+        work = partial(page, partial(build, *arguments), dict(self._limits))
         self.session.worker.submit(self, Job(work, self.list.show_rows, self._failed, self._show_early))
 
     def _show_early(self, rows: list[Row]) -> None:

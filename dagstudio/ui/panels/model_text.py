@@ -9,7 +9,7 @@ from dagstudio.document import Document
 from dagstudio.drawing.theme import mix
 from dagstudio.graph import FormatError
 from dagstudio.ui.session import Session
-from dagstudio.ui.widgets import button, column, holding, label, row
+from dagstudio.ui.widgets import button, column, holding, label, named, row
 
 
 class ModelText(QWidget):
@@ -19,7 +19,7 @@ class ModelText(QWidget):
         self._shown: Document | None = None  # the document that the text stands for
         self._typed = False  # The text holds typing that is not in the document.
         self._gesture = object()
-        self.editor = QPlainTextEdit(accessibleName="Model text", tabChangesFocus=True)
+        self.editor = named(QPlainTextEdit(tabChangesFocus=True), "Model text")
         self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.editor.setFrameShape(QFrame.Shape.NoFrame)

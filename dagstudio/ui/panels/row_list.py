@@ -170,7 +170,7 @@ class RowList(QListWidget):
 
     def _point_at(self, place: int) -> None:
         row = self._row(place)
-        self.session.light(row and row.spotlight)
+        self.session.light(row.spotlight if row else None)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

@@ -1,0 +1,48 @@
+"""Timing, random graphs and tables, for all the benchmarks."""
+
+import random
+import statistics
+import time
+from collections.abc import Callable
+
+from dagstudio.graph import Edge, Graph, Kind, Roles
+
+
+def seconds(run: Callable[[], object], budget: float = 0.5, warm: bool = True) -> float:
+    """The median of as many runs as fit in the budget."""
+    if warm:
+        run()
+    samples: list[float] = []
+    while sum(samples) < budget and len(samples) < 200:
+        start = time.perf_counter()
+        run()
+        samples.append(time.perf_counter() - start)
+    return statistics.median(samples)
+
+
+def random_dag(count: int, seed: int, edges_a_node: float = 2.5, bidirected: int = 0) -> Graph:
+    """The outcome is the node with the most ancestors, and the exposure one of its later ancestors."""
+    rng, names = random.Random(seed), [f"v{number:04}" for number in range(count)]
+    pairs: set[tuple[str, ...]] = set()
+    while len(pairs) < edges_a_node * count:
+        pairs.add(tuple(sorted(rng.sample(names, 2))))
+    edges = [Edge(tail, Kind.DIRECTED, head) for tail, head in pairs]
+    edges += [
+        Edge(tail, Kind.BIDIRECTED, head) for tail, head in (rng.sample(names, 2) for _ in range(bidirected))
+    ]
+    graph = Graph.of(names, edges)
+    lineage = max(
+        (graph.structure.decode(graph.structure.ancestors(1 << node)) for node in range(count)), key=len
+    )
+    return graph.with_roles(Roles(frozenset([lineage[len(lineage) * 3 // 4]]), frozenset(lineage[-1:])))
+
+
+def report(task: str, ours: float, peer: float) -> None:
+    print(
+        f"| {task} | {ours * 1000:,.1f} ms | {peer * 1000:,.1f} ms | {ours / peer:.2f} | {peer / ours:,.1f} |",
+        flush=True,
+    )
+
+
+def heading(peer: str) -> None:
+    print(f"\n| Task | DAG Studio | {peer} | Ours ÷ peer | Peer ÷ ours |\n| --- | --: | --: | --: | --: |")

@@ -1,0 +1,147 @@
+import json
+import math
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dagstudio
+from dagstudio import formats
+from dagstudio.document import Document, EdgeInfo, NodeInfo, Point, edits
+from dagstudio.formats.table import Part
+from dagstudio.graph import Edge, FormatError, Kind, Roles
+
+AWKWARD = [
+    "a b",
+    'say "hi"',
+    "R&D",
+    "&amp;",
+    "50%",
+    "a%20b",
+    "x_1",
+    "a<b",
+    "=SUM(A1)",
+    "年龄",
+    "Größe",
+    "it's",
+    "a,b;c",
+]
+AWKWARD += [
+    "graph",
+    "node",
+    "edge",
+    "constructor",
+    "1.5",
+    "007",
+    "-x",
+    "a\\b",
+    "end\\",
+    "\\N",
+    "#n",
+    "a->b",
+    "{}",
+    "`",
+    "$x$",
+]
+names = st.sampled_from(AWKWARD) | st.text("ab \"'%&_=#/.éλ中", min_size=1, max_size=6).map(
+    lambda t: " ".join(t.split())
+).filter(bool)
+prose = st.sampled_from(["", "", 'two\nlines, "quoted" \\ 100%25 &lt;', "ends in \\"])
+points = st.builds(
+    Point, st.integers(-9, 9).map(lambda n: n * 250.0), st.integers(-9, 9).map(lambda n: n * 150.0)
+)
+
+
+@st.composite
+def documents(draw):
+    nodes = draw(st.lists(names, min_size=2, max_size=6, unique=True))
+    positions = draw(st.lists(points, min_size=len(nodes), max_size=len(nodes), unique=True))
+    pairs = draw(
+        st.lists(st.permutations(nodes).map(lambda order: order[:2]), max_size=8, unique_by=frozenset)
+    )
+    kinds = st.sampled_from(draw(st.sampled_from([[Kind.DIRECTED, Kind.BIDIRECTED], list(Kind)])))
+    bends = st.sampled_from([(), (Point(0.4, 0.25),)])
+    edges = {Edge(a, draw(kinds), b): EdgeInfo(draw(bends), draw(prose), {"beta": "-0.5"}) for a, b in pairs}
+    infos = {
+        name: NodeInfo(at, draw(prose), draw(prose), {"my key": "x y"})
+        for name, at in zip(nodes, positions, strict=True)
+    }
+    roles = Roles(*(draw(st.frozensets(st.sampled_from(nodes), max_size=2)) for _ in range(5)))
+    blank = Document(title=draw(prose), notes=draw(prose))
+    return edits.rebuilt(blank, infos, edges, roles, dagstudio.graph.GraphType.holding(edges))
+
+
+@pytest.mark.parametrize(
+    "entry", [entry for entry in formats.FORMATS.values() if entry.signature], ids=lambda e: e.name
+)
+@given(document=documents())
+def test_what_a_format_claims_to_keep_comes_back(entry, document, tmp_path_factory):
+    path = tmp_path_factory.getbasetemp() / f"model{entry.extensions[0]}"
+    try:
+        dagstudio.write(document, path, entry.name)
+    except FormatError as refusal:
+        assert entry.name not in ("dagstudio", "dagitty", "dot"), refusal
+        return
+    back = dagstudio.read(path)
+    assert (back.graph.nodes, back.graph.edges) == (document.graph.nodes, document.graph.edges)
+    assert Part.ROLES in entry.drops or back.graph.roles == document.graph.roles
+    assert Part.LABELS in entry.drops or back.labels == document.labels
+    for key, info in (*document.nodes.items(), *document.edges.items()):
+        found = back.edges[key] if isinstance(key, Edge) else back.nodes[key]
+        assert Part.NOTES in entry.drops or (found.notes, back.title, back.notes) == (
+            info.notes,
+            document.title,
+            document.notes,
+        )
+        assert Part.ATTRIBUTES in entry.drops or found.attributes == info.attributes
+        if isinstance(key, Edge) and Part.CURVES not in entry.drops:
+            assert all(math.dist(a, b) < 1e-4 for a, b in zip(found.bend, info.bend, strict=True))
+        elif not isinstance(key, Edge) and Part.POSITIONS not in entry.drops:
+            assert math.dist(found.position.scaled(document.scale / back.scale), info.position) < 0.01
+
+
+@given(document=documents())
+def test_names_stay_text_in_svg(document):
+    document = replace(
+        document, nodes={name: replace(info, label="") for name, info in document.nodes.items()}
+    )
+    picture = ElementTree.fromstring(formats.render(document, formats.FORMATS["svg"]))
+    assert set(document.nodes) <= {
+        element.text for element in picture.iter("{http://www.w3.org/2000/svg}text")
+    }
+
+
+def test_imported_numbers_are_written_back_as_they_were():
+    text = 'dag {\nbb="0,0,1,1"\na [pos="0.188,0.351"]\nb [pos="0.7,0.2"]\na -> b [pos="0.5,0.05"]\n}\n'
+    assert formats.render(dagstudio.parse(text), formats.FORMATS["dagitty"]).decode() == text
+
+
+def test_a_document_is_written_the_same_whatever_order_it_was_built_in():
+    first, second = (
+        formats.render(dagstudio.parse(text), formats.FORMATS["dagstudio"])
+        for text in ("a -> b c -> b", "c -> b <- a")
+    )
+    assert first == second
+    assert json.loads(first)["version"] == 1
+
+
+def test_losses_are_named(tmp_path):
+    document = dagstudio.parse('node -> b b [notes="why"]')
+    assert dagstudio.write(document, tmp_path / "m.json") == ["notes"]
+    assert "“node”" in dagstudio.write(document, tmp_path / "m.dagitty")[0]
+
+
+def test_a_failed_save_leaves_the_old_file_whole(tmp_path, monkeypatch):
+    path = tmp_path / "m.dagstudio"
+    dagstudio.write(dagstudio.parse("a -> b"), path)
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(FormatError, match="No space left"):
+        dagstudio.write(dagstudio.parse("c -> d"), path)
+    assert dagstudio.read(path).graph.nodes == ("a", "b")
+    assert list(tmp_path.iterdir()) == [path]

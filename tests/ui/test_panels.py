@@ -1,0 +1,133 @@
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+import dagstudio
+from dagstudio.graph import Edge, Kind
+from dagstudio.ui.files import examples
+from tests.ui.test_canvas import FORK
+
+
+def test_paths_follow_a_toggle_and_light_up(user):
+    user.load(FORK)
+    user.point_row("open through z (fork)")
+    assert user.session.spotlight.edges == {("z", "->", "x"), ("z", "->", "y")}
+    user.point("z")
+    user.press("A")
+    assert user.row("closed by z, a fork") > user.row("Closed paths")
+    user.task("Paths", "Separation")
+    user.pick("Is", "z")
+    user.pick("separated from", "y")
+    user.row("Not separated")
+
+
+def test_a_set_is_applied_with_a_click_and_respects_pins(user, example):
+    user.load(example("statins"))
+    user.task("Identify")
+    user.click_row("Recommended: optimal")
+    assert user.graph.roles.adjusted == {"Age", "BP", "Exercise", "LDL0", "Smoking"}
+    user.push("Pin variables, or split the effect")
+    user.pick("Never use", "Exercise")
+    user.row("No set works with these pins")
+
+
+def test_a_derivation_step_shows_its_mutilated_graph(user, example):
+    user.load(example("front-door"))
+    assert user.verdict.startswith("No set can work")
+    user.task("Identify")
+    user.click_row("P(Cancer | do(Smoking))")
+    assert r"\sum_{\text{Smoking}'}" in QApplication.clipboard().text()
+    user.click_row("Derivation")
+    user.click_row("once the arrows out of Smoking are removed")
+    assert ("Smoking", "->", "Tar") not in user.canvas.diagram.geometry.edges
+    user.push("Back to my diagram")
+    assert ("Smoking", "->", "Tar") in user.canvas.diagram.geometry.edges
+    user.drag(user.rim("Genotype"), "Tar")
+    user.row("Measuring Genotype would be enough")
+    user.point_row("hedge")
+    assert "Genotype" in user.session.spotlight.nodes
+    user.task("Identify", "Front-door check")
+    user.pick("Mediators", "Tar")
+    user.row("Broken by Smoking ← Genotype → Tar")
+    user.task("Identify", "Rule check")
+    user.choose("Rule", "3")
+    user.pick("Outcomes", "Smoking")
+    user.pick("Drop or exchange", "Tar")
+    user.row("Rule 3 applies")
+
+
+def test_advice_ghosts_and_views(user):
+    user.load(FORK)
+    user.task("Advice")
+    user.click_row("z: confounder")
+    user.task("Advice", "What if I am wrong?")
+    user.click_row("would invalidate")
+    assert ("x", "<->", "y") in user.session.view.spotlight.edges
+    user.task("Advice", "Views")
+    user.row("Member 6")
+    user.click_row("Equivalence class")
+    user.push("Use as my diagram")
+    assert user.verdict.startswith("No set can work yet")
+
+
+def test_the_direct_effect_has_its_own_verdict(user, example):
+    user.load(example("mediator"))
+    user.choose("Effect", "Direct")
+    assert "the indirect path Exercise → Weight → Blood pressure is open" in user.verdict
+    user.push("Adjust for Weight")
+    assert "identifies the direct effect" in user.verdict
+
+
+def test_a_cycle_opens_marked_and_can_be_unrolled(user):
+    user.load("dose [e] lab [o] dose -> lab -> dose")
+    assert {status.name for status in user.canvas.diagram.statuses.values()} == {"CYCLE"}
+    with user.answering("OK"):
+        user.push("Unroll over time…")
+    assert "dose_1 on lab_3" in user.verdict
+
+
+def test_the_inspector_writes_notes_as_one_step(user):
+    user.load(FORK)
+    edge = Edge("x", Kind.DIRECTED, "y")
+    user.click(edge)
+    QTest.keyClicks(user.window.inspector.notes, "A trial, 2020")
+    assert user.session.document.edges[edge].notes == "A trial, 2020"
+    user.click("z")
+    QTest.keyClicks(user.window.inspector.label, "Age")
+    assert "x ← Age → y" in user.verdict
+    user.press("Ctrl+Z", "Ctrl+Z")
+    assert not user.session.modified
+
+
+def test_the_model_text_works_both_ways_and_marks_an_error(user, qtbot):
+    user.load(FORK)
+    user.press("Ctrl+T")
+    text = user.window.model_text
+    user.point("z")
+    user.press("A")
+    qtbot.waitUntil(lambda: "z [adjusted" in text.editor.toPlainText())
+    text.editor.setFocus()
+    user.press("Ctrl+End", "Up")
+    user.type("w -> ", enter=False)
+    qtbot.waitUntil(lambda: "Line 9" in text.error.text())
+    assert text.editor.extraSelections()[0].cursor.blockNumber() == 8
+    user.type("x")
+    qtbot.waitUntil(lambda: "w -> x" in user.edges)
+    assert user.session.document.position("z").x == 2 * user.session.document.scale
+
+
+def test_a_killed_worker_is_replaced(user):
+    user.load(FORK)
+    user.row("open through z")
+    user.session.worker.process.kill()
+    user.session.worker.process.join()
+    user.point("z")
+    user.press("A")
+    user.row("closed by z")
+
+
+def test_every_example_has_a_lesson_and_a_question():
+    assert len(examples()) >= 10
+    for path in examples():
+        document = dagstudio.read(path)
+        assert "Try this" in document.notes
+        assert dagstudio.analyze(document).verdict
