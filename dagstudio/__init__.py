@@ -8,6 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dagstudio.api.analysis import analyze as analyze
+    from dagstudio.api.data import check as check
+    from dagstudio.api.data import describe as describe
+    from dagstudio.api.data import discover as discover
+    from dagstudio.api.data import effect_range as effect_range
+    from dagstudio.api.data import estimate as estimate
+    from dagstudio.api.data import simulate as simulate
     from dagstudio.api.queries import check_frontdoor as check_frontdoor
     from dagstudio.api.queries import check_rule as check_rule
     from dagstudio.api.queries import separated as separated
@@ -23,6 +29,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "api.analysis": ("analyze",),
     "api.queries": ("check_frontdoor", "check_rule", "separated", "view"),
+    "api.data": ("check", "describe", "discover", "effect_range", "estimate", "simulate"),
     "document": ("Document",),
     "formats": ("parse", "read", "write"),
     "graph": ("DagStudioError",),

@@ -27,6 +27,7 @@ class Label(StrEnum):
     OUTCOME_CAUSE = "cause of the outcome only"
     EXPOSURE_CAUSE = "cause of the exposure only"
     EXPOSURE_DESCENDANT = "descendant of the exposure"
+    CONFOUNDER_CAUSE = "cause of a confounder"
     IRRELEVANT = "irrelevant"
 
 
@@ -39,6 +40,8 @@ class Consequence(StrEnum):
     OPENS = "opens"
     AMPLIFIES = "amplifies"
     MIXED = "mixed"
+    CLOSES_BUT_AMPLIFIES = "closes_but_amplifies"
+    PROXY = "proxy"
     HELPS_PRECISION = "helps_precision"
     HURTS_PRECISION = "hurts_precision"
     NONE = "none"
@@ -77,11 +80,14 @@ def controls(question: Question) -> Iterator[Control]:
 
 def _consequence(question: Question, node: NodeSet) -> tuple[Consequence, Path | None]:
     graph, exposures, outcomes = question.backdoor_graph, question.exposures, question.outcomes
-    if node & question.forbidden:
-        return Consequence.FORBIDDEN, None
     # Other mistakes in the set should not hide what this variable does.
     without = question.given & ~(node | question.forbidden) & (question.observed | question.selected)
     before, after = (open_path(graph, exposures, outcomes, given) for given in (without, without | node))
+    if node & question.forbidden:
+        name = question.names(node)[0]
+        rest = graph.without_incoming(exposures)  # so that an open back door does not hide the path that it opens
+        path = open_path(rest, exposures, outcomes, without | node)
+        return Consequence.FORBIDDEN, path if path and any(j.opened_by == name for j in path.deciders) else None
     if bool(before) != bool(after):
         return (Consequence.NEEDED, before) if before else (Consequence.OPENS, after)
     tells_of_exposure = not separated(question.structure, node, exposures, without)
@@ -94,11 +100,16 @@ def _consequence(question: Question, node: NodeSet) -> tuple[Consequence, Path |
     name = question.names(node)[0]
     closes = any(edge.tail == name and edge.kind == "->" for edge in was)
     opens = bool(now - was)
-    if closes and opens:
-        fixable = next(minimal_sets(question, Pins(without | node)), None) is not None
-        return Consequence.CLOSES if fixable else Consequence.MIXED, None
+    if closes and next(minimal_sets(question, Pins(without | node)), None) is None:
+        if opens:
+            return Consequence.MIXED, None
+        if not node & graph.ancestors(outcomes):
+            return Consequence.CLOSES_BUT_AMPLIFIES, None
     if closes or opens:
         return Consequence.CLOSES if closes else Consequence.OPENS, None
+    confounders = graph.encode(edge.tail for edge in was if edge.kind == "->") & ~question.ends
+    if node & graph.descendants(confounders, avoid=question.ends | without):
+        return Consequence.PROXY, None
     if tells_of_exposure and separated(graph, node, outcomes, without):
         return Consequence.AMPLIFIES, None
     return (
@@ -126,7 +137,8 @@ class _Labels:
             (Label.OUTCOME_DESCENDANT, graph.descendants(outcomes, avoid=exposures)),
             (Label.MEDIATOR_DESCENDANT, question.forbidden),
             (Label.OUTCOME_CAUSE, graph.ancestors(outcomes, avoid=exposures | self._confounders)),
-            (Label.EXPOSURE_CAUSE, graph.ancestors(exposures, avoid=self._confounders)),
+            (Label.EXPOSURE_CAUSE, graph.ancestors(exposures) & ~graph.ancestors(outcomes, avoid=exposures)),
+            (Label.CONFOUNDER_CAUSE, graph.ancestors(self._confounders)),
             (Label.EXPOSURE_DESCENDANT, question.affected),
             (Label.CONFOUNDER_DESCENDANT, graph.descendants(self._confounders)),
         )

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Self
 
 from dagstudio.causal import equivalence
-from dagstudio.graph import Edge, Graph, GraphType, NodeSet, QuestionError, Structure, union
+from dagstudio.graph import Edge, Graph, GraphType, NodeSet, QuestionError, Role, Structure, union
 from dagstudio.graph.reach import separated
 
 
@@ -33,6 +33,10 @@ class Question:
     def on(self, structure: Structure) -> Self:
         """The same question about other edges among the same nodes."""
         return type(self)(self.graph, structure)
+
+    def adjusting(self, nodes: NodeSet) -> Self:
+        roles = self.graph.roles.assign(Role.ADJUSTED, self.names(nodes))
+        return type(self)(self.graph.with_roles(roles), self.structure)
 
     def names(self, nodes: NodeSet) -> list[str]:
         return self.structure.decode(nodes)

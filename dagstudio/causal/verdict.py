@@ -42,6 +42,10 @@ def judge(question: Question) -> Verdict:
     if not blocks_bias(question, question.adjusted):
         verdict = _fault(question)
         fix = _least_change(question, verdict.path)
+        if fix is None and verdict.reason is not Reason.UNOBSERVED:
+            # The obstacle is what remains after every usable ancestor has been adjusted for.
+            usable = question.structure.ancestors(question.ends | question.selected) & question.candidates
+            verdict = _fault(question.adjusting(usable))
         path = verdict.path and as_drawn(question, verdict.path)
         return replace(verdict, path=path, fix=None if fix is None else question.names(fix))
     if not question.representative_sample:

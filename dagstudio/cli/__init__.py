@@ -15,6 +15,11 @@ from dagstudio.graph import DagStudioError
 COMMANDS = {
     "analyze": "what the graph implies: paths, adjustment sets, identification",
     "convert": "write a model in another format, or as a picture",
+    "describe": "the rows and columns of a data file, as they are read",
+    "simulate": "sample data from the model",
+    "check": "test the model's implied independences against data",
+    "estimate": "estimate the effect that the model identifies",
+    "discover": "let the data propose a graph",
 }
 
 

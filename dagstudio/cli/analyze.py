@@ -55,6 +55,8 @@ def run(options: Namespace) -> None:
         value, title = getattr(analysis, key), key.replace("_", " ").capitalize()
         if key == "truncated" or (value is None and not only):
             continue
+        if key.endswith("_sets") and not analysis.question.representative_sample:
+            title += " for the whole population"
         if isinstance(value, list) and not key.endswith("_set"):
             print(
                 f"{title}:"

@@ -3,9 +3,11 @@
 import json
 import sys
 from argparse import ArgumentParser
+from collections.abc import Iterable
 from typing import Any
 
 from dagstudio.api.results import jsonable
+from dagstudio.explain.rows import Row
 
 
 def add_roles(parser: ArgumentParser) -> None:
@@ -34,3 +36,10 @@ def print_json(result: Any) -> None:
 
 def warn(message: str) -> None:
     print(f"dagstudio: {message}", file=sys.stderr)
+
+
+def print_rows(rows: Iterable[Row]) -> None:
+    for row in rows:
+        for indent, text in ((f"{row.tone or ' '} ", row.text), ("  " if row.text else f"{row.tone or ' '} ", row.detail)):
+            if text:
+                print(indent + text)

@@ -1,5 +1,6 @@
 """Changes to variables, edges and roles. Each returns a new document or raises a `GraphError`."""
 
+import unicodedata
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import replace
 from itertools import count
@@ -7,6 +8,7 @@ from typing import Any
 
 from dagstudio.document.model import Document, EdgeInfo, NodeInfo
 from dagstudio.document.point import Point
+from dagstudio.document.study import revised
 from dagstudio.graph import CycleError, Edge, Graph, GraphError, GraphType, Kind, Role, Roles
 
 _ENDS = {Role.EXPOSURE, Role.OUTCOME}
@@ -53,8 +55,12 @@ def free_name(taken: Container[str], stem: str) -> str:
     return next(name for number in count(1) if (name := f"{stem}{number if number > 1 else ''}") not in taken)
 
 
+def tidy_name(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
 def _new_name(document: Document, name: str) -> str:
-    name = " ".join(name.split())
+    name = tidy_name(name)
     if name in document.nodes:
         raise GraphError(f"There is already a variable named “{name}”.")
     return name
@@ -67,7 +73,7 @@ def add_node(document: Document, name: str, position: Point | None, role: Role |
 
 
 def rename(document: Document, old: str, new: str) -> Document:
-    if " ".join(new.split()) == old or new == old:
+    if tidy_name(new) == old or new == old:
         return document
     return _renamed(document, {old: _new_name(document, new)})
 
@@ -77,7 +83,7 @@ def _renamed(document: Document, names: Mapping[str, str]) -> Document:
         return names.get(name, name)
 
     return rebuilt(
-        document,
+        replace(document, study=document.study.renamed(new)),
         {new(name): info for name, info in document.nodes.items()},
         {Edge(new(tail), kind, new(head)): info for (tail, kind, head), info in document.edges.items()},
         Roles(*(frozenset(map(new, holders)) for holders in document.graph.roles)),
@@ -185,6 +191,10 @@ def update_node(document: Document, name: str, **changes: Any) -> Document:
 
 def update_edge(document: Document, edge: Edge, **changes: Any) -> Document:
     return replace(document, edges={**document.edges, edge: replace(document.edges[edge], **changes)})
+
+
+def update_study(document: Document, **changes: Any) -> Document:
+    return replace(document, study=revised(document.study, **changes))
 
 
 def set_attribute(document: Document, owners: Iterable[str | Edge], key: str, value: str) -> Document:

@@ -9,6 +9,7 @@ from dagstudio.graph import Edge, Graph
 
 DEFAULT_SCALE = 100.0
 MAX_COORDINATE = 1e9
+PIN = "pin"
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,10 @@ class Document:
     def caption(self, name: str) -> str:
         """What the node shows."""
         return self.nodes[name].label or name
+
+    def pinned(self, side: str) -> tuple[str, ...]:
+        """The variables pinned "in" to every adjustment set, or "out" of every strategy."""
+        return tuple(name for name, info in self.nodes.items() if info.attributes.get(PIN) == side)
 
     @property
     def labels(self) -> dict[str, str]:

@@ -49,7 +49,7 @@ def layered(document: Document, vertical: bool = False) -> Document:
         depths[layers.rank[node]] = max(depths[layers.rank[node]], depth)
     # A broad drawing gets wider gaps, or its edges would run almost along the layers.
     breadth = max(layers.offset.values()) - min(layers.offset.values())
-    gap = min(max(LAYER_GAP, breadth / len(depths) * 0.8), 4 * LAYER_GAP)
+    gap = max(LAYER_GAP, breadth / (len(depths) + 0.5) * (0.5 if vertical else 1.1) - fmean(depths) / 2)
     middles = [0.0, *accumulate((before + after) / 2 + gap for before, after in pairwise(depths))]
 
     def point(slot: int, shift: float = 0.0) -> Point:

@@ -21,6 +21,8 @@ _CONSEQUENCES = {
     Consequence.FORBIDDEN: "It lies on a causal path or descends from one, so it distorts the effect whatever else is in the set.",
     Consequence.OPENS: "Conditioning on it opens {path}.",
     Consequence.AMPLIFIES: "It adds no bias of its own, but it amplifies the bias that remains and hurts precision.",
+    Consequence.CLOSES_BUT_AMPLIFIES: "It closes one biasing path, but amplifies the bias from another that no set can close.",
+    Consequence.PROXY: "It closes no path, but as a proxy for a confounder it usually removes part of the bias.",
     Consequence.MIXED: "It closes one biasing path and opens another, and no set that holds it closes both.",
     Consequence.HELPS_PRECISION: "It changes no bias, and helps precision.",
     Consequence.HURTS_PRECISION: "It adds no bias, but hurts precision and would amplify any bias from a wrong graph.",
@@ -48,6 +50,8 @@ def control_row(control: Control, question: Question, words: Words) -> Row:
     why = _CONSEQUENCES[control.consequence].format(
         path=words.path(control.path) if control.path else "a biasing path"
     )
+    if control.consequence is Consequence.FORBIDDEN and control.path:
+        why = f"Conditioning on it opens {words.path(control.path)}, and no valid set can hold it."
     if control.grade == "neutral" and control.label in (Label.COLLIDER, Label.COLLIDER_DESCENDANT):
         why = f"The path that it would open is blocked elsewhere. {why}"
     adjusted = name in roles.adjusted

@@ -43,9 +43,7 @@ def steps(strategies: Strategies, words: Words) -> Iterator[Row]:
             show = _show(question.graph, rule, words)
             yield Row(
                 f"{number}. Rule {rule.number}: {RULES[rule.number]}",
-                show.caption,
-                actions=(show,),
-                formula=formula,
+                _statement(rule, words), actions=(show,), formula=formula,
             )
 
 
@@ -65,7 +63,7 @@ def _show(graph: Graph, rule: Rule, words: Words) -> Show:
     sets = (rule.moved, rule.outcomes, rule.done | rule.given)
     roles = Roles(*(frozenset(rule.graph.decode(nodes)) for nodes in sets), graph.roles.latent)  # type: ignore[call-arg]
     caption = ("It is not so that " if rule.obstacle() else "") + _statement(rule, words)
-    return Show("Show this graph", with_edges(graph, edges_of(rule.mutilated)).with_roles(roles), caption)
+    return Show("Show this graph", with_edges(graph, edges_of(rule.mutilated)).with_roles(roles), f"{caption} E and O mark its two sides.")
 
 
 def rule_check(
@@ -85,13 +83,12 @@ def rule_check(
     before, after = (notation.line(rule.graph, [term]) for term in (rule.before, rule.after))
     if obstacle is None:
         yield Row(
-            f"Rule {number} applies", show.caption, Tone.GOOD, actions=(show,), formula=f"{before} = {after}"
+            f"Rule {number} applies", _statement(rule, words), Tone.GOOD, actions=(show,), formula=f"{before} = {after}"
         )
     else:
         yield Row(
             f"Rule {number} does not apply",
-            show.caption,
-            Tone.BAD,
+            f"It is not so that {_statement(rule, words)}", Tone.BAD,
             actions=(show,),
             formula=f"{before} ≠ {after}, in general",
         )

@@ -83,22 +83,19 @@ class Report:
 
     def formula_row(self, expression: Expression, text: str = "", detail: str = "") -> Row:
         question = self._question
-        strata = question.selected if not question.representative_sample else 0
-        query = [
-            question.names(nodes)
-            for nodes in (question.outcomes, question.exposures, self.strategies.given | strata)
-        ]
+        query = [question.names(nodes) for nodes in (question.outcomes, question.exposures, self.strategies.given)]
         outer = [name for names in query for name in names]
         if spare := expression.free.difference(outer, question.graph.roles.selected):
             detail = f"{detail} It gives the same result for any value of {self._words.names(spare)}.".strip()
         notation = rich(self._words.name)
-        of, done, given = query
-        latex = f"{LATEX.term(of, done, given)} = {LATEX.expression(expression, outer)}"
+        # Not P(y | do(x), s): that is about those who would be selected after the intervention.
+        left, latex_left = (("{}" if question.representative_sample else n.among_selected).format(n.term(query[0], query[1], query[2])) for n in (notation, LATEX))
+        latex = f"{latex_left} = {LATEX.expression(expression, outer)}"
         short, letters = abbreviated(expression, outer, {*question.graph.nodes, *self._words.labels.values()})
         detail = " ".join(
             [*(f"{letter} is {self._words.names(names)}." for letter, names in letters.items()), detail]
         ).strip()
-        formula = typeset(notation.term(of, done, given), short, notation, outer)
+        formula = typeset(left, short, notation, outer)
         return Row(text, detail, formula=formula, actions=(Copy("Copy as LaTeX", latex),))
 
     def lead(self) -> Iterator[Row]:
@@ -205,7 +202,9 @@ class Report:
 
     def _set_row(self, nodes: NodeSet, notes: list[str]) -> Row:
         question, names = self._question, self._question.names(nodes)
-        if question.is_dag and question.effect == "total":
+        if not question.representative_sample:
+            notes = [*notes, "For the effect among the selected only"]
+        elif question.is_dag and question.effect == "total":
             pearl = adjustment.meets_backdoor_criterion(question, nodes)
             notes = [*notes, f"{'Meets' if pearl else 'Valid, but does not meet'} the back-door criterion"]
         current = nodes == question.adjusted

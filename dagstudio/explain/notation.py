@@ -25,6 +25,7 @@ class Notation:
     brackets: str = "[{}]"
     times: str = " "
     prime: str = "′"
+    among_selected: str = "{} among the selected"
     leading: frozenset[str] = frozenset()  # written first in a list, as in P(y | x, a)
 
     def names(self, names: Iterable[str], primes: Counter[str] | None = None) -> str:
@@ -93,6 +94,7 @@ LATEX = Notation(
     brackets=r"\left[{}\right]",
     times=r"\, ",
     prime="'",
+    among_selected=r"{}\text{{ among the selected}}",
 )
 
 

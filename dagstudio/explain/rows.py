@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from dagstudio import progress
 from dagstudio.causal.path import Path
 from dagstudio.document import Document, edits
+from dagstudio.drawing.plot import Plot
 from dagstudio.graph import DagStudioError, Edge, Graph
 
 PAGE = 20
@@ -26,6 +28,16 @@ class Tone(StrEnum):
     MUTED = "·"
 
 
+class Stroke(NamedTuple):
+    """An edge drawn in a way of its own, with a sign that repeats what its colour says."""
+
+    edge: Edge
+    tone: Tone
+    sign: str = ""
+    width: float = 2.4
+    dotted: bool = False
+
+
 @dataclass(frozen=True)
 class Spotlight:
     """What to light up on the canvas. Edges that the graph lacks are drawn as ghosts."""
@@ -34,6 +46,8 @@ class Spotlight:
     edges: frozenset[Edge] = frozenset()
     ringed: frozenset[str] = frozenset()
     tone: Tone = Tone.PLAIN
+    strokes: tuple[Stroke, ...] = ()
+    replaces: bool = False  # The strokes stand for the drawn edges, which all but vanish.
 
     @staticmethod
     def on(
@@ -69,6 +83,7 @@ class Show:
     graph: Graph
     caption: str
     spotlight: Spotlight | None = None
+    adoptable: bool = False  # It would make sense as the user's own diagram.
 
 
 @dataclass(frozen=True)
@@ -100,6 +115,8 @@ class Row:
     actions: tuple[Action, ...] = ()
     formula: str = ""
     heading: bool = False
+    plot: Plot | None = None
+    backdrop: Spotlight | None = None  # stays on the canvas while the row's panel shows
 
 
 @dataclass(frozen=True)
@@ -115,9 +132,8 @@ class Section:
 def page(
     build: Callable[[], Iterable[Row | Section]],
     limits: Mapping[str, int],
-    progress: Callable[[list[Row]], None] = lambda _: None,
 ) -> list[Row]:
-    """The rows to show. `limits` holds the user's choices, by section title; `progress` gets early rows."""
+    """The rows to show. `limits` holds the user's choices, by section title. Early rows are reported as progress."""
     rows: list[Row] = []
     reported = time.monotonic()
     try:
@@ -126,7 +142,7 @@ def page(
                 [part] if isinstance(part, Row) else _section_rows(part, limits.get(part.title, part.size))
             )
             if time.monotonic() - reported > 0.15:
-                progress(rows)
+                progress.report(rows)
                 reported = time.monotonic()
     except DagStudioError as error:
         rows.append(Row(str(error), tone=Tone.WARNING))

@@ -43,7 +43,7 @@ VIEWS: dict[str, tuple[str, str, Callable[[Question], Graph]]] = {
 
 def view(graph: Graph, key: str) -> Show:
     title, meaning, build = VIEWS[key]
-    return Show("Show", build(Question(graph)), f"{title}. {meaning}")
+    return Show("Show", build(Question(graph)), f"{title}. {meaning}", adoptable=True)
 
 
 def view_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
@@ -72,6 +72,6 @@ def _members(question: Question, words: Words) -> Iterator[Row]:
         show = Show(
             "Show",
             views.with_edges(graph, edges, GraphType.DAG),
-            f"Member {number} of the equivalence class. {difference}",
+            f"Member {number} of the equivalence class. {difference}", adoptable=True,
         )
         yield Row(f"Member {number}", difference, actions=(show,))

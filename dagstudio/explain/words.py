@@ -1,9 +1,11 @@
 """Names, sets, paths and statements, written out."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from dagstudio.causal.path import Junction, Path
+from dagstudio.document.study import Run
 from dagstudio.graph import Edge, Kind
 
 _FORWARD = {
@@ -15,6 +17,30 @@ _FORWARD = {
     Kind.CIRCLE_TAIL: "o—",
 }
 _BACKWARD = _FORWARD | {Kind.DIRECTED: "←", Kind.CIRCLE_ARROW: "←o", Kind.CIRCLE_TAIL: "—o"}
+METHOD_TITLES = {
+    "regression": "Regression",
+    "ipw": "Weighting (IPW)",
+    "aipw": "Doubly robust (AIPW)",
+    "matching": "Propensity matching",
+    "frontdoor": "Front door",
+    "iv": "Instrument (2SLS)",
+    "formula": "General formula",
+}
+TEST_TITLES = {
+    "fisherz": "Partial correlation",
+    "chisq": "Chi-square",
+    "gsq": "G²",
+    "regression": "Regression, for mixed kinds",
+    "kci": "Kernel, for nonlinear relations",
+}
+ALGORITHM_TITLES = {
+    "pc": ("PC", "PC assumes no hidden common cause, no cycle, and no effects that cancel exactly."),
+    "fci": ("FCI", "FCI allows hidden common causes, and assumes no cycle, no selection and no effects that cancel."),
+    "ges": ("GES", "GES assumes no hidden common cause or cycle, and linear Gaussian or purely discrete relations."),
+    "boss": ("BOSS", "BOSS assumes what GES does. It is slower, and usually the most accurate on linear data."),
+    "lingam": ("DirectLiNGAM", "LiNGAM assumes linear effects, non-Gaussian noise and no hidden common cause."),
+    "ica-lingam": ("ICA-LiNGAM", "LiNGAM assumes linear effects, non-Gaussian noise and no hidden common cause."),
+}
 PATH_KINDS = {"causal": "causal", "backdoor": "back-door", "other": "non-causal"}
 
 
@@ -81,3 +107,29 @@ class Words:
         return f"{kind} path, open" + (
             f" through {passed}." if passed else ": nothing lies between its ends."
         )
+
+
+def figure(value: float, scale: float | None = None) -> str:
+    """Three significant digits or, given the size of its error, the decimals that the error supports."""
+    if not math.isfinite(value):
+        return "∞" if value > 0 else "−∞" if value < 0 else "undefined"
+    size = scale if scale and math.isfinite(scale) and scale > 1e-7 * abs(value) else abs(value) / 10 or 1
+    decimals = 1 - math.floor(math.log10(size))
+    return (f"{value:.3g}" if decimals > 8 else f"{round(value, max(decimals, 0)) + 0.0:,.{max(decimals, 0)}f}").replace("-", "−")
+
+
+def with_interval(value: float, interval: tuple[float, float] | None) -> str:
+    if interval is None:
+        return figure(value)
+    scale = (interval[1] - interval[0]) / 4
+    return f"{figure(value, scale)} (95% CI {figure(interval[0], scale)} to {figure(interval[1], scale)})"
+
+
+def p_text(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+def run_title(run: Run) -> str:
+    settings = run.settings
+    details = [settings.test and f"{settings.test}, α = {settings.alpha:g}", settings.score and settings.score.upper().replace("EU", "eu")]
+    return ALGORITHM_TITLES[settings.algorithm or "pc"][0] + "".join(f" ({detail})" for detail in details if detail)

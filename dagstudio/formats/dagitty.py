@@ -10,13 +10,13 @@ from urllib.parse import quote, unquote
 
 from lark import Lark
 
-from dagstudio.document import DEFAULT_SCALE, Document, Point
+from dagstudio.document import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, mechanisms
 from dagstudio.document.edits import free_name, rename
 from dagstudio.drawing.marks import Bounds
 from dagstudio.formats import two_block
 from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
 from dagstudio.formats.statements import Chain, Expansion, Group, Name, Statements, located, parse_statements
-from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Kind
+from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Kind, Roles
 from dagstudio.graph.model import UNPRINTABLE
 
 _GRAMMAR = r"""
@@ -212,18 +212,18 @@ def _stand_ins(document: Document) -> dict[str, str]:
     }
 
 
-def write(document: Document, geometry: bool = True) -> str:
+def write(document: Document) -> str:
     stand_ins = _stand_ins(document)
 
     def spelled(name: str) -> str:
         return _word(stand_ins.get(name, name))
 
     def at(point: Point | None) -> Attributes:
-        return {"pos": pair(point.scaled(1 / document.scale))} if point and geometry else {}
+        return {"pos": pair(point.scaled(1 / document.scale))} if point else {}
 
     own = {**document.attributes, **described(title=document.title, notes=document.notes)}
     own.pop("bb", None)
-    if geometry and any(info.position for info in document.nodes.values()):
+    if any(info.position for info in document.nodes.values()):
         own = {"bb": _frame(document), **own}
     lines = [f"{document.graph.type} {{", *_settings(own)]
     for name, info in sorted(document.nodes.items()):
@@ -241,6 +241,20 @@ def write(document: Document, geometry: bool = True) -> str:
             f"{spelled(edge.tail)} {edge.kind} {spelled(edge.head)}{_brackets(_settings(attributes))}"
         )
     return "\n".join([*lines, "}\n"])
+
+
+def mechanism_text(document: Document) -> str:
+    """Just what decides the data that the document simulates."""
+    roles = Roles(latent=document.graph.roles.latent, selected=document.graph.roles.selected)
+    nodes = {
+        name: NodeInfo(attributes={key: info.attributes[key] for key in mechanisms.NODE_KEYS if key in info.attributes})
+        for name, info in document.nodes.items()
+    }
+    edges = {
+        edge: EdgeInfo(attributes={"beta": info.attributes["beta"]} if "beta" in info.attributes else {})
+        for edge, info in document.edges.items()
+    }
+    return write(Document(replace(document.graph, roles=roles), nodes, edges))
 
 
 def control_point(document: Document, edge: Edge) -> Point | None:

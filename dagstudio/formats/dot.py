@@ -33,7 +33,7 @@ _GRAMMAR = r"""
     bare: BARE
     quoted: QUOTED ("+" QUOTED)*
     ARROW: "->" | "--"
-    BARE: /-?(\.[0-9]+|[0-9]+\.?[0-9]*)(?![\w.])|([\w.]|[^\x00-\x7f\s])+(-[\w.]+)*/
+    BARE: /-?(\.[0-9]+|[0-9]+\.?[0-9]*)(?![\w.])|([\w.]|[^\x00-\x7f\s])+(-([\w.]|[^\x00-\x7f\s])+)*/
     QUOTED: /"(\\(.|\n)|[^"\\])*+"|<([^<>]|<[^<>]*+>)*+>/
     %ignore /\s+/
     %ignore /(?<![\w.])#[^\n]*|\/\/[^\n]*|\/\*(.|\n)*?\*\//
@@ -199,7 +199,7 @@ def write(document: Document) -> str:
         attributes = described(
             role=" ".join(role_words(document, name)),
             observed="no" if Role.LATENT in roles else "",  # DoWhy's spelling
-            label=info.label or (name if _escaped(name) != name else ""),
+            label=info.label or (name if _escaped(name) != name or name[0] == "%" else ""),
             notes=info.notes,
             pos=f"{pair(_flipped(info.position), 3)}!" if info.position else "",
         )

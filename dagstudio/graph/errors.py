@@ -37,3 +37,7 @@ class FormatError(DagStudioError):
 
     def within(self, source: str) -> "FormatError":
         return FormatError(self.reason, self.line, self.column, source)
+
+
+class DataError(DagStudioError):
+    """The data cannot support what was asked of them."""

@@ -20,7 +20,14 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from dagstudio import progress
 from dagstudio.graph import DagStudioError
+
+
+def call(target: str, *arguments: Any) -> Any:
+    """Calls "module:function". Naming work this way keeps its libraries out of the window's process."""
+    module, _, function = target.partition(":")
+    return getattr(import_module(f"dagstudio.{module}"), function)(*arguments)
 
 
 class WorkerError(Exception):
@@ -29,12 +36,12 @@ class WorkerError(Exception):
 
 @dataclass(eq=False)
 class Job:
-    """`work` must be picklable. With `progress`, it is given a keyword of that name to call."""
+    """`work` must be picklable. `progress` hears what it passes to `dagstudio.progress.report`."""
 
     work: Callable[..., Any]
     done: Callable[[Any], None]
     failed: Callable[[Exception], None]
-    progress: Callable[[Any], None] | None = None
+    progress: Callable[[Any], None] = lambda _: None
     grace: float | None = None  # once cancelled: seconds it may run on, to save a restart
 
 
@@ -111,7 +118,7 @@ class Worker:
         """Whether the process can take another job."""
         started = None
         try:
-            connection.send((job.work, job.progress is not None))
+            connection.send(job.work)
             while not self._closed:
                 if job.grace is not None and started is not None and time.monotonic() - started >= job.grace:
                     return False
@@ -165,12 +172,11 @@ def _serve(connection: Connection, preload: tuple[str, ...]) -> None:
         import_module(module)
     with contextlib.suppress(EOFError, OSError):
         while True:
-            work, reports = connection.recv()
+            work = connection.recv()
             connection.send(("started", None))
             try:
-                result = (
-                    work(progress=lambda value: connection.send(("progress", value))) if reports else work()
-                )
+                with progress.heard_by(lambda value: connection.send(("progress", value))):
+                    result = work()
                 connection.send(("done", result))
             except DagStudioError as error:
                 connection.send(("failed", error))

@@ -203,7 +203,7 @@ def _view(window: "MainWindow") -> Iterator[Command | Menu | None]:
             *views,
             None,
             Command(
-                "leave_view", "Back to my diagram", partial(session.show, None), "", lambda: session.view
+                "leave_view", "Back to my diagram", partial(session.show, None), "Esc", lambda: session.view
             ),
         ]
     }

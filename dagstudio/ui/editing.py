@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-from msgspec.structs import replace as replace_setting
 from PySide6.QtGui import QGuiApplication
 
 from dagstudio import formats
@@ -113,7 +112,7 @@ class Editing:
     def set_effect(self, effect: str) -> None:
         self._session.edit(
             "Change the effect",
-            lambda document: replace(document, study=replace_setting(document.study, effect=effect)),
+            partial(edits.update_study, effect=effect),
         )
 
     def show_view(self, key: str) -> None:

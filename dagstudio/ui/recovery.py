@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
 from dagstudio import formats
+from dagstudio.disk import write_bytes
 from dagstudio.document import Document
-from dagstudio.formats.files import write_bytes
 from dagstudio.graph import DagStudioError
 from dagstudio.ui.session import Session
 

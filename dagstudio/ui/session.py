@@ -37,6 +37,7 @@ class Session(QObject):
         self.spotlight: Spotlight | None = None
         self.view: Show | None = None
         self.theme = LIGHT
+        self.unapplied_text = False  # The model text holds typing that is not in the document.
         self.shown = self.document  # what the canvas draws
         self.words = Words()
         self.live: Live = live(self.document.graph, self.words)

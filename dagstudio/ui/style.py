@@ -49,3 +49,9 @@ def apply(theme: Theme) -> None:
     for role in (_Role.Text, _Role.WindowText, _Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(mix(theme.muted, theme.panel, 0.45)))
     QApplication.setPalette(palette)
+
+
+def style_sheet(theme: Theme) -> str:
+    """Fusion derives its outlines by darkening, which leaves nothing to see on a dark ground."""
+    outlined = f"QMenu {{ border: 1px solid {theme.faint} }} QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ border: 1px solid {theme.faint}; width: 12px; height: 12px }}"
+    return outlined if theme.dark else ""

@@ -52,12 +52,10 @@ class VerdictBar(QWidget):
         if session.view:
             adopt = Edit("Use as my diagram", partial(_adopt, shown=session.shown))
             actions: tuple[Action, ...] = (Request("Back to my diagram", "command", "leave_view"), adopt)
-            same = session.view.graph.edges == session.document.graph.edges
+            
             shown = Row(
                 session.view.caption,
-                actions=actions[:1]
-                if same or session.view.graph.roles.exposures != session.document.graph.roles.exposures
-                else actions,
+                actions=actions if session.view.adoptable else actions[:1],
             )
         if shown is self.shown and not again:
             return
@@ -71,7 +69,7 @@ class VerdictBar(QWidget):
         for place, button in enumerate(self.buttons):
             if place < len(shown.actions):
                 text = button.fontMetrics().elidedText(
-                    shown.actions[place].label, Qt.TextElideMode.ElideMiddle, 380
+                    shown.actions[place].label, Qt.TextElideMode.ElideRight, 480
                 )
                 button.setText(mnemonic_free(text))
             button.setVisible(place < len(shown.actions))

@@ -125,7 +125,9 @@ class MainWindow(QMainWindow):
         self.session.theme = (
             DARK if (system if self.appearance == "system" else self.appearance) == "dark" else LIGHT
         )
+        self.setStyleSheet("")  # A sheet freezes the palette that it finds.
         style.apply(self.session.theme)
+        self.setStyleSheet(style.style_sheet(self.session.theme))
         self.session.theme_changed.emit()
 
     def _show_state(self) -> None:

@@ -49,7 +49,9 @@ def test_the_verdict_has_a_true_reason_and_a_fix_that_works():
         assert frozenset(verdict.fix) in valid if valid else verdict.fix is None
         if verdict.path:
             path = (verdict.path.nodes, verdict.path.edges)
-            assert oracle.is_open(question.graph.edges, path, roles.adjusted | roles.selected)
+            ancestors = question.structure.ancestors(question.ends | question.selected) & question.candidates
+            adjusted = roles.adjusted if valid else set(question.names(ancestors))
+            assert oracle.is_open(question.graph.edges, path, adjusted | roles.selected)
             assert not oracle.is_causal(path)
         else:
             assert verdict.node in roles.adjusted | roles.selected

@@ -37,6 +37,9 @@ class Hint(QLabel):
         """Stays until replaced. An empty text gives way to a recent notice."""
         self.setText(text or self._notice)
         self.setVisible(bool(self.text()))
+        self.place()
+
+    def place(self) -> None:
         if self.text() and (canvas := self.parentWidget()):
             width = min(self.fontMetrics().horizontalAdvance(self.text()) + 40, canvas.width() - 24)
             height = self.heightForWidth(width)

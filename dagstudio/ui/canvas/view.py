@@ -4,7 +4,15 @@ import math
 from enum import Enum
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QDragMoveEvent, QDropEvent, QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QApplication
 
 from dagstudio.document import Point, arrange, edits
@@ -58,11 +66,20 @@ class Canvas(Viewport):
         self._space = False
         session.changed.connect(self._document_changed)
         session.loaded.connect(self.fit)
+        session.loaded.connect(self.setFocus)
         session.notified.connect(self.hint.notify)
         session.theme_changed.connect(lambda: self.hint.restyle(session.theme))
 
     def fit(self) -> None:
         self.fit_to(self.diagram.bounds())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        change = event.size() - event.oldSize()
+        # A verdict that grows by a line must not move the nodes under the pointer.
+        if self.fitted and (change.width() or abs(change.height()) > 60 or not self.session.modified):
+            self.fit()
+        self.hint.place()
 
     def use(self, tool: Tool) -> None:
         self.tool = tool
@@ -239,8 +256,6 @@ class Canvas(Viewport):
         elif key == Qt.Key.Key_Escape:
             if self._end_gesture():
                 self.diagram.refresh()
-            elif session.view:
-                session.show(None)
             else:
                 session.select()
         elif key in _ARROW_KEYS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:

@@ -1,7 +1,7 @@
 """Zooming and panning."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QInputDevice, QNativeGestureEvent, QPainter, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtGui import QInputDevice, QNativeGestureEvent, QPainter, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
 from dagstudio.document import Point
@@ -20,7 +20,7 @@ class Viewport(QGraphicsView):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
         self.setSceneRect(QRectF(-1e7, -1e7, 2e7, 2e7))  # The paper has no edge to bump into.
-        self._fitted: Bounds | None = None  # kept in view as the window resizes, until the user moves about
+        self.fitted = False  # The diagram is kept in view as the window resizes, until the user moves about.
 
     @property
     def zoom(self) -> float:
@@ -43,10 +43,10 @@ class Viewport(QGraphicsView):
         zoom = max(_MIN_ZOOM, min(across, down, _MAX_FIT if bounds.width else 1.0))
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.centerOn(*bounds.centre)
-        self._fitted = bounds
+        self.fitted = True
 
     def pan(self, dx: float, dy: float) -> None:
-        self._fitted = None
+        self.fitted = False
         for bar, step in ((self.horizontalScrollBar(), dx), (self.verticalScrollBar(), dy)):
             bar.setValue(bar.value() + round(step * self.zoom))
 
@@ -75,8 +75,3 @@ class Viewport(QGraphicsView):
             self.zoom_by(1 + event.value(), event.position())
             return True
         return super().viewportEvent(event)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if self._fitted:
-            self.fit_to(self._fitted)

@@ -7,13 +7,12 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from dagstudio.document import Document, edits
+from dagstudio.document.model import PIN
 from dagstudio.explain import advice, derivation, identify, paths, views
 from dagstudio.ui.panels.live_panel import LivePanel, Topic
 from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, Folded, form, holding
-
-PIN = "pin"
 
 
 def _pickers(panel: LivePanel, *titles: str) -> dict[str, VariablePicker]:
@@ -44,10 +43,6 @@ def paths_panel(session: Session) -> LivePanel:
     return panel
 
 
-def pinned(document: Document, side: str) -> tuple[str, ...]:
-    return tuple(name for name, info in document.nodes.items() if info.attributes.get(PIN) == side)
-
-
 def identify_panel(session: Session) -> LivePanel:
     panel = LivePanel(session, "Identify")
     pins = {"in": VariablePicker(session), "out": VariablePicker(session)}
@@ -55,19 +50,19 @@ def identify_panel(session: Session) -> LivePanel:
 
     def pin(side: str) -> None:
         def change(document: Document) -> Document:
-            cleared = edits.set_attribute(document, pinned(document, side), PIN, "")
+            cleared = edits.set_attribute(document, document.pinned(side), PIN, "")
             return edits.set_attribute(cleared, pins[side].names, PIN, side)
 
         session.edit("Pin variables", change)
 
     def show_pins() -> None:
         for side, picker in pins.items():
-            picker.display(pinned(session.document, side))
+            picker.display(session.document.pinned(side))
         options.announce(sum(bool(picker.names) for picker in (*pins.values(), *strata.values())))
 
     def strategy_arguments() -> tuple[Any, ...]:
         document = session.document
-        return document.study.effect, pinned(document, "in"), pinned(document, "out"), *_chosen(strata)
+        return document.study.effect, document.pinned("in"), document.pinned("out"), *_chosen(strata)
 
     options = Folded(
         "Pin variables, or split the effect",

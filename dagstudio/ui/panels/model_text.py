@@ -1,5 +1,7 @@
 """The diagram as dagitty text. Edits flow both ways."""
 
+from functools import partial
+
 from PySide6.QtCore import QEvent, QSignalBlocker, QTimer
 from PySide6.QtGui import QColor, QFontDatabase, QShowEvent, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit, QWidget
@@ -17,14 +19,14 @@ class ModelText(QWidget):
         super().__init__()
         self._session = session
         self._shown: Document | None = None  # the document that the text stands for
-        self._typed = False  # The text holds typing that is not in the document.
         self._gesture = object()
         self.editor = named(QPlainTextEdit(tabChangesFocus=True), "Model text")
         self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.editor.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.editor.setFrameShape(QFrame.Shape.NoFrame)
         self.error = label()
-        self._problem = holding(row(self.error, button("Discard my typing", self._rewrite), margin=4))
+        self._insist = button("Use this text", partial(self.apply, insist=True))
+        self._problem = holding(row(self.error, self._insist, button("Discard my typing", self._rewrite), margin=4))
         self._problem.layout().setStretch(0, 1)  # type: ignore[union-attr]
         self._problem.hide()
         self.setLayout(column(self.editor, self._problem, spacing=0))
@@ -40,28 +42,28 @@ class ModelText(QWidget):
         session.loaded.connect(self._forget)
 
     def _note_typing(self) -> None:
-        self._typed = True
+        self._session.unapplied_text = True
         self._pause.start()
 
     def _forget(self) -> None:
-        self._typed = False
+        self._session.unapplied_text = False
 
     def _follow(self) -> None:
         """Typing that has an error stays, even as the canvas changes: it is the user's work too."""
-        if self.isVisible() and not self._typed and self._shown is not self._session.document:
+        if self.isVisible() and not self._session.unapplied_text and self._shown is not self._session.document:
             self._rewrite()
 
     def _rewrite(self) -> None:
-        self._shown, self._typed, self._gesture = self._session.document, False, object()
+        self._shown, self._session.unapplied_text, self._gesture = self._session.document, False, object()
         scrolled = self.editor.verticalScrollBar().value()
         with QSignalBlocker(self.editor):
             self.editor.setPlainText(formats.FORMATS["dagitty"].module.write(self._shown))
         self.editor.verticalScrollBar().setValue(scrolled)
         self._mark(None)
 
-    def apply(self) -> None:
+    def apply(self, insist: bool = False) -> None:
         self._pause.stop()
-        if not self._typed:
+        if not self._session.unapplied_text:
             return
         try:
             document = formats.FORMATS["dagitty"].module.revise(
@@ -70,12 +72,19 @@ class ModelText(QWidget):
         except FormatError as error:
             self._mark(error)
             return
+        if self._shown is not self._session.document and not insist:
+            self._mark(FormatError("The diagram has changed since this text was written. Using it undoes those changes."))
+            self._insist.show()
+            return
         self._session.edit("Edit model text", lambda _: document, self._gesture)
-        self._shown, self._typed = self._session.document, False
+        self._shown, self._session.unapplied_text = self._session.document, False
         self._mark(None)
 
     def _mark(self, error: FormatError | None) -> None:
         self._problem.setVisible(error is not None)
+        self._insist.hide()
+        if error:
+            QTimer.singleShot(0, self.editor, self.editor.ensureCursorVisible)  # once the message has taken its room
         self.error.setText(f"✕ {str(error)[0].upper()}{str(error)[1:]}" if error else "")
         selections = []
         if error and error.line:

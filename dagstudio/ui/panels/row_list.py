@@ -122,8 +122,8 @@ class RowList(QListWidget):
     def show_rows(self, rows: Sequence[Row]) -> None:
         scrolled, current = self.verticalScrollBar().value(), self.currentRow()
         same = {place for place, (old, new) in enumerate(zip(self.rows, rows, strict=False)) if old == new}
+        self.clear()  # first, as it asks for the old current row's size again
         self._documents = {place: document for place, document in self._documents.items() if place in same}
-        self.clear()
         self.rows, self.outdated, self.faded = rows, False, False
         self.addItems(
             [_as_text(row) or " ".join(action.label for action in row.actions) for row in rows]

@@ -1,0 +1,141 @@
+"""Tests what a graph implies against data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from dagstudio import progress
+from dagstudio.causal.implications import Implication, implications
+from dagstudio.causal.question import Question
+from dagstudio.checks.independence import TESTS, FisherZ, Outcome, Test, Untestable, suitable_test
+from dagstudio.data.table import Column, complete_rows, require_variation
+from dagstudio.document.study import TestName
+from dagstudio.graph import DataError, Graph, Roles
+
+MAX_TESTS = 5000
+SMALL = 0.1  # A partial correlation below this explains under 1% of the variance.
+
+Finding = Literal["violated", "small", "inconclusive", "compatible"]
+
+
+@dataclass(frozen=True)
+class TestResult:
+    a: str
+    b: str
+    given: list[str]
+    test: TestName
+    estimate: float
+    ci: tuple[float, float]
+    p_value: float
+    p_adjusted: float
+    n: int
+    finding: Finding
+    note: str
+
+
+@dataclass(frozen=True)
+class Untested:
+    a: str
+    b: str
+    given: list[str]
+    reason: str
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    summary: str
+    tests: list[TestResult]  # worst first
+    untested: list[Untested]
+    unbound: list[str]  # variables with no column, which are treated as unobserved
+    truncated: bool
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1)))
+    return list(map(float, adjusted))
+
+
+class _Tester:
+    """Each test uses all the rows that are complete in its own variables."""
+
+    def __init__(self, columns: Mapping[str, Column], test: TestName | None, seed: int) -> None:
+        self._columns, self._test, self._seed = columns, test, seed
+        self._gappy = {name for name, column in columns.items() if np.isnan(column.values).any()}
+        self._prepared = lru_cache(maxsize=16)(self._prepare)
+
+    def _prepare(self, test: TestName, gappy: frozenset[str], names: tuple[str, ...]) -> tuple[Test, dict[str, int], dict[str, DataError]]:
+        rows = complete_rows(self._columns[name] for name in gappy)
+        columns, faults = [self._columns[name].taken(rows) if gappy else self._columns[name] for name in names], {}
+        for column in columns:
+            try:
+                require_variation(column)
+            except DataError as error:
+                faults[column.name] = error
+        if not len(columns[0].values):
+            raise Untestable(f"No row is complete in {', '.join(sorted(gappy))}.")
+        return TESTS[test](columns, self._seed), {name: place for place, name in enumerate(names)}, faults
+
+    def run(self, statement: Implication) -> tuple[TestName, Outcome]:
+        names = (statement.a, statement.b, *statement.given)
+        test = self._test or suitable_test([self._columns[name] for name in names])
+        gappy = frozenset(self._gappy.intersection(names))
+        # Tests on the same rows share one matrix of correlations, and their residuals.
+        shared = not gappy and (test == "regression" or (test == FisherZ.name and all(self._columns[n].kind != "categorical" for n in names)))
+        pool = (n for n, c in self._columns.items() if n not in self._gappy and (test != FisherZ.name or c.kind != "categorical"))
+        prepared, places, faults = self._prepared(test, gappy, tuple(pool) if shared else names)
+        if fault := next((faults[name] for name in names[:2] if name in faults), None):
+            raise Untestable(str(fault))
+        return test, prepared.run(places[statement.a], places[statement.b], [places[n] for n in statement.given if n not in faults])
+
+
+def check(graph: Graph, columns: Mapping[str, Column], test: TestName | None = None, seed: int = 1) -> CheckResult:
+    roles = graph.roles
+    unbound = [name for name in graph.nodes if name not in columns and name not in roles.latent | roles.selected]
+    if len(columns) < 2:
+        raise DataError(f"Fewer than two variables have a column. These have none: {', '.join(unbound[:12])}.")
+    # A selected variable that still varies in the data has to be conditioned on by hand.
+    strata = [name for name in sorted(roles.selected) if name in columns and len(columns[name].levels) > 1]
+    question = Question(graph.with_roles(Roles(latent=roles.latent.union(unbound), selected=roles.selected)))
+    statements = list(islice(implications(question), MAX_TESTS + 1))
+    if truncated := len(statements) > MAX_TESTS:
+        statements = list(islice(implications(question, first_only=True), MAX_TESTS))
+    tester, done, untested = _Tester(columns, test, seed), [], []
+    for statement in progress.counting("Testing", statements):
+        statement = Implication(statement.a, statement.b, statement.given + strata) if strata else statement
+        try:
+            done.append((statement, *tester.run(statement)))
+        except Untestable as error:
+            untested.append(Untested(statement.a, statement.b, statement.given, str(error)))
+    if untested and not done:
+        raise DataError(f"Nothing could be tested. {untested[0].reason}")
+    results = [
+        TestResult(s.a, s.b, s.given, name, o.estimate, (o.low, o.high), o.p_value, adjusted, o.rows, _finding(o, adjusted), o.note)
+        for (s, name, o), adjusted in zip(done, holm([outcome.p_value for _, _, outcome in done]), strict=True)
+    ]
+    results.sort(key=lambda r: (r.finding != "violated", r.p_adjusted >= 0.05, -abs(r.estimate)))
+    return CheckResult(_summary(results), results, untested, unbound, truncated)
+
+
+def _finding(outcome: Outcome, p_adjusted: float) -> Finding:
+    if p_adjusted < 0.05:
+        return "violated" if abs(outcome.estimate) >= SMALL else "small"
+    return "compatible" if max(-outcome.low, outcome.high) < SMALL else "inconclusive"
+
+
+def _summary(results: Sequence[TestResult]) -> str:
+    findings = [result.finding for result in results]
+    total, violated, small, unsure = len(findings), *map(findings.count, ("violated", "small", "inconclusive"))
+    if not total:
+        return "The graph implies no independence among the variables with data, so the data cannot contradict it."
+    if violated:
+        return f"The data contradict the graph: {violated} of {total} implied independences fail by a correlation of {SMALL} or more."
+    opening = f"{small} of {total} tests detect a dependence, but each is below {SMALL}" if small else f"None of {total} tests detects a dependence"
+    if unsure:
+        return f"{opening}. With this many rows, {unsure} of them cannot rule out a correlation of {SMALL} or more."
+    return f"{opening}. That does not prove the graph: others imply the same independences."

@@ -1,0 +1,38 @@
+"""`dagstudio check`."""
+
+from argparse import ArgumentParser, Namespace
+
+from dagstudio import formats
+from dagstudio.api.data import check
+from dagstudio.cli.data_options import add_reading, progress_line, table_from
+from dagstudio.cli.options import add_json, print_json, print_rows, warn
+from dagstudio.document.study import TESTS
+from dagstudio.explain.words import Words, joined
+from dagstudio.studies.check_rows import test_row
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL")
+    parser.add_argument("data", nargs="?", metavar="DATA", help="by default, the data that the model is linked to")
+    parser.add_argument("--test", choices=TESTS, help="by default, the one that suits each statement's columns")
+    parser.add_argument("--seed", type=int, default=1, metavar="S", help="for the rows that the kernel test uses")
+    add_json(parser)
+    add_reading(parser)
+
+
+def run(options: Namespace) -> None:
+    model, words = formats.read(options.model), Words()
+    table = table_from(options, model)
+    with progress_line():
+        result = check(model, table, test=options.test, seed=options.seed)
+    if result.unbound:
+        warn(f"With no column, and so treated as unobserved: {joined(result.unbound)}.")
+    if result.truncated:
+        warn("The graph implies too many independences to test them all, so one is tested for each pair.")
+    for untested in result.untested:
+        warn(f"{words.independence([untested.a], [untested.b], untested.given)} was not tested. {untested.reason}")
+    if options.json:
+        print_json(result)
+    else:
+        print(result.summary)
+        print_rows(test_row(model, test, words) for test in result.tests)

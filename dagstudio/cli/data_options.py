@@ -1,0 +1,56 @@
+"""What the commands that read data share."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from dagstudio import progress
+from dagstudio.api.data import READING_OPTIONS, load
+from dagstudio.cli.options import warn
+from dagstudio.data.table import Table
+from dagstudio.document import Document
+from dagstudio.graph import DagStudioError
+
+
+def add_reading(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the data")
+    group.add_argument("--categorical", action="append", metavar="COLUMN", help="treat its values as categories")
+    group.add_argument("--continuous", action="append", metavar="COLUMN", help="treat its values as numbers")
+    group.add_argument("--missing", action="append", metavar="CODE", help="another spelling of a missing value")
+    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook, or the data frame of an R workspace")
+    group.add_argument("--encoding", metavar="NAME")
+    group.add_argument("--separator", type=lambda text: "\t" if text in ("tab", "\\t") else text, metavar="CHARACTER")
+    group.add_argument("--decimal", choices=[".", ","], metavar="MARK")
+    group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 if there is none")
+
+
+def table_from(options: Namespace, model: Document | None = None) -> Table:
+    table = load(options.data, model, **chosen(options, *READING_OPTIONS))
+    for note in table.notes:
+        warn(note)
+    return table
+
+
+def chosen(options: Namespace, *keys: str) -> dict[str, Any]:
+    return {key: getattr(options, key) for key in keys}
+
+
+def assignments(texts: list[str] | None) -> dict[str, str]:
+    for text in texts or ():
+        if "=" not in text:
+            raise DagStudioError(f"“{text}” should have the form V=VALUE.")
+    return {name: value for name, _, value in (text.rpartition("=") for text in texts or ())}
+
+
+@contextmanager
+def progress_line() -> Iterator[None]:
+    def show(step: progress.Progress) -> None:
+        print(f"\r\033[K{step.task}{'…' if step.share is None else f' {step.share:.0%}'}", end="", file=sys.stderr, flush=True)
+
+    try:
+        with progress.heard_by(show if sys.stderr.isatty() else None):
+            yield
+    finally:
+        print("\r\033[K" * sys.stderr.isatty(), end="", file=sys.stderr)

@@ -1,0 +1,131 @@
+"""Columns of text cells: which are numbers or dates as people write them, and which are categories."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dagstudio.data.table import Column, Floats, Indices
+from dagstudio.document.study import Reading
+
+MISSING = ("", "NA", ".", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#NULL!", "<NA>")
+NUMBER = re.compile(r"[-+−]?[$€£]? ?[-−]?(\d[\d.,' ]*|[.,]\d+)([eE][-+]?\d+)? ?[%$€£]?")
+_MISSING_NUMBER = re.compile(r"na|n/a|nan|null|\.[a-z]", re.I)  # In a column of words, “Na” may be sodium.
+_DECIMALS = {
+    mark: re.compile(rf"[-+]?((\d+|[1-9]\d{{0,2}}([{other}' ]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?")
+    for mark, other in (".,", ",.")
+}
+_DATE = re.compile(r"(\d{1,4}[-./ ] ?(\d{1,2}|[A-Za-z]{3,9})\.?[-./ ] ?\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d\d[A-Za-z]{3}\d{4})([ T].*)?")
+_FIRST_LEVELS = ("no", "n", "false", "f", "control", "placebo", "untreated", "unexposed", "absent", "negative", "none", "never")
+
+
+def tidy(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").replace("\ufeff", "").split())
+
+
+def _bare(cell: str) -> str:
+    return re.sub(" ?[%$€£] ?", "", cell).replace("−", "-")
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that most cells can only be read with. “1,234” is no evidence."""
+    votes: Counter[str] = Counter()
+    for cell in map(_bare, cells):
+        readings = [mark for mark, pattern in _DECIMALS.items() if pattern.fullmatch(cell)]
+        votes.update(readings if len(readings) == 1 else ())
+    return votes.most_common(1)[0][0] if votes else None
+
+
+def from_text(name: str, codes: Indices, cells: Sequence[str], reading: Reading, row_of: Callable[[int], str]) -> Column:
+    """`codes` index the distinct `cells`, with -1 for missing. `row_of` names a row for the user."""
+    cells = [tidy(cell) for cell in cells]
+    counts = np.bincount(codes[codes >= 0], minlength=len(cells))
+    blank = np.array([cell in MISSING or cell in reading.missing for cell in cells], bool)
+    unknown = blank | np.array([bool(_MISSING_NUMBER.fullmatch(cell)) for cell in cells], bool)
+
+    def spread(values: Floats) -> Floats:
+        return np.append(values, np.nan)[codes]
+
+    def categories() -> Column:
+        values, labels = _categories(cells, counts, blank)
+        return Column(name, spread(values), value_labels=labels, is_text=True)
+
+    def mostly(pattern: re.Pattern[str]) -> bool:
+        matches = np.array([bool(pattern.fullmatch(cell)) for cell in cells], bool)
+        return bool(2 * counts[matches & ~unknown].sum() > counts[~unknown].sum())
+
+    if not counts[~blank].sum():
+        return Column(name, np.full(len(codes), np.nan))
+    if mostly(_DATE):
+        values, doubt = _dates(cells)
+        label, noun = "days since 1970", "dates"
+    elif mostly(NUMBER):
+        values, doubt = _numbers(cells, reading)
+        label, noun = "", "numbers"
+    else:
+        return categories()
+    values[unknown] = np.nan
+    column, stray = Column(name, spread(values), label), np.flatnonzero(~np.isfinite(values) & ~unknown & (counts > 0))
+    if len(stray):
+        place = int(np.isin(codes, stray).argmax())
+        others = f" (and {counts[stray].sum() - 1} more like it)" if counts[stray].sum() > 1 else ""
+        doubt = (
+            f"is mostly {noun}, but {row_of(place)} has “{cells[codes[place]][:40]}”{others}. "
+            "Correct it, declare it a missing code, or make the column categorical."
+        )
+        column = replace(column, values=np.where(np.isfinite(column.values), column.values, np.nan))
+    return replace(column, problem=f"The column “{name}” {doubt}", as_text=categories()) if doubt else column
+
+
+def _numbers(cells: Sequence[str], reading: Reading) -> tuple[Floats, str | None]:
+    bare = [_bare(cell) for cell in cells]
+    mark = decimal_mark(bare[:2000]) or reading.decimal
+    doubt = None
+    if mark is None and (example := next((cell for cell in bare if "," in cell), None)):
+        doubt = f"has “{example}”, where the comma could mark decimals or thousands. Choose the decimal mark."
+    if len({re.sub("[^%$€£]", "", cell) for cell in cells if NUMBER.fullmatch(cell) and cell != "0"}) > 1:
+        doubt = "mixes units: only some of its numbers have the same % or currency sign."
+    pattern, plain = _DECIMALS[mark or "."], str.maketrans({mark or ".": ".", "," if mark != "," else ".": None, " ": None, "'": None})
+    return np.array([float(cell.translate(plain)) if pattern.fullmatch(cell) else np.nan for cell in bare]), doubt
+
+
+def days(dates: Any) -> Floats:
+    """Since 1970. Nanoseconds would swamp every other column of a model."""
+    moments = pd.Series(pd.to_datetime(dates, utc=True))
+    return np.asarray((moments - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1), float)
+
+
+def _dates(cells: Sequence[str]) -> tuple[Floats, str | None]:
+    starts = [re.match(r"(\d{1,2})[-./ ] ?(\d{1,2})[-./ ]", cell) for cell in cells]
+    pairs = [(int(start[1]), int(start[2]), start.string) for start in starts if start]
+    day_first, month_first = any(a > 12 for a, _, _ in pairs), any(b > 12 for _, b, _ in pairs)
+    example = next((cell for a, b, cell in pairs if a != b), None)
+    doubt = None
+    if example and day_first == month_first and (day_first or "." not in example):
+        doubt = f"has dates such as “{example}”, which could put the day or the month first. Save them as year-month-day."
+    texts = pd.Series([cell if _DATE.fullmatch(cell) else None for cell in cells], dtype=object)
+    return days(pd.to_datetime(texts, format="mixed", dayfirst=bool(pairs) and not month_first, errors="coerce", utc=True)).copy(), doubt
+
+
+def _categories(cells: Sequence[str], counts: Indices, blank: Sequence[bool] | Any) -> tuple[Floats, dict[float, str]]:
+    """“Yes” and “yes” are one level, under the commoner spelling; the genotypes AA and Aa are not."""
+
+    def key(cell: str) -> str:
+        return cell.casefold() if len(cell) > 2 or cell.casefold() in ("no", "y", "n", "m", "f") else cell
+
+    spellings: dict[str, str] = {}
+    for place in np.argsort(-counts, kind="stable"):
+        if not blank[place]:
+            spellings.setdefault(key(cells[place]), cells[place])
+
+    def natural(level: str) -> tuple[bool, str]:
+        return level.casefold() not in _FIRST_LEVELS, re.sub(r"\d+", lambda digits: digits[0].zfill(20), level)
+
+    order = {level: float(code) for code, level in enumerate(sorted(spellings, key=natural))}
+    values = np.array([np.nan if gap else order[key(cell)] for cell, gap in zip(cells, blank, strict=True)])
+    return values, {code: spellings[level] for level, code in order.items()}

@@ -1,0 +1,75 @@
+"""Columns as the terms of a model: scaled, expanded, and checked for collinearity."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dagstudio.data.table import Column, Floats
+from dagstudio.document.study import Form
+from dagstudio.graph import DataError
+
+MAX_CELLS = 400_000_000
+_KNOTS = (0.05, 0.275, 0.5, 0.725, 0.95)  # Harrell's quantiles for a restricted cubic spline
+_TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """How one variable enters. It is fixed on the sample, and can then be applied to any values."""
+
+    name: str
+    levels: Floats | None  # of a factor; the first is the reference
+    centre: float = 0.0
+    spread: float = 1.0
+    squared: bool = False
+    knots: tuple[float, ...] = ()
+
+    @staticmethod
+    def of(column: Column, form: Form = "linear", factor: bool = False) -> "Basis":
+        if factor or column.kind in ("binary", "categorical"):
+            if column.is_identifier:
+                raise DataError(f"“{column.name}” has a different value in most rows, so it cannot be modelled as categories.")
+            if len(column.levels) * len(column.values) > MAX_CELLS:
+                raise DataError(f"“{column.name}” has too many levels ({len(column.levels):,}) for a model of this many rows.")
+            return Basis(column.name, column.levels)
+        centre, spread = float(column.values.mean()), float(column.values.std()) or 1.0
+        if form == "linear" or len(column.levels) < 3:
+            return Basis(column.name, None, centre, spread)
+        knots = np.unique((np.quantile(column.values, _KNOTS) - centre) / spread)
+        if form == "spline" and len(knots) > 2 and len(column.levels) > len(knots):
+            return Basis(column.name, None, centre, spread, knots=tuple(knots))
+        return Basis(column.name, None, centre, spread, squared=True)
+
+    def __call__(self, values: Floats) -> Floats:
+        if self.levels is not None:
+            return (values[:, None] == self.levels[1:]).astype(float)
+        scaled = (values - self.centre) / self.spread
+        if not self.knots:
+            return np.column_stack([scaled, scaled**2]) if self.squared else scaled[:, None]
+        last = self.knots[-1]
+        pieces = [(np.maximum(scaled - knot, 0) ** 3 - np.maximum(scaled - last, 0) ** 3) / (last - knot) for knot in self.knots[:-1]]
+        return np.column_stack([scaled, *(piece - pieces[-1] for piece in pieces[:-1])])
+
+
+def matrix(bases: Sequence[Basis], values: Mapping[str, Floats], rows: int) -> tuple[Floats, list[str]]:
+    """An intercept and the terms, with the variable that each column belongs to."""
+    blocks = [basis(values[basis.name]) for basis in bases]
+    owners = [basis.name for basis, block in zip(bases, blocks, strict=True) for _ in range(block.shape[1])]
+    return np.concatenate([np.ones((rows, 1)), *blocks], axis=1), ["", *owners]
+
+
+def dependencies(gram: Floats) -> dict[int, list[int]]:
+    """Each column that is a linear combination of earlier ones, with those; from the matrix of inner products."""
+    scale = np.sqrt(np.diag(gram))
+    gram = gram / np.outer(*[np.where(scale > 0, scale, 1)] * 2)
+    factor, kept, found = np.zeros_like(gram), list[int](), {}
+    for place in range(len(gram)):  # Cholesky's method, passing over the columns that add nothing
+        rest = gram[place:, place] - factor[place:, :place] @ factor[place, :place]
+        if rest[0] > _TOLERANCE:
+            factor[place:, place] = rest / np.sqrt(rest[0])
+            kept.append(place)
+        else:
+            shares = np.linalg.solve(gram[np.ix_(kept, kept)], gram[kept, place])
+            found[place] = [other for other, share in zip(kept, shares, strict=True) if abs(share) > 1e-5]
+    return found

@@ -1,0 +1,57 @@
+"""R's `.rds` and `.RData`. They are parsed as data: nothing in them is run."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import rdata
+
+from dagstudio.data.packages import chosen_part, from_frame
+from dagstudio.data.table import Table
+from dagstudio.document.study import Reading, revised
+
+
+def read(path: Path, reading: Reading) -> Table:
+    labels: dict[int, tuple[str, dict[float, str]]] = {}  # by the identity of a column's array
+    described: dict[int, dict[str, tuple[str, dict[float, str]]]] = {}  # by the identity of a frame
+
+    def labelled(values: Any, attributes: Any) -> Any:
+        """A vector as the haven package keeps Stata's and SPSS's."""
+        codes = attributes.get("labels")
+        if not np.issubdtype(values.dtype, np.number):
+            return values
+        values = np.ma.filled(np.ma.asarray(values, float), np.nan).copy()
+        low, high = attributes.get("na_range", (np.inf, np.inf))
+        values[np.isin(values, attributes.get("na_values", [])) | (values >= low) & (values <= high)] = np.nan
+        names = getattr(codes, "names", ())
+        labels[id(values)] = str(attributes.get("label", [""])[0]), dict(zip(map(float, codes if len(names) else ()), names, strict=True))
+        return values
+
+    def frame(columns: Any, attributes: Any) -> Any:
+        result = rdata.conversion.DEFAULT_CLASS_MAP["data.frame"](columns, attributes)
+        described[id(result)] = {str(name): labels[id(values)] for name, values in columns.items() if id(values) in labels}
+        return result
+
+    constructors = {
+        **rdata.conversion.DEFAULT_CLASS_MAP,
+        "data.frame": frame,
+        "haven_labelled": labelled,
+        "Date": lambda values, _: pd.to_datetime(np.ma.filled(np.ma.asarray(values, float), np.nan), unit="D").to_numpy(),
+        "POSIXct": lambda values, _: pd.to_datetime(np.ma.filled(np.ma.asarray(values, float), np.nan), unit="s").to_numpy(),
+    }
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about classes, such as tibbles, that are read as their base class
+        content = rdata.conversion.convert(rdata.parser.parse_file(path), constructors, default_encoding=reading.encoding or "utf_8")
+    objects = content if isinstance(content, dict) else {path.stem: content}
+    frames = {str(name): value for name, value in objects.items() if isinstance(value, pd.DataFrame)}
+    name = chosen_part(list(frames), reading, "data frame")
+    table = from_frame(frames[name], revised(reading, sheet=name if len(frames) > 1 else None))
+    columns = {
+        key: replace(table.columns[key], label=label, value_labels=value_labels)
+        for key, (label, value_labels) in described[id(frames[name])].items()
+        if key in table.columns
+    }
+    return replace(table, columns={**table.columns, **columns}, sheets=list(frames))

@@ -1,0 +1,72 @@
+"""Repeating work on resampled data. Each draw has its own seed, so the number of cores changes nothing."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numpy as np
+
+from dagstudio import progress
+from dagstudio.graph import DagStudioError, DataError
+
+Result = TypeVar("Result")
+Draw = Callable[[np.random.Generator], Result]
+
+WORTH_PROCESSES = 6.0  # seconds of work; starting processes and importing the libraries in each takes about two
+
+
+def _attempts(draw: Draw[Result], seed: int, numbers: range) -> list[Result | DataError]:
+    results: list[Result | DataError] = []
+    with progress.heard_by(None):
+        for number in numbers:
+            try:
+                results.append(draw(np.random.default_rng([seed, number, 0xDA6])))
+            except DataError as error:
+                results.append(error)
+    return results
+
+
+@contextmanager
+def _backend(scheduler: str | None) -> Iterator[None]:
+    import joblib
+
+    if scheduler is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise DagStudioError('A cluster needs Dask. In DAG Studio\'s folder, run: pip install ".[cluster]"') from None
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        raise DagStudioError(f"No Dask scheduler answers at {scheduler}: {error}") from None
+    with client, joblib.parallel_config(backend="dask"):
+        yield
+
+
+def resample(task: str, draw: Draw[Result], count: int, seed: int, scheduler: str | None = None) -> list[Result]:
+    """The results of the draws that work. It is an error if more than a tenth do not."""
+    results: list[Any] = []
+    started = time.monotonic()
+    for number in progress.counting(task, range(0 if scheduler else count)):
+        results += _attempts(draw, seed, range(number, number + 1))
+        if number == 0:
+            started = time.monotonic()  # The first draw also imports libraries.
+        elif (time.monotonic() - started) / number * (count - number) > WORTH_PROCESSES:
+            break
+    if len(results) < count:
+        import joblib
+
+        size = max(1, count // 40)
+        batches = (range(first, min(first + size, count)) for first in range(len(results), count, size))
+        with _backend(scheduler):
+            pool = joblib.Parallel(-1, return_as="list" if scheduler else "generator")
+            for batch in pool(joblib.delayed(_attempts)(draw, seed, numbers) for numbers in batches):
+                results += batch
+                progress.report(progress.Progress(task, len(results) / count))
+    failures = [result for result in results if isinstance(result, DataError)]
+    if len(failures) > count / 10:
+        raise DataError(f"{len(failures)} of {count} resamples failed. {failures[0]}")
+    return [result for result in results if not isinstance(result, DataError)]

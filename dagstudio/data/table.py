@@ -1,0 +1,179 @@
+"""A table in memory. Every column is floats with NaN for missing; text becomes codes with labels."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dagstudio.data.summary import ColumnSummary, Description
+from dagstudio.document.binding import loosely
+from dagstudio.document.study import COLUMN_KINDS, ColumnKind, Reading
+from dagstudio.graph import DataError
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+
+_FEW_LEVELS = 7
+_BINS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: Floats
+    label: str = ""
+    value_labels: Mapping[float, str] = field(default_factory=dict)
+    is_text: bool = False
+    declared: ColumnKind | None = None
+    problem: str | None = None  # why it cannot be used as it stands
+    as_text: "Column | None" = None  # what a column with a problem would be as categories
+    repeated: bool = False  # The problem is only that its header is not unique.
+
+    @cached_property
+    def levels(self) -> Floats:
+        found = np.unique(self.values)
+        return found[~np.isnan(found)]
+
+    @cached_property
+    def kind(self) -> ColumnKind:
+        if self.declared:
+            return self.declared
+        if not self.value_labels and len(np.unique(self.values[:200])) > _FEW_LEVELS + 1:
+            return "continuous"  # Most columns are settled here, without sorting them.
+        levels, whole = self.levels, bool(np.all(self.levels % 1 == 0))
+        if len(levels) == 2 and (whole or len(self.values) >= 10):
+            return "binary"
+        if self.is_text or (len(levels) and all(level in self.value_labels for level in levels)):
+            return "categorical"
+        return "ordinal" if whole and 2 < len(levels) <= min(_FEW_LEVELS, len(self.values) / 4) else "continuous"
+
+    @property
+    def discrete(self) -> bool:
+        return self.kind != "continuous"
+
+    @cached_property
+    def codes(self) -> Indices:
+        """The place of each value among the levels."""
+        return np.searchsorted(self.levels, self.values)
+
+    @property
+    def is_identifier(self) -> bool:
+        """Text that hardly repeats, or whole numbers that count the rows."""
+        count = len(self.values)
+        if self.is_text:
+            return count > 20 and len(self.levels) > count / 2
+        if self.declared or count <= 20 or np.any(self.values[:50] % 1):
+            return False
+        named = loosely(self.name) in ("id", "seqn", "index", "rowid") or self.name.lower().endswith(("_id", " id"))
+        return named or (len(self.levels) == count and self.levels[-1] - self.levels[0] < 1.5 * count)
+
+    def level_name(self, value: float) -> str:
+        return self.value_labels.get(value, f"{value:.12g}")
+
+    def value_of(self, text: str) -> float:
+        """The level that a user means, or any number for a continuous column."""
+        for level in self.levels if self.discrete else ():
+            if text.casefold() in (self.level_name(level).casefold(), None if self.is_text else f"{level:.12g}"):
+                return float(level)
+        try:
+            if not self.is_text and np.isfinite(value := float(text)) and (not self.discrete or value in self.levels):
+                return value
+        except ValueError:
+            pass
+        wanted = f"one of {', '.join(map(self.level_name, self.levels[:12]))}" if self.discrete else "a number"
+        raise DataError(f"“{text}” is not a value of “{self.name}”. Use {wanted}.")
+
+    def taken(self, rows: Indices | NDArray[np.bool_] | slice, name: str | None = None) -> "Column":
+        """Some rows. The kind stays what it is in the whole table."""
+        return Column(name or self.name, self.values[rows], self.label, self.value_labels, self.is_text, self.kind)
+
+    def with_values(self, values: Floats) -> "Column":
+        return replace(self, values=values, declared=self.kind)
+
+    @property
+    def possible_kinds(self) -> list[ColumnKind]:
+        count = len((self.as_text or self).levels)
+        fits = {"continuous": not self.is_text, "binary": count == 2, "ordinal": count > 2, "categorical": True}
+        return [kind for kind in COLUMN_KINDS if fits[kind] and (kind == "categorical" or not self.as_text)]
+
+    def as_kind(self, kind: ColumnKind) -> "Column":
+        if kind not in self.possible_kinds:
+            raise DataError(self.problem or f"“{self.name}” cannot be {kind}; it can be {' or '.join(self.possible_kinds)}.")
+        column = self.as_text or self
+        return replace(column, declared="binary" if kind == "categorical" and len(column.levels) == 2 else kind)
+
+    def summary(self) -> ColumnSummary:
+        present = self.values[~np.isnan(self.values)]
+        if self.discrete:
+            histogram = np.bincount(np.searchsorted(self.levels, present))[: 2 * _BINS]
+        elif len(self.levels) > 1:
+            histogram = np.bincount(((present - self.levels[0]) / np.ptp(self.levels) * (_BINS - 1e-9)).astype(int))
+        else:
+            histogram = np.array([len(present)])
+        return ColumnSummary(
+            self.name,
+            self.kind,
+            len(self.values) - len(present),
+            float(present.mean()) if len(present) and not self.is_text else None,
+            self.label,
+            len(self.levels),
+            [self.level_name(level) for level in self.levels[:50]] if self.discrete else [],
+            self.problem,
+            histogram.tolist(),
+            self.possible_kinds,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: Mapping[str, Column]
+    notes: Sequence[str] = ()
+    reading: Reading = field(default_factory=Reading)
+    sheets: Sequence[str] = ()
+    fingerprint: str = ""
+
+    @staticmethod
+    def of(columns: Iterable[Column]) -> "Table":
+        return Table({column.name: column for column in columns})
+
+    @property
+    def rows(self) -> int:
+        return len(next(iter(self.columns.values())).values) if self.columns else 0
+
+    def find(self, name: str) -> Column:
+        """By its name, forgiving case and separators where that is unambiguous."""
+        alike = [self.columns[name]] if name in self.columns else [c for c in self.columns.values() if loosely(c.name) == loosely(name)]
+        if len(alike) != 1:
+            repeated = self.columns.get(f"{name} (1)")
+            raise DataError(repeated.problem if repeated and repeated.problem else f"The data have no column “{name}”.")
+        return alike[0]
+
+    def usable(self, name: str) -> Column:
+        column = self.find(name)
+        if column.problem:
+            raise DataError(column.problem)
+        return column
+
+    def with_kinds(self, kinds: Iterable[tuple[str, ColumnKind]]) -> "Table":
+        changed = [self.find(name).as_kind(kind) for name, kind in kinds]
+        return replace(self, columns={**self.columns, **{column.name: column for column in changed}})
+
+    def describe(self) -> Description:
+        summaries = [column.summary() for column in self.columns.values()]
+        return Description(self.rows, summaries, list(self.notes), self.fingerprint, self.reading, list(self.sheets))
+
+
+def complete_rows(columns: Iterable[Column]) -> NDArray[np.bool_] | slice:
+    """A slice where nothing is missing, so that nothing is copied."""
+    gaps = [gap for column in columns if (gap := np.isnan(column.values)).any()]
+    return ~np.logical_or.reduce(gaps) if gaps else slice(None)
+
+
+def require_variation(column: Column) -> None:
+    if not len(column.values):
+        raise DataError(f"No row is complete in “{column.name}” and the variables used with it.")
+    if column.values.min() == column.values.max():
+        raise DataError(f"“{column.name}” is constant in the rows used: it is always {column.level_name(column.values[0])}.")

@@ -1,0 +1,45 @@
+"""What a search returns. Nodes are places in the list of columns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from dagstudio.causal.orientation import Pattern
+from dagstudio.graph import GraphType, Kind, members
+
+Link = tuple[int, Kind, int]
+Separating = dict[tuple[int, int], tuple[int, ...]]  # by pair, the smaller first
+_KINDS = {kind.marks: kind for kind in Kind}
+
+
+@dataclass
+class Found:
+    links: list[Link]
+    type: GraphType = GraphType.PDAG
+    separators: Separating = field(default_factory=dict)
+    conflicts: set[tuple[int, int]] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+
+
+def ordered(first: int, second: int) -> tuple[int, int]:
+    return (first, second) if first < second else (second, first)
+
+
+def link_of(first: int, at_first: str, at_second: str, second: int) -> Link:
+    """From the marks at the two ends."""
+    if (at_first, at_second) in _KINDS:
+        return first, _KINDS[at_first, at_second], second
+    return second, _KINDS[at_second, at_first], first
+
+
+def links_of(pattern: Pattern) -> list[Link]:
+    arrows = [(tail, Kind.DIRECTED, head) for tail, heads in enumerate(pattern.children) for head in members(heads)]
+    return arrows + [(a, Kind.UNDIRECTED, b) for a, others in enumerate(pattern.undirected) for b in members(others) if a < b]
+
+
+def on_cycles(arrows: Iterable[tuple[int, int]]) -> set[tuple[int, int]]:
+    """The arrows that lie on a directed cycle. A pair that points both ways counts."""
+    import networkx as nx
+
+    graph = nx.DiGraph(list(arrows))
+    groups = {node: number for number, group in enumerate(nx.strongly_connected_components(graph)) for node in group}
+    return {(tail, head) for tail, head in graph.edges if groups[tail] == groups[head]}

@@ -1,0 +1,49 @@
+"""Files as bytes: which encoding they have, and how to replace one safely."""
+
+import math
+import os
+import shutil
+import uuid
+from pathlib import Path
+
+from dagstudio.graph import FormatError
+
+
+def encoding_of(raw: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False)
+    if not readings:
+        raise FormatError("This is not text in UTF-8, UTF-16 or Windows-1252.")
+    # The library ranks by looks, and takes the UTF-8 in “aλ” for Windows-1252. Valid UTF-8 is no accident.
+    return "utf_8" if any("utf_8" in reading.could_be_from_charset for reading in readings) else readings[0].encoding
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """The file holds either all of the new content or all of the old, whatever happens."""
+    target = path.resolve()
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        if target.exists():
+            target.open("ab").close()  # Replacing would get round a file's write protection.
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise FormatError(f"It could not be written: {error.strerror}.", source=str(path)) from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def inert(cell: str) -> str:
+    """A cell that a spreadsheet will not run as a formula. `revived` undoes it."""
+    return f"'{cell}" if cell.lstrip("'").startswith(tuple("=+-@")) else cell
+
+
+def revived(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and inert(cell) != cell else cell

@@ -1,0 +1,1 @@
+"""Effects from data, by the strategy that the graph justifies."""

@@ -1,0 +1,76 @@
+"""Overlap, balance and the dose-response curve."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dagstudio.data.design import Basis
+from dagstudio.data.table import Floats
+from dagstudio.estimation.adjusting import Adjuster
+
+
+@dataclass(frozen=True)
+class Balance:
+    """Standardised mean differences between the exposure's levels."""
+
+    variable: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Arm:
+    level: str
+    rows: int
+    effective_rows: float
+    propensity_histogram: list[float]  # shares of its rows, in 20 bins from 0 to 1
+
+
+@dataclass(frozen=True)
+class Dose:
+    exposure: float
+    mean: float
+    ci: tuple[float, float]
+
+
+def _weights(model: Adjuster, treated: bool) -> list[Floats]:
+    assert model.levels
+    return [model.balancing_weights(level, model.levels[1] if treated else None) for level in model.levels[:2]]
+
+
+def arms(model: Adjuster, treated: bool) -> list[Arm]:
+    """The reference and the first other level."""
+    assert model.levels
+    found = []
+    for level, weights in zip(model.levels, _weights(model, treated), strict=False):
+        own = model.exposure.values == level
+        counts = np.histogram(model.propensities[model.levels[1]][own], 20, (0, 1))[0]
+        found.append(Arm(model.exposure.level_name(level), int(own.sum()), float(weights.sum() ** 2 / (weights**2).sum()), (counts / own.sum()).tolist()))
+    return found
+
+
+def balance(model: Adjuster, treated: bool) -> list[Balance]:
+    """For a factor, the level that differs most. The least balanced comes first."""
+    assert model.levels
+    raw, weighted = [model.sample.weights * (model.exposure.values == level) for level in model.levels[:2]], _weights(model, treated)
+    found = []
+    for name in dict.fromkeys(model.owners[1:]):
+        terms = Basis.of(model.sample.columns[name])(model.sample.columns[name].values)
+        means = [np.average(terms, 0, weights) for weights in (*raw, *weighted)]
+        variances = [np.average((terms - mean) ** 2, 0, weights) for mean, weights in zip(means, raw, strict=False)]
+        spread = np.sqrt(np.maximum((variances[0] + variances[1]) / 2, 1e-300))
+        before, after = (float(max((high - low) / spread, key=abs)) for low, high in (means[:2], means[2:]))
+        found.append(Balance(name, before, after))
+    return sorted(found, key=lambda entry: -abs(entry.before))
+
+
+def dose_response(model: Adjuster) -> list[Dose]:
+    """The standardised mean outcome over the middle 96% of the exposure, which enters as a spline."""
+    basis, sample = Basis.of(model.exposure, "spline"), model.sample
+    fit, curve = model.outcome_model(basis), []
+    doses = model.exposure.levels if model.exposure.discrete else np.linspace(*np.quantile(model.exposure.values, [0.02, 0.98]), 21)
+    for dose in doses:
+        mean, influence = model.standardised(fit, basis, np.full(sample.rows, dose))
+        reach = sample.critical_value(len(fit.kept)) * float(np.sqrt((sample.units(influence) ** 2).sum()))
+        curve.append(Dose(float(dose), mean, (mean - reach, mean + reach)))
+    return curve

@@ -1,0 +1,99 @@
+"""How strong a hidden confounder would have to be: Cinelli and Hazlett (2020), and the E-value."""
+
+from dataclasses import dataclass, field
+from math import exp, sqrt
+
+import numpy as np
+from scipy import special
+
+from dagstudio.data.regression import Fit
+from dagstudio.data.table import Floats
+from dagstudio.estimation.effects import Effects
+from dagstudio.graph import DataError
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A confounder `times` as strong as the benchmark."""
+
+    times: int
+    r2_exposure: float
+    r2_outcome: float
+    estimate: float
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    robustness_value: float
+    robustness_value_alpha: float
+    partial_r2: float
+    e_value: float
+    e_value_ci: float
+    e_value_approximate: bool
+    benchmark: str | None
+    bounds: list[Bound]
+    linear_estimate: float  # of the least-squares fit that the robustness value is about
+    bias_scale: float = field(repr=False)
+
+
+def adjusted_estimate(estimate: float, scale: float, r2_exposure: float, r2_outcome: float) -> float:
+    return estimate - float(np.sign(estimate)) * scale * sqrt(r2_outcome * r2_exposure / (1 - r2_exposure))
+
+
+def _robustness(f: float) -> float:
+    return (sqrt(f**4 + 4 * f * f) - f * f) / 2 if f > 0 else 0.0
+
+
+def _e_value(ratio: float) -> float:
+    ratio = max(ratio, 1 / ratio)
+    return ratio + sqrt(ratio * (ratio - 1))
+
+
+def _squares(fit: Fit) -> float:
+    return float(fit.weights @ fit.residuals**2)
+
+
+def _partial_r2(fit: Fit, name: str) -> float:
+    """The share of what the other terms leave that this variable explains."""
+    places = [place for place, kept in enumerate(fit.kept) if fit.owners[kept] == name]
+    own: Floats = fit.coefficients[places]
+    gain = float(own @ np.linalg.solve(fit.inverse[np.ix_(places, places)], own))
+    return gain / (gain + _squares(fit)) if gain else 0.0
+
+
+def sensitivity(found: Effects, outcome: str, benchmark: str | None) -> Sensitivity:
+    model, contrast = found.adjuster, found.contrasts[0]
+    if model is None or len(model.levels or "01") > 2:
+        raise DataError("Sensitivity to hidden confounding is worked out for adjustment, with a binary or numeric exposure.")
+    sample, name = model.sample, model.exposure.name
+    exposure = 1.0 * (model.exposure.values == model.levels[1]) if model.levels else model.exposure.values
+    response, spread = sample.columns[outcome].values, float(exposure.std())
+    design = np.column_stack([model.covariates, (exposure - exposure.mean()) / spread])
+    full = Fit("linear", design, response, sample.weights, [*model.owners, name])
+    assignment = Fit("linear", model.covariates, exposure, sample.weights, model.owners)
+    freedom, estimate = sample.rows - len(full.kept), float(full.coefficients[-1]) / spread
+    scale = sqrt(_squares(full) / _squares(assignment))
+    f = abs(estimate) / scale if scale else 1e6
+    f_critical = float(special.stdtrit(freedom - 1, 0.975)) / sqrt(freedom - 1)
+
+    covariates = list(dict.fromkeys(model.owners[1:]))
+    if benchmark is not None and benchmark not in covariates:
+        raise DataError(f"The benchmark “{benchmark}” must be one of the adjusted variables.")
+    strengths = {other: (_partial_r2(assignment, other), _partial_r2(full, other)) for other in covariates}
+    benchmark = benchmark or max(strengths, key=lambda other: strengths[other][0] * strengths[other][1], default=None)
+    bounds = []
+    for times in (1, 2, 3) if benchmark else ():
+        on_exposure, on_outcome = strengths[benchmark or ""]
+        r2_exposure = times * on_exposure / (1 - on_exposure)
+        if r2_exposure < 1:
+            link = times * on_exposure**2 / ((1 - times * on_exposure) * (1 - on_exposure))
+            r2_outcome = min(1.0, ((sqrt(times) + sqrt(link)) / sqrt(1 - link)) ** 2 * on_outcome / (1 - on_outcome))
+            bounds.append(Bound(times, r2_exposure, r2_outcome, adjusted_estimate(estimate, scale, r2_exposure, r2_outcome)))
+
+    if contrast.risk_ratio and contrast.risk_ratio.ci:
+        ratios = [contrast.risk_ratio.estimate, *contrast.risk_ratio.ci]
+    else:  # VanderWeele and Ding's (2017) approximation from a standardised difference
+        step = (1.0 if model.levels else spread) / float(response.std())
+        ratios = [exp(0.91 * max(-100, min(100, value * step))) for value in (contrast.estimate, *(contrast.ci or (0, 0)))]
+    nearest = 1.0 if ratios[1] <= 1 <= ratios[2] else min(map(_e_value, ratios[1:]))
+    return Sensitivity(_robustness(f), _robustness(f - f_critical), f * f / (1 + f * f), _e_value(ratios[0]), nearest, contrast.risk_ratio is None, benchmark, bounds, estimate, scale)

@@ -1,0 +1,1 @@
+"""The graph as a structural causal model."""
