@@ -18,10 +18,14 @@ if TYPE_CHECKING:
     from dagstudio.api.queries import check_rule as check_rule
     from dagstudio.api.queries import separated as separated
     from dagstudio.api.queries import view as view
+    from dagstudio.api.writing import code as code
+    from dagstudio.api.writing import report as report
     from dagstudio.document import Document as Document
     from dagstudio.formats import parse as parse
     from dagstudio.formats import read as read
     from dagstudio.formats import write as write
+    from dagstudio.formats.networks import from_networkx as from_networkx
+    from dagstudio.formats.networks import to_networkx as to_networkx
     from dagstudio.graph import DagStudioError as DagStudioError
 
 __version__ = "0.1.0"
@@ -30,8 +34,10 @@ _HOMES = {
     "api.analysis": ("analyze",),
     "api.queries": ("check_frontdoor", "check_rule", "separated", "view"),
     "api.data": ("check", "describe", "discover", "effect_range", "estimate", "simulate"),
+    "api.writing": ("code", "report"),
     "document": ("Document",),
     "formats": ("parse", "read", "write"),
+    "formats.networks": ("from_networkx", "to_networkx"),
     "graph": ("DagStudioError",),
 }
 __all__ = [name for names in _HOMES.values() for name in names]

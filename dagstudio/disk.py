@@ -12,11 +12,17 @@ from dagstudio.graph import FormatError
 def encoding_of(raw: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    readings = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False)
+    readings = from_bytes(
+        raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf, preemptive_behaviour=False
+    )
     if not readings:
         raise FormatError("This is not text in UTF-8, UTF-16 or Windows-1252.")
     # The library ranks by looks, and takes the UTF-8 in “aλ” for Windows-1252. Valid UTF-8 is no accident.
-    return "utf_8" if any("utf_8" in reading.could_be_from_charset for reading in readings) else readings[0].encoding
+    return (
+        "utf_8"
+        if any("utf_8" in reading.could_be_from_charset for reading in readings)
+        else readings[0].encoding
+    )
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -20,7 +20,14 @@ from dagstudio.studies.dataset import Dataset, table_of
 READING_OPTIONS = (*Reading.__struct_fields__, "categorical", "continuous")
 
 
-def load(data: Any, model: Document | None = None, *, categorical: Names = None, continuous: Names = None, **options: Any) -> Table:
+def load(
+    data: Any,
+    model: Document | None = None,
+    *,
+    categorical: Names = None,
+    continuous: Names = None,
+    **options: Any,
+) -> Table:
     """Where `data` is the model's own linked file, or None, the model's reading choices are the defaults."""
     link = model.study.data if model else None
     is_path = isinstance(data, str | os.PathLike)
@@ -35,7 +42,9 @@ def load(data: Any, model: Document | None = None, *, categorical: Names = None,
         table = load_file(Path(own.path if own else data), reading)
         table = table.with_kinds(kind for kind in (own.kinds if own else ()) if kind[0] in table.columns)
         if own and own.fingerprint not in ("", table.fingerprint):
-            table = replace(table, notes=[*table.notes, "The data file has changed since the document was linked to it."])
+            table = replace(
+                table, notes=[*table.notes, "The data file has changed since the document was linked to it."]
+            )
     elif isinstance(data, Table):
         table = data
     elif hasattr(data, "iloc") and hasattr(data, "columns"):
@@ -44,7 +53,12 @@ def load(data: Any, model: Document | None = None, *, categorical: Names = None,
         table = from_frame(data, reading)
     else:
         raise DataError("The data must be a pandas data frame or the path of a file.")
-    return table.with_kinds([*((name, "categorical") for name in names_in(categorical)), *((name, "continuous") for name in names_in(continuous))])  # type: ignore[list-item,unused-ignore]
+    return table.with_kinds(
+        [
+            *((name, "categorical") for name in names_in(categorical)),
+            *((name, "continuous") for name in names_in(continuous)),
+        ]
+    )  # type: ignore[list-item,unused-ignore]
 
 
 def _reading(options: dict[str, Any]) -> dict[str, Any]:
@@ -64,7 +78,9 @@ def simulate(model: Document, rows: int = 1000, seed: int = 1, do: Mapping[str, 
     return to_frame(StructuralModel(model).sample(checked.rows, checked.seed, do))
 
 
-def check(model: Document, data: Any = None, *, test: str | None = None, seed: int = 1, **reading: Any) -> CheckResult:
+def check(
+    model: Document, data: Any = None, *, test: str | None = None, seed: int = 1, **reading: Any
+) -> CheckResult:
     chosen = overridden(DiscoverySettings(), {"test": test or model.study.test, "seed": seed})
     return Dataset(model, load(data, model, **reading)).check(chosen.test, chosen.seed)
 
@@ -87,13 +103,26 @@ def estimate(
 ) -> EstimateResult:
     """Options that are left out take the model's saved settings."""
     table = load(data, model, **_reading(options))
-    model = replace(edits.with_roles(model, with_roles(model, exposure, outcome, adjust).roles), study=overridden(model.study, {"effect": effect}))
+    model = replace(
+        edits.with_roles(model, with_roles(model, exposure, outcome, adjust).roles),
+        study=overridden(model.study, {"effect": effect}),
+    )
     held = hold and tuple((name, str(value)) for name, value in hold.items())
-    options |= {"instrument": tuple(names_in(instrument)) or None, "hold": held or None, "reference": None if reference is None else str(reference)}
-    estimation = Dataset(model, table).estimation(overridden(model.study.estimate, options), adjust is not None, allow_biased)
+    options |= {
+        "instrument": tuple(names_in(instrument)) or None,
+        "hold": held or None,
+        "reference": None if reference is None else str(reference),
+    }
+    estimation = Dataset(model, table).estimation(
+        overridden(model.study.estimate, options), adjust is not None, allow_biased
+    )
     result = replace(estimation.result, refutations=estimation.refutations if refute else [])
     if sensitivity:
-        result = replace(result, sensitivity=estimation.sensitivity, robustness_value=estimation.sensitivity.robustness_value)
+        result = replace(
+            result,
+            sensitivity=estimation.sensitivity,
+            robustness_value=estimation.sensitivity.robustness_value,
+        )
     return result
 
 
@@ -136,13 +165,23 @@ def discover(
     def found(groups: Iterable[Names] | None) -> tuple[tuple[str, ...], ...]:
         return tuple(tuple(table.find(name).name for name in names_in(group)) for group in groups or ())
 
-    knowledge = overridden(Knowledge(), {"tiers": found(tier), "required": found(require), "forbidden": found(forbid)})
-    run = search(table, overridden(DiscoverySettings(), options | {"columns": found([columns])[0]}), knowledge, scheduler)
+    knowledge = overridden(
+        Knowledge(), {"tiers": found(tier), "required": found(require), "forbidden": found(forbid)}
+    )
+    run = search(
+        table,
+        overridden(DiscoverySettings(), options | {"columns": found([columns])[0]}),
+        knowledge,
+        scheduler,
+    )
     ways: dict[tuple[str, str], dict[str, float]] = {}
     for tail, kind, head, share in run.stability:
         spelled = str(kind) if tail < head else kind[::-1].replace(">", "<")
         ways.setdefault((min(tail, head), max(tail, head)), {})[spelled] = share
-    stability = sorted((Stability(*pair, round(sum(kinds.values()), 12), kinds) for pair, kinds in ways.items()), key=lambda s: -s.frequency)
+    stability = sorted(
+        (Stability(*pair, round(sum(kinds.values()), 12), kinds) for pair, kinds in ways.items()),
+        key=lambda s: -s.frequency,
+    )
     settings = run.settings
     return DiscoveryResult(
         proposals.graph_of(run), settings.algorithm, settings.test, settings.score, run.rows, table.rows - run.rows,
@@ -150,9 +189,16 @@ def discover(
     )  # fmt: skip
 
 
-def effect_range(graph: Graph | Document, data: Any, exposure: str, outcome: str, **reading: Any) -> list[Any]:
+def effect_range(
+    graph: Graph | Document, data: Any, exposure: str, outcome: str, **reading: Any
+) -> list[Any]:
     """The effect in each member of a CPDAG, as `parents` of the exposure and an `estimate`."""
     from dagstudio.discovery.ida import possible_effects
 
     dataset = Dataset(graph if isinstance(graph, Document) else Document.of(graph), load(data, **reading))
-    return possible_effects(dataset.document.graph, {name: dataset.usable(name) for name in dataset.document.nodes}, exposure, outcome)
+    return possible_effects(
+        dataset.document.graph,
+        {name: dataset.usable(name) for name in dataset.document.nodes},
+        exposure,
+        outcome,
+    )

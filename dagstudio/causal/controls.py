@@ -85,9 +85,13 @@ def _consequence(question: Question, node: NodeSet) -> tuple[Consequence, Path |
     before, after = (open_path(graph, exposures, outcomes, given) for given in (without, without | node))
     if node & question.forbidden:
         name = question.names(node)[0]
-        rest = graph.without_incoming(exposures)  # so that an open back door does not hide the path that it opens
+        rest = graph.without_incoming(
+            exposures
+        )  # so that an open back door does not hide the path that it opens
         path = open_path(rest, exposures, outcomes, without | node)
-        return Consequence.FORBIDDEN, path if path and any(j.opened_by == name for j in path.deciders) else None
+        return Consequence.FORBIDDEN, path if path and any(
+            j.opened_by == name for j in path.deciders
+        ) else None
     if bool(before) != bool(after):
         return (Consequence.NEEDED, before) if before else (Consequence.OPENS, after)
     tells_of_exposure = not separated(question.structure, node, exposures, without)

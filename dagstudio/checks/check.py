@@ -57,7 +57,9 @@ class CheckResult:
 def holm(p_values: Sequence[float]) -> list[float]:
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1)))
+    adjusted[order] = np.minimum(
+        1, np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    )
     return list(map(float, adjusted))
 
 
@@ -69,9 +71,14 @@ class _Tester:
         self._gappy = {name for name, column in columns.items() if np.isnan(column.values).any()}
         self._prepared = lru_cache(maxsize=16)(self._prepare)
 
-    def _prepare(self, test: TestName, gappy: frozenset[str], names: tuple[str, ...]) -> tuple[Test, dict[str, int], dict[str, DataError]]:
+    def _prepare(
+        self, test: TestName, gappy: frozenset[str], names: tuple[str, ...]
+    ) -> tuple[Test, dict[str, int], dict[str, DataError]]:
         rows = complete_rows(self._columns[name] for name in gappy)
-        columns, faults = [self._columns[name].taken(rows) if gappy else self._columns[name] for name in names], {}
+        columns, faults = (
+            [self._columns[name].taken(rows) if gappy else self._columns[name] for name in names],
+            {},
+        )
         for column in columns:
             try:
                 require_variation(column)
@@ -86,19 +93,34 @@ class _Tester:
         test = self._test or suitable_test([self._columns[name] for name in names])
         gappy = frozenset(self._gappy.intersection(names))
         # Tests on the same rows share one matrix of correlations, and their residuals.
-        shared = not gappy and (test == "regression" or (test == FisherZ.name and all(self._columns[n].kind != "categorical" for n in names)))
-        pool = (n for n, c in self._columns.items() if n not in self._gappy and (test != FisherZ.name or c.kind != "categorical"))
+        shared = not gappy and (
+            test == "regression"
+            or (test == FisherZ.name and all(self._columns[n].kind != "categorical" for n in names))
+        )
+        pool = (
+            n
+            for n, c in self._columns.items()
+            if n not in self._gappy and (test != FisherZ.name or c.kind != "categorical")
+        )
         prepared, places, faults = self._prepared(test, gappy, tuple(pool) if shared else names)
         if fault := next((faults[name] for name in names[:2] if name in faults), None):
             raise Untestable(str(fault))
-        return test, prepared.run(places[statement.a], places[statement.b], [places[n] for n in statement.given if n not in faults])
+        return test, prepared.run(
+            places[statement.a], places[statement.b], [places[n] for n in statement.given if n not in faults]
+        )
 
 
-def check(graph: Graph, columns: Mapping[str, Column], test: TestName | None = None, seed: int = 1) -> CheckResult:
+def check(
+    graph: Graph, columns: Mapping[str, Column], test: TestName | None = None, seed: int = 1
+) -> CheckResult:
     roles = graph.roles
-    unbound = [name for name in graph.nodes if name not in columns and name not in roles.latent | roles.selected]
+    unbound = [
+        name for name in graph.nodes if name not in columns and name not in roles.latent | roles.selected
+    ]
     if len(columns) < 2:
-        raise DataError(f"Fewer than two variables have a column. These have none: {', '.join(unbound[:12])}.")
+        raise DataError(
+            f"Fewer than two variables have a column. These have none: {', '.join(unbound[:12])}."
+        )
     # A selected variable that still varies in the data has to be conditioned on by hand.
     strata = [name for name in sorted(roles.selected) if name in columns and len(columns[name].levels) > 1]
     question = Question(graph.with_roles(Roles(latent=roles.latent.union(unbound), selected=roles.selected)))
@@ -115,8 +137,22 @@ def check(graph: Graph, columns: Mapping[str, Column], test: TestName | None = N
     if untested and not done:
         raise DataError(f"Nothing could be tested. {untested[0].reason}")
     results = [
-        TestResult(s.a, s.b, s.given, name, o.estimate, (o.low, o.high), o.p_value, adjusted, o.rows, _finding(o, adjusted), o.note)
-        for (s, name, o), adjusted in zip(done, holm([outcome.p_value for _, _, outcome in done]), strict=True)
+        TestResult(
+            s.a,
+            s.b,
+            s.given,
+            name,
+            o.estimate,
+            (o.low, o.high),
+            o.p_value,
+            adjusted,
+            o.rows,
+            _finding(o, adjusted),
+            o.note,
+        )
+        for (s, name, o), adjusted in zip(
+            done, holm([outcome.p_value for _, _, outcome in done]), strict=True
+        )
     ]
     results.sort(key=lambda r: (r.finding != "violated", r.p_adjusted >= 0.05, -abs(r.estimate)))
     return CheckResult(_summary(results), results, untested, unbound, truncated)
@@ -130,12 +166,19 @@ def _finding(outcome: Outcome, p_adjusted: float) -> Finding:
 
 def _summary(results: Sequence[TestResult]) -> str:
     findings = [result.finding for result in results]
-    total, violated, small, unsure = len(findings), *map(findings.count, ("violated", "small", "inconclusive"))
+    total, violated, small, unsure = (
+        len(findings),
+        *map(findings.count, ("violated", "small", "inconclusive")),
+    )
     if not total:
         return "The graph implies no independence among the variables with data, so the data cannot contradict it."
     if violated:
         return f"The data contradict the graph: {violated} of {total} implied independences fail by a correlation of {SMALL} or more."
-    opening = f"{small} of {total} tests detect a dependence, but each is below {SMALL}" if small else f"None of {total} tests detects a dependence"
+    opening = (
+        f"{small} of {total} tests detect a dependence, but each is below {SMALL}"
+        if small
+        else f"None of {total} tests detects a dependence"
+    )
     if unsure:
         return f"{opening}. With this many rows, {unsure} of them cannot rule out a correlation of {SMALL} or more."
     return f"{opening}. That does not prove the graph: others imply the same independences."

@@ -51,7 +51,12 @@ class Test:
 
     def p_values(self, a: int, others: Indices, sets: Indices) -> Floats:
         """A row for each conditioning set, and a column for each other variable; 0 where it is in the set."""
-        return np.array([[0.0 if b in given else self.p_value(a, b, given) for b in others.tolist()] for given in sets.tolist()])
+        return np.array(
+            [
+                [0.0 if b in given else self.p_value(a, b, given) for b in others.tolist()]
+                for given in sets.tolist()
+            ]
+        )
 
     def _names(self, places: Sequence[int]) -> str:
         return ", ".join(f"“{self.columns[place].name}”" for place in places)
@@ -73,10 +78,21 @@ def _association(statistic: float, freedom: int, scale: float, rows: int) -> Out
 
     below = special.chdtr(freedom, statistic)
     low, high = (
-        0.0 if below <= level else special.chndtrinc(statistic, freedom, level) if statistic < 1e6 else statistic for level in (0.975, 0.025)
+        0.0
+        if below <= level
+        else special.chndtrinc(statistic, freedom, level)
+        if statistic < 1e6
+        else statistic
+        for level in (0.975, 0.025)
     )
     estimate = effect(statistic - freedom)
-    return Outcome(float(special.chdtrc(freedom, statistic)), estimate, min(effect(low), estimate), max(effect(high), estimate), rows)
+    return Outcome(
+        float(special.chdtrc(freedom, statistic)),
+        estimate,
+        min(effect(low), estimate),
+        max(effect(high), estimate),
+        rows,
+    )
 
 
 class FisherZ(Test):
@@ -86,7 +102,9 @@ class FisherZ(Test):
         super().__init__(columns)
         for column in columns:
             if column.kind == "categorical":
-                raise DataError(f"“{column.name}” is categorical, so it has no correlation. Use the regression test.")
+                raise DataError(
+                    f"“{column.name}” is categorical, so it has no correlation. Use the regression test."
+                )
 
     @cached_property
     def correlations(self) -> Floats:
@@ -102,8 +120,12 @@ class FisherZ(Test):
         except np.linalg.LinAlgError:
             factor = np.zeros_like(block)
         if factor.diagonal()[:-1].min() < 1e-5 or np.hypot(*factor[-1, -2:]) < 1e-5:
-            involved = {places[p] for place, sources in dependencies(block).items() for p in (place, *sources)}
-            raise Untestable(f"{self._names(sorted(involved) or places)} are collinear: one is a linear function of the others.")
+            involved = {
+                places[p] for place, sources in dependencies(block).items() for p in (place, *sources)
+            }
+            raise Untestable(
+                f"{self._names(sorted(involved) or places)} are collinear: one is a linear function of the others."
+            )
         value = float(factor[-1, -2] / np.hypot(*factor[-1, -2:]))
         return _correlation(value, freedom, float(self._p(np.array(value), freedom)), self.rows)
 
@@ -120,7 +142,9 @@ class FisherZ(Test):
         solved = np.linalg.solve(table[sets[:, :, None], sets[:, None, :]], crossed)
         variances = 1 - (crossed * solved).sum(1)
         covariances = table[a, others] - (crossed[:, :, :-1] * solved[:, :, -1:]).sum(1)
-        found = self._p(covariances / np.sqrt(np.maximum(variances[:, :-1] * variances[:, -1:], 1e-300)), freedom)
+        found = self._p(
+            covariances / np.sqrt(np.maximum(variances[:, :-1] * variances[:, -1:], 1e-300)), freedom
+        )
         found[(sets[:, :, None] == others).any(1)] = 0
         return found
 
@@ -156,7 +180,9 @@ class ChiSquare(Test):
         super().__init__(columns)
         for column in columns:
             if not column.discrete and len(column.levels) > 20:
-                raise DataError(f"“{column.name}” is continuous, so it cannot be cross-tabulated. Use the regression test.")
+                raise DataError(
+                    f"“{column.name}” is continuous, so it cannot be cross-tabulated. Use the regression test."
+                )
 
     def _terms(self, observed: Floats, expected: Floats) -> Floats:
         return (observed - expected) ** 2 / expected
@@ -167,12 +193,16 @@ class ChiSquare(Test):
         shape = (count, len(first.levels), len(second.levels))
         if np.prod(shape, dtype=float) > 2e7:
             raise self._too_few([a, b, *given])
-        counts = np.bincount((codes * shape[1] + first.codes) * shape[2] + second.codes, minlength=np.prod(shape)).reshape(shape)
+        counts = np.bincount(
+            (codes * shape[1] + first.codes) * shape[2] + second.codes, minlength=np.prod(shape)
+        ).reshape(shape)
         across, down = counts.sum(2), counts.sum(1)
         expected = across[:, :, None] * down[:, None, :] / np.maximum(across.sum(1), 1)[:, None, None]
         freedom = int((np.maximum((across > 0).sum(1) - 1, 0) * np.maximum((down > 0).sum(1) - 1, 0)).sum())
         if not freedom:
-            raise Untestable(f"The strata of {self._names(given)} are empty of evidence: in none do both {self._names([a, b])} vary.")
+            raise Untestable(
+                f"The strata of {self._names(given)} are empty of evidence: in none do both {self._names([a, b])} vary."
+            )
         return float(self._terms(counts[expected > 0], expected[expected > 0]).sum()), freedom, expected
 
     def p_value(self, a: int, b: int, given: Sequence[int]) -> float:
@@ -184,9 +214,13 @@ class ChiSquare(Test):
 
     def run(self, a: int, b: int, given: Sequence[int]) -> Outcome:
         statistic, freedom, expected = self._statistic(a, b, given)
-        outcome = _association(statistic, freedom, self.rows * (min(expected.shape[1:]) - 1), self.rows)  # Cramér's V
+        outcome = _association(
+            statistic, freedom, self.rows * (min(expected.shape[1:]) - 1), self.rows
+        )  # Cramér's V
         if np.mean(expected[expected > 0] < _SPARSE) > 0.2:
-            return outcome._replace(note=f"Many cells of {self._names([a, b, *given])} have few rows, so the p-value is rough.")
+            return outcome._replace(
+                note=f"Many cells of {self._names([a, b, *given])} have few rows, so the p-value is rough."
+            )
         return outcome
 
 
@@ -207,7 +241,9 @@ class Regression(Test):
         super().__init__(columns)
         self._residuals: dict[tuple[object, ...], tuple[Floats, int]] = {}
 
-    def residuals(self, place: int, given: Sequence[int], own: Form = "linear", others: Form = "linear") -> tuple[Floats, int]:
+    def residuals(
+        self, place: int, given: Sequence[int], own: Form = "linear", others: Form = "linear"
+    ) -> tuple[Floats, int]:
         """An orthonormal basis of what `given` leaves of the variable, and how many terms were fitted."""
         key = (place, own, others, *sorted(given))
         if key not in self._residuals:
@@ -221,12 +257,22 @@ class Regression(Test):
             if self.rows < design.shape[1] + targets.shape[1] + 8:
                 raise self._too_few([place, *given])
             logistic = basis.levels is not None and bool(given) and targets.shape[1] <= 10
-            fits = (Fit("logistic" if logistic else "linear", design, target, ones, owners) for target in targets.T)
-            vectors, sizes, _ = np.linalg.svd(np.column_stack([fit.residuals for fit in fits]), full_matrices=False)
+            fits = (
+                Fit("logistic" if logistic else "linear", design, target, ones, owners)
+                for target in targets.T
+            )
+            vectors, sizes, _ = np.linalg.svd(
+                np.column_stack([fit.residuals for fit in fits]), full_matrices=False
+            )
             if sizes[0] < 1e-4:
-                raise Untestable(f"{self._names(given)} determine {self._names([place])} exactly, so nothing is left to test.")
+                raise Untestable(
+                    f"{self._names(given)} determine {self._names([place])} exactly, so nothing is left to test."
+                )
             vectors = vectors[:, sizes > 1e-6 * sizes[0]]
-            self._residuals[key] = vectors * np.sign(vectors[:, 0] @ (targets[:, 0] - targets[:, 0].mean())), design.shape[1]
+            self._residuals[key] = (
+                vectors * np.sign(vectors[:, 0] @ (targets[:, 0] - targets[:, 0].mean())),
+                design.shape[1],
+            )
         return self._residuals[key]
 
     def run(self, a: int, b: int, given: Sequence[int]) -> Outcome:
@@ -235,11 +281,15 @@ class Regression(Test):
         if self.rows < 5 * count:
             raise self._too_few([a, b, *given])
         sums = (first.T @ second).ravel()
-        if count > 9:  # Too many products to estimate their covariance: Pillai's trace assumes that they are alike.
+        if (
+            count > 9
+        ):  # Too many products to estimate their covariance: Pillai's trace assumes that they are alike.
             statistic = (self.rows - terms) * float(sums @ sums)
         else:
             products = (first[:, :, None] * second[:, None, :]).reshape(self.rows, -1)
-            statistic = float(sums @ np.linalg.pinv(products.T @ products, hermitian=True) @ sums) * (1 - terms / self.rows)
+            statistic = float(sums @ np.linalg.pinv(products.T @ products, hermitian=True) @ sums) * (
+                1 - terms / self.rows
+            )
         p_value = float(special.chdtrc(count, statistic))
         if count == 1:
             return _correlation(float(sums[0]), self.rows - terms - 2, p_value, self.rows)
@@ -247,7 +297,9 @@ class Regression(Test):
 
     def _shared(self, first: Floats, second: Floats, terms: int) -> Outcome:
         free = self.rows - terms
-        return _association(free * float(((first.T @ second) ** 2).sum()), first.shape[1] * second.shape[1], free, self.rows)
+        return _association(
+            free * float(((first.T @ second) ** 2).sum()), first.shape[1] * second.shape[1], free, self.rows
+        )
 
 
 class Kernel(Regression):
@@ -261,7 +313,9 @@ class Kernel(Regression):
         super().__init__([column.taken(rows) for column in columns])
 
     def _features(self, places: Sequence[int]) -> Floats:
-        blocks = np.column_stack([Basis.of(self.columns[place])(self.columns[place].values) for place in places])
+        blocks = np.column_stack(
+            [Basis.of(self.columns[place])(self.columns[place].values) for place in places]
+        )
         if not blocks.size or not np.ptp(blocks, axis=0).all() or self.rows < 20:
             raise self._too_few(places)
         return blocks
@@ -270,14 +324,22 @@ class Kernel(Regression):
         from causallearn.utils.KCI.KCI import KCI_CInd, KCI_UInd
 
         pair = [self._features([place]) for place in sorted((a, b))]
-        return float((KCI_CInd().compute_pvalue(*pair, self._features(given)) if given else KCI_UInd().compute_pvalue(*pair))[0])
+        return float(
+            (
+                KCI_CInd().compute_pvalue(*pair, self._features(given))
+                if given
+                else KCI_UInd().compute_pvalue(*pair)
+            )[0]
+        )
 
     def run(self, a: int, b: int, given: Sequence[int]) -> Outcome:
         (first, terms), (second, _) = (self.residuals(place, given, "spline", "spline") for place in (a, b))
         return self._shared(first, second, terms)._replace(p_value=self.p_value(a, b, given))
 
 
-TESTS: dict[TestName, type[Test]] = {test.name: test for test in (FisherZ, ChiSquare, GSquare, Regression, Kernel)}
+TESTS: dict[TestName, type[Test]] = {
+    test.name: test for test in (FisherZ, ChiSquare, GSquare, Regression, Kernel)
+}
 
 
 def suitable_test(columns: Sequence[Column], one_table: bool = True) -> TestName:

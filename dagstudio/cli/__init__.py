@@ -20,6 +20,8 @@ COMMANDS = {
     "check": "test the model's implied independences against data",
     "estimate": "estimate the effect that the model identifies",
     "discover": "let the data propose a graph",
+    "report": "write up the model, and its data, as HTML or PDF",
+    "code": "print an R or Python script that repeats the analysis",
 }
 
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from dagstudio import formats
 from dagstudio.api.data import check
-from dagstudio.cli.data_options import add_reading, progress_line, table_from
+from dagstudio.cli.data_options import add_model_and_data, progress_line, table_from
 from dagstudio.cli.options import add_json, print_json, print_rows, warn
 from dagstudio.document.study import TESTS
 from dagstudio.explain.words import Words, joined
@@ -12,12 +12,14 @@ from dagstudio.studies.check_rows import test_row
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL")
-    parser.add_argument("data", nargs="?", metavar="DATA", help="by default, the data that the model is linked to")
-    parser.add_argument("--test", choices=TESTS, help="by default, the one that suits each statement's columns")
-    parser.add_argument("--seed", type=int, default=1, metavar="S", help="for the rows that the kernel test uses")
+    add_model_and_data(parser)
+    parser.add_argument(
+        "--test", choices=TESTS, help="by default, the one that suits each statement's columns"
+    )
+    parser.add_argument(
+        "--seed", type=int, default=1, metavar="S", help="for the rows that the kernel test uses"
+    )
     add_json(parser)
-    add_reading(parser)
 
 
 def run(options: Namespace) -> None:
@@ -30,7 +32,9 @@ def run(options: Namespace) -> None:
     if result.truncated:
         warn("The graph implies too many independences to test them all, so one is tested for each pair.")
     for untested in result.untested:
-        warn(f"{words.independence([untested.a], [untested.b], untested.given)} was not tested. {untested.reason}")
+        warn(
+            f"{words.independence([untested.a], [untested.b], untested.given)} was not tested. {untested.reason}"
+        )
     if options.json:
         print_json(result)
     else:

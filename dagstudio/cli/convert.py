@@ -1,16 +1,19 @@
 """`dagstudio convert`."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from dagstudio import formats
 from dagstudio.api.queries import view
 from dagstudio.cli.options import warn
 from dagstudio.document import Document
+from dagstudio.document.study import FigureSettings
 from dagstudio.drawing.layout import layered
+from dagstudio.drawing.theme import STYLES
 from dagstudio.explain.views import VIEWS
 from dagstudio.explain.words import joined
+from dagstudio.formats.files import restyled
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,6 +24,15 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--layout", choices=["right", "down"], help="lay the diagram out afresh")
     parser.add_argument("--view", choices=VIEWS, help="write a graph that follows from the model")
+    pictures = parser.add_argument_group("pictures")
+    pictures.add_argument("--style", choices=STYLES)
+    pictures.add_argument("--dpi", type=int, metavar="N", help="of a PNG (default 300)")
+    for switch, meaning in (
+        ("legend", "add a legend"),
+        ("paths", "mark open paths"),
+        ("transparent", "leave the background clear"),
+    ):
+        pictures.add_argument(f"--{switch}", action=BooleanOptionalAction, help=meaning)
 
 
 def run(options: Namespace) -> None:
@@ -29,7 +41,10 @@ def run(options: Namespace) -> None:
         document = view(document, options.view)
     if options.layout:
         document = layered(document, vertical=options.layout == "down")
-    save(document, options.target, options.to)
+    look = {
+        key: value for key in FigureSettings.__struct_fields__ if (value := getattr(options, key)) is not None
+    }
+    save(restyled(document, look), options.target, options.to)
 
 
 def save(document: Document, target: str, to: str | None = None) -> None:

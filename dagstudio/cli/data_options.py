@@ -16,14 +16,39 @@ from dagstudio.graph import DagStudioError
 
 def add_reading(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading the data")
-    group.add_argument("--categorical", action="append", metavar="COLUMN", help="treat its values as categories")
+    group.add_argument(
+        "--categorical", action="append", metavar="COLUMN", help="treat its values as categories"
+    )
     group.add_argument("--continuous", action="append", metavar="COLUMN", help="treat its values as numbers")
-    group.add_argument("--missing", action="append", metavar="CODE", help="another spelling of a missing value")
-    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook, or the data frame of an R workspace")
+    group.add_argument(
+        "--missing", action="append", metavar="CODE", help="another spelling of a missing value"
+    )
+    group.add_argument(
+        "--sheet", metavar="NAME", help="the sheet of a workbook, or the data frame of an R workspace"
+    )
     group.add_argument("--encoding", metavar="NAME")
-    group.add_argument("--separator", type=lambda text: "\t" if text in ("tab", "\\t") else text, metavar="CHARACTER")
+    group.add_argument(
+        "--separator", type=lambda text: "\t" if text in ("tab", "\\t") else text, metavar="CHARACTER"
+    )
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK")
     group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 if there is none")
+
+
+def add_model_and_data(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL")
+    parser.add_argument(
+        "data", nargs="?", metavar="DATA", help="by default, the data that the model is linked to"
+    )
+    add_reading(parser)
+
+
+def optional_table(options: Namespace, model: Document) -> Table | None:
+    """None leaves it to the model: simulated data, or none at all."""
+    return (
+        table_from(options, model)
+        if options.data or (model.study.data and not model.study.simulation)
+        else None
+    )
 
 
 def table_from(options: Namespace, model: Document | None = None) -> Table:
@@ -47,7 +72,12 @@ def assignments(texts: list[str] | None) -> dict[str, str]:
 @contextmanager
 def progress_line() -> Iterator[None]:
     def show(step: progress.Progress) -> None:
-        print(f"\r\033[K{step.task}{'…' if step.share is None else f' {step.share:.0%}'}", end="", file=sys.stderr, flush=True)
+        print(
+            f"\r\033[K{step.task}{'…' if step.share is None else f' {step.share:.0%}'}",
+            end="",
+            file=sys.stderr,
+            flush=True,
+        )
 
     try:
         with progress.heard_by(show if sys.stderr.isatty() else None):

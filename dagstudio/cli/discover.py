@@ -32,8 +32,23 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     table = table_from(options)
-    tiers = [[text] if text in table.columns else [name.strip() for name in text.split(",") if name.strip()] for text in options.tier or ()]
-    settings = chosen(options, "algorithm", "alpha", "test", "score", "columns", "forbid", "require", "bootstrap", "seed", "scheduler")
+    tiers = [
+        [text] if text in table.columns else [name.strip() for name in text.split(",") if name.strip()]
+        for text in options.tier or ()
+    ]
+    settings = chosen(
+        options,
+        "algorithm",
+        "alpha",
+        "test",
+        "score",
+        "columns",
+        "forbid",
+        "require",
+        "bootstrap",
+        "seed",
+        "scheduler",
+    )
     with progress_line():
         result = discover(table, tier=tiers, **settings)
     for note in result.notes:
@@ -43,9 +58,13 @@ def run(options: Namespace) -> None:
     if options.json:
         print_json(result)
     elif options.output != "-":
-        print(f"{run_title(result.run)}: {counted(len(result.graph.edges), 'edge')} from {counted(result.n, 'row')}.")
+        print(
+            f"{run_title(result.run)}: {counted(len(result.graph.edges), 'edge')} from {counted(result.n, 'row')}."
+        )
         print(ALGORITHM_TITLES[result.algorithm or "pc"][1])
         shares = {frozenset((one.a, one.b)): f"  {one.frequency:.0%}" for one in result.stability or ()}
         for edge in result.graph.edges:
-            conflict = "  (the tests conflict on its direction)" * ((edge.tail, edge.head) in result.conflicts)
+            conflict = "  (the tests conflict on its direction)" * (
+                (edge.tail, edge.head) in result.conflicts
+            )
             print(f"  {Words().edge(edge)}{shares.get(frozenset(edge[::2]), '')}{conflict}")

@@ -5,7 +5,7 @@ from typing import get_args
 
 from dagstudio import formats
 from dagstudio.api.data import estimate
-from dagstudio.cli.data_options import add_reading, assignments, chosen, progress_line, table_from
+from dagstudio.cli.data_options import add_model_and_data, assignments, chosen, progress_line, table_from
 from dagstudio.cli.options import add_json, add_roles, print_json, print_rows, warn
 from dagstudio.document.study import METHODS, EstimateSettings, Family, Form
 from dagstudio.estimation.plan import Biased
@@ -14,14 +14,18 @@ from dagstudio.studies.estimate_rows import refutation_rows, result_rows, sensit
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL")
-    parser.add_argument("data", nargs="?", metavar="DATA", help="by default, the data that the model is linked to")
+    add_model_and_data(parser)
     add_roles(parser)
     add = parser.add_argument
     add("--method", choices=METHODS, help="by default, the graph decides")
     add("--instrument", action="append", metavar="V")
     add("--effect", choices=["total", "direct"])
-    add("--hold", action="append", metavar="V=VALUE", help="hold a mediator fixed, for the controlled direct effect")
+    add(
+        "--hold",
+        action="append",
+        metavar="V=VALUE",
+        help="hold a mediator fixed, for the controlled direct effect",
+    )
     add("--target", choices=["all", "treated"], help="whom the effect is averaged over")
     add("--reference", metavar="LEVEL", help="the exposure's level that the others are compared with")
     add("--by", metavar="V", help="also give the effect in each subgroup")
@@ -31,19 +35,33 @@ def configure(parser: ArgumentParser) -> None:
     add("--weights", metavar="COLUMN", help="survey weights")
     add("--cluster", metavar="COLUMN")
     add("--seed", type=int, metavar="S")
-    add("--bootstrap", type=int, metavar="N", help="resamples for a formula's interval (default 200; 0 for none)")
+    add(
+        "--bootstrap",
+        type=int,
+        metavar="N",
+        help="resamples for a formula's interval (default 200; 0 for none)",
+    )
     add("--allow-biased", action="store_true", help="estimate with a set that the graph calls biased")
     add("--refute", action="store_true", help="try a placebo, a random common cause and subsets")
     add("--sensitivity", action="store_true", help="how strong hidden confounding would have to be")
     add("--benchmark", metavar="V", help="the covariate that sensitivity is compared with")
     add_json(parser)
-    add_reading(parser)
 
 
 def run(options: Namespace) -> None:
     model, words = formats.read(options.model), Words()
     table = table_from(options, model)
-    settings = chosen(options, *EstimateSettings.__struct_fields__, "exposure", "outcome", "adjust", "effect", "allow_biased", "refute", "sensitivity")
+    settings = chosen(
+        options,
+        *EstimateSettings.__struct_fields__,
+        "exposure",
+        "outcome",
+        "adjust",
+        "effect",
+        "allow_biased",
+        "refute",
+        "sensitivity",
+    )
     try:
         with progress_line():
             result = estimate(model, table, **settings | {"hold": assignments(options.hold)})

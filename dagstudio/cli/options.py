@@ -40,6 +40,9 @@ def warn(message: str) -> None:
 
 def print_rows(rows: Iterable[Row]) -> None:
     for row in rows:
-        for indent, text in ((f"{row.tone or ' '} ", row.text), ("  " if row.text else f"{row.tone or ' '} ", row.detail)):
+        for indent, text in (
+            (f"{row.tone or ' '} ", row.text),
+            ("  " if row.text else f"{row.tone or ' '} ", row.detail),
+        ):
             if text:
                 print(indent + text)

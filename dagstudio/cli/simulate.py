@@ -17,7 +17,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--rows", type=int, default=1000, metavar="N")
     parser.add_argument("--seed", type=int, default=1, metavar="S")
     parser.add_argument("--do", action="append", metavar="V=VALUE", help="set a variable by intervention")
-    parser.add_argument("-o", "--output", default="-", metavar="OUT", help=".csv, .tsv or .parquet; by default standard output")
+    parser.add_argument(
+        "-o",
+        "--output",
+        default="-",
+        metavar="OUT",
+        help=".csv, .tsv or .parquet; by default standard output",
+    )
     add_json(parser)
 
 

@@ -17,11 +17,28 @@ MISSING = ("", "NA", ".", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#
 NUMBER = re.compile(r"[-+−]?[$€£]? ?[-−]?(\d[\d.,' ]*|[.,]\d+)([eE][-+]?\d+)? ?[%$€£]?")
 _MISSING_NUMBER = re.compile(r"na|n/a|nan|null|\.[a-z]", re.I)  # In a column of words, “Na” may be sodium.
 _DECIMALS = {
-    mark: re.compile(rf"[-+]?((\d+|[1-9]\d{{0,2}}([{other}' ]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?")
+    mark: re.compile(
+        rf"[-+]?((\d+|[1-9]\d{{0,2}}([{other}' ]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
+    )
     for mark, other in (".,", ",.")
 }
-_DATE = re.compile(r"(\d{1,4}[-./ ] ?(\d{1,2}|[A-Za-z]{3,9})\.?[-./ ] ?\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d\d[A-Za-z]{3}\d{4})([ T].*)?")
-_FIRST_LEVELS = ("no", "n", "false", "f", "control", "placebo", "untreated", "unexposed", "absent", "negative", "none", "never")
+_DATE = re.compile(
+    r"(\d{1,4}[-./ ] ?(\d{1,2}|[A-Za-z]{3,9})\.?[-./ ] ?\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d\d[A-Za-z]{3}\d{4})([ T].*)?"
+)
+_FIRST_LEVELS = (
+    "no",
+    "n",
+    "false",
+    "f",
+    "control",
+    "placebo",
+    "untreated",
+    "unexposed",
+    "absent",
+    "negative",
+    "none",
+    "never",
+)
 
 
 def tidy(cell: str) -> str:
@@ -41,7 +58,9 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return votes.most_common(1)[0][0] if votes else None
 
 
-def from_text(name: str, codes: Indices, cells: Sequence[str], reading: Reading, row_of: Callable[[int], str]) -> Column:
+def from_text(
+    name: str, codes: Indices, cells: Sequence[str], reading: Reading, row_of: Callable[[int], str]
+) -> Column:
     """`codes` index the distinct `cells`, with -1 for missing. `row_of` names a row for the user."""
     cells = [tidy(cell) for cell in cells]
     counts = np.bincount(codes[codes >= 0], minlength=len(cells))
@@ -70,7 +89,10 @@ def from_text(name: str, codes: Indices, cells: Sequence[str], reading: Reading,
     else:
         return categories()
     values[unknown] = np.nan
-    column, stray = Column(name, spread(values), label), np.flatnonzero(~np.isfinite(values) & ~unknown & (counts > 0))
+    column, stray = (
+        Column(name, spread(values), label),
+        np.flatnonzero(~np.isfinite(values) & ~unknown & (counts > 0)),
+    )
     if len(stray):
         place = int(np.isin(codes, stray).argmax())
         others = f" (and {counts[stray].sum() - 1} more like it)" if counts[stray].sum() > 1 else ""
@@ -90,8 +112,13 @@ def _numbers(cells: Sequence[str], reading: Reading) -> tuple[Floats, str | None
         doubt = f"has “{example}”, where the comma could mark decimals or thousands. Choose the decimal mark."
     if len({re.sub("[^%$€£]", "", cell) for cell in cells if NUMBER.fullmatch(cell) and cell != "0"}) > 1:
         doubt = "mixes units: only some of its numbers have the same % or currency sign."
-    pattern, plain = _DECIMALS[mark or "."], str.maketrans({mark or ".": ".", "," if mark != "," else ".": None, " ": None, "'": None})
-    return np.array([float(cell.translate(plain)) if pattern.fullmatch(cell) else np.nan for cell in bare]), doubt
+    pattern, plain = (
+        _DECIMALS[mark or "."],
+        str.maketrans({mark or ".": ".", "," if mark != "," else ".": None, " ": None, "'": None}),
+    )
+    return np.array(
+        [float(cell.translate(plain)) if pattern.fullmatch(cell) else np.nan for cell in bare]
+    ), doubt
 
 
 def days(dates: Any) -> Floats:
@@ -109,14 +136,28 @@ def _dates(cells: Sequence[str]) -> tuple[Floats, str | None]:
     if example and day_first == month_first and (day_first or "." not in example):
         doubt = f"has dates such as “{example}”, which could put the day or the month first. Save them as year-month-day."
     texts = pd.Series([cell if _DATE.fullmatch(cell) else None for cell in cells], dtype=object)
-    return days(pd.to_datetime(texts, format="mixed", dayfirst=bool(pairs) and not month_first, errors="coerce", utc=True)).copy(), doubt
+    return days(
+        pd.to_datetime(
+            texts, format="mixed", dayfirst=bool(pairs) and not month_first, errors="coerce", utc=True
+        )
+    ).copy(), doubt
 
 
-def _categories(cells: Sequence[str], counts: Indices, blank: Sequence[bool] | Any) -> tuple[Floats, dict[float, str]]:
-    """“Yes” and “yes” are one level, under the commoner spelling; the genotypes AA and Aa are not."""
+def _categories(
+    cells: Sequence[str], counts: Indices, blank: Sequence[bool] | Any
+) -> tuple[Floats, dict[float, str]]:
+    """“Yes” and “yes” are one level, under the commoner spelling.
+
+    The genotypes AA and Aa are not, and among hundreds of names or codes case may be all that differs.
+    """
+    few = len(set(map(str.casefold, cells))) <= 30
 
     def key(cell: str) -> str:
-        return cell.casefold() if len(cell) > 2 or cell.casefold() in ("no", "y", "n", "m", "f") else cell
+        return (
+            cell.casefold()
+            if few and (len(cell) > 2 or cell.casefold() in ("no", "y", "n", "m", "f"))
+            else cell
+        )
 
     spellings: dict[str, str] = {}
     for place in np.argsort(-counts, kind="stable"):
@@ -124,7 +165,9 @@ def _categories(cells: Sequence[str], counts: Indices, blank: Sequence[bool] | A
             spellings.setdefault(key(cells[place]), cells[place])
 
     def natural(level: str) -> tuple[bool, str]:
-        return level.casefold() not in _FIRST_LEVELS, re.sub(r"\d+", lambda digits: digits[0].zfill(20), level)
+        return level.casefold() not in _FIRST_LEVELS, re.sub(
+            r"\d+", lambda digits: digits[0].zfill(20), level
+        )
 
     order = {level: float(code) for code, level in enumerate(sorted(spellings, key=natural))}
     values = np.array([np.nan if gap else order[key(cell)] for cell, gap in zip(cells, blank, strict=True)])

@@ -32,7 +32,14 @@ def _encoding(path: Path) -> str:
             if not block.isascii():
                 if block[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
                     return encoding_of(block[:4096])
-                return encoding_of(b"\n".join(islice((line for line in (block + file.readline()).splitlines() if not line.isascii()), 200)))
+                return encoding_of(
+                    b"\n".join(
+                        islice(
+                            (line for line in (block + file.readline()).splitlines() if not line.isascii()),
+                            200,
+                        )
+                    )
+                )
     return "utf_8"
 
 
@@ -44,8 +51,12 @@ def first_lines(path: Path, encoding: str | None = None) -> tuple[list[str], str
     except (LookupError, UnicodeError):
         raise DataError(f"The file cannot be read in the encoding “{encoding}”.") from None
     if "\0" in head:
-        raise DataError("The file holds NUL bytes, so it is not plain text. If it is UTF-16, choose that encoding.")
-    return list(islice(io.StringIO(head if len(head) < _HEAD - 1 else head.rpartition("\n")[0]), SAMPLE_ROWS)), encoding
+        raise DataError(
+            "The file holds NUL bytes, so it is not plain text. If it is UTF-16, choose that encoding."
+        )
+    return list(
+        islice(io.StringIO(head if len(head) < _HEAD - 1 else head.rpartition("\n")[0]), SAMPLE_ROWS)
+    ), encoding
 
 
 def _cells(lines: list[str], separator: str) -> list[list[str]]:
@@ -68,7 +79,12 @@ def _separator(lines: list[str]) -> str:
         return max(widths.values(), default=0) * (0.75 if separator == " " else 1)
 
     best = max(SEPARATORS, key=regular_lines)
-    if best in ", " and filled and best not in filled[0] and all(NUMBER.fullmatch(line.strip()) or line.strip() in MISSING for line in filled[1:]):
+    if (
+        best in ", "
+        and filled
+        and best not in filled[0]
+        and all(NUMBER.fullmatch(line.strip()) or line.strip() in MISSING for line in filled[1:])
+    ):
         return ";"  # one column, with decimal commas
     return best if 2 * regular_lines(best) >= len(filled) or best != " " else ";"
 
@@ -88,18 +104,30 @@ def read(path: Path, reading: Reading) -> Table:
     width = Counter(map(len, body)).most_common(1)[0][0] if body else 0
     names = list(rows[header - 1]) if header else []
     if width == len(names) + 1 and any(row[-1] for row in body) and header:
-        if len({row[0] for row in body}) < len(body) or (separator == "," and all(row[0].lstrip("-").isdigit() and row[-1].isdigit() for row in body) and body[0][0] != "1"):
-            raise DataError(f"The header has {len(names)} names, but the rows have {width} cells. Check the separator and the decimal mark.")
+        if len({row[0] for row in body}) < len(body) or (
+            separator == ","
+            and all(row[0].lstrip("-").isdigit() and row[-1].isdigit() for row in body)
+            and body[0][0] != "1"
+        ):
+            raise DataError(
+                f"The header has {len(names)} names, but the rows have {width} cells. Check the separator and the decimal mark."
+            )
         names.insert(0, "")  # R's write.table has no cell above its row names.
     if any(names[width:]) and body:
-        raise DataError(f"The header has {len(names)} names, but most rows have {width} cells. Check the separator.")
+        raise DataError(
+            f"The header has {len(names)} names, but most rows have {width} cells. Check the separator."
+        )
     if width > MAX_COLUMNS:
         raise DataError(f"The table has more than {MAX_COLUMNS:,} columns, which is the limit.")
     if not body:
         raise DataError("The table has no rows of data.")
     names = (names + [""] * width)[:width]
     evidence = decimal_mark(cell for row in body for cell in row[:100] if "," in cell or "." in cell)
-    decimal = reading.decimal or evidence or ("," if separator == ";" and any("," in "".join(row) for row in body) else None)
+    decimal = (
+        reading.decimal
+        or evidence
+        or ("," if separator == ";" and any("," in "".join(row) for row in body) else None)
+    )
     reading = revised(reading, encoding=encoding, separator=separator, header_row=header, decimal=decimal)
     skip = header or bool(declared)
     skip += next(place for place, row in enumerate(rows[skip:]) if any(row))
@@ -120,9 +148,15 @@ def _parse(path: Path, reading: Reading, skip: int, width: int) -> tuple[list[An
         table = arrow_csv.read_csv(
             path,
             arrow_csv.ReadOptions(
-                skip_rows=skip, column_names=list(map(str, range(width))), encoding=reading.encoding, use_threads=False, block_size=1 << 23
+                skip_rows=skip,
+                column_names=list(map(str, range(width))),
+                encoding=reading.encoding,
+                use_threads=False,
+                block_size=1 << 23,
             ),
-            arrow_csv.ParseOptions(delimiter=reading.separator, newlines_in_values=True, invalid_row_handler=note_odd_row),
+            arrow_csv.ParseOptions(
+                delimiter=reading.separator, newlines_in_values=True, invalid_row_handler=note_odd_row
+            ),
             arrow_csv.ConvertOptions(
                 null_values=[*MISSING, *reading.missing],
                 strings_can_be_null=True,
@@ -136,10 +170,16 @@ def _parse(path: Path, reading: Reading, skip: int, width: int) -> tuple[list[An
             raise DataError(f"The file cannot be read: {error}") from None
         table = None
     # A remark under the table is harmless. Any other short or long row would shift or lose values.
-    remarks = [row for row in odd if row.actual_columns < width and (row.text.startswith("#") or _is_remark(row.text, reading))]
+    remarks = [
+        row
+        for row in odd
+        if row.actual_columns < width and (row.text.startswith("#") or _is_remark(row.text, reading))
+    ]
     if table is None or len(remarks) < len(odd):
         row = next((row for row in odd if row not in remarks), odd[0])
-        raise DataError(f"Row {row.number} has {row.actual_columns} cells where the table has {width}: “{row.text[:60]}”.")
+        raise DataError(
+            f"Row {row.number} has {row.actual_columns} cells where the table has {width}: “{row.text[:60]}”."
+        )
     if any(pa.types.is_binary(kind) for kind in table.schema.types):
         raise DataError(f"Part of the file is not in the encoding {reading.encoding}. Choose another.")
     columns, table = table.columns, None
@@ -148,11 +188,18 @@ def _parse(path: Path, reading: Reading, skip: int, width: int) -> tuple[list[An
         column = columns.pop(0)
         if pa.types.is_integer(column.type) or pa.types.is_null(column.type):
             column = column.cast(pa.float64(), safe=False)
-        elif pa.types.is_string(column.type) and compute.max(compute.count_substring(column, "\n")).as_py() > 20:
-            raise DataError(f"A quotation mark in column {len(series) + 1} is never closed, so a cell runs over many rows.")
+        elif (
+            pa.types.is_string(column.type)
+            and compute.max(compute.count_substring(column, "\n")).as_py() > 20
+        ):
+            raise DataError(
+                f"A quotation mark in column {len(series) + 1} is never closed, so a cell runs over many rows."
+            )
         series.append(column.to_pandas(date_as_object=False, types_mapper=_nullable))
         pa.default_memory_pool().release_unused()
-    return series, [f"The line “{row.text[:40]}” is not a row of the table, and is left out." for row in remarks]
+    return series, [
+        f"The line “{row.text[:40]}” is not a row of the table, and is left out." for row in remarks
+    ]
 
 
 def _is_remark(text: str, reading: Reading) -> bool:

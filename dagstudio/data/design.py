@@ -29,9 +29,13 @@ class Basis:
     def of(column: Column, form: Form = "linear", factor: bool = False) -> "Basis":
         if factor or column.kind in ("binary", "categorical"):
             if column.is_identifier:
-                raise DataError(f"“{column.name}” has a different value in most rows, so it cannot be modelled as categories.")
+                raise DataError(
+                    f"“{column.name}” has a different value in most rows, so it cannot be modelled as categories."
+                )
             if len(column.levels) * len(column.values) > MAX_CELLS:
-                raise DataError(f"“{column.name}” has too many levels ({len(column.levels):,}) for a model of this many rows.")
+                raise DataError(
+                    f"“{column.name}” has too many levels ({len(column.levels):,}) for a model of this many rows."
+                )
             return Basis(column.name, column.levels)
         centre, spread = float(column.values.mean()), float(column.values.std()) or 1.0
         if form == "linear" or len(column.levels) < 3:
@@ -48,7 +52,10 @@ class Basis:
         if not self.knots:
             return np.column_stack([scaled, scaled**2]) if self.squared else scaled[:, None]
         last = self.knots[-1]
-        pieces = [(np.maximum(scaled - knot, 0) ** 3 - np.maximum(scaled - last, 0) ** 3) / (last - knot) for knot in self.knots[:-1]]
+        pieces = [
+            (np.maximum(scaled - knot, 0) ** 3 - np.maximum(scaled - last, 0) ** 3) / (last - knot)
+            for knot in self.knots[:-1]
+        ]
         return np.column_stack([scaled, *(piece - pieces[-1] for piece in pieces[:-1])])
 
 

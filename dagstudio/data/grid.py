@@ -27,22 +27,36 @@ def header_row(rows: Sequence[Sequence[str]]) -> int:
         raise DataError("The file holds no table.")
     usual = sorted(count for count in filled if count)[sum(map(bool, filled)) * 3 // 4]
     words = [
-        sum(cell not in MISSING and not NUMBER.fullmatch(cell) for cell in row) + (not row[0]) / 2 if 2 * count > usual - (not row[0]) else -1
+        sum(cell not in MISSING and not NUMBER.fullmatch(cell) for cell in row) + (not row[0]) / 2
+        if 2 * count > usual - (not row[0])
+        else -1
         for row, count in zip((row or [""] for row in rows[:60]), filled, strict=False)
     ]
-    place = next(place for place, count in enumerate(words) if count >= 0.75 * max(words) or count == max(words))
+    place = next(
+        place for place, count in enumerate(words) if count >= 0.75 * max(words) or count == max(words)
+    )
     numbers = [cell for cell in rows[place] if NUMBER.fullmatch(cell)]
-    if words[place] < 1 or (2 * len(numbers) >= len(rows[place]) and not all(cell.isdigit() for cell in numbers)):
-        raise DataError("No row looks like a header, as the first holds numbers. Say which row has the names, or 0 for none.")
+    if words[place] < 1 or (
+        2 * len(numbers) >= len(rows[place]) and not all(cell.isdigit() for cell in numbers)
+    ):
+        raise DataError(
+            "No row looks like a header, as the first holds numbers. Say which row has the names, or 0 for none."
+        )
     return place + 1
 
 
-def column_from(name: str, series: "pd.Series[Any]", reading: Reading, row_of: Callable[[int], str]) -> Column:
-    if isinstance(series.dtype, pd.CategoricalDtype) and not pd.api.types.is_numeric_dtype(series.cat.categories):
+def column_from(
+    name: str, series: "pd.Series[Any]", reading: Reading, row_of: Callable[[int], str]
+) -> Column:
+    if isinstance(series.dtype, pd.CategoricalDtype) and not pd.api.types.is_numeric_dtype(
+        series.cat.categories
+    ):
         # A factor's levels and their order were declared, so they stand.
         codes = series.cat.codes.to_numpy(float, copy=True)
         labels = {float(code): str(level) for code, level in enumerate(series.cat.categories)}
-        codes[np.isin(codes, [-1, *(code for code, level in labels.items() if level in reading.missing)])] = np.nan
+        codes[np.isin(codes, [-1, *(code for code, level in labels.items() if level in reading.missing)])] = (
+            np.nan
+        )
         ordered = series.cat.ordered and len(labels) > 2
         return Column(name, codes, value_labels=labels, is_text=True, declared="ordinal" if ordered else None)
     if isinstance(series.dtype, pd.CategoricalDtype):
@@ -54,23 +68,41 @@ def column_from(name: str, series: "pd.Series[Any]", reading: Reading, row_of: C
         return Column(name, np.asarray(series / pd.Timedelta(days=1), float), "days")
     if pd.api.types.is_numeric_dtype(series):
         values = series.to_numpy(float, na_value=np.nan)
-        if codes_for_missing := [float(code.replace(",", ".")) for code in reading.missing if re.fullmatch(r"-?\d+([.,]\d+)?", code)]:
+        if codes_for_missing := [
+            float(code.replace(",", "."))
+            for code in reading.missing
+            if re.fullmatch(r"-?\d+([.,]\d+)?", code)
+        ]:
             values = np.where(np.isin(values, codes_for_missing), np.nan, values)
         if np.isinf(values).any():
             problem = f"The column “{name}” is infinite in {row_of(int(np.isinf(values).argmax()))}."
             return Column(name, np.where(np.isinf(values), np.nan, values), problem=problem)
-        return Column(name, values, value_labels={0.0: "False", 1.0: "True"} if pd.api.types.is_bool_dtype(series) else {})
-    places, cells = pd.factorize(series if series.dtype != object else series.map(_cell_text, na_action="ignore"))
+        return Column(
+            name,
+            values,
+            value_labels={0.0: "False", 1.0: "True"} if pd.api.types.is_bool_dtype(series) else {},
+        )
+    places, cells = pd.factorize(
+        series if series.dtype != object else series.map(_cell_text, na_action="ignore")
+    )
     return from_text(name, places, list(cells), reading, row_of)
 
 
 def _cell_text(cell: object) -> str:
     # Five decimals at least, so that a true number cannot be taken for one with a thousands mark.
-    return np.format_float_positional(cell, min_digits=5 if cell % 1 else 0, trim="k" if cell % 1 else "-") if isinstance(cell, float) else str(cell)
+    return (
+        np.format_float_positional(cell, min_digits=5 if cell % 1 else 0, trim="k" if cell % 1 else "-")
+        if isinstance(cell, float)
+        else str(cell)
+    )
 
 
 def table_from(
-    names: Sequence[str], series: Sequence["pd.Series[Any]"], reading: Reading, row_of: Callable[[int], str], typed_by_hand: bool = False
+    names: Sequence[str],
+    series: Sequence["pd.Series[Any]"],
+    reading: Reading,
+    row_of: Callable[[int], str],
+    typed_by_hand: bool = False,
 ) -> Table:
     """With `typed_by_hand`, rows that are empty, repeat the header or total the others are left out."""
     if len(names) > MAX_COLUMNS:
@@ -98,7 +130,9 @@ def table_from(
             continue
         if name and repeats[name] > 1:
             problem = f"The header “{name}” is duplicated: {repeats[name]} columns have it. Rename them, or bind one by hand."
-            column = replace(column, problem=column.problem or problem, as_text=None, repeated=not column.problem)
+            column = replace(
+                column, problem=column.problem or problem, as_text=None, repeated=not column.problem
+            )
         columns.append(column)
     return replace(Table.of(columns), notes=notes, reading=reading)
 
@@ -108,7 +142,9 @@ def _spare_rows(names: Sequence[str], series: Sequence["pd.Series[Any]"], notes:
     empty, headers = np.ones(count, bool), np.ones(count, bool)
     for name, column in zip(names, series, strict=True):
         numeric = pd.api.types.is_numeric_dtype(column)
-        text: Any = None if numeric or not (empty.any() or headers.any()) else column.astype("string").str.strip()
+        text: Any = (
+            None if numeric or not (empty.any() or headers.any()) else column.astype("string").str.strip()
+        )
         if empty.any():
             empty &= column.isna().to_numpy() if numeric else (text.fillna("") == "").to_numpy(bool)
         if name and headers.any():
@@ -117,7 +153,13 @@ def _spare_rows(names: Sequence[str], series: Sequence["pd.Series[Any]"], notes:
     for place in np.flatnonzero(~spare)[::-1][:10]:
         first, *rest = ("" if pd.isna(cell := column.iloc[place]) else str(cell).strip() for column in series)
         is_total = first.casefold().rstrip(":") in _TOTALS and (series[0] == series[0].iloc[place]).sum() == 1
-        is_note = bool(rest) and not any(rest) and " " in first and not NUMBER.fullmatch(first) and empty[max(0, place - 10) : place].any()
+        is_note = (
+            bool(rest)
+            and not any(rest)
+            and " " in first
+            and not NUMBER.fullmatch(first)
+            and empty[max(0, place - 10) : place].any()
+        )
         if not (is_total or is_note):
             break
         spare[place] = True

@@ -33,7 +33,7 @@ def load(path: Path, reading: Reading) -> Table:
         with ThreadPoolExecutor(1) as pool:
             digest = pool.submit(_digest, path)
             table: Table = reader(path, reading)
-            return replace(table, fingerprint=digest.result())
+            return replace(table, fingerprint=digest.result(), path=str(path.absolute()))
     except SheetNeeded:
         raise
     except DagStudioError as error:

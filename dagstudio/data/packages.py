@@ -16,7 +16,9 @@ from dagstudio.graph import DataError
 
 def from_frame(frame: Any, reading: Reading) -> Table:
     series = [frame.iloc[:, place] for place in range(frame.shape[1])]
-    return table_from([str(name) for name in frame.columns], series, reading, lambda place: f"data row {place + 1}")
+    return table_from(
+        [str(name) for name in frame.columns], series, reading, lambda place: f"data row {place + 1}"
+    )
 
 
 def chosen_part(names: list[str], reading: Reading, noun: str) -> str:
@@ -26,7 +28,11 @@ def chosen_part(names: list[str], reading: Reading, noun: str) -> str:
         return matches[0]
     if not names:
         raise DataError("The file holds no table.")
-    fault = f"The file has several {noun}s" if reading.sheet is None else f"The file has no {noun} “{reading.sheet}”"
+    fault = (
+        f"The file has several {noun}s"
+        if reading.sheet is None
+        else f"The file has no {noun} “{reading.sheet}”"
+    )
     raise SheetNeeded(f"{fault}. Choose one of {', '.join(f'“{name}”' for name in names)}.", names)
 
 
@@ -38,15 +44,24 @@ def read_spreadsheet(path: Path, reading: Reading) -> Table:
         sheet = chosen_part(sheets, reading, "sheet")
         cells = book.get_sheet_by_name(sheet)
         rows, above = cells.to_python(), (cells.start or (0, 0))[0]
-    texts = [[tidy(f"{cell:.15g}" if isinstance(cell, float) else str(cell)) for cell in row] for row in rows[:SAMPLE_ROWS]]
+    texts = [
+        [tidy(f"{cell:.15g}" if isinstance(cell, float) else str(cell)) for cell in row]
+        for row in rows[:SAMPLE_ROWS]
+    ]
     header = header_row(texts) + above if reading.header_row is None else reading.header_row
     if header and not above < header <= above + len(texts):
         raise DataError(f"Row {header} of the sheet cannot be the header.")
     first = max(header - above, 0)
-    series = [pd.Series([None if cell == "" else cell for cell in column]) for column in zip(*rows[first:], strict=True)]
+    series = [
+        pd.Series([None if cell == "" else cell for cell in column])
+        for column in zip(*rows[first:], strict=True)
+    ]
     names = texts[first - 1] if header else [""] * len(series)
     reading = revised(reading, sheet=sheet, header_row=header)
-    return replace(table_from(names, series, reading, lambda place: f"row {place + first + above + 1}", True), sheets=sheets)
+    return replace(
+        table_from(names, series, reading, lambda place: f"row {place + first + above + 1}", True),
+        sheets=sheets,
+    )
 
 
 def read_labelled(path: Path, reading: Reading) -> Table:
@@ -57,7 +72,9 @@ def read_labelled(path: Path, reading: Reading) -> Table:
     reader = getattr(pyreadstat, "read_" + {".zsav": "sav", ".xpt": "xport"}.get(suffix, suffix[1:]))
     options: dict[str, Any] = {"encoding": reading.encoding} if reading.encoding and suffix != ".por" else {}
     # SAS keeps value labels in a catalogue beside the data.
-    catalogues = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")) if suffix == ".sas7bdat" else ()
+    catalogues = (
+        (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")) if suffix == ".sas7bdat" else ()
+    )
     catalogue = next((file for file in catalogues if file.is_file()), None)
     frame, meta = reader(str(path), **options)
     value_labels = dict(meta.variable_value_labels)
@@ -72,7 +89,9 @@ def read_labelled(path: Path, reading: Reading) -> Table:
             named = {code: str(labels.get(text, text)) for code, text in column.value_labels.items()}
         else:
             named = {float(code): str(text) for code, text in labels.items() if not isinstance(code, str)}
-        columns[name] = replace(column, label=meta.column_names_to_labels.get(name) or column.label, value_labels=named)
+        columns[name] = replace(
+            column, label=meta.column_names_to_labels.get(name) or column.label, value_labels=named
+        )
     return replace(table, columns=columns)
 
 

@@ -27,24 +27,35 @@ def read(path: Path, reading: Reading) -> Table:
         low, high = attributes.get("na_range", (np.inf, np.inf))
         values[np.isin(values, attributes.get("na_values", [])) | (values >= low) & (values <= high)] = np.nan
         names = getattr(codes, "names", ())
-        labels[id(values)] = str(attributes.get("label", [""])[0]), dict(zip(map(float, codes if len(names) else ()), names, strict=True))
+        labels[id(values)] = (
+            str(attributes.get("label", [""])[0]),
+            dict(zip(map(float, codes if len(names) else ()), names, strict=True)),
+        )
         return values
 
     def frame(columns: Any, attributes: Any) -> Any:
         result = rdata.conversion.DEFAULT_CLASS_MAP["data.frame"](columns, attributes)
-        described[id(result)] = {str(name): labels[id(values)] for name, values in columns.items() if id(values) in labels}
+        described[id(result)] = {
+            str(name): labels[id(values)] for name, values in columns.items() if id(values) in labels
+        }
         return result
 
     constructors = {
         **rdata.conversion.DEFAULT_CLASS_MAP,
         "data.frame": frame,
         "haven_labelled": labelled,
-        "Date": lambda values, _: pd.to_datetime(np.ma.filled(np.ma.asarray(values, float), np.nan), unit="D").to_numpy(),
-        "POSIXct": lambda values, _: pd.to_datetime(np.ma.filled(np.ma.asarray(values, float), np.nan), unit="s").to_numpy(),
+        "Date": lambda values, _: pd.to_datetime(
+            np.ma.filled(np.ma.asarray(values, float), np.nan), unit="D"
+        ).to_numpy(),
+        "POSIXct": lambda values, _: pd.to_datetime(
+            np.ma.filled(np.ma.asarray(values, float), np.nan), unit="s"
+        ).to_numpy(),
     }
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about classes, such as tibbles, that are read as their base class
-        content = rdata.conversion.convert(rdata.parser.parse_file(path), constructors, default_encoding=reading.encoding or "utf_8")
+        content = rdata.conversion.convert(
+            rdata.parser.parse_file(path), constructors, default_encoding=reading.encoding or "utf_8"
+        )
     objects = content if isinstance(content, dict) else {path.stem: content}
     frames = {str(name): value for name, value in objects.items() if isinstance(value, pd.DataFrame)}
     name = chosen_part(list(frames), reading, "data frame")

@@ -20,7 +20,9 @@ class Fit:
     A row with weight zero takes no part. That is how a fit to a subset keeps the shape of the whole.
     """
 
-    def __init__(self, family: Family, design: Floats, response: Floats, weights: Floats, owners: Sequence[str] = ()) -> None:
+    def __init__(
+        self, family: Family, design: Floats, response: Floats, weights: Floats, owners: Sequence[str] = ()
+    ) -> None:
         self.family, self.response, self.weights, self.owners = family, response, weights, owners
         gram = design.T @ (design * weights[:, None])
         self.aliased = dependencies(gram)
@@ -31,11 +33,15 @@ class Fit:
             self.inverse = np.linalg.inv(gram[np.ix_(self.kept, self.kept)])
             self.coefficients = self.inverse @ (self.design.T @ (weights * response))
             # One step of refinement wins back the digits that the normal equations lose.
-            self.coefficients += self.inverse @ (self.design.T @ (weights * (response - self.design @ self.coefficients)))
+            self.coefficients += self.inverse @ (
+                self.design.T @ (weights * (response - self.design @ self.coefficients))
+            )
         else:
             self.coefficients = self._maximise_likelihood()
             curvature = weights * self._slope(self.design @ self.coefficients)
-            self.inverse = np.linalg.pinv(self.design.T @ (self.design * curvature[:, None]), 1e-13, hermitian=True)
+            self.inverse = np.linalg.pinv(
+                self.design.T @ (self.design * curvature[:, None]), 1e-13, hermitian=True
+            )
 
     def _narrowed(self, design: Floats) -> Floats:
         return design[:, self.kept] if self.aliased else design
@@ -48,22 +54,36 @@ class Fit:
         design, response, weights = self.design[used], self.response[used], self.weights[used]
         family = Binomial() if self.family == "logistic" else Poisson()
         with warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter("ignore")  # It reports convergence under separation anyway; callers test for that.
+            warnings.simplefilter(
+                "ignore"
+            )  # It reports convergence under separation anyway; callers test for that.
             model = GLM(response, design, family, var_weights=weights / weights.mean(), hasconst=True)
             start = np.zeros(design.shape[1])
-            start[0] = family.link(np.clip(np.average(response, weights=weights), 1e-6, None if self.family == "poisson" else 1 - 1e-6))
+            start[0] = family.link(
+                np.clip(
+                    np.average(response, weights=weights),
+                    1e-6,
+                    None if self.family == "poisson" else 1 - 1e-6,
+                )
+            )
             try:
-                coefficients = model.fit(start, maxiter=30, tol=1e-9, tol_criterion="params", wls_method="lstsq").params
+                coefficients = model.fit(
+                    start, maxiter=30, tol=1e-9, tol_criterion="params", wls_method="lstsq"
+                ).params
             except (ValueError, np.linalg.LinAlgError):
                 coefficients = start * np.nan
         if not np.isfinite(coefficients).all():
-            raise DataError(f"The {self.family} model of {', '.join(dict.fromkeys(filter(None, self.owners)))} could not be fitted.")
+            raise DataError(
+                f"The {self.family} model of {', '.join(dict.fromkeys(filter(None, self.owners)))} could not be fitted."
+            )
         return np.asarray(coefficients)
 
     def _mean(self, linear: Floats) -> Floats:
         if self.family == "linear":
             return linear
-        return np.exp(np.minimum(linear, 200)) if self.family == "poisson" else 0.5 + 0.5 * np.tanh(linear / 2)
+        return (
+            np.exp(np.minimum(linear, 200)) if self.family == "poisson" else 0.5 + 0.5 * np.tanh(linear / 2)
+        )
 
     def _slope(self, linear: Floats) -> Floats:
         if self.family == "linear":

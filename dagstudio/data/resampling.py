@@ -13,7 +13,9 @@ from dagstudio.graph import DagStudioError, DataError
 Result = TypeVar("Result")
 Draw = Callable[[np.random.Generator], Result]
 
-WORTH_PROCESSES = 6.0  # seconds of work; starting processes and importing the libraries in each takes about two
+WORTH_PROCESSES = (
+    6.0  # seconds of work; starting processes and importing the libraries in each takes about two
+)
 
 
 def _attempts(draw: Draw[Result], seed: int, numbers: range) -> list[Result | DataError]:
@@ -37,7 +39,9 @@ def _backend(scheduler: str | None) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise DagStudioError('A cluster needs Dask. In DAG Studio\'s folder, run: pip install ".[cluster]"') from None
+        raise DagStudioError(
+            'A cluster needs Dask. In DAG Studio\'s folder, run: pip install ".[cluster]"'
+        ) from None
     try:
         client = Client(scheduler, timeout=10)
     except (OSError, ValueError) as error:
@@ -46,7 +50,9 @@ def _backend(scheduler: str | None) -> Iterator[None]:
         yield
 
 
-def resample(task: str, draw: Draw[Result], count: int, seed: int, scheduler: str | None = None) -> list[Result]:
+def resample(
+    task: str, draw: Draw[Result], count: int, seed: int, scheduler: str | None = None
+) -> list[Result]:
     """The results of the draws that work. It is an error if more than a tenth do not."""
     results: list[Any] = []
     started = time.monotonic()

@@ -48,7 +48,9 @@ class Column:
             return "binary"
         if self.is_text or (len(levels) and all(level in self.value_labels for level in levels)):
             return "categorical"
-        return "ordinal" if whole and 2 < len(levels) <= min(_FEW_LEVELS, len(self.values) / 4) else "continuous"
+        return (
+            "ordinal" if whole and 2 < len(levels) <= min(_FEW_LEVELS, len(self.values) / 4) else "continuous"
+        )
 
     @property
     def discrete(self) -> bool:
@@ -67,7 +69,9 @@ class Column:
             return count > 20 and len(self.levels) > count / 2
         if self.declared or count <= 20 or np.any(self.values[:50] % 1):
             return False
-        named = loosely(self.name) in ("id", "seqn", "index", "rowid") or self.name.lower().endswith(("_id", " id"))
+        named = loosely(self.name) in ("id", "seqn", "index", "rowid") or self.name.lower().endswith(
+            ("_id", " id")
+        )
         return named or (len(self.levels) == count and self.levels[-1] - self.levels[0] < 1.5 * count)
 
     def level_name(self, value: float) -> str:
@@ -76,19 +80,30 @@ class Column:
     def value_of(self, text: str) -> float:
         """The level that a user means, or any number for a continuous column."""
         for level in self.levels if self.discrete else ():
-            if text.casefold() in (self.level_name(level).casefold(), None if self.is_text else f"{level:.12g}"):
+            if text.casefold() in (
+                self.level_name(level).casefold(),
+                None if self.is_text else f"{level:.12g}",
+            ):
                 return float(level)
         try:
-            if not self.is_text and np.isfinite(value := float(text)) and (not self.discrete or value in self.levels):
+            if (
+                not self.is_text
+                and np.isfinite(value := float(text))
+                and (not self.discrete or value in self.levels)
+            ):
                 return value
         except ValueError:
             pass
-        wanted = f"one of {', '.join(map(self.level_name, self.levels[:12]))}" if self.discrete else "a number"
+        wanted = (
+            f"one of {', '.join(map(self.level_name, self.levels[:12]))}" if self.discrete else "a number"
+        )
         raise DataError(f"“{text}” is not a value of “{self.name}”. Use {wanted}.")
 
     def taken(self, rows: Indices | NDArray[np.bool_] | slice, name: str | None = None) -> "Column":
         """Some rows. The kind stays what it is in the whole table."""
-        return Column(name or self.name, self.values[rows], self.label, self.value_labels, self.is_text, self.kind)
+        return Column(
+            name or self.name, self.values[rows], self.label, self.value_labels, self.is_text, self.kind
+        )
 
     def with_values(self, values: Floats) -> "Column":
         return replace(self, values=values, declared=self.kind)
@@ -96,21 +111,33 @@ class Column:
     @property
     def possible_kinds(self) -> list[ColumnKind]:
         count = len((self.as_text or self).levels)
-        fits = {"continuous": not self.is_text, "binary": count == 2, "ordinal": count > 2, "categorical": True}
+        fits = {
+            "continuous": not self.is_text,
+            "binary": count == 2,
+            "ordinal": count > 2,
+            "categorical": True,
+        }
         return [kind for kind in COLUMN_KINDS if fits[kind] and (kind == "categorical" or not self.as_text)]
 
     def as_kind(self, kind: ColumnKind) -> "Column":
         if kind not in self.possible_kinds:
-            raise DataError(self.problem or f"“{self.name}” cannot be {kind}; it can be {' or '.join(self.possible_kinds)}.")
+            raise DataError(
+                self.problem
+                or f"“{self.name}” cannot be {kind}; it can be {' or '.join(self.possible_kinds)}."
+            )
         column = self.as_text or self
-        return replace(column, declared="binary" if kind == "categorical" and len(column.levels) == 2 else kind)
+        return replace(
+            column, declared="binary" if kind == "categorical" and len(column.levels) == 2 else kind
+        )
 
     def summary(self) -> ColumnSummary:
         present = self.values[~np.isnan(self.values)]
         if self.discrete:
             histogram = np.bincount(np.searchsorted(self.levels, present))[: 2 * _BINS]
         elif len(self.levels) > 1:
-            histogram = np.bincount(((present - self.levels[0]) / np.ptp(self.levels) * (_BINS - 1e-9)).astype(int))
+            histogram = np.bincount(
+                ((present - self.levels[0]) / np.ptp(self.levels) * (_BINS - 1e-9)).astype(int)
+            )
         else:
             histogram = np.array([len(present)])
         return ColumnSummary(
@@ -134,6 +161,7 @@ class Table:
     reading: Reading = field(default_factory=Reading)
     sheets: Sequence[str] = ()
     fingerprint: str = ""
+    path: str = ""
 
     @staticmethod
     def of(columns: Iterable[Column]) -> "Table":
@@ -145,10 +173,16 @@ class Table:
 
     def find(self, name: str) -> Column:
         """By its name, forgiving case and separators where that is unambiguous."""
-        alike = [self.columns[name]] if name in self.columns else [c for c in self.columns.values() if loosely(c.name) == loosely(name)]
+        alike = (
+            [self.columns[name]]
+            if name in self.columns
+            else [c for c in self.columns.values() if loosely(c.name) == loosely(name)]
+        )
         if len(alike) != 1:
             repeated = self.columns.get(f"{name} (1)")
-            raise DataError(repeated.problem if repeated and repeated.problem else f"The data have no column “{name}”.")
+            raise DataError(
+                repeated.problem if repeated and repeated.problem else f"The data have no column “{name}”."
+            )
         return alike[0]
 
     def usable(self, name: str) -> Column:
@@ -163,7 +197,9 @@ class Table:
 
     def describe(self) -> Description:
         summaries = [column.summary() for column in self.columns.values()]
-        return Description(self.rows, summaries, list(self.notes), self.fingerprint, self.reading, list(self.sheets))
+        return Description(
+            self.rows, summaries, list(self.notes), self.fingerprint, self.reading, list(self.sheets)
+        )
 
 
 def complete_rows(columns: Iterable[Column]) -> NDArray[np.bool_] | slice:
@@ -176,4 +212,6 @@ def require_variation(column: Column) -> None:
     if not len(column.values):
         raise DataError(f"No row is complete in “{column.name}” and the variables used with it.")
     if column.values.min() == column.values.max():
-        raise DataError(f"“{column.name}” is constant in the rows used: it is always {column.level_name(column.values[0])}.")
+        raise DataError(
+            f"“{column.name}” is constant in the rows used: it is always {column.level_name(column.values[0])}."
+        )

@@ -13,7 +13,12 @@ from dagstudio.graph import FormatError
 
 
 def to_frame(table: Table) -> Any:
-    return pd.DataFrame({name: c.values.astype(int) if c.declared in ("binary", "ordinal") else c.values for name, c in table.columns.items()})
+    return pd.DataFrame(
+        {
+            name: c.values.astype(int) if c.declared in ("binary", "ordinal") else c.values
+            for name, c in table.columns.items()
+        }
+    )
 
 
 def write_frame(frame: Any, path: Path) -> None:
@@ -31,5 +36,9 @@ def as_text(frame: Any, separator: str = ",") -> bytes:
 
     header, body = io.StringIO(), io.BytesIO()
     csv.writer(header, delimiter=separator, lineterminator="\n").writerow(map(inert, frame.columns))
-    arrow_csv.write_csv(pa.Table.from_pandas(frame, preserve_index=False), body, arrow_csv.WriteOptions(include_header=False, delimiter=separator))
+    arrow_csv.write_csv(
+        pa.Table.from_pandas(frame, preserve_index=False),
+        body,
+        arrow_csv.WriteOptions(include_header=False, delimiter=separator),
+    )
     return header.getvalue().encode() + body.getvalue()

@@ -36,12 +36,17 @@ def _contained(seed: int) -> Iterator[None]:
 
 def _standardised(columns: Sequence[Column]) -> Floats:
     """LiNGAM is wrong on integers and on badly scaled columns."""
-    return np.column_stack([(column.values - column.values.mean()) / column.values.std() for column in columns])
+    return np.column_stack(
+        [(column.values - column.values.mean()) / column.values.std() for column in columns]
+    )
 
 
 def _links(marks: Any) -> list[Link]:
     """marks[i, j] is the mark at i."""
-    return [link_of(a, _MARKS[marks[a, b]], _MARKS[marks[b, a]], b) for a, b in np.argwhere(np.triu(marks != 0)).tolist()]
+    return [
+        link_of(a, _MARKS[marks[a, b]], _MARKS[marks[b, a]], b)
+        for a, b in np.argwhere(np.triu(marks != 0)).tolist()
+    ]
 
 
 def boss(columns: Sequence[Column], score: str, seed: int) -> Found:
@@ -52,7 +57,12 @@ def boss(columns: Sequence[Column], score: str, seed: int) -> Found:
     data = np.column_stack([column.codes for column in columns]) if discrete else _standardised(columns)
     with _contained(seed):
         # Twice the standard penalty. causal-learn's default is four times, which misses weak edges.
-        graph = best_order_search(data, "local_score_BDeu" if discrete else "local_score_BIC_from_cov", {"lambda_value": 1}, verbose=False)
+        graph = best_order_search(
+            data,
+            "local_score_BDeu" if discrete else "local_score_BIC_from_cov",
+            {"lambda_value": 1},
+            verbose=False,
+        )
     return Found(_links(graph.graph))
 
 
@@ -63,11 +73,18 @@ def lingam(columns: Sequence[Column], direct: bool, seed: int) -> Found:
     progress.report(progress.Progress("Ordering the variables"))
     data, names = _standardised(columns), [column.name for column in columns]
     with _contained(seed):
-        weights = (DirectLiNGAM() if direct else ICALiNGAM(seed % 2**32)).fit(data).adjacency_matrix_  # [child, parent]
+        weights = (
+            (DirectLiNGAM() if direct else ICALiNGAM(seed % 2**32)).fit(data).adjacency_matrix_
+        )  # [child, parent]
         gaussian = normaltest(data - data @ weights.T).pvalue > _NON_GAUSSIAN / len(names)
     # The direction between two variables with Gaussian noise is arbitrary.
-    links = [(parent, Kind.UNDIRECTED if gaussian[[parent, child]].all() else Kind.DIRECTED, child) for child, parent in np.argwhere(weights).tolist()]
-    found = Found(links, GraphType.PDAG if any(kind is Kind.UNDIRECTED for _, kind, _ in links) else GraphType.DAG)
+    links = [
+        (parent, Kind.UNDIRECTED if gaussian[[parent, child]].all() else Kind.DIRECTED, child)
+        for child, parent in np.argwhere(weights).tolist()
+    ]
+    found = Found(
+        links, GraphType.PDAG if any(kind is Kind.UNDIRECTED for _, kind, _ in links) else GraphType.DAG
+    )
     if gaussian.sum() > 1:
         found.notes.append(
             f"The residuals of {', '.join(np.array(names)[gaussian][:8])} look Gaussian, which LiNGAM cannot work with. "
@@ -80,7 +97,9 @@ def additive_noise(first: Column, second: Column, seed: int) -> tuple[float, flo
     """p-values for the noise being independent of the cause, if the first causes the second, and the reverse."""
     from causallearn.search.FCMBased.ANM.ANM import ANM
 
-    data = _standardised([first, second])[np.random.default_rng(seed).permutation(len(first.values))[:_NOISE_ROWS]]
+    data = _standardised([first, second])[
+        np.random.default_rng(seed).permutation(len(first.values))[:_NOISE_ROWS]
+    ]
     with _contained(seed):
         forward, backward = ANM().cause_or_effect(data[:, :1], data[:, 1:])
     return float(forward), float(backward)

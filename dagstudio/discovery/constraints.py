@@ -22,7 +22,9 @@ class Constraints:
             for name in tier:
                 if tiers.setdefault(name, number) != number:
                     raise DataError(f"Conflict: “{name}” is in tier {tiers[name]} and in tier {number}.")
-        graph = Graph.of([*names, *tiers], (Edge(tail, Kind.DIRECTED, head) for tail, head in knowledge.required))
+        graph = Graph.of(
+            [*names, *tiers], (Edge(tail, Kind.DIRECTED, head) for tail, head in knowledge.required)
+        )
         if cycle := graph.structure.cycle:
             raise DataError(f"Conflict: the required arrows form a cycle, {' → '.join([*cycle, cycle[0]])}.")
         for tail, head in knowledge.required:
@@ -30,7 +32,9 @@ class Constraints:
                 raise DataError(f"Conflict: {tail} → {head} is both required and forbidden.")
             for later in graph.structure.decode(graph.structure.descendants(graph.structure.encode([head]))):
                 if tail in tiers and tiers.get(later, tiers[tail]) < tiers[tail]:
-                    raise DataError(f"Conflict: required arrows lead from “{tail}” back in time to “{later}”, in an earlier tier.")
+                    raise DataError(
+                        f"Conflict: required arrows lead from “{tail}” back in time to “{later}”, in an earlier tier."
+                    )
         index = {name: place for place, name in enumerate(names)}
         required, forbidden = [0] * len(names), [0] * len(names)
         backwards = [(late, early) for late in tiers for early in tiers if tiers[early] < tiers[late]]

@@ -30,7 +30,9 @@ def search(columns: Sequence[Column], settings: DiscoverySettings, constraints: 
     return borrowed.lingam(columns, settings.algorithm == "lingam", settings.seed)
 
 
-def _on_half(columns: Sequence[Column], settings: DiscoverySettings, constraints: Constraints, rng: np.random.Generator) -> list[Link]:
+def _on_half(
+    columns: Sequence[Column], settings: DiscoverySettings, constraints: Constraints, rng: np.random.Generator
+) -> list[Link]:
     """Half the rows vary about as a bootstrap does, without the repeated rows that make tests find dependence."""
     count = len(columns[0].values)
     rows = np.sort(rng.permutation(count)[: count // 2])
@@ -42,13 +44,23 @@ def _on_half(columns: Sequence[Column], settings: DiscoverySettings, constraints
     return search(half, settings, constraints).links
 
 
-def discover(table: Table, settings: DiscoverySettings, knowledge: Knowledge, scheduler: str | None = None) -> Run:
-    known = {name for group in (*knowledge.tiers, *knowledge.required, *knowledge.forbidden) for name in group}
+def discover(
+    table: Table, settings: DiscoverySettings, knowledge: Knowledge, scheduler: str | None = None
+) -> Run:
+    known = {
+        name for group in (*knowledge.tiers, *knowledge.required, *knowledge.forbidden) for name in group
+    }
     Constraints.of(knowledge, [])  # A contradiction is the first thing to hear of.
-    columns, settings, notes = prepare(table, settings, bool(len(knowledge.tiers) > 1 or knowledge.required or knowledge.forbidden))
+    columns, settings, notes = prepare(
+        table, settings, bool(len(knowledge.tiers) > 1 or knowledge.required or knowledge.forbidden)
+    )
     names = [column.name for column in columns]
     if absent := [name for pair in knowledge.required for name in pair if name not in names]:
-        raise DataError(" ".join([f"An arrow is required at “{absent[0]}”, which is not among the columns searched.", *notes]))
+        raise DataError(
+            " ".join(
+                [f"An arrow is required at “{absent[0]}”, which is not among the columns searched.", *notes]
+            )
+        )
     if strangers := sorted(known - table.columns.keys()):
         raise DataError(f"The data have no column “{strangers[0]}”.")
     constraints = Constraints.of(knowledge, names)
@@ -57,7 +69,13 @@ def discover(table: Table, settings: DiscoverySettings, knowledge: Knowledge, sc
     def named(links: Sequence[Link]) -> list[Edge]:
         return sorted(Edge.of(names[a], kind, names[b]) for a, kind, b in links)
 
-    draws = resample("Resampling", partial(_on_half, columns, settings, constraints), settings.bootstrap, settings.seed, scheduler)
+    draws = resample(
+        "Resampling",
+        partial(_on_half, columns, settings, constraints),
+        settings.bootstrap,
+        settings.seed,
+        scheduler,
+    )
     counts = Counter(edge for links in draws for edge in named(links))
     if settings.test == "kci" and len(columns[0].values) > KERNEL_ROWS:
         notes.append(f"The kernel test uses a random {KERNEL_ROWS:,} of the rows.")
@@ -70,6 +88,10 @@ def discover(table: Table, settings: DiscoverySettings, knowledge: Knowledge, sc
         len(columns[0].values),
         notes=(*notes, *found.notes),
         conflicts=tuple((names[a], names[b]) for a, b in sorted(found.conflicts)),
-        separators=tuple((names[a], names[b], tuple(names[c] for c in given)) for (a, b), given in sorted(found.separators.items()) if given),
+        separators=tuple(
+            (names[a], names[b], tuple(names[c] for c in given))
+            for (a, b), given in sorted(found.separators.items())
+            if given
+        ),
         stability=tuple((a, kind, b, count / len(draws)) for (a, kind, b), count in sorted(counts.items())),
     )

@@ -53,14 +53,20 @@ class _Pag:
         seen = set(steps)
         for a, b in steps:
             for c in marks[b]:
-                if c not in (a, start) and (b, c) not in seen and (marks[a][b] == marks[c][b] == ">" or c in marks[a]):
+                if (
+                    c not in (a, start)
+                    and (b, c) not in seen
+                    and (marks[a][b] == marks[c][b] == ">" or c in marks[a])
+                ):
                     seen.add((b, c))
                     steps.append((b, c))
         return sorted({node for _, node in seen})
 
     def complete(self) -> None:
         """The cheap rules run dry before the ones that search for paths."""
-        while any(self._apply(rule) for rule in (self._local_rules, self._discriminating_rule, self._tail_rules)):
+        while any(
+            self._apply(rule) for rule in (self._local_rules, self._discriminating_rule, self._tail_rules)
+        ):
             pass
 
     def _apply(self, rule: Callable[[int, int], str | None]) -> bool:
@@ -78,7 +84,9 @@ class _Pag:
         into = [a for a in marks[node] if a != other and marks[a][node] == ">"]
         if marks[node][other] != "-" and any(other not in marks[a] for a in into):
             return "-"  # rule 1
-        if any(marks[other].get(a) == ">" and (self.is_arrow(other, a) or self.is_arrow(a, node)) for a in into):
+        if any(
+            marks[other].get(a) == ">" and (self.is_arrow(other, a) or self.is_arrow(a, node)) for a in into
+        ):
             return ">"  # rule 2
         flanks = [a for a in into if marks[a].get(other) == "@"]
         return ">" if any(c not in marks[a] for a, c in combinations(flanks, 2)) else None  # rule 3
@@ -109,7 +117,12 @@ class _Pag:
         for a, b in steps:
             yield b
             for c in self.marks[b]:
-                if c not in (a, start) and c not in self.marks[a] and (b, c) not in seen and self._may_lead(b, c):
+                if (
+                    c not in (a, start)
+                    and c not in self.marks[a]
+                    and (b, c) not in seen
+                    and self._may_lead(b, c)
+                ):
                     seen.add((b, c))
                     steps.append((b, c))
 
@@ -120,11 +133,17 @@ class _Pag:
         parents = {b for b in marks[other] if self.is_arrow(b, other)}
         if any(self.is_arrow(node, b) for b in parents):
             return "-"  # rule 8
-        reached = {first: set(self._reached(node, first)) for first in marks[node] if first != other and self._may_lead(node, first)}
+        reached = {
+            first: set(self._reached(node, first))
+            for first in marks[node]
+            if first != other and self._may_lead(node, first)
+        }
         if any(other in ends and other not in marks[first] for first, ends in reached.items()):
             return "-"  # rule 9
         for one, two in combinations(reached, 2):
-            if two not in marks[one] and any(b in reached[one] and c in reached[two] for b, c in permutations(parents, 2)):
+            if two not in marks[one] and any(
+                b in reached[one] and c in reached[two] for b, c in permutations(parents, 2)
+            ):
                 return "-"  # rule 10
         return None
 
@@ -138,7 +157,9 @@ def search(test: Test, names: list[str], alpha: float, constraints: Constraints)
             if size > 1 and comb(len(pool), size) > MAX_SETS:
                 cut_short = True
                 break
-            others = np.array([other for other in members(adjacent[node]) if not constraints.requires(node, other)], np.intp)
+            others = np.array(
+                [other for other in members(adjacent[node]) if not constraints.requires(node, other)], np.intp
+            )
             for other, _, given in pc.separating(test, node, others, pool, size, alpha):
                 adjacent[node] &= ~(1 << other)
                 adjacent[other] &= ~(1 << node)
@@ -151,5 +172,7 @@ def search(test: Test, names: list[str], alpha: float, constraints: Constraints)
             pag.marks[head][tail], pag.marks[tail][head] = "@", "@" if constraints.allows(head, tail) else ">"
             conflicts.add(ordered(tail, head))
     links = [link_of(a, pag.marks[b][a], pag.marks[a][b], b) for a, b in pag.pairs() if a < b]
-    notes = [f"The search for distant separating sets stopped at {MAX_SETS:,} sets of a size, so a few edges may be spurious."] * cut_short
+    notes = [
+        f"The search for distant separating sets stopped at {MAX_SETS:,} sets of a size, so a few edges may be spurious."
+    ] * cut_short
     return Found(links, GraphType.PAG, separators, conflicts, notes)

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from dagstudio.causal.orientation import Pattern
-from dagstudio.graph import GraphType, Kind, members
+from dagstudio.graph import Edge, GraphType, Kind, members
 
 Link = tuple[int, Kind, int]
 Separating = dict[tuple[int, int], tuple[int, ...]]  # by pair, the smaller first
-_KINDS = {kind.marks: kind for kind in Kind}
 
 
 @dataclass
@@ -26,14 +25,20 @@ def ordered(first: int, second: int) -> tuple[int, int]:
 
 def link_of(first: int, at_first: str, at_second: str, second: int) -> Link:
     """From the marks at the two ends."""
-    if (at_first, at_second) in _KINDS:
-        return first, _KINDS[at_first, at_second], second
-    return second, _KINDS[at_second, at_first], first
+    tail, kind, _ = Edge.between("first", at_first, at_second, "second")
+    return (first, kind, second) if tail == "first" else (second, kind, first)
 
 
 def links_of(pattern: Pattern) -> list[Link]:
-    arrows = [(tail, Kind.DIRECTED, head) for tail, heads in enumerate(pattern.children) for head in members(heads)]
-    return arrows + [(a, Kind.UNDIRECTED, b) for a, others in enumerate(pattern.undirected) for b in members(others) if a < b]
+    arrows = [
+        (tail, Kind.DIRECTED, head) for tail, heads in enumerate(pattern.children) for head in members(heads)
+    ]
+    return arrows + [
+        (a, Kind.UNDIRECTED, b)
+        for a, others in enumerate(pattern.undirected)
+        for b in members(others)
+        if a < b
+    ]
 
 
 def on_cycles(arrows: Iterable[tuple[int, int]]) -> set[tuple[int, int]]:
@@ -41,5 +46,7 @@ def on_cycles(arrows: Iterable[tuple[int, int]]) -> set[tuple[int, int]]:
     import networkx as nx
 
     graph = nx.DiGraph(list(arrows))
-    groups = {node: number for number, group in enumerate(nx.strongly_connected_components(graph)) for node in group}
+    groups = {
+        node: number for number, group in enumerate(nx.strongly_connected_components(graph)) for node in group
+    }
     return {(tail, head) for tail, head in graph.edges if groups[tail] == groups[head]}

@@ -47,13 +47,19 @@ class _Search:
             gains = self._score.gains(head, pattern.parents[head] | clique)
             for tail in np.flatnonzero(gains > _GAIN).tolist():
                 common = pattern.undirected[head] & pattern.adjacent(tail)
-                if not (pattern.adjacent(head) >> tail & 1 or common & ~clique) and self._constraints.allows(tail, head):
+                if not (pattern.adjacent(head) >> tail & 1 or common & ~clique) and self._constraints.allows(
+                    tail, head
+                ):
                     yield _Operator(-float(gains[tail]), tail, head, clique)
 
     def deletions(self, head: int) -> Iterator[_Operator]:
         pattern, local = self.pattern, self._score.local
         for tail in members(pattern.parents[head] | pattern.undirected[head]):
-            for clique in () if self._constraints.requires(tail, head) else self._cliques(pattern.undirected[head] & pattern.adjacent(tail)):
+            for clique in (
+                ()
+                if self._constraints.requires(tail, head)
+                else self._cliques(pattern.undirected[head] & pattern.adjacent(tail))
+            ):
                 parents = pattern.parents[head] | clique | 1 << tail
                 if (gain := local(head, parents ^ 1 << tail) - local(head, parents)) > _GAIN:
                     yield _Operator(-gain, tail, head, clique)
@@ -99,8 +105,13 @@ class _Search:
                 state = (pattern.parents[node], pattern.children[node], pattern.undirected[node], near)
                 if node not in kept or kept[node][0] != state:
                     kept[node] = state, sorted(operators(node))
-            onward = [children | loose for children, loose in zip(pattern.children, pattern.undirected, strict=True)]
-            results = (self._applied(operator, onward) for operator in merge(*(listed for _, listed in kept.values())))
+            onward = [
+                children | loose for children, loose in zip(pattern.children, pattern.undirected, strict=True)
+            ]
+            results = (
+                self._applied(operator, onward)
+                for operator in merge(*(listed for _, listed in kept.values()))
+            )
             if (result := next(filter(None, results), None)) is None:
                 return
             self.pattern, steps = result, steps + 1

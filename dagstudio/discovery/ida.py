@@ -18,10 +18,14 @@ class PossibleEffect:
     estimate: float
 
 
-def possible_effects(graph: Graph, columns: Mapping[str, Column], exposure: str, outcome: str) -> list[PossibleEffect]:
+def possible_effects(
+    graph: Graph, columns: Mapping[str, Column], exposure: str, outcome: str
+) -> list[PossibleEffect]:
     graph.require([exposure, outcome])
     if graph.type not in (GraphType.PDAG, GraphType.DAG) or graph.structure.confounded:
-        raise QuestionError("The range of effects is worked out for a CPDAG, which assumes no hidden common cause.")
+        raise QuestionError(
+            "The range of effects is worked out for a CPDAG, which assumes no hidden common cause."
+        )
     structure = graph.structure
     cause, effect = structure.index[exposure], structure.index[outcome]
     start = Pattern.of(structure)
@@ -40,7 +44,12 @@ def possible_effects(graph: Graph, columns: Mapping[str, Column], exposure: str,
     for pattern in decided:
         parents, estimate = structure.decode(pattern.parents[cause]), 0.0
         if pattern.possible_descendants(1 << cause) >> effect & 1:
-            design = np.column_stack([sample.design(parents, "linear")[0], sample.values[exposure] - sample.values[exposure].mean()])
+            design = np.column_stack(
+                [
+                    sample.design(parents, "linear")[0],
+                    sample.values[exposure] - sample.values[exposure].mean(),
+                ]
+            )
             estimate = float(Fit("linear", design, sample.values[outcome], sample.weights).coefficients[-1])
         found.append(PossibleEffect(parents, estimate))
     return sorted(found, key=lambda one: one.estimate)

@@ -38,16 +38,25 @@ def _subsets(pool: Indices, size: int) -> Iterator[Indices]:
         yield np.array(batch, np.intp)
 
 
-def separating(test: Test, node: int, others: Indices, pool: Indices, size: int, alpha: float) -> Iterator[tuple[int, float, tuple[int, ...]]]:
+def separating(
+    test: Test, node: int, others: Indices, pool: Indices, size: int, alpha: float
+) -> Iterator[tuple[int, float, tuple[int, ...]]]:
     """Each of `others` that a subset of `pool` separates from `node`, with the p-value and the subset."""
     for sets in _subsets(pool, size) if len(others) else ():
         p_values = test.p_values(node, others, sets)
         places, highest = p_values.argmax(0), p_values.max(0)
         gone = highest > alpha
-        yield from zip(others[gone].tolist(), highest[gone].tolist(), map(tuple, sets[places[gone]].tolist()), strict=True)
+        yield from zip(
+            others[gone].tolist(),
+            highest[gone].tolist(),
+            map(tuple, sets[places[gone]].tolist()),
+            strict=True,
+        )
 
 
-def skeleton(test: Test, count: int, alpha: float, constraints: Constraints) -> tuple[list[NodeSet], Separating]:
+def skeleton(
+    test: Test, count: int, alpha: float, constraints: Constraints
+) -> tuple[list[NodeSet], Separating]:
     """Each removed edge keeps the set that made its ends look most independent."""
     adjacent, separators, size = ~np.eye(count, dtype=bool), Separating(), 0
     while adjacent.sum(1).max() > size:
@@ -55,7 +64,9 @@ def skeleton(test: Test, count: int, alpha: float, constraints: Constraints) -> 
         for node in progress.counting(f"Testing given {size} other variables", range(count)):
             near = np.flatnonzero(adjacent[node])
             others = near if size else near[near > node]
-            for other, p_value, given in separating(test, node, others, near, size, alpha) if len(near) > size else ():
+            for other, p_value, given in (
+                separating(test, node, others, near, size, alpha) if len(near) > size else ()
+            ):
                 pair = ordered(node, other)
                 if pair not in best or p_value > best[pair][0]:
                     best[pair] = (p_value, given)
@@ -73,12 +84,18 @@ def search(test: Test, names: list[str], alpha: float, constraints: Constraints)
     pattern = Pattern(names, [0] * count, [0] * count, list(adjacent))
     pairs = [(a, b) for a in range(count) for b in members(adjacent[a])]
     # A pair that is dependent but may not be joined stays in until the end, so that it suggests no collider.
-    barred = {(a, b) for a, b in pairs if a < b and not constraints.allows(a, b) and not constraints.allows(b, a)}
+    barred = {
+        (a, b) for a, b in pairs if a < b and not constraints.allows(a, b) and not constraints.allows(b, a)
+    }
     conflicts: set[tuple[int, int]] = set()
 
     def settle(arrows: Iterable[tuple[int, int]], sure: bool = False) -> bool:
         """`sure` arrows are the user's: one of those that closes a cycle goes, as it may not be reversed."""
-        proposed = {(a, b) for a, b in arrows if pattern.undirected[a] >> b & 1 and ordered(a, b) not in conflicts | barred}
+        proposed = {
+            (a, b)
+            for a, b in arrows
+            if pattern.undirected[a] >> b & 1 and ordered(a, b) not in conflicts | barred
+        }
         if not proposed:
             return False
         standing = [(tail, head) for tail in range(count) for head in members(pattern.children[tail])]
@@ -96,10 +113,21 @@ def search(test: Test, names: list[str], alpha: float, constraints: Constraints)
         (end, middle)
         for middle in range(count)
         for a, b in combinations(members(adjacent[middle]), 2)
-        if not adjacent[a] >> b & 1 and middle not in separators[a, b] and constraints.allows(a, middle) and constraints.allows(b, middle)
+        if not adjacent[a] >> b & 1
+        and middle not in separators[a, b]
+        and constraints.allows(a, middle)
+        and constraints.allows(b, middle)
         for end in (a, b)
     )
     while settle((a, b) for a, b in pairs if pattern.undirected[a] >> b & 1 and pattern.compelled(a, b)):
         pass
-    notes = [f"{names[a]} and {names[b]} are dependent, but your knowledge allows no edge between them." for a, b in sorted(barred)]
-    return Found([link for link in links_of(pattern) if ordered(link[0], link[2]) not in barred], separators=separators, conflicts=conflicts, notes=notes)
+    notes = [
+        f"{names[a]} and {names[b]} are dependent, but your knowledge allows no edge between them."
+        for a, b in sorted(barred)
+    ]
+    return Found(
+        [link for link in links_of(pattern) if ordered(link[0], link[2]) not in barred],
+        separators=separators,
+        conflicts=conflicts,
+        notes=notes,
+    )

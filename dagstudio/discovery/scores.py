@@ -23,7 +23,12 @@ class Score:
     def gains(self, node: int, parents: NodeSet) -> Floats:
         """What adding each other variable to the parents would gain."""
         taken, base = parents | 1 << node, self.local(node, parents)
-        return np.array([-np.inf if taken >> other & 1 else self.local(node, parents | 1 << other) - base for other in range(len(self.columns))])
+        return np.array(
+            [
+                -np.inf if taken >> other & 1 else self.local(node, parents | 1 << other) - base
+                for other in range(len(self.columns))
+            ]
+        )
 
 
 class Bic(Score):
@@ -41,7 +46,13 @@ class Bic(Score):
         return 1 - (crossed * solved).sum(0), self._correlations[node] - solved[:, node] @ crossed
 
     def _local(self, node: int, parents: NodeSet) -> float:
-        return -(self.rows * log(max(self._partial(node, parents)[0][node], 1e-15)) + parents.bit_count() * log(self.rows)) / 2
+        return (
+            -(
+                self.rows * log(max(self._partial(node, parents)[0][node], 1e-15))
+                + parents.bit_count() * log(self.rows)
+            )
+            / 2
+        )
 
     def gains(self, node: int, parents: NodeSet) -> Floats:
         variances, covariances = self._partial(node, parents)
@@ -57,10 +68,15 @@ class Bdeu(Score):
     def _local(self, node: int, parents: NodeSet) -> float:
         column, known = self.columns[node], [self.columns[parent] for parent in members(parents)]
         codes, count = strata(known, self.rows)
-        counts = np.bincount(codes * len(column.levels) + column.codes, minlength=count * len(column.levels)).reshape(count, -1)
+        counts = np.bincount(
+            codes * len(column.levels) + column.codes, minlength=count * len(column.levels)
+        ).reshape(count, -1)
         prior = 1 / prod(float(len(parent.levels)) for parent in known)
         cell = prior / len(column.levels)
-        return float((gammaln(prior) - gammaln(prior + counts.sum(1))).sum() + (gammaln(cell + counts) - gammaln(cell)).sum())
+        return float(
+            (gammaln(prior) - gammaln(prior + counts.sum(1))).sum()
+            + (gammaln(cell + counts) - gammaln(cell)).sum()
+        )
 
 
 SCORES: dict[str, type[Score]] = {"bic": Bic, "bdeu": Bdeu}

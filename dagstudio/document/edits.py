@@ -4,11 +4,11 @@ import unicodedata
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 from dagstudio.document.model import Document, EdgeInfo, NodeInfo
 from dagstudio.document.point import Point
-from dagstudio.document.study import revised
+from dagstudio.document.study import Annotation, Pair, revised
 from dagstudio.graph import CycleError, Edge, Graph, GraphError, GraphType, Kind, Role, Roles
 
 _ENDS = {Role.EXPOSURE, Role.OUTCOME}
@@ -30,7 +30,7 @@ def rebuilt(
             kept[ordered] = info if ordered == edge else info.flipped()
     present = Roles(*(names.intersection(nodes) for names in roles or document.graph.roles))
     graph = Graph.of(nodes, kept, present, type or document.graph.type)
-    return replace(document, graph=graph, nodes=nodes, edges=kept)
+    return replace(document, graph=graph, nodes=nodes, edges=kept, study=document.study.among(nodes))
 
 
 def with_graph(document: Document, graph: Graph) -> Document:
@@ -195,6 +195,24 @@ def update_edge(document: Document, edge: Edge, **changes: Any) -> Document:
 
 def update_study(document: Document, **changes: Any) -> Document:
     return replace(document, study=revised(document.study, **changes))
+
+
+def annotate(document: Document, place: int, text: str, position: Point) -> Document:
+    """Replaces the annotation at `place`, or adds one past the end. An empty text removes it."""
+    notes = document.study.annotations
+    new = [Annotation(text, *position)] if text else []
+    return update_study(document, annotations=(*notes[:place], *new, *notes[place + 1 :]))
+
+
+def toggle_knowledge(
+    document: Document, arrows: Collection[Pair], kind: Literal["required", "forbidden"]
+) -> Document:
+    """For discovery. An arrow is never both."""
+    known = {"required": set(document.study.required), "forbidden": set(document.study.forbidden)}
+    adding = not known[kind].issuperset(arrows)
+    known = {key: pairs.difference(arrows) for key, pairs in known.items()}
+    known[kind].update(arrows if adding else ())
+    return update_study(document, **{key: tuple(sorted(pairs)) for key, pairs in known.items()})
 
 
 def set_attribute(document: Document, owners: Iterable[str | Edge], key: str, value: str) -> Document:

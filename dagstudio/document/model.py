@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 
 from dagstudio.document.point import Point
-from dagstudio.document.study import Study
+from dagstudio.document.study import Study, revised
 from dagstudio.graph import Edge, Graph
 
 DEFAULT_SCALE = 100.0
@@ -68,6 +69,19 @@ class Document:
     @property
     def details(self) -> list[NodeInfo | EdgeInfo]:
         return [*self.nodes.values(), *self.edges.values()]
+
+    def essence(self) -> "Document":
+        """Without geometry and prose, so that it stays equal through a drag or a note."""
+        nodes = {
+            name: NodeInfo(label=info.label, attributes=info.attributes) for name, info in self.nodes.items()
+        }
+        edges = {edge: EdgeInfo(attributes=info.attributes) for edge, info in self.edges.items()}
+        return Document(self.graph, nodes, edges, study=revised(self.study, annotations=()))
+
+    def _repr_svg_(self) -> str:
+        """Jupyter's hook. The formats build on this package, so they are looked up only now."""
+        formats = import_module("dagstudio.formats")
+        return str(formats.render(self, formats.FORMATS["svg"]).decode())
 
     @property
     def placed(self) -> bool:

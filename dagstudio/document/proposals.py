@@ -42,8 +42,15 @@ class Proposal:
 def knowledge_of(document: Document, bound: Mapping[str, str]) -> Knowledge:
     """What has been set on the canvas, about the variables that have a column."""
     study, groups = document.study, tiers.groups(document)
-    required, forbidden = (tuple((bound[a], bound[b]) for a, b in pairs if a in bound and b in bound) for pairs in (study.required, study.forbidden))
-    return Knowledge(tuple(tier for names in groups.values() if (tier := tuple(bound[n] for n in names if n in bound))), required, forbidden)
+    required, forbidden = (
+        tuple((bound[a], bound[b]) for a, b in pairs if a in bound and b in bound)
+        for pairs in (study.required, study.forbidden)
+    )
+    return Knowledge(
+        tuple(tier for names in groups.values() if (tier := tuple(bound[n] for n in names if n in bound))),
+        required,
+        forbidden,
+    )
 
 
 def graph_of(run: Run) -> Graph:
@@ -89,7 +96,17 @@ def compare(document: Document, run: Run, bound: Mapping[str, str]) -> list[Prop
     for pair in sorted((found.keys() | drawn.keys()).difference(run.rejected)):
         separator = separators.get(pair, ()) if run.settings.test and pair not in found else None
         agreement = _agreement(found.get(pair), drawn[pair])
-        proposals.append(Proposal(pair, agreement, found.get(pair), tuple(drawn[pair]), shares[pair], pair in run.conflicts, separator))
+        proposals.append(
+            Proposal(
+                pair,
+                agreement,
+                found.get(pair),
+                tuple(drawn[pair]),
+                shares[pair],
+                pair in run.conflicts,
+                separator,
+            )
+        )
     return proposals
 
 
@@ -134,9 +151,15 @@ def decide(document: Document, place: int, bound: Mapping[str, str], arrow: Edge
     run = document.study.runs[place]
     before = {proposal.pair: proposal for proposal in compare(document, run, bound)}
     run = revised(run, decided=(*run.decided, (bound[arrow.tail], bound[arrow.head])))
-    changes = {tuple(e for e in document.edges if {e.tail, e.head} == {arrow.tail, arrow.head}) or (arrow,): arrow}
+    changes = {
+        tuple(e for e in document.edges if {e.tail, e.head} == {arrow.tail, arrow.head}) or (arrow,): arrow
+    }
     for proposal in compare(document, run, bound):
-        if proposal.found and before[proposal.pair].agreement is Agreement.UNDECIDED and proposal.found != before[proposal.pair].found:
+        if (
+            proposal.found
+            and before[proposal.pair].agreement is Agreement.UNDECIDED
+            and proposal.found != before[proposal.pair].found
+        ):
             changes[proposal.drawn or (proposal.found,)] = proposal.found
     return accept(with_run(document, place, run), changes.items())
 
@@ -149,8 +172,12 @@ def reject(document: Document, place: int, pairs: Iterable[tuple[str, str]]) -> 
 def result_graph(document: Document, run: Run, bound: Mapping[str, str]) -> Graph:
     """The result as a graph of its own, with the document's names and roles."""
     variable, graph = variables_of(run, bound), graph_of(run)
-    edges = (Edge(variable[a], kind, variable[b]) for a, kind, b in graph.edges if a in variable and b in variable)
-    roles = document.graph.roles._make(names.intersection(variable.values()) for names in document.graph.roles)
+    edges = (
+        Edge(variable[a], kind, variable[b]) for a, kind, b in graph.edges if a in variable and b in variable
+    )
+    roles = document.graph.roles._make(
+        names.intersection(variable.values()) for names in document.graph.roles
+    )
     return Graph.of(variable.values(), edges, roles, graph.type)
 
 

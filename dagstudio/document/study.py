@@ -4,7 +4,7 @@ These records are the `.dagstudio` format. A new field needs a default; any othe
 format version and a migration.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
@@ -40,7 +40,11 @@ def revised(record: Record, **changes: Any) -> Record:
 
 def overridden(record: Record, options: dict[str, Any]) -> Record:
     """The record with a caller's options, checked. None leaves a field as it is."""
-    given = {key: value.item() if hasattr(value, "item") else value for key, value in options.items() if value is not None}
+    given = {
+        key: value.item() if hasattr(value, "item") else value
+        for key, value in options.items()
+        if value is not None
+    }
     try:
         return msgspec.convert(msgspec.structs.asdict(record) | given, type(record))
     except msgspec.ValidationError as error:
@@ -130,8 +134,24 @@ class Run(Saved, frozen=True):
     decided: tuple[Pair, ...] = ()  # arrows that the user chose for undecided edges
 
 
+class Annotation(Saved, frozen=True):
+    text: str
+    x: Annotated[float, Meta(ge=-1e9, le=1e9)]
+    y: Annotated[float, Meta(ge=-1e9, le=1e9)]
+
+
+class FigureSettings(Saved, frozen=True):
+    style: Literal["screen", "journal", "plain"] = "screen"
+    paths: bool = True  # Edges show whether they are on open paths.
+    legend: bool = True
+    transparent: bool = False
+    dpi: Annotated[int, Meta(ge=30, le=2400)] = 300
+
+
 class Study(Saved, frozen=True):
     effect: Literal["total", "direct"] = "total"
+    annotations: tuple[Annotation, ...] = ()
+    figure: FigureSettings = FigureSettings()
     data: DataLink | None = None
     simulation: Simulation | None = None  # used in place of `data` while it is there
     test: TestName | None = None
@@ -146,6 +166,22 @@ class Study(Saved, frozen=True):
     def source(self) -> Simulation | DataLink | None:
         return self.simulation or self.data
 
+    def among(self, names: Container[str]) -> "Study":
+        """Without what it says of variables that are gone."""
+        old = self.estimate
+        estimate = revised(
+            old,
+            instrument=tuple(name for name in old.instrument if name in names),
+            by=old.by if old.by in names else None,
+            hold=tuple(pair for pair in old.hold if pair[0] in names),
+            benchmark=old.benchmark if old.benchmark in names else None,
+        )
+        required, forbidden = (
+            tuple((a, b) for a, b in pairs if a in names and b in names)
+            for pairs in (self.required, self.forbidden)
+        )
+        return revised(self, estimate=estimate, required=required, forbidden=forbidden)
+
     def renamed(self, new: Callable[[str], str]) -> "Study":
         old = self.estimate
         estimate = revised(
@@ -155,5 +191,7 @@ class Study(Saved, frozen=True):
             hold=tuple((new(name), value) for name, value in old.hold),
             benchmark=old.benchmark and new(old.benchmark),
         )
-        required, forbidden = (tuple((new(a), new(b)) for a, b in pairs) for pairs in (self.required, self.forbidden))
+        required, forbidden = (
+            tuple((new(a), new(b)) for a, b in pairs) for pairs in (self.required, self.forbidden)
+        )
         return revised(self, estimate=estimate, required=required, forbidden=forbidden)

@@ -5,14 +5,15 @@ from itertools import pairwise
 
 from dagstudio.causal.colouring import Colouring, colour
 from dagstudio.causal.question import ask
-from dagstudio.document import Document, Point
+from dagstudio.document import Document, Point, tiers
+from dagstudio.drawing.captions import annotation_marks, tier_marks
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.legend import legend
-from dagstudio.drawing.marks import Bounds, Mark, extent
+from dagstudio.drawing.marks import Bounds, Mark, Polygon, extent
 from dagstudio.drawing.paint import Status, paint_edge, paint_node
 from dagstudio.drawing.placement import placed
-from dagstudio.drawing.theme import LIGHT
-from dagstudio.graph import Edge, Graph, GraphError, Kind, Role
+from dagstudio.drawing.theme import STYLES
+from dagstudio.graph import Edge, GraphError, Kind, Role
 
 MARGIN = 12.0
 
@@ -26,8 +27,10 @@ class Figure:
     dpi: float = 300.0
 
 
-def statuses(graph: Graph, colouring: Colouring | None) -> dict[Edge, Status]:
+def statuses(document: Document, colouring: Colouring | None) -> dict[Edge, Status]:
+    graph = document.graph
     found = {edge: Status.of(edge, colouring) for edge in graph.edges}
+    found |= dict.fromkeys(tiers.backward_arrows(document), Status.BACKWARD)
     return found | dict.fromkeys(cycle_edges(graph.structure.cycle), Status.CYCLE)
 
 
@@ -36,24 +39,29 @@ def cycle_edges(cycle: list[str]) -> list[Edge]:
 
 
 def figure(document: Document) -> Figure:
-    document, theme = placed(document), LIGHT
-    graph, geometry = document.graph, Geometry.of(document)
+    settings, document = document.study.figure, placed(document)
+    graph, geometry, theme = document.graph, Geometry.of(document), STYLES[settings.style]
     try:
         question = ask(graph, document.study.effect)
-        colouring = colour(question) if question.has_paths else None
+        colouring = colour(question) if question.has_paths and settings.paths else None
     except GraphError:
         colouring = None  # A graph that cannot be analysed can still be drawn.
-    shown = statuses(graph, colouring)
-    marks: list[Mark] = []
+    shown, marks = statuses(document, colouring), tier_marks(geometry, theme)
     for edge in sorted(graph.edges, key=lambda edge: shown[edge].value):
         marks += paint_edge(geometry.edges[edge], edge.kind, shown[edge], theme)
     for name in graph.nodes:
         marks += paint_node(geometry.nodes[name], graph.roles.of(name), theme)
+    marks += [mark for note in document.study.annotations for mark in annotation_marks(note, theme)]
     bounds = extent(marks)
-    used: set[Role | Status | Kind] = {
-        *(role for role in Role if graph.roles.holders(role)),
-        *shown.values(),
-        *(e.kind for e in graph.edges),
-    }
-    marks += legend(used, theme, Point(bounds.left, bounds.bottom + 18), max(bounds.width, 320))
-    return Figure(marks, extent(marks).padded(MARGIN), theme.paper, document.title)
+    if settings.legend:
+        used: set[Role | Status | Kind] = {role for role in Role if graph.roles.holders(role)}
+        used.update(shown.values(), (edge.kind for edge in graph.edges))
+        key = legend(used, theme, Point(bounds.left, bounds.bottom + 18), max(bounds.width, 320))
+        marks, bounds = marks + key, extent([Polygon((Point(*bounds[:2]), Point(*bounds[2:])), ""), *key])
+    return Figure(
+        marks,
+        bounds.padded(MARGIN),
+        None if settings.transparent else theme.paper,
+        document.title,
+        settings.dpi,
+    )

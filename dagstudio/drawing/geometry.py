@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from dagstudio.document import Document, Point
 from dagstudio.drawing.marks import Bounds
@@ -65,11 +66,15 @@ class Geometry:
                 edges[edge] = self.edges[edge]
         return Geometry(document, nodes, edges)
 
+    @cached_property
+    def _obstacles(self) -> Obstacles:
+        return Obstacles(self.nodes.values())
+
     def ghost(self, edge: Edge) -> EdgeShape:
         """The shape that an edge would have, whether or not the document holds it."""
         if edge in self.edges:
             return self.edges[edge]
-        bend = controls(self.document, edge, Obstacles(self.nodes.values()))
+        bend = controls(self.document, edge, self._obstacles)
         return edge_shape(self.nodes[edge.tail], edge.kind, self.nodes[edge.head], bend)
 
     def node_at(self, point: Point, slack: float = 0.0) -> str | None:

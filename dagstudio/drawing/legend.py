@@ -21,6 +21,7 @@ _MEANINGS: dict[Role | Status | Kind, str] = {
     Status.BOTH: "on both",
     Status.CLOSED: "on no open path",
     Status.CYCLE: "cycle",
+    Status.BACKWARD: "runs back in time",
     Kind.BIDIRECTED: "hidden common cause",
     Kind.UNDIRECTED: "direction unknown",
     Kind.CIRCLE_ARROW: "cause or confounded",
@@ -33,7 +34,11 @@ def legend(
     subjects: Collection[Role | Status | Kind], theme: Theme, corner: Point, width: float
 ) -> list[Mark]:
     """Entries flow from `corner` to the right, and wrap at `width`."""
-    entries = [(subject, text) for subject, text in _MEANINGS.items() if subject in subjects]
+    entries = [
+        (subject, text)
+        for subject, text in _MEANINGS.items()
+        if subject in subjects and (theme.outlines or subject not in (Role.EXPOSURE, Role.OUTCOME))
+    ]
     marks: list[Mark] = []
     x, y = 0.0, _ROW / 2
     for subject, text in entries:

@@ -20,6 +20,7 @@ class Box(NamedTuple):
     radius: float
     fill: str | None
     pen: Pen | None
+    oval: bool = False
 
 
 class Curve(NamedTuple):
@@ -32,6 +33,7 @@ class Curve(NamedTuple):
 class Polygon(NamedTuple):
     points: tuple[Point, ...]
     fill: str
+    pen: Pen | None = None
 
 
 class Text(NamedTuple):

@@ -8,9 +8,9 @@ from functools import cache
 from dagstudio.causal.colouring import Colouring
 from dagstudio.document import Point
 from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text
-from dagstudio.drawing.shapes import EdgeShape, NodeShape
+from dagstudio.drawing.shapes import FORMS, EdgeShape, NodeShape
 from dagstudio.drawing.text import LINE_HEIGHT
-from dagstudio.drawing.theme import Theme
+from dagstudio.drawing.theme import Theme, ink_on
 from dagstudio.graph import Edge, Kind, Role
 
 BADGES = {Role.EXPOSURE: "E", Role.OUTCOME: "O", Role.SELECTED: "S"}
@@ -25,6 +25,7 @@ class Status(Enum):
     BIASING = auto()
     BOTH = auto()
     CYCLE = auto()
+    BACKWARD = auto()  # against the time tiers
 
     @staticmethod
     def of(edge: Edge, colouring: Colouring | None) -> "Status":
@@ -43,14 +44,31 @@ def paint_node(shape: NodeShape, roles: Collection[Role], theme: Theme) -> list[
     pen = Pen(
         theme.ink if conditioned else theme.muted, 2.4 if conditioned else 1.3, (4.0, 3.0) if hidden else ()
     )
-    marks: list[Mark] = [Box(shape.centre, shape.width, shape.height, shape.radius, fill, pen)]
-    letters = [letter for role, letter in BADGES.items() if role in roles]
+    ink = theme.muted if hidden else theme.ink
+    if shape.colour and theme.coloured:
+        fill, ink = shape.colour, ink_on(shape.colour)
+    marks: list[Mark] = []
+    if theme.outlines or conditioned or hidden:
+        polygon = shape.form in ("hexagon", "diamond")
+        marks = [
+            Polygon(shape.corners, fill, pen)
+            if polygon
+            else Box(*shape[:4], fill, pen, oval=bool(shape.form))
+        ]
+    letters = [
+        letter
+        for role, letter in BADGES.items()
+        if role in roles and (theme.outlines or role is Role.SELECTED)
+    ]
+    bold = not theme.outlines and (Role.EXPOSURE in roles or Role.OUTCOME in roles)
     first = -(len(shape.lines) - 1) / 2
     for row, line in enumerate(shape.lines):
         spot = shape.centre.shifted(8 if letters else 0, (first + row) * LINE_HEIGHT)
-        marks.append(Text(spot, line, theme.muted if hidden else theme.ink))
+        marks.append(Text(spot, line, ink, bold=bold))
     for place, letter in enumerate(letters):  # Inside the outline, where no arrowhead can be hidden.
-        spot = shape.centre.shifted(-shape.width / 2 + 14, 15 * place - 7.5 * (len(letters) - 1))
+        spot = shape.centre.shifted(
+            -shape.width / 2 / FORMS.get(shape.form, (1, 1))[0] + 14, 15 * place - 7.5 * (len(letters) - 1)
+        )
         marks += [Box(spot, 15, 15, 7.5, theme.ink, None), Text(spot, letter, theme.paper, 10, bold=True)]
     return marks
 
@@ -64,7 +82,8 @@ def _pens(status: Status, kind: Kind, theme: Theme) -> tuple[Pen, ...]:
         Status.CLOSED: (Pen(theme.faint, 1.1, dashes),),
         Status.CAUSAL: (Pen(theme.causal, 2.2),),
         Status.BIASING: (biasing,),
-        Status.BOTH: (Pen(theme.causal, 2.2), biasing._replace(width=4.0, dashes=(7.0, 9.0))),
+        Status.BOTH: (Pen(theme.causal, 2.2), biasing._replace(width=4.4, dashes=(7.0, 9.0))),
+        Status.BACKWARD: (Pen(theme.warning, 3.0, (2.0, 3.0)),),
         Status.CYCLE: (Pen(theme.warning, 3.6),),
     }[status]
 

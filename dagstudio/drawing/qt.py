@@ -55,7 +55,8 @@ def qt_path(mark: Box | Curve) -> QPainterPath:
     path = QPainterPath()
     if isinstance(mark, Box):
         corner = mark.centre.shifted(-mark.width / 2, -mark.height / 2)
-        path.addRoundedRect(QRectF(*corner, mark.width, mark.height), mark.radius, mark.radius)
+        radii = (mark.width / 2, mark.height / 2) if mark.oval else (mark.radius, mark.radius)
+        path.addRoundedRect(QRectF(*corner, mark.width, mark.height), *radii)
         return path
     path.moveTo(*mark.points[0])
     if len(mark.points) == 2:
@@ -98,7 +99,7 @@ def draw(painter: QPainter, marks: Iterable[Mark]) -> None:
             painter.setPen(QColor(mark.colour))
             painter.drawText(start, mark.text)
             continue
-        painter.setPen(qt_pen(None if isinstance(mark, Polygon) else mark.pen))
+        painter.setPen(qt_pen(mark.pen))
         painter.setBrush(qt_brush(None if isinstance(mark, Curve) else mark.fill))
         if isinstance(mark, Polygon):
             painter.drawPolygon(qt_polygon(mark))

@@ -1,6 +1,7 @@
 """The outline of a node, and an edge trimmed to the outlines at its ends."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,6 +11,12 @@ from dagstudio.drawing.marks import along, on_quadratic
 from dagstudio.drawing.text import LINE_HEIGHT, text_width, wrap
 from dagstudio.graph import Kind
 
+FORMS = {
+    "ellipse": (1.15, 1.25),
+    "hexagon": (1.1, 1.0),
+    "diamond": (1.4, 1.7),
+}  # how much more room each needs
+_COLOUR = re.compile("#[0-9a-fA-F]{6}")
 END_GAP = 2.0
 MARK_LENGTH = {">": 12.0, "@": 9.0, "-": 0.0}
 
@@ -20,9 +27,30 @@ class NodeShape(NamedTuple):
     height: float
     radius: float
     lines: tuple[str, ...] = ()
+    form: str = ""  # one of FORMS, or the rounded box
+    colour: str = ""
+
+    @property
+    def corners(self) -> tuple[Point, ...]:
+        """Of a hexagon, or of a diamond, which is one with no flat part."""
+        across, down = self.width / 2, self.height / 2
+        flat = across - down * 0.7 if self.form == "hexagon" else 0
+        offsets = ((-across, 0), (-flat, -down), (flat, -down), (across, 0), (flat, down), (-flat, down))
+        return tuple(self.centre.shifted(*offset) for offset in dict.fromkeys(offsets))
 
     def distance(self, point: Point) -> float:
         """From the outline; negative inside."""
+        if self.form:
+            x, y, across, down = (
+                abs(point.x - self.centre.x),
+                abs(point.y - self.centre.y),
+                self.width / 2,
+                self.height / 2,
+            )
+            if self.form == "ellipse":
+                return math.hypot(x, y) * (1 - 1 / math.hypot(x / across, y / down)) if x or y else -down
+            slant = down * 0.7 if self.form == "hexagon" else across
+            return max(y - down, ((x - across) * down + y * slant) / math.hypot(down, slant))
         dx = abs(point.x - self.centre.x) - self.width / 2 + self.radius
         dy = abs(point.y - self.centre.y) - self.height / 2 + self.radius
         return (math.hypot(dx, dy) if dx > 0 and dy > 0 else max(dx, dy)) - self.radius
@@ -38,7 +66,16 @@ def node_shape(document: Document, name: str) -> NodeShape:
     height = len(lines) * LINE_HEIGHT + 21
     roles = document.graph.roles
     boxed = name in roles.adjusted or name in roles.selected
-    return NodeShape(document.position(name), width, height, 2.0 if boxed else 19.0, lines)
+    attributes = document.nodes[name].attributes
+    form, colour = attributes.get("shape", ""), attributes.get("fillcolor", "")
+    wider, taller = FORMS.get(form, (1, 1))
+    form, colour = (
+        form if form in FORMS and not boxed else "",
+        colour.lower() if _COLOUR.fullmatch(colour) else "",
+    )
+    return NodeShape(
+        document.position(name), width * wider, height * taller, 2.0 if boxed else 19.0, lines, form, colour
+    )
 
 
 class EdgeEnd(NamedTuple):

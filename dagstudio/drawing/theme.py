@@ -1,6 +1,6 @@
 """Colours. None carries a meaning alone: weight, pattern, outline or a letter always repeats it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class Theme:
     panel: str
     border: str
     dark: bool = False
+    coloured: bool = True
+    outlines: bool = True
 
 
 LIGHT = Theme(
@@ -55,6 +57,23 @@ DARK = Theme(
     border="#383f4d",
     dark=True,
 )
+
+
+JOURNAL = replace(
+    LIGHT,
+    **dict.fromkeys(("ink", "muted", "causal", "biasing", "accent", "warning"), "#000000"),  # type: ignore[arg-type]
+    **dict.fromkeys(("node", "exposure", "outcome", "conditioned"), "#ffffff"),  # type: ignore[arg-type]
+    faint="#707070",
+    panel="#f2f2f2",
+    border="#d0d0d0",
+    coloured=False,
+)
+STYLES = {"screen": LIGHT, "journal": JOURNAL, "plain": replace(JOURNAL, outlines=False)}
+
+
+def ink_on(colour: str) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return "#000000" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#ffffff"
 
 
 def mix(colour: str, other: str, share: float) -> str:

@@ -33,9 +33,15 @@ class Quantity(NamedTuple):
 def outcome_family(sample: Sample, outcome: str, settings: EstimateSettings) -> Family:
     column = sample.columns[outcome]
     if column.kind == "categorical":
-        raise DataError(f"The outcome “{outcome}” is categorical, so it has no mean. Recode it as binary, or make it ordinal.")
+        raise DataError(
+            f"The outcome “{outcome}” is categorical, so it has no mean. Recode it as binary, or make it ordinal."
+        )
     family = settings.family or ("logistic" if column.kind == "binary" else "linear")
-    if family == "logistic" and column.kind != "binary" and not 0 <= column.values.min() <= column.values.max() <= 1:
+    if (
+        family == "logistic"
+        and column.kind != "binary"
+        and not 0 <= column.values.min() <= column.values.max() <= 1
+    ):
         raise DataError(f"A logistic model needs an outcome between 0 and 1, and “{outcome}” is not.")
     if family == "poisson" and column.values.min() < 0:
         raise DataError(f"A Poisson model needs an outcome that is never negative, and “{outcome}” is.")
@@ -46,7 +52,9 @@ def refuse_aliased(fit: Fit, name: str) -> None:
     """Covariates that repeat each other do no harm. One that repeats the exposure hides its effect."""
     for place, sources in fit.aliased.items():
         if fit.owners[place] == name:
-            others = dict.fromkeys(f"“{fit.owners[source]}”" for source in sources if fit.owners[source] not in ("", name))
+            others = dict.fromkeys(
+                f"“{fit.owners[source]}”" for source in sources if fit.owners[source] not in ("", name)
+            )
             cause = f"is collinear with {joined(others, 6)}" if others else "does not vary enough"
             raise DataError(f"“{name}” {cause}, so its effect cannot be told apart.")
 
@@ -54,24 +62,36 @@ def refuse_aliased(fit: Fit, name: str) -> None:
 class Adjuster:
     """`levels` are the exposure's, the reference first; None if it is continuous."""
 
-    def __init__(self, sample: Sample, plan: Plan, settings: EstimateSettings, levels: list[float] | None) -> None:
+    def __init__(
+        self, sample: Sample, plan: Plan, settings: EstimateSettings, levels: list[float] | None
+    ) -> None:
         self.sample, self._settings, self.levels, self.method = sample, settings, levels, plan.method
         self.exposure, self._outcome = sample.columns[plan.exposures[0]], sample.columns[plan.outcome]
         self.family = outcome_family(sample, plan.outcome, settings)
         self.covariates, self.owners = sample.design(plan.adjusted, settings.form)
         self.notes: list[str] = []
         if levels is None and (self.method != "regression" or settings.target == "treated"):
-            what = "The effect on the treated" if self.method == "regression" else f"The method “{self.method}”"
-            raise DataError(f"{what} needs a binary or categorical exposure, and “{self.exposure.name}” is {self.exposure.kind}.")
+            what = (
+                "The effect on the treated" if self.method == "regression" else f"The method “{self.method}”"
+            )
+            raise DataError(
+                f"{what} needs a binary or categorical exposure, and “{self.exposure.name}” is {self.exposure.kind}."
+            )
         if levels and len(levels) > _MAX_LEVELS:
-            raise DataError(f"The exposure “{self.exposure.name}” has {len(levels)} levels; {_MAX_LEVELS} is the limit.")
+            raise DataError(
+                f"The exposure “{self.exposure.name}” has {len(levels)} levels; {_MAX_LEVELS} is the limit."
+            )
         self._arms = {level: (self.exposure.values == level).astype(float) for level in levels or ()}
         for level, arm in self._arms.items():
             if arm.sum() < 2:
-                raise DataError(f"Too few rows have “{self.exposure.name}” = {self.exposure.level_name(level)}: {arm.sum():.0f}.")
+                raise DataError(
+                    f"Too few rows have “{self.exposure.name}” = {self.exposure.level_name(level)}: {arm.sum():.0f}."
+                )
         self.terms = self.covariates.shape[1] + len(levels or [0, 1]) - 1
         if sample.rows < self.terms + 5:
-            raise DataError(f"{sample.rows} complete rows are too few for a model of “{plan.outcome}” with {self.terms} terms.")
+            raise DataError(
+                f"{sample.rows} complete rows are too few for a model of “{plan.outcome}” with {self.terms} terms."
+            )
 
     def _target(self, treated: float | None) -> Floats:
         """Each row's share of the population that the effect is for."""
@@ -80,18 +100,31 @@ class Adjuster:
 
     def _fit_outcome(self, design: Floats, weights: Floats, owners: list[str]) -> Fit:
         fit = Fit(self.family, design, self._outcome.values, weights, owners)
-        saturated = np.abs(fit.linear()[weights > 0]) > SATURATED if self.family == "logistic" else fit.linear()[weights > 0] < -SATURATED
+        saturated = (
+            np.abs(fit.linear()[weights > 0]) > SATURATED
+            if self.family == "logistic"
+            else fit.linear()[weights > 0] < -SATURATED
+        )
         if self.family != "linear" and saturated.any():
             cause = fit.strongest() or self.exposure.name
             message = f"“{cause}” predicts “{self._outcome.name}” perfectly in {saturated.sum():,} rows (separation)"
             if cause == self.exposure.name or saturated.mean() > 0.5:
-                raise DataError(f"{message}, so a {self.family} model cannot be trusted. Merge its levels, or use the linear family.")
+                raise DataError(
+                    f"{message}, so a {self.family} model cannot be trusted. Merge its levels, or use the linear family."
+                )
             self.notes.append(f"{message}; the model gives them no effect.")
         return fit
 
     def outcome_design(self, basis: Basis, values: Floats, interactions: bool) -> tuple[Floats, list[str]]:
         own = basis(values)
-        crossed = [self.covariates[:, 1:] * own[:, [place]] for place in range(own.shape[1] if basis.levels is not None else 1)] if interactions else []
+        crossed = (
+            [
+                self.covariates[:, 1:] * own[:, [place]]
+                for place in range(own.shape[1] if basis.levels is not None else 1)
+            ]
+            if interactions
+            else []
+        )
         owners = [*self.owners, *[basis.name] * own.shape[1], *self.owners[1:] * len(crossed)]
         return np.concatenate([self.covariates, own, *crossed], axis=1), owners
 
@@ -110,13 +143,19 @@ class Adjuster:
     def outcome_model(self, basis: Basis) -> Fit:
         design, owners = self.outcome_design(basis, self.exposure.values, self._interactions)
         if self.sample.rows < design.shape[1] + 5:
-            raise DataError(f"{self.sample.rows} complete rows are too few for a model of “{self._outcome.name}” with {design.shape[1]} terms.")
+            raise DataError(
+                f"{self.sample.rows} complete rows are too few for a model of “{self._outcome.name}” with {design.shape[1]} terms."
+            )
         fit = self._fit_outcome(design, self.sample.weights, owners)
         refuse_aliased(fit, basis.name)
         repeated = dict.fromkeys(owners[place] for place in fit.aliased if place < len(self.owners))
         if lonely := [owners[place] for place in fit.aliased if owners[place] not in repeated]:
-            raise DataError(f"Some values of “{lonely[0]}” occur with one level of “{basis.name}” only, so the effect there is unknown.")
-        self.notes += [f"Terms of “{name}” that the other covariates determine are left out." for name in repeated]
+            raise DataError(
+                f"Some values of “{lonely[0]}” occur with one level of “{basis.name}” only, so the effect there is unknown."
+            )
+        self.notes += [
+            f"Terms of “{name}” that the other covariates determine are left out." for name in repeated
+        ]
         return fit
 
     def standardised(self, fit: Fit, basis: Basis, values: Floats, treated: float | None = None) -> Quantity:
@@ -129,7 +168,9 @@ class Adjuster:
     def slope(self) -> Quantity:
         """Per unit of a continuous exposure, averaged over the sample."""
         step = self.basis.spread / 100
-        low, high = (self.standardised(self.pooled, self.basis, self.exposure.values + side * step) for side in (-1, 1))
+        low, high = (
+            self.standardised(self.pooled, self.basis, self.exposure.values + side * step) for side in (-1, 1)
+        )
         return high.minus(low, 2 * step)
 
     def mean(self, level: float, treated: float | None) -> Quantity:
@@ -143,36 +184,63 @@ class Adjuster:
         reference, *others = self._arms
         weights = self.sample.weights
         return {
-            level: Fit("logistic", self.covariates, self._arms[level], weights * (self._arms[level] + self._arms[reference]), self.owners)
+            level: Fit(
+                "logistic",
+                self.covariates,
+                self._arms[level],
+                weights * (self._arms[level] + self._arms[reference]),
+                self.owners,
+            )
             for level in others
         }
 
     @cached_property
     def propensities(self) -> Mapping[float, Floats]:
-        scores = np.array([np.zeros(self.sample.rows), *(fit.linear(self.covariates) for fit in self._odds.values())])
+        scores = np.array(
+            [np.zeros(self.sample.rows), *(fit.linear(self.covariates) for fit in self._odds.values())]
+        )
         chances = np.exp(scores - scores.max(0))
         return dict(zip(self._arms, chances / chances.sum(0), strict=True))
 
     def balancing_weights(self, level: float, treated: float | None) -> Floats:
         """What makes the rows at this level stand for the target population. Zero for the others."""
         chance, target, arm = self.propensities[level], self._target(treated), self._arms[level]
-        if (hopeless := (chance < np.exp(-SATURATED)) & (target > 0)).any() or (chance < 0.01) @ target > 0.02:
+        if (hopeless := (chance < np.exp(-SATURATED)) & (target > 0)).any() or (
+            chance < 0.01
+        ) @ target > 0.02:
             cause = max(self._odds.values(), key=lambda fit: np.ptp(fit.linear())).strongest()
             where = f"{self.exposure.name} = {self.exposure.level_name(level)}"
             if hopeless.any():
-                raise DataError(f"No overlap (separation): {hopeless.sum():,} rows could never have {where}, mainly because of “{cause}”.")
-            self.notes.append(f"Poor overlap: {(chance < 0.01) @ target:.0%} of rows have under a 1% chance of {where}, mainly because of “{cause}”.")
+                raise DataError(
+                    f"No overlap (separation): {hopeless.sum():,} rows could never have {where}, mainly because of “{cause}”."
+                )
+            self.notes.append(
+                f"Poor overlap: {(chance < 0.01) @ target:.0%} of rows have under a 1% chance of {where}, mainly because of “{cause}”."
+            )
         if self.method == "matching":
-            return _matches(np.log(np.maximum(chance, 1e-300)) - np.log(np.maximum(1 - chance if treated is None else self.propensities[treated], 1e-300)), arm > 0, target, self.sample.weights)
+            return _matches(
+                np.log(np.maximum(chance, 1e-300))
+                - np.log(np.maximum(1 - chance if treated is None else self.propensities[treated], 1e-300)),
+                arm > 0,
+                target,
+                self.sample.weights,
+            )
         tilt = self.sample.weights * (1 if treated is None else self.propensities[treated])
-        result: Floats = tilt * arm / np.maximum(chance, 1e-300) / (self.sample.weights @ (np.ones_like(arm) if treated is None else self._arms[treated]))
+        result: Floats = (
+            tilt
+            * arm
+            / np.maximum(chance, 1e-300)
+            / (self.sample.weights @ (np.ones_like(arm) if treated is None else self._arms[treated]))
+        )
         return result
 
     def _propensity_influence(self, contributions: Floats, level: float, treated: float | None) -> Floats:
         """Of the fitted weights, on a sum of `contributions` that are each proportional to their weight."""
         influence = np.zeros(self.sample.rows)
         for other, fit in self._odds.items() if self.method != "matching" else ():
-            sensitivity = (self.propensities[other] if treated is None else float(other == treated)) - (other == level)
+            sensitivity = (self.propensities[other] if treated is None else float(other == treated)) - (
+                other == level
+            )
             influence += fit.influence((contributions * sensitivity) @ fit.design)
         return influence
 
@@ -182,17 +250,27 @@ class Adjuster:
         mean = float(shares @ self._outcome.values)
         contributions = shares * (self._outcome.values - mean)
         # A row with a large share pulls the mean towards itself, and so understates its own error.
-        return Quantity(mean, contributions / np.sqrt(1 - np.minimum(shares, 0.9)) + self._propensity_influence(contributions, level, treated))
+        return Quantity(
+            mean,
+            contributions / np.sqrt(1 - np.minimum(shares, 0.9))
+            + self._propensity_influence(contributions, level, treated),
+        )
 
     def _augmented(self, level: float, treated: float | None) -> Quantity:
         """AIPW. With matching's weights it is the bias-corrected matching estimator (Abadie and Imbens 2011)."""
         shares, target, arm = self.balancing_weights(level, treated), self._target(treated), self._arms[level]
         if arm.sum() < self.covariates.shape[1] + 3:
-            raise DataError(f"Too few rows have “{self.exposure.name}” = {self.exposure.level_name(level)} for a model of their own.")
+            raise DataError(
+                f"Too few rows have “{self.exposure.name}” = {self.exposure.level_name(level)} for a model of their own."
+            )
         fit = self._fit_outcome(self.covariates, self.sample.weights * arm, self.owners)
         predictions = fit.predict()
         mean = float(target @ predictions + shares @ fit.residuals)
-        influence = target * (predictions - mean) + shares * fit.errors + fit.influence(fit.gradient(self.covariates, target - shares))
+        influence = (
+            target * (predictions - mean)
+            + shares * fit.errors
+            + fit.influence(fit.gradient(self.covariates, target - shares))
+        )
         return Quantity(mean, influence + self._propensity_influence(shares * fit.residuals, level, treated))
 
     def check_overlap(self) -> None:
@@ -200,10 +278,23 @@ class Adjuster:
         if self.covariates.shape[1] == 1:
             return
         for level in list(self._arms)[1:] or [None]:
-            fit = Fit("linear", self.covariates, self.exposure.values if level is None else self._arms[level], self.sample.weights, self.owners)
-            left = self.sample.mean(fit.residuals**2) / fit.response.var() * self.sample.rows / (self.sample.rows - len(fit.kept))
+            fit = Fit(
+                "linear",
+                self.covariates,
+                self.exposure.values if level is None else self._arms[level],
+                self.sample.weights,
+                self.owners,
+            )
+            left = (
+                self.sample.mean(fit.residuals**2)
+                / fit.response.var()
+                * self.sample.rows
+                / (self.sample.rows - len(fit.kept))
+            )
             if left < (0.02 if level is None else 0.5):
-                self.notes.append(f"Poor overlap: the covariates, “{fit.strongest()}” most of all, largely decide “{self.exposure.name}”, so the estimate extrapolates.")
+                self.notes.append(
+                    f"Poor overlap: the covariates, “{fit.strongest()}” most of all, largely decide “{self.exposure.name}”, so the estimate extrapolates."
+                )
                 return
 
 

@@ -35,7 +35,9 @@ class Dose:
 
 def _weights(model: Adjuster, treated: bool) -> list[Floats]:
     assert model.levels
-    return [model.balancing_weights(level, model.levels[1] if treated else None) for level in model.levels[:2]]
+    return [
+        model.balancing_weights(level, model.levels[1] if treated else None) for level in model.levels[:2]
+    ]
 
 
 def arms(model: Adjuster, treated: bool) -> list[Arm]:
@@ -45,19 +47,31 @@ def arms(model: Adjuster, treated: bool) -> list[Arm]:
     for level, weights in zip(model.levels, _weights(model, treated), strict=False):
         own = model.exposure.values == level
         counts = np.histogram(model.propensities[model.levels[1]][own], 20, (0, 1))[0]
-        found.append(Arm(model.exposure.level_name(level), int(own.sum()), float(weights.sum() ** 2 / (weights**2).sum()), (counts / own.sum()).tolist()))
+        found.append(
+            Arm(
+                model.exposure.level_name(level),
+                int(own.sum()),
+                float(weights.sum() ** 2 / (weights**2).sum()),
+                (counts / own.sum()).tolist(),
+            )
+        )
     return found
 
 
 def balance(model: Adjuster, treated: bool) -> list[Balance]:
     """For a factor, the level that differs most. The least balanced comes first."""
     assert model.levels
-    raw, weighted = [model.sample.weights * (model.exposure.values == level) for level in model.levels[:2]], _weights(model, treated)
+    raw, weighted = (
+        [model.sample.weights * (model.exposure.values == level) for level in model.levels[:2]],
+        _weights(model, treated),
+    )
     found = []
     for name in dict.fromkeys(model.owners[1:]):
         terms = Basis.of(model.sample.columns[name])(model.sample.columns[name].values)
         means = [np.average(terms, 0, weights) for weights in (*raw, *weighted)]
-        variances = [np.average((terms - mean) ** 2, 0, weights) for mean, weights in zip(means, raw, strict=False)]
+        variances = [
+            np.average((terms - mean) ** 2, 0, weights) for mean, weights in zip(means, raw, strict=False)
+        ]
         spread = np.sqrt(np.maximum((variances[0] + variances[1]) / 2, 1e-300))
         before, after = (float(max((high - low) / spread, key=abs)) for low, high in (means[:2], means[2:]))
         found.append(Balance(name, before, after))
@@ -68,7 +82,11 @@ def dose_response(model: Adjuster) -> list[Dose]:
     """The standardised mean outcome over the middle 96% of the exposure, which enters as a spline."""
     basis, sample = Basis.of(model.exposure, "spline"), model.sample
     fit, curve = model.outcome_model(basis), []
-    doses = model.exposure.levels if model.exposure.discrete else np.linspace(*np.quantile(model.exposure.values, [0.02, 0.98]), 21)
+    doses = (
+        model.exposure.levels
+        if model.exposure.discrete
+        else np.linspace(*np.quantile(model.exposure.values, [0.02, 0.98]), 21)
+    )
     for dose in doses:
         mean, influence = model.standardised(fit, basis, np.full(sample.rows, dose))
         reach = sample.critical_value(len(fit.kept)) * float(np.sqrt((sample.units(influence) ** 2).sum()))

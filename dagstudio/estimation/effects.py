@@ -56,7 +56,10 @@ def exposure_levels(column: Column, reference: str | None) -> list[float] | None
 def _wording(column: Column, levels: list[float] | None) -> list[str]:
     if levels is None:
         return [f"one {'level' if column.is_text else 'unit'} more of {column.name}"]
-    return [f"{column.name} = {column.level_name(level)} against {column.level_name(levels[0])}" for level in levels[1:]]
+    return [
+        f"{column.name} = {column.level_name(level)} against {column.level_name(levels[0])}"
+        for level in levels[1:]
+    ]
 
 
 def effects(sample: Sample, plan: Plan, settings: EstimateSettings, intervals: bool = True) -> Effects:
@@ -85,24 +88,40 @@ def _by_adjustment(sample: Sample, plan: Plan, settings: EstimateSettings, inter
     critical = sample.critical_value(adjuster.terms)
 
     def ratio(high: Quantity, low: Quantity, odds: bool) -> Ratio | None:
-        if sample.columns[plan.outcome].kind != "binary" or not all(1e-9 < mean.value < 1 - 1e-9 for mean in (high, low)):
+        if sample.columns[plan.outcome].kind != "binary" or not all(
+            1e-9 < mean.value < 1 - 1e-9 for mean in (high, low)
+        ):
             return None
-        top, bottom = (Quantity(log(m / (1 - odds * m)), influence / (m * (1 - odds * m))) for m, influence in (high, low))
+        top, bottom = (
+            Quantity(log(m / (1 - odds * m)), influence / (m * (1 - odds * m)))
+            for m, influence in (high, low)
+        )
         value, influence = top.minus(bottom)
         reach = min(critical * _error(sample, influence), 500)
         return Ratio(exp(value), (exp(value - reach), exp(value + reach)))
 
     def contrast(words: str, effect: Quantity, *ratios: Ratio | None) -> Contrast:
         error = _error(sample, effect.influence)
-        return Contrast(words, effect.value, error, (effect.value - critical * error, effect.value + critical * error), *ratios)
+        return Contrast(
+            words,
+            effect.value,
+            error,
+            (effect.value - critical * error, effect.value + critical * error),
+            *ratios,
+        )
 
     if levels is None:
         contrasts = [contrast(_wording(exposure, levels)[0], adjuster.slope())]
     else:
         contrasts = []
         for words, level in zip(_wording(exposure, levels), levels[1:], strict=True):
-            high, low = (adjuster.mean(one, level if settings.target == "treated" else None) for one in (level, levels[0]))
-            contrasts.append(contrast(words, high.minus(low), ratio(high, low, False), ratio(high, low, True)))
+            high, low = (
+                adjuster.mean(one, level if settings.target == "treated" else None)
+                for one in (level, levels[0])
+            )
+            contrasts.append(
+                contrast(words, high.minus(low), ratio(high, low, False), ratio(high, low, True))
+            )
     if plan.method == "regression" and intervals:
         adjuster.check_overlap()
     return Effects(contrasts, list(dict.fromkeys(adjuster.notes)), adjuster=adjuster)
@@ -113,18 +132,34 @@ def _by_instrument(sample: Sample, plan: Plan, settings: EstimateSettings, inter
     levels = exposure_levels(exposure, settings.reference)
     outcome_family(sample, plan.outcome, settings)
     if levels and len(levels) > 2:
-        raise DataError(f"An instrument needs a binary or numeric exposure, and “{exposure.name}” has {len(levels)} categories.")
-    stages = TwoStages(sample, plan, settings, 1.0 * (exposure.values == levels[1]) if levels else exposure.values)
-    value, error, (words,) = stages.effect.value, _error(sample, stages.effect.influence), _wording(exposure, levels)
+        raise DataError(
+            f"An instrument needs a binary or numeric exposure, and “{exposure.name}” has {len(levels)} categories."
+        )
+    stages = TwoStages(
+        sample, plan, settings, 1.0 * (exposure.values == levels[1]) if levels else exposure.values
+    )
+    value, error, (words,) = (
+        stages.effect.value,
+        _error(sample, stages.effect.influence),
+        _wording(exposure, levels),
+    )
     if not intervals:
         return Effects([Contrast(words, value)])
-    interval, reach, strength = stages.interval(error), sample.critical_value(stages.terms) * error, stages.f_statistic
+    interval, reach, strength = (
+        stages.interval(error),
+        sample.critical_value(stages.terms) * error,
+        stages.f_statistic,
+    )
     notes = []
     if strength < 10:
-        notes.append(f"“{', '.join(plan.instruments)}” is a weak instrument (first-stage F = {strength:.1f}). Trust the interval, not the estimate.")
+        notes.append(
+            f"“{', '.join(plan.instruments)}” is a weak instrument (first-stage F = {strength:.1f}). Trust the interval, not the estimate."
+        )
     if interval is None:
         notes.append("The instruments disagree: no single effect fits them all, so there is no interval.")
-    return Effects([Contrast(words, value, error, interval)], notes, FirstStage(strength, (value - reach, value + reach)))
+    return Effects(
+        [Contrast(words, value, error, interval)], notes, FirstStage(strength, (value - reach, value + reach))
+    )
 
 
 class _Formula:
@@ -149,9 +184,16 @@ class _Formula:
                 self.divisor = 1.0 if joint else float(column.values.std())
                 own = [sample.mean(column.values) + side * self.divisor / 2 for side in (-1, 1)]
             values.append(own)
-        self.settings = [{**dict(zip(plan.exposures, setting, strict=True)), **held} for setting in zip(*values, strict=True)]
-        holding = "".join(f", with {name} held at {sample.columns[name].level_name(value)}" for name, value in held.items())
-        self.words = [" and ".join(words) + holding for words in zip(*map(_wording, columns, levels), strict=True)]
+        self.settings = [
+            {**dict(zip(plan.exposures, setting, strict=True)), **held}
+            for setting in zip(*values, strict=True)
+        ]
+        holding = "".join(
+            f", with {name} held at {sample.columns[name].level_name(value)}" for name, value in held.items()
+        )
+        self.words = [
+            " and ".join(words) + holding for words in zip(*map(_wording, columns, levels), strict=True)
+        ]
         self.has_ratios = all(levels) and sample.columns[plan.outcome].kind == "binary"
         self.notes: list[str] = []
 
@@ -159,10 +201,14 @@ class _Formula:
         if self.exact:
             table = tabulated.Tabulated(sample, self._formula, self._plan.outcome)
             return np.array([table.mean(setting) for setting in self.settings])
-        model = Modelled(sample, self._formula, self._plan.outcome, list(self.settings[0]), self._settings, particles)
+        model = Modelled(
+            sample, self._formula, self._plan.outcome, list(self.settings[0]), self._settings, particles
+        )
         means = np.array([model.mean(setting) for setting in self.settings])
         if model.effective_share < 0.02 and particles == PARTICLES:
-            self.notes.append(f"Poor overlap: these values of {', '.join(self.settings[0])} are rare, so the formula rests on few rows.")
+            self.notes.append(
+                f"Poor overlap: these values of {', '.join(self.settings[0])} are rare, so the formula rests on few rows."
+            )
         return means
 
     def draw(self, sample: Sample, rng: np.random.Generator) -> Floats:
@@ -174,8 +220,12 @@ def _by_formula(sample: Sample, plan: Plan, settings: EstimateSettings, interval
     means, draws = formula.means(sample), None
     if intervals and settings.bootstrap:
         if sample.rows < MIN_ROWS or settings.bootstrap < 20:
-            raise DataError(f"An interval needs {MIN_ROWS} rows and 20 resamples. For a table of frequencies, ask for 0 resamples.")
-        draws = np.array(resample("Bootstrap", partial(formula.draw, sample), settings.bootstrap, settings.seed))
+            raise DataError(
+                f"An interval needs {MIN_ROWS} rows and 20 resamples. For a table of frequencies, ask for 0 resamples."
+            )
+        draws = np.array(
+            resample("Bootstrap", partial(formula.draw, sample), settings.bootstrap, settings.seed)
+        )
     critical = sample.critical_value(len(plan.variables))
 
     def spread(values: Floats, place: int) -> float:

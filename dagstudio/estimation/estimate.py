@@ -70,7 +70,16 @@ class Alternative:
 class Estimation:
     """`columns` are by variable. Nothing is computed until it is asked for."""
 
-    def __init__(self, planner: Planner, columns: Mapping[str, Column], settings: EstimateSettings, weights: Column | None, cluster: Column | None, explicit: bool = False, allow_biased: bool = False) -> None:
+    def __init__(
+        self,
+        planner: Planner,
+        columns: Mapping[str, Column],
+        settings: EstimateSettings,
+        weights: Column | None,
+        cluster: Column | None,
+        explicit: bool = False,
+        allow_biased: bool = False,
+    ) -> None:
         self.planner, self._columns, self.settings = planner, columns, settings
         self._design, self._choice = (weights, cluster), (explicit, allow_biased)
 
@@ -84,7 +93,9 @@ class Estimation:
         return plan
 
     def _sample_for(self, plans: list[Plan]) -> Sample:
-        names = dict.fromkeys([*(name for plan in plans for name in plan.variables), *dict(self.settings.hold)])
+        names = dict.fromkeys(
+            [*(name for plan in plans for name in plan.variables), *dict(self.settings.hold)]
+        )
         for name in names:
             if self._columns[name].problem:
                 raise DataError(str(self._columns[name].problem))
@@ -112,7 +123,11 @@ class Estimation:
         if outcome.kind == "binary":
             measure = f"the risk of {plan.outcome} = {outcome.level_name(outcome.levels[-1])}"
         kind = "controlled direct" if self.settings.hold else self.planner.question.effect
-        population = "those whom the instrument moves (or everyone, if the effect is constant)" if plan.method == "iv" else "everyone"
+        population = (
+            "those whom the instrument moves (or everyone, if the effect is constant)"
+            if plan.method == "iv"
+            else "everyone"
+        )
         population = "the treated" if self.settings.target == "treated" else population
         among = " in the selected sample" * plan.among_selected
         return f"The {kind} effect on {measure} of {self.effects.contrasts[0].contrast}, averaged over {population}{among}."
@@ -120,12 +135,20 @@ class Estimation:
     def _subgroups(self) -> Iterator[Subgroup]:
         if not self.settings.by:
             return
-        column, plan = self.sample.columns[self.settings.by], replace(self.plan, adjusted=self.plan.adjusted[:-1])
+        column, plan = (
+            self.sample.columns[self.settings.by],
+            replace(self.plan, adjusted=self.plan.adjusted[:-1]),
+        )
         if len(column.levels) > _MAX_SUBGROUPS:
-            raise DataError(f"“{column.name}” has {len(column.levels):,} values; subgroups need {_MAX_SUBGROUPS} at most.")
+            raise DataError(
+                f"“{column.name}” has {len(column.levels):,} values; subgroups need {_MAX_SUBGROUPS} at most."
+            )
         whole = [contrast.contrast for contrast in self.effects.contrasts]
         for level in column.levels:
-            part, title = self.sample.taken(np.flatnonzero(column.values == level)), f"{column.name} = {column.level_name(level)}"
+            part, title = (
+                self.sample.taken(np.flatnonzero(column.values == level)),
+                f"{column.name} = {column.level_name(level)}",
+            )
             try:
                 contrasts = effects(part, plan, self.settings).contrasts
                 if [contrast.contrast for contrast in contrasts] != whole:
@@ -139,13 +162,26 @@ class Estimation:
         plan, sample, found = self.plan, self.sample, self.effects
         first, warnings, notes = found.contrasts[0], list(found.warnings), list(found.notes)
         if plan.among_selected:
-            warnings.insert(0, "Selection is linked to the outcome, so the effect in the population may differ.")
+            warnings.insert(
+                0, "Selection is linked to the outcome, so the effect in the population may differ."
+            )
         if sample.clusters is not None and sample.clusters.max() < 19:
-            warnings.append(f"With only {sample.clusters.max() + 1} clusters in “{self.settings.cluster}”, the interval may be too narrow.")
+            warnings.append(
+                f"With only {sample.clusters.max() + 1} clusters in “{self.settings.cluster}”, the interval may be too narrow."
+            )
         if scored := [name for name in plan.adjusted if sample.columns[name].kind == "ordinal"]:
-            notes.append(f"Ordinal covariates enter as numbers: {joined(scored, 6)}. Make one categorical to give each level its own term.")
-        if plan.method == "regression" and plan.adjusted and not self.settings.interactions and self.settings.target == "all":
-            notes.append("The model has one effect for all values of the covariates. Interactions, or AIPW, relax that.")
+            notes.append(
+                f"Ordinal covariates enter as numbers: {joined(scored, 6)}. Make one categorical to give each level its own term."
+            )
+        if (
+            plan.method == "regression"
+            and plan.adjusted
+            and not self.settings.interactions
+            and self.settings.target == "all"
+        ):
+            notes.append(
+                "The model has one effect for all values of the covariates. Interactions, or AIPW, relax that."
+            )
         formula = plan.formula and PLAIN.expression(plan.formula, [*plan.exposures, plan.outcome])
         return EstimateResult(
             first.estimate, first.std_error, first.ci, sample.rows, sample.dropped, plan.method, plan.adjusted, self._estimand(),
@@ -160,15 +196,25 @@ class Estimation:
         sets[question.adjusted] = "Current set" if question.adjusted else "Unadjusted (current)"
         if efficient:
             word = "optimal" if efficient.optimal else "recommended"
-            sets[efficient.nodes] = f"{sets[efficient.nodes]}, {word}" if efficient.nodes in sets else f"{word.capitalize()} set"
+            sets[efficient.nodes] = (
+                f"{sets[efficient.nodes]}, {word}" if efficient.nodes in sets else f"{word.capitalize()} set"
+            )
         for number, nodes in enumerate(islice(adjustment.minimal_sets(question, planner.pins), 3), 1):
             sets.setdefault(nodes, f"Minimal set {number}")
-        makers: dict[str, Callable[[], Plan]] = {title: partial(planner.by_set, nodes, "") for nodes, title in sets.items()}
+        makers: dict[str, Callable[[], Plan]] = {
+            title: partial(planner.by_set, nodes, "") for nodes, title in sets.items()
+        }
         exposure = self._columns[question.names(question.exposures)[0]]
         if efficient and efficient.nodes and exposure.kind in ("binary", "categorical"):
-            nodes = question.adjusted if question.adjusted and adjustment.blocks_bias(question, question.adjusted) else efficient.nodes
+            nodes = (
+                question.adjusted
+                if question.adjusted and adjustment.blocks_bias(question, question.adjusted)
+                else efficient.nodes
+            )
             for method in BY_ADJUSTMENT:
-                if method != (self.settings.method if self.settings.method in BY_ADJUSTMENT else "regression"):
+                if method != (
+                    self.settings.method if self.settings.method in BY_ADJUSTMENT else "regression"
+                ):
                     makers[METHOD_TITLES[method]] = partial(planner.by_set, nodes, "", method)
         makers["Front door"] = partial(planner.by_formula, "frontdoor")
         makers["Instrument"] = partial(planner.by_instrument, False, False)
@@ -188,7 +234,11 @@ class Estimation:
     def comparison(self) -> tuple[list[Alternative], Sample | None]:
         """Other sets and strategies, all on the rows that are complete for every one of them."""
         plans = [] if self.settings.hold else list(self._plans())
-        plans = [(title, plan) for title, plan in plans if not any(self._columns[name].problem for name in plan.variables)]
+        plans = [
+            (title, plan)
+            for title, plan in plans
+            if not any(self._columns[name].problem for name in plan.variables)
+        ]
         if not plans:
             return [], None
         sample, found = self._sample_for([plan for _, plan in plans]), []

@@ -24,17 +24,26 @@ class FirstStage:
 class TwoStages:
     def __init__(self, sample: Sample, plan: Plan, settings: EstimateSettings, exposure: Floats) -> None:
         covariates, owners = sample.design(plan.adjusted, settings.form)
-        instruments, names = sample.design(plan.instruments, "linear")  # Powers of an instrument would only weaken it.
+        instruments, names = sample.design(
+            plan.instruments, "linear"
+        )  # Powers of an instrument would only weaken it.
         design, owners = np.concatenate([covariates, instruments[:, 1:]], axis=1), owners + names[1:]
         if sample.rows < design.shape[1] + 5:
-            raise DataError(f"{sample.rows} complete rows are too few for a model of “{plan.outcome}” with {design.shape[1]} terms.")
-        first, reduced = (Fit("linear", design, values, sample.weights, owners) for values in (exposure, sample.columns[plan.outcome].values))
+            raise DataError(
+                f"{sample.rows} complete rows are too few for a model of “{plan.outcome}” with {design.shape[1]} terms."
+            )
+        first, reduced = (
+            Fit("linear", design, values, sample.weights, owners)
+            for values in (exposure, sample.columns[plan.outcome].values)
+        )
         for name in plan.instruments:
             refuse_aliased(first, name)
         places = [place for place, kept in enumerate(first.kept) if owners[kept] in plan.instruments]
         self._sample, self.terms, picks = sample, len(first.kept), np.eye(len(first.kept))[places]
         self._moves, self._shifts = first.coefficients[places], reduced.coefficients[places]
-        on_moves, on_shifts = (np.column_stack([fit.influence(pick) for pick in picks]) for fit in (first, reduced))
+        on_moves, on_shifts = (
+            np.column_stack([fit.influence(pick) for pick in picks]) for fit in (first, reduced)
+        )
         units = sample.units(np.concatenate([on_moves, on_shifts], axis=1))
         self._covariance = units.T @ units
         lever = np.linalg.solve(first.inverse[np.ix_(places, places)], self._moves)
@@ -73,7 +82,10 @@ class TwoStages:
         if not inside:
             return None
         ends = []
-        for accepted, rejected in ((angles[inside[0]], angles[inside[0] - 1]), (angles[inside[-1]], angles[inside[-1] + 1])):
+        for accepted, rejected in (
+            (angles[inside[0]], angles[inside[0] - 1]),
+            (angles[inside[-1]], angles[inside[-1] + 1]),
+        ):
             for _ in range(45):
                 middle = (accepted + rejected) / 2
                 accepted, rejected = (middle, rejected) if excess(middle) < 0 else (accepted, middle)

@@ -39,12 +39,21 @@ class _Flat:
 
     @property
     def slots(self) -> set[Slot]:
-        return {slot for atom in self.atoms for slot in atom.of + atom.given}.union(*(d.slots for d in self.denominators))
+        return {slot for atom in self.atoms for slot in atom.of + atom.given}.union(
+            *(d.slots for d in self.denominators)
+        )
 
 
 def _flatten(expression: Expression, scope: Mapping[str, int], into: _Flat, fresh: "count[int]") -> _Flat:
     if isinstance(expression, Probability):
-        into.atoms.append(_Atom(*(tuple((name, scope.get(name, 0)) for name in sorted(names)) for names in (expression.of, expression.given))))
+        into.atoms.append(
+            _Atom(
+                *(
+                    tuple((name, scope.get(name, 0)) for name in sorted(names))
+                    for names in (expression.of, expression.given)
+                )
+            )
+        )
     elif isinstance(expression, Sum):
         _flatten(expression.term, {**scope, **dict.fromkeys(expression.over, next(fresh))}, into, fresh)
     else:
@@ -58,19 +67,31 @@ def _flatten(expression: Expression, scope: Mapping[str, int], into: _Flat, fres
 class _Conditional:
     """One variable given others: a regression with the residuals as noise, or a chain of logistic regressions."""
 
-    def __init__(self, model: "Modelled", name: str, given: Sequence[str], family: Family | None = None) -> None:
+    def __init__(
+        self, model: "Modelled", name: str, given: Sequence[str], family: Family | None = None
+    ) -> None:
         sample = model.sample
         self._column, self._weights = sample.columns[name], sample.weights
-        self._bases = [Basis.of(sample.columns[other], "linear" if other in model.exposures else model.form) for other in given]
-        self._switches = [other for other in given if other in model.exposures and sample.columns[other].discrete]
+        self._bases = [
+            Basis.of(sample.columns[other], "linear" if other in model.exposures else model.form)
+            for other in given
+        ]
+        self._switches = [
+            other for other in given if other in model.exposures and sample.columns[other].discrete
+        ]
         design, owners = self._design(sample.values, sample.rows)
         if sample.rows < design.shape[1] + 5:
-            raise DataError(f"{sample.rows} complete rows are too few for a model of “{name}” with {design.shape[1]} terms.")
+            raise DataError(
+                f"{sample.rows} complete rows are too few for a model of “{name}” with {design.shape[1]} terms."
+            )
         values = self._column.values
         if family or not self._column.discrete:
             self._fits = [Fit(family or "linear", design, values, sample.weights, owners)]
         else:  # Each level is modelled among the rows that are not at an earlier one.
-            self._fits = [Fit("logistic", design, 1.0 * (values == level), sample.weights * (values >= level), owners) for level in self._column.levels[:-1]]
+            self._fits = [
+                Fit("logistic", design, 1.0 * (values == level), sample.weights * (values >= level), owners)
+                for level in self._column.levels[:-1]
+            ]
         for fit in self._fits[:1]:
             for exposure in set(given).intersection(model.exposures):
                 refuse_aliased(fit, exposure)
@@ -79,9 +100,16 @@ class _Conditional:
         """Main effects, and their products with each discrete exposure."""
         design, owners = matrix(self._bases, values, rows)
         switches = [place for place, owner in enumerate(owners) if owner in self._switches]
-        pairs = [(s, p) for s in switches for p in range(1, len(owners)) if owners[p] != owners[s] and not (p in switches and p < s)]
+        pairs = [
+            (s, p)
+            for s in switches
+            for p in range(1, len(owners))
+            if owners[p] != owners[s] and not (p in switches and p < s)
+        ]
         products = design[:, [s for s, _ in pairs]] * design[:, [p for _, p in pairs]]
-        return np.concatenate([design, products], axis=1), owners + [f"{owners[s]} × {owners[p]}" for s, p in pairs]
+        return np.concatenate([design, products], axis=1), owners + [
+            f"{owners[s]} × {owners[p]}" for s, p in pairs
+        ]
 
     def mean(self, values: Mapping[str, Floats], rows: int) -> Floats:
         return self._fits[0].predict(self._design(values, rows)[0])
@@ -109,11 +137,23 @@ class _Conditional:
 
 def _spread_rows(weights: Floats, count: int, rng: np.random.Generator) -> np.ndarray:
     """Rows in proportion to their weights, in random order, but with next to no sampling error in the proportions."""
-    return rng.permutation(np.searchsorted(weights.cumsum() / weights.sum(), (np.arange(count) + 0.5) / count).clip(max=len(weights) - 1))
+    return rng.permutation(
+        np.searchsorted(weights.cumsum() / weights.sum(), (np.arange(count) + 0.5) / count).clip(
+            max=len(weights) - 1
+        )
+    )
 
 
 class Modelled:
-    def __init__(self, sample: Sample, formula: Expression, outcome: str, exposures: Sequence[str], settings: EstimateSettings, particles: int) -> None:
+    def __init__(
+        self,
+        sample: Sample,
+        formula: Expression,
+        outcome: str,
+        exposures: Sequence[str],
+        settings: EstimateSettings,
+        particles: int,
+    ) -> None:
         self.sample, self.exposures, self.form = sample, exposures, settings.form
         self._outcome, self._seed = outcome, settings.seed
         self._family = outcome_family(sample, outcome, settings)
@@ -130,15 +170,24 @@ class Modelled:
 
     def mean(self, settings: Mapping[str, float]) -> float:
         """Every call uses the same random numbers, so that their noise cancels from a difference."""
-        typical = {name: np.quantile(self.sample.columns[name].values, 0.5, method="lower") for name in self._free}
-        state = {(name, 0): np.full(self._particles, value, float) for name, value in {**typical, **settings}.items()}
+        typical = {
+            name: np.quantile(self.sample.columns[name].values, 0.5, method="lower") for name in self._free
+        }
+        state = {
+            (name, 0): np.full(self._particles, value, float)
+            for name, value in {**typical, **settings}.items()
+        }
         weights = self._run(self._flat, state, self._particles, np.random.default_rng(self._seed), top=True)
         if not weights.sum() > 0:
             raise DataError(f"No overlap: the data say nothing about these values of {', '.join(settings)}.")
-        self.effective_share = min(self.effective_share, float(weights.sum() ** 2 / (weights**2).sum()) / len(weights))
+        self.effective_share = min(
+            self.effective_share, float(weights.sum() ** 2 / (weights**2).sum()) / len(weights)
+        )
         return float(np.average(state[self._outcome, 0], weights=weights))
 
-    def _run(self, flat: _Flat, state: dict[Slot, Floats], rows: int, rng: np.random.Generator, top: bool = False) -> Floats:
+    def _run(
+        self, flat: _Flat, state: dict[Slot, Floats], rows: int, rng: np.random.Generator, top: bool = False
+    ) -> Floats:
         weights, waiting, fixed = np.ones(rows), list(flat.atoms), set(state)
         while waiting:
             atom = next((atom for atom in waiting if state.keys() >= set(atom.given)), None)
@@ -162,10 +211,14 @@ class Modelled:
         for denominator in flat.denominators:
             shared = denominator.slots & state.keys()
             if not (top and shared <= fixed):  # A constant goes when the weights are normalised.
-                weights = weights / self._inner_mean(denominator, {slot: state[slot] for slot in shared}, rows, rng)
+                weights = weights / self._inner_mean(
+                    denominator, {slot: state[slot] for slot in shared}, rows, rng
+                )
         return weights
 
-    def _inner_mean(self, flat: _Flat, state: Mapping[Slot, Floats], rows: int, rng: np.random.Generator) -> Floats:
+    def _inner_mean(
+        self, flat: _Flat, state: Mapping[Slot, Floats], rows: int, rng: np.random.Generator
+    ) -> Floats:
         if rows * _INNER > 5e7:
             raise DataError("This formula nests too many ratios to be evaluated for continuous variables.")
         repeated = {slot: np.repeat(values, _INNER) for slot, values in state.items()}

@@ -36,26 +36,48 @@ class Plan:
 
     @property
     def variables(self) -> list[str]:
-        return list(dict.fromkeys([*self.exposures, self.outcome, *self.adjusted, *self.instruments, *self.others]))
+        return list(
+            dict.fromkeys([*self.exposures, self.outcome, *self.adjusted, *self.instruments, *self.others])
+        )
 
 
 class Planner:
     """`available` are the variables that have a column. `pinned` are those always to adjust for, and never to use."""
 
     def __init__(
-        self, graph: Graph, effect: str, available: Collection[str], settings: EstimateSettings, pinned: tuple[Collection[str], Collection[str]] = ((), ())
+        self,
+        graph: Graph,
+        effect: str,
+        available: Collection[str],
+        settings: EstimateSettings,
+        pinned: tuple[Collection[str], Collection[str]] = ((), ()),
     ) -> None:
         question = self.question = ask(graph, effect)
         if not question.exposures or question.outcomes.bit_count() != 1:
             raise QuestionError("An estimate needs an exposure and exactly one outcome.")
         self._settings, self._available = settings, available
-        graph.require([*settings.instrument, *dict(settings.hold), *filter(None, [settings.by, settings.benchmark])])
+        graph.require(
+            [*settings.instrument, *dict(settings.hold), *filter(None, [settings.by, settings.benchmark])]
+        )
         encode = question.structure.encode
-        self._exposures, (self._outcome,) = question.names(question.exposures), question.names(question.outcomes)
-        self._require([*self._exposures, self._outcome, *settings.instrument, *dict(settings.hold), *filter(None, [settings.by])])
+        self._exposures, (self._outcome,) = (
+            question.names(question.exposures),
+            question.names(question.outcomes),
+        )
+        self._require(
+            [
+                *self._exposures,
+                self._outcome,
+                *settings.instrument,
+                *dict(settings.hold),
+                *filter(None, [settings.by]),
+            ]
+        )
         self._by = encode(filter(None, [settings.by]))
         if self._by & (question.affected | question.outcomes):
-            raise QuestionError(f"Subgroups cannot be formed by “{settings.by}”: it is the outcome, or follows the exposure.")
+            raise QuestionError(
+                f"Subgroups cannot be formed by “{settings.by}”: it is the outcome, or follows the exposure."
+            )
         self._lacking = question.observed & ~(encode(available) | question.selected)
         self.pins = Pins(encode(pinned[0]) | self._by, encode(pinned[1]) | self._lacking)
 
@@ -83,23 +105,38 @@ class Planner:
             return plan
         efficient = adjustment.efficient_set(question, self.pins)
         if efficient:
-            quality = "has the least variance of all valid sets" if efficient.optimal else "is valid, and at least as precise as any minimal set"
+            quality = (
+                "has the least variance of all valid sets"
+                if efficient.optimal
+                else "is valid, and at least as precise as any minimal set"
+            )
             return self.by_set(efficient.nodes, f"No set was chosen, so this one was: it {quality}.")
         if method and allow_biased:
             return self.by_set(0, "")
         best = Strategies(question, self.pins).best if question.effect == "total" else None
         if method is None and best in ("frontdoor", "formula", "iv"):
             return self.by_instrument(False, False) if best == "iv" else self.by_formula(best)
-        raise self._refusal("by adjustment" if method or question.effect == "direct" else "", f" Try the method “{best}”." if best else "")
+        raise self._refusal(
+            "by adjustment" if method or question.effect == "direct" else "",
+            f" Try the method “{best}”." if best else "",
+        )
 
     def _refusal(self, how: str, advice: str = "") -> QuestionError:
         question = self.question
-        if not advice and (lacking := question.names(self._lacking & question.structure.ancestors(question.ends))):
+        if not advice and (
+            lacking := question.names(self._lacking & question.structure.ancestors(question.ends))
+        ):
             if Strategies(question).best:
                 advice = f" It might be with {joined(lacking, 8)}, for which the data have no column."
         verdict = judge(question.adjusting(0))
-        reason = "" if verdict.valid or verdict.fix is not None else " " + headline(question, verdict, Words(), 12).text
-        return QuestionError(f"The effect is not identifiable{how and ' '}{how}, so there is no estimate.{reason}{advice}")
+        reason = (
+            ""
+            if verdict.valid or verdict.fix is not None
+            else " " + headline(question, verdict, Words(), 12).text
+        )
+        return QuestionError(
+            f"The effect is not identifiable{how and ' '}{how}, so there is no estimate.{reason}{advice}"
+        )
 
     def by_set(self, nodes: NodeSet, reason: str, method: Method | None = None) -> Plan:
         question = self.question
@@ -113,15 +150,31 @@ class Planner:
             self._require(names)
         else:
             raise Biased(biased)
-        method = method or (self._settings.method if self._settings.method in BY_ADJUSTMENT else None) or "regression"
+        method = (
+            method
+            or (self._settings.method if self._settings.method in BY_ADJUSTMENT else None)
+            or "regression"
+        )
         if question.effect == "direct" and method != "regression":
-            raise QuestionError("The single-door criterion justifies regression only. For another method, hold the mediators at a value.")
-        return Plan(method, self._exposures, self._outcome, "" if biased else reason, self._covariates(nodes), biased=biased, among_selected=not question.representative_sample)
+            raise QuestionError(
+                "The single-door criterion justifies regression only. For another method, hold the mediators at a value."
+            )
+        return Plan(
+            method,
+            self._exposures,
+            self._outcome,
+            "" if biased else reason,
+            self._covariates(nodes),
+            biased=biased,
+            among_selected=not question.representative_sample,
+        )
 
     def _covariates(self, nodes: NodeSet) -> list[str]:
         """With any selected variable that has a column, as the rows may hold several of its values."""
         question = self.question
-        strata = [name for name in question.names(question.selected & ~question.ends) if name in self._available]
+        strata = [
+            name for name in question.names(question.selected & ~question.ends) if name in self._available
+        ]
         return [*question.names(nodes & ~(self._by | question.selected)), *strata]
 
     def by_instrument(self, chosen: bool, allow_biased: bool) -> Plan:
@@ -131,21 +184,45 @@ class Planner:
         names = list(self._settings.instrument)
         if not names:
             found = (one.variable for one in instruments.instruments(question, self.pins.exclude | self._by))
-            fitting = (n for n in found if not chosen or instruments.is_instrument(question, question.structure.encode([n]), question.adjusted))
+            fitting = (
+                n
+                for n in found
+                if not chosen
+                or instruments.is_instrument(question, question.structure.encode([n]), question.adjusted)
+            )
             names = [next(fitting, "")]
             if not names[0]:
                 raise self._refusal("by an instrument" + " with these covariates" * chosen, " ")
         nodes = question.structure.encode(names)
-        given = question.adjusted & ~nodes if chosen else instruments.conditioning_set(question, nodes, self.pins.exclude) or 0
+        given = (
+            question.adjusted & ~nodes
+            if chosen
+            else instruments.conditioning_set(question, nodes, self.pins.exclude) or 0
+        )
         self._require(question.names(given))
-        failing = [n for n in names if not instruments.is_instrument(question, question.structure.encode([n]), given | self._by)]
+        failing = [
+            n
+            for n in names
+            if not instruments.is_instrument(question, question.structure.encode([n]), given | self._by)
+        ]
         biased = None
         if failing:
-            biased = f"Biased: in this graph, {failing[0]} is not an instrument" + (f" given {joined(question.names(given))}." if given else ".")
+            biased = f"Biased: in this graph, {failing[0]} is not an instrument" + (
+                f" given {joined(question.names(given))}." if given else "."
+            )
             if not allow_biased:
                 raise Biased(biased)
         reason = f"{joined(names)} reaches the outcome only through the exposure."
-        return Plan("iv", self._exposures, self._outcome, reason, self._covariates(given), names, biased=biased, among_selected=bool(question.selected))
+        return Plan(
+            "iv",
+            self._exposures,
+            self._outcome,
+            reason,
+            self._covariates(given),
+            names,
+            biased=biased,
+            among_selected=bool(question.selected),
+        )
 
     def by_formula(self, method: Method, question: Question | None = None) -> Plan:
         question = question or self.question
@@ -157,12 +234,16 @@ class Planner:
             if strategies.door is None:
                 raise self._refusal("through the front door", " ")
             formula = frontdoor_formula(question, strategies.door)
-            reason = f"{joined(question.names(strategies.door.mediators))} meets the three front-door conditions."
+            reason = (
+                f"{joined(question.names(strategies.door.mediators))} meets the three front-door conditions."
+            )
         elif strategies.formula is not None:
             formula, reason = strategies.formula, "The ID algorithm finds a formula for the effect."
         else:
             raise self._refusal("")
-        others = sorted({name for names in name_sets(formula) for name in names} - {*self._exposures, self._outcome})
+        others = sorted(
+            {name for names in name_sets(formula) for name in names} - {*self._exposures, self._outcome}
+        )
         if question.selected:
             raise QuestionError("Under selection, the effect is estimated by adjustment only.")
         return Plan(method, self._exposures, self._outcome, reason, formula=formula, others=others)
@@ -171,6 +252,8 @@ class Planner:
         """The controlled direct effect is a joint intervention on the exposure and the mediators."""
         graph, held = self.question.graph, dict(self._settings.hold)
         if self._settings.method not in (None, "formula") or held.keys() & {*self._exposures, self._outcome}:
-            raise QuestionError("Variables other than exposure and outcome can be held at a value, with the method “formula”.")
+            raise QuestionError(
+                "Variables other than exposure and outcome can be held at a value, with the method “formula”."
+            )
         roles = graph.roles.assign(Role.EXPOSURE, [*self._exposures, *held]).assign(Role.ADJUSTED, ())
         return self.by_formula("formula", Question(graph.with_roles(roles)))

@@ -22,7 +22,9 @@ class Sample:
     dropped: int = 0
 
     @staticmethod
-    def of(columns: Iterable[Column], weights: Column | None = None, cluster: Column | None = None) -> "Sample":
+    def of(
+        columns: Iterable[Column], weights: Column | None = None, cluster: Column | None = None
+    ) -> "Sample":
         """The complete rows, less those with no weight."""
         columns = list(columns)
         everything = [*columns, *filter(None, (weights, cluster))]
@@ -32,9 +34,13 @@ class Sample:
             worst = max(everything, key=lambda column: np.isnan(column.values).sum())
             raise DataError(f"No row is complete. “{worst.name}” is missing most often.")
         if weights and (weights.is_text or shares.min() < 0 or not shares.any()):
-            raise DataError(f"The weights in “{weights.name}” must be numbers, none negative and not all zero.")
+            raise DataError(
+                f"The weights in “{weights.name}” must be numbers, none negative and not all zero."
+            )
         clusters = cluster.taken(rows).codes if cluster else None
-        sample = Sample({column.name: column.taken(rows) for column in columns}, shares, clusters, total - len(shares))
+        sample = Sample(
+            {column.name: column.taken(rows) for column in columns}, shares, clusters, total - len(shares)
+        )
         return sample.taken(slice(None) if shares.all() else np.flatnonzero(shares))
 
     @property

@@ -64,7 +64,9 @@ def _partial_r2(fit: Fit, name: str) -> float:
 def sensitivity(found: Effects, outcome: str, benchmark: str | None) -> Sensitivity:
     model, contrast = found.adjuster, found.contrasts[0]
     if model is None or len(model.levels or "01") > 2:
-        raise DataError("Sensitivity to hidden confounding is worked out for adjustment, with a binary or numeric exposure.")
+        raise DataError(
+            "Sensitivity to hidden confounding is worked out for adjustment, with a binary or numeric exposure."
+        )
     sample, name = model.sample, model.exposure.name
     exposure = 1.0 * (model.exposure.values == model.levels[1]) if model.levels else model.exposure.values
     response, spread = sample.columns[outcome].values, float(exposure.std())
@@ -80,20 +82,45 @@ def sensitivity(found: Effects, outcome: str, benchmark: str | None) -> Sensitiv
     if benchmark is not None and benchmark not in covariates:
         raise DataError(f"The benchmark “{benchmark}” must be one of the adjusted variables.")
     strengths = {other: (_partial_r2(assignment, other), _partial_r2(full, other)) for other in covariates}
-    benchmark = benchmark or max(strengths, key=lambda other: strengths[other][0] * strengths[other][1], default=None)
+    benchmark = benchmark or max(
+        strengths, key=lambda other: strengths[other][0] * strengths[other][1], default=None
+    )
     bounds = []
     for times in (1, 2, 3) if benchmark else ():
         on_exposure, on_outcome = strengths[benchmark or ""]
         r2_exposure = times * on_exposure / (1 - on_exposure)
         if r2_exposure < 1:
             link = times * on_exposure**2 / ((1 - times * on_exposure) * (1 - on_exposure))
-            r2_outcome = min(1.0, ((sqrt(times) + sqrt(link)) / sqrt(1 - link)) ** 2 * on_outcome / (1 - on_outcome))
-            bounds.append(Bound(times, r2_exposure, r2_outcome, adjusted_estimate(estimate, scale, r2_exposure, r2_outcome)))
+            r2_outcome = min(
+                1.0, ((sqrt(times) + sqrt(link)) / sqrt(1 - link)) ** 2 * on_outcome / (1 - on_outcome)
+            )
+            bounds.append(
+                Bound(
+                    times,
+                    r2_exposure,
+                    r2_outcome,
+                    adjusted_estimate(estimate, scale, r2_exposure, r2_outcome),
+                )
+            )
 
     if contrast.risk_ratio and contrast.risk_ratio.ci:
         ratios = [contrast.risk_ratio.estimate, *contrast.risk_ratio.ci]
     else:  # VanderWeele and Ding's (2017) approximation from a standardised difference
         step = (1.0 if model.levels else spread) / float(response.std())
-        ratios = [exp(0.91 * max(-100, min(100, value * step))) for value in (contrast.estimate, *(contrast.ci or (0, 0)))]
+        ratios = [
+            exp(0.91 * max(-100, min(100, value * step)))
+            for value in (contrast.estimate, *(contrast.ci or (0, 0)))
+        ]
     nearest = 1.0 if ratios[1] <= 1 <= ratios[2] else min(map(_e_value, ratios[1:]))
-    return Sensitivity(_robustness(f), _robustness(f - f_critical), f * f / (1 + f * f), _e_value(ratios[0]), nearest, contrast.risk_ratio is None, benchmark, bounds, estimate, scale)
+    return Sensitivity(
+        _robustness(f),
+        _robustness(f - f_critical),
+        f * f / (1 + f * f),
+        _e_value(ratios[0]),
+        nearest,
+        contrast.risk_ratio is None,
+        benchmark,
+        bounds,
+        estimate,
+        scale,
+    )

@@ -43,7 +43,9 @@ def steps(strategies: Strategies, words: Words) -> Iterator[Row]:
             show = _show(question.graph, rule, words)
             yield Row(
                 f"{number}. Rule {rule.number}: {RULES[rule.number]}",
-                _statement(rule, words), actions=(show,), formula=formula,
+                _statement(rule, words),
+                actions=(show,),
+                formula=formula,
             )
 
 
@@ -63,7 +65,11 @@ def _show(graph: Graph, rule: Rule, words: Words) -> Show:
     sets = (rule.moved, rule.outcomes, rule.done | rule.given)
     roles = Roles(*(frozenset(rule.graph.decode(nodes)) for nodes in sets), graph.roles.latent)  # type: ignore[call-arg]
     caption = ("It is not so that " if rule.obstacle() else "") + _statement(rule, words)
-    return Show("Show this graph", with_edges(graph, edges_of(rule.mutilated)).with_roles(roles), f"{caption} E and O mark its two sides.")
+    return Show(
+        "Show this graph",
+        with_edges(graph, edges_of(rule.mutilated)).with_roles(roles),
+        f"{caption} E and O mark its two sides.",
+    )
 
 
 def rule_check(
@@ -83,12 +89,17 @@ def rule_check(
     before, after = (notation.line(rule.graph, [term]) for term in (rule.before, rule.after))
     if obstacle is None:
         yield Row(
-            f"Rule {number} applies", _statement(rule, words), Tone.GOOD, actions=(show,), formula=f"{before} = {after}"
+            f"Rule {number} applies",
+            _statement(rule, words),
+            Tone.GOOD,
+            actions=(show,),
+            formula=f"{before} = {after}",
         )
     else:
         yield Row(
             f"Rule {number} does not apply",
-            f"It is not so that {_statement(rule, words)}", Tone.BAD,
+            f"It is not so that {_statement(rule, words)}",
+            Tone.BAD,
             actions=(show,),
             formula=f"{before} ≠ {after}, in general",
         )

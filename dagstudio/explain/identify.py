@@ -83,13 +83,20 @@ class Report:
 
     def formula_row(self, expression: Expression, text: str = "", detail: str = "") -> Row:
         question = self._question
-        query = [question.names(nodes) for nodes in (question.outcomes, question.exposures, self.strategies.given)]
+        query = [
+            question.names(nodes) for nodes in (question.outcomes, question.exposures, self.strategies.given)
+        ]
         outer = [name for names in query for name in names]
         if spare := expression.free.difference(outer, question.graph.roles.selected):
             detail = f"{detail} It gives the same result for any value of {self._words.names(spare)}.".strip()
         notation = rich(self._words.name)
         # Not P(y | do(x), s): that is about those who would be selected after the intervention.
-        left, latex_left = (("{}" if question.representative_sample else n.among_selected).format(n.term(query[0], query[1], query[2])) for n in (notation, LATEX))
+        left, latex_left = (
+            ("{}" if question.representative_sample else n.among_selected).format(
+                n.term(query[0], query[1], query[2])
+            )
+            for n in (notation, LATEX)
+        )
         latex = f"{latex_left} = {LATEX.expression(expression, outer)}"
         short, letters = abbreviated(expression, outer, {*question.graph.nodes, *self._words.labels.values()})
         detail = " ".join(

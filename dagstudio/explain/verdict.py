@@ -83,7 +83,11 @@ def headline(question: Question, verdict: Verdict, words: Words, most: int = 5) 
     else:
         label = f"Stop adjusting for {words.names(dropped, 3)}"
     if len(label) > 64:
-        label = f"Adjust for the suggested {counted(len(verdict.fix), 'variable')}" if verdict.fix else "Adjust for nothing"
+        label = (
+            f"Adjust for the suggested {counted(len(verdict.fix), 'variable')}"
+            if verdict.fix
+            else "Adjust for nothing"
+        )
     return Row(f"Biased: {reason}.", "", Tone.BAD, spotlight, (Edit.adjusting(verdict.fix, label),))
 
 
@@ -112,7 +116,11 @@ def _reason(question: Question, verdict: Verdict, words: Words, most: int) -> st
     node, ancestor, path = words.name(verdict.node), words.name(verdict.ancestor), verdict.path
     drawn = words.path(path, most + 1) if path else ""
     if verdict.reason is Reason.OPEN_PATH and path:
-        if path.deciders and verdict.fix is None and path.deciders[0].opened_by not in question.graph.roles.selected:
+        if (
+            path.deciders
+            and verdict.fix is None
+            and path.deciders[0].opened_by not in question.graph.roles.selected
+        ):
             return f"{words.name(path.deciders[0].node)} is needed to close one path, but as a collider it opens {drawn}"
         if path.deciders:
             cause = words.junction(path.deciders[0])

@@ -72,6 +72,7 @@ def _members(question: Question, words: Words) -> Iterator[Row]:
         show = Show(
             "Show",
             views.with_edges(graph, edges, GraphType.DAG),
-            f"Member {number} of the equivalence class. {difference}", adoptable=True,
+            f"Member {number} of the equivalence class. {difference}",
+            adoptable=True,
         )
         yield Row(f"Member {number}", difference, actions=(show,))

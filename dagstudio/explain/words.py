@@ -35,11 +35,33 @@ TEST_TITLES = {
 }
 ALGORITHM_TITLES = {
     "pc": ("PC", "PC assumes no hidden common cause, no cycle, and no effects that cancel exactly."),
-    "fci": ("FCI", "FCI allows hidden common causes, and assumes no cycle, no selection and no effects that cancel."),
-    "ges": ("GES", "GES assumes no hidden common cause or cycle, and linear Gaussian or purely discrete relations."),
-    "boss": ("BOSS", "BOSS assumes what GES does. It is slower, and usually the most accurate on linear data."),
-    "lingam": ("DirectLiNGAM", "LiNGAM assumes linear effects, non-Gaussian noise and no hidden common cause."),
-    "ica-lingam": ("ICA-LiNGAM", "LiNGAM assumes linear effects, non-Gaussian noise and no hidden common cause."),
+    "fci": (
+        "FCI",
+        "FCI allows hidden common causes, and assumes no cycle, no selection and no effects that cancel.",
+    ),
+    "ges": (
+        "GES",
+        "GES assumes no hidden common cause or cycle, and linear Gaussian or purely discrete relations.",
+    ),
+    "boss": (
+        "BOSS",
+        "BOSS assumes what GES does. It is slower, and usually the most accurate on linear data.",
+    ),
+    "lingam": (
+        "DirectLiNGAM",
+        "LiNGAM assumes linear effects, non-Gaussian noise and no hidden common cause.",
+    ),
+    "ica-lingam": (
+        "ICA-LiNGAM",
+        "LiNGAM assumes linear effects, non-Gaussian noise and no hidden common cause.",
+    ),
+}
+SCRIPTS = {
+    "dagitty": "R, with dagitty",
+    "ggdag": "R, with ggdag",
+    "statsmodels": "Python, with statsmodels",
+    "dowhy": "Python, with DoWhy",
+    "pgmpy": "Python, with pgmpy",
 }
 PATH_KINDS = {"causal": "causal", "backdoor": "back-door", "other": "non-causal"}
 
@@ -115,7 +137,9 @@ def figure(value: float, scale: float | None = None) -> str:
         return "∞" if value > 0 else "−∞" if value < 0 else "undefined"
     size = scale if scale and math.isfinite(scale) and scale > 1e-7 * abs(value) else abs(value) / 10 or 1
     decimals = 1 - math.floor(math.log10(size))
-    return (f"{value:.3g}" if decimals > 8 else f"{round(value, max(decimals, 0)) + 0.0:,.{max(decimals, 0)}f}").replace("-", "−")
+    return (
+        f"{value:.3g}" if decimals > 8 else f"{round(value, max(decimals, 0)) + 0.0:,.{max(decimals, 0)}f}"
+    ).replace("-", "−")
 
 
 def with_interval(value: float, interval: tuple[float, float] | None) -> str:
@@ -131,5 +155,10 @@ def p_text(value: float) -> str:
 
 def run_title(run: Run) -> str:
     settings = run.settings
-    details = [settings.test and f"{settings.test}, α = {settings.alpha:g}", settings.score and settings.score.upper().replace("EU", "eu")]
-    return ALGORITHM_TITLES[settings.algorithm or "pc"][0] + "".join(f" ({detail})" for detail in details if detail)
+    details = [
+        settings.test and f"{settings.test}, α = {settings.alpha:g}",
+        settings.score and settings.score.upper().replace("EU", "eu"),
+    ]
+    return ALGORITHM_TITLES[settings.algorithm or "pc"][0] + "".join(
+        f" ({detail})" for detail in details if detail
+    )

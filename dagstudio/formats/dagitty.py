@@ -101,7 +101,9 @@ def revise(document: Document, text: str) -> Document:
     attributes = dict(revised.attributes)
     if attributes.get("bb") == _frame(document) and "bb" not in document.attributes:
         del attributes["bb"]
-    return replace(revised, nodes=nodes, edges=edges, attributes=attributes, study=document.study)
+    return replace(
+        revised, nodes=nodes, edges=edges, attributes=attributes, study=document.study.among(nodes)
+    )
 
 
 def _blank(text: str) -> str:
@@ -247,7 +249,9 @@ def mechanism_text(document: Document) -> str:
     """Just what decides the data that the document simulates."""
     roles = Roles(latent=document.graph.roles.latent, selected=document.graph.roles.selected)
     nodes = {
-        name: NodeInfo(attributes={key: info.attributes[key] for key in mechanisms.NODE_KEYS if key in info.attributes})
+        name: NodeInfo(
+            attributes={key: info.attributes[key] for key in mechanisms.NODE_KEYS if key in info.attributes}
+        )
         for name, info in document.nodes.items()
     }
     edges = {

@@ -40,7 +40,6 @@ _GRAMMAR = r"""
 """
 _KEYWORDS = re.compile("node|edge|graph|digraph|subgraph|strict", re.I)
 _ARROW_SHAPES = {">": "normal", "@": "odot", "-": "none"}
-_KIND_OF_MARKS = {kind.marks: kind for kind in Kind}
 _LAYOUT_OUTPUT = ("pos", "lp", "xlp", "head_lp", "tail_lp", "bb")  # stale as soon as anything moves
 _PINNED = {"layout": "neato", "inputscale": "72", "splines": "true"}  # makes Graphviz keep the positions
 
@@ -104,13 +103,11 @@ class _Reader:
             if "invis" in attributes.get("style", ""):
                 continue  # It only steers Graphviz's layout.
             marks = _take_marks(attributes, "forward" if arrow == "->" else "none")
-            forward = marks in _KIND_OF_MARKS
-            kind = _KIND_OF_MARKS[marks if forward else marks[::-1]]
-            if kind is Kind.BIDIRECTED and attributes.get("style") == "dashed":
+            if marks == Kind.BIDIRECTED.marks and attributes.get("style") == "dashed":
                 del attributes["style"]
             with located(arrow):
                 for a, b in self._expansion.pairs(left, right):
-                    self.draft.add_edge(Edge(a, kind, b) if forward else Edge(b, kind, a), attributes)
+                    self.draft.add_edge(Edge.between(a, *marks, b), attributes)
         return [name for term in terms for name in term]
 
     def _term(self, term: Name | Group, defaults: Mapping[str, Attributes]) -> list[str]:

@@ -7,9 +7,11 @@ from pathlib import Path, PureWindowsPath
 
 from dagstudio.disk import encoding_of, write_bytes
 from dagstudio.document import Document, edits
-from dagstudio.document.study import revised
+from dagstudio.document.study import FigureSettings, overridden, revised
+from dagstudio.drawing.chart import chart
 from dagstudio.drawing.figure import figure
 from dagstudio.drawing.placement import rescaled
+from dagstudio.drawing.plot import Plot
 from dagstudio.formats.table import NATIVE, Format, format_for, format_of_text
 from dagstudio.graph import FormatError, GraphError
 
@@ -22,7 +24,9 @@ def parse(text: str, path: Path | None = None) -> Document:
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     entry = format_of_text(text, path)
     try:  # A Mac writes é as e and an accent, which would make two variables of one name.
-        document: Document = entry.module.read(text if entry is NATIVE else unicodedata.normalize("NFC", text))
+        document: Document = entry.module.read(
+            text if entry is NATIVE else unicodedata.normalize("NFC", text)
+        )
     except GraphError as error:
         raise FormatError(str(error)) from None
     return document if entry is NATIVE else rescaled(document)
@@ -45,12 +49,32 @@ def read(path: str | os.PathLike[str]) -> Document:
 
 
 def render(document: Document, entry: Format) -> bytes:
-    content: str | bytes = entry.module.write(figure(document) if entry.picture else document)
+    return _encoded(entry.module.write(figure(document) if entry.picture else document))
+
+
+def restyled(document: Document, look: dict[str, object]) -> Document:
+    return edits.update_study(document, figure=overridden(document.study.figure, look)) if look else document
+
+
+def write_plot(plot: Plot, path: Path, settings: FigureSettings) -> None:
+    entry = format_for(path)
+    if not entry.picture:
+        raise FormatError(f"A plot cannot be written as {entry.title}.")
+    write_bytes(path, _encoded(entry.module.write(chart(plot, settings))))
+
+
+def _encoded(content: str | bytes) -> bytes:
     return content.encode() if isinstance(content, str) else content
 
 
-def write(document: Document, path: str | os.PathLike[str], to: str | None = None) -> list[str]:
-    """Writes in the format named by `to` or by the extension, and returns what that format lost."""
+def write(
+    document: Document, path: str | os.PathLike[str], to: str | None = None, **look: object
+) -> list[str]:
+    """Writes in the format named by `to` or by the extension, and returns what that format lost.
+
+    `look` overrides the document's settings for pictures: style, paths, legend, transparent and dpi.
+    """
+    document = restyled(document, look)
     entry = format_for(Path(path), to)
     write_bytes(Path(path), render(_relinked(document, Path(path).parent, absolute=False), entry))
     return entry.losses(document)

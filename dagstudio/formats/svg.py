@@ -35,15 +35,16 @@ def _stroke(pen: Pen | None) -> str:
 
 def _element(mark: Mark) -> str:
     if isinstance(mark, Box):
+        across, down = (mark.width / 2, mark.height / 2) if mark.oval else (mark.radius, mark.radius)
         x, y = mark.centre.shifted(-mark.width / 2, -mark.height / 2)
         return (
             f'<rect x="{x:.2f}" y="{y:.2f}" width="{mark.width:.2f}" height="{mark.height:.2f}" '
-            f'rx="{mark.radius:.2f}" fill="{mark.fill or "none"}"{_stroke(mark.pen)}/>'
+            f'rx="{across:.2f}" ry="{down:.2f}" fill="{mark.fill or "none"}"{_stroke(mark.pen)}/>'
         )
     if isinstance(mark, Curve | Polygon):
         first, *rest = (f"{x:.2f},{y:.2f}" for x, y in mark.points)
         if isinstance(mark, Polygon):
-            return f'<polygon points="{first} {" ".join(rest)}" fill="{mark.fill}"/>'
+            return f'<polygon points="{first} {" ".join(rest)}" fill="{mark.fill}"{_stroke(mark.pen)}/>'
         return f'<path d="M{first} {"L" if len(rest) == 1 else "Q"}{" ".join(rest)}" fill="none"{_stroke(mark.pen)}/>'
     style = ' text-anchor="middle"' * mark.centred + ' font-weight="bold"' * mark.bold
     return (

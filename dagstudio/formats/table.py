@@ -15,25 +15,31 @@ from dagstudio.graph import FormatError
 class Part(Enum):
     """What a format may fail to hold."""
 
-    ROLES = "roles"
+    ENDS = "exposures and outcomes"
+    CONDITIONING = "which variables are adjusted or selected"
+    UNOBSERVED = "which variables are unobserved"
     POSITIONS = "positions"
     CURVES = "curves"
     ROUTES = "the exact course of edges that the layout routed"
     LABELS = "labels"
     NOTES = "notes"
     ATTRIBUTES = "attributes"
-    STUDY = "the study's settings"
+    ANNOTATIONS = "annotations"
+    STUDY = "the link to data, settings and results"
 
 
 _PRESENT: dict[Part, Callable[[Document], object]] = {
-    Part.ROLES: lambda document: any(document.graph.roles),
+    Part.ENDS: lambda document: any(document.graph.roles[:2]),
+    Part.CONDITIONING: lambda document: document.graph.roles.adjusted | document.graph.roles.selected,
+    Part.UNOBSERVED: lambda document: document.graph.roles.latent,
     Part.POSITIONS: lambda document: any(info.position for info in document.nodes.values()),
     Part.CURVES: lambda document: any(len(info.bend) == 1 for info in document.edges.values()),
     Part.ROUTES: lambda document: any(len(info.bend) > 1 for info in document.edges.values()),
     Part.LABELS: lambda document: document.labels,
     Part.NOTES: lambda d: d.title or d.notes or any(i.notes for i in d.details),
     Part.ATTRIBUTES: lambda d: any(info.attributes for info in d.details),
-    Part.STUDY: lambda document: document.study != Study(),
+    Part.STUDY: lambda document: document.study != Study(annotations=document.study.annotations),
+    Part.ANNOTATIONS: lambda document: document.study.annotations,
 }
 _COMMENTS = r"(?:\s|#[^\n]*|//[^\n]*|/\*.*?\*/)*+"
 
@@ -62,34 +68,84 @@ class Format:
         return lost + list(getattr(self.module, "caveats", lambda _: ())(document))
 
 
+_ALL, _STUDY = frozenset(Part), frozenset({Part.ANNOTATIONS, Part.STUDY})
 FORMATS = {
     entry.name: entry
     for entry in (
         Format("dagstudio", "DAG Studio document", (".dagstudio",), r'\{\s*"format"\s*:'),
-        Format("json", "Graph object", (".json",), r'\{\s*"\w+"\s*:', frozenset(Part) - {Part.ROLES}),
         Format(
-            "dot",
-            "Graphviz DOT",
-            (".dot", ".gv"),
-            r"(strict\s+)?(di)?graph\b[^{\[]*\{(?!.*<-[>\s])",
-            frozenset({Part.STUDY}),
+            "json",
+            "Graph object",
+            (".json",),
+            r'\{\s*"\w+"\s*:',
+            _ALL - {Part.ENDS, Part.CONDITIONING, Part.UNOBSERVED},
         ),
+        Format(
+            "dot", "Graphviz DOT", (".dot", ".gv"), r"(strict\s+)?(di)?graph\b[^{\[]*\{(?!.*<-[>\s])", _STUDY
+        ),
+        Format("gml", "GML", (".gml",), r"""(\w+\s+("[^"]*"|[\d.]+)\s+)*graph\s*\[""", _STUDY),
+        Format("graphml", "GraphML", (".graphml",), r"<(\?xml|graphml|!--)", _STUDY),
         Format(
             "dagitty",
             "DAGitty model text",
             (".dagitty", ".dag", ".txt"),
             r"(p?dag|mag|pag|digraph|graph)\b[^{\[\n>-]*\s*\{",
-            frozenset({Part.ROUTES, Part.STUDY}),
+            _STUDY | {Part.ROUTES},
         ),
+        Format(
+            "tetrad",
+            "Tetrad text graph",
+            (".tetrad.txt", ".tetrad"),
+            "graph nodes:",
+            _ALL - {Part.UNOBSERVED},
+        ),
+        Format(
+            "ggdag",
+            "ggdag call",
+            (".r",),
+            r".*?\bdagify\s*\(",
+            _ALL - {Part.ENDS, Part.UNOBSERVED, Part.POSITIONS, Part.LABELS},
+        ),
+        Format(
+            "edges",
+            "Edge list",
+            (".csv", ".tsv"),
+            r"""(sep=.\s+)?["']?(from|source|parent|cause)["']? *[,;\t]""",
+            _ALL,
+        ),
+        Format(
+            "matrix",
+            "Adjacency matrix",
+            (".matrix.csv",),
+            r"""(""|(?<=\t))?[,;]?[^\n{>]*\n([^\n,;\t]*([,;\t] *"?[01]"?)+(\n|$))+\s*$""",
+            _ALL,
+        ),
+        Format(
+            "mermaid",
+            "Mermaid flowchart",
+            (".mmd", ".mermaid"),
+            None,
+            _ALL - {Part.ENDS, Part.CONDITIONING, Part.UNOBSERVED, Part.LABELS},
+        ),
+        Format("lavaan", "lavaan model", (".lav", ".lavaan"), None, _ALL - {Part.UNOBSERVED}),
         Format("svg", "SVG picture", (".svg",), picture=True),
+        Format("pdf", "PDF picture", (".pdf",), picture=True),
         Format("png", "PNG picture", (".png",), picture=True),
+        Format("tikz", "TikZ picture", (".tex", ".tikz"), picture=True),
     )
 }
 NATIVE = FORMATS["dagstudio"]
 
 
 def by_extension(path: PurePath) -> Format | None:
-    return next((entry for entry in FORMATS.values() if path.suffix.lower() in entry.extensions), None)
+    """The longest that fits, so that .tetrad.txt wins over .txt."""
+    endings = {
+        ending: entry
+        for entry in FORMATS.values()
+        for ending in entry.extensions
+        if path.name.lower().endswith(ending)
+    }
+    return endings[max(endings, key=len)] if endings else None
 
 
 def format_for(path: PurePath, name: str | None = None) -> Format:
@@ -108,4 +164,7 @@ def format_of_text(text: str, path: PurePath | None = None) -> Format:
     if hinted and hinted.signature is None:
         raise FormatError(f"A {hinted.title} can be written, but not opened.")
     choices = [hinted, *FORMATS.values()] if hinted else FORMATS.values()
-    return next((entry for entry in choices if entry.recognises(text)), hinted or FORMATS["dagitty"])
+    return next(
+        (entry for entry in choices if entry.recognises(text)),
+        FORMATS["dagitty"] if hinted is None or "dagitty(" in text else hinted,
+    )

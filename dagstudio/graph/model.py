@@ -78,6 +78,18 @@ class Edge(NamedTuple):
         """The edge with its ends in a fixed order where the kind has no direction."""
         return Edge(head, kind, tail) if head < tail and kind.symmetric else Edge(tail, kind, head)
 
+    @staticmethod
+    def between(first: str, at_first: str, at_second: str, second: str) -> "Edge":
+        """From the marks at its two ends."""
+        for kind in Kind:
+            if kind.marks in ((at_first, at_second), (at_second, at_first)):
+                return (
+                    Edge(first, kind, second)
+                    if kind.marks == (at_first, at_second)
+                    else Edge(second, kind, first)
+                )
+        raise GraphError(f"No edge has the marks {at_first} and {at_second}.")
+
 
 class Roles(NamedTuple):
     exposures: frozenset[str] = frozenset()

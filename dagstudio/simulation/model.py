@@ -31,7 +31,9 @@ class StructuralModel:
     def __init__(self, document: Document) -> None:
         graph = self.graph = document.graph
         if not graph.nodes or not Question(graph.with_roles(Roles())).is_dag:
-            raise QuestionError("Simulation needs a DAG with at least one variable. Decide the direction of every edge.")
+            raise QuestionError(
+                "Simulation needs a DAG with at least one variable. Decide the direction of every edge."
+            )
         self.order = [graph.nodes[node] for node in graph.structure.order]
         self.families = {name: mechanisms.family(document, name) for name in self.order}
         self._spreads = {name: mechanisms.noise_variance(document, name) ** 0.5 for name in self.order}
@@ -47,12 +49,26 @@ class StructuralModel:
 
     def noise(self, count: int, seed: int, batch: int = 0) -> Noise:
         """Each source has its own stream, so an edit to one part of the model leaves the rest of a sample alone."""
-        sources: dict[str | Edge, str] = {edge: "gaussian" for edge in self.graph.edges if edge.kind is Kind.BIDIRECTED}
+        sources: dict[str | Edge, str] = {
+            edge: "gaussian" for edge in self.graph.edges if edge.kind is Kind.BIDIRECTED
+        }
         sources.update(self.families.items())
         if count * len(sources) > MAX_CELLS:
-            raise DataError(f"{count:,} rows of {len(sources):,} variables are more than {MAX_CELLS:,} values, which is the limit.")
-        streams = {source: [seed, batch, zlib.crc32((source if isinstance(source, str) else " ".join(source)).encode())] for source in sources}
-        return {source: _NOISES[kind](np.random.default_rng(streams[source]), count) for source, kind in sources.items()}
+            raise DataError(
+                f"{count:,} rows of {len(sources):,} variables are more than {MAX_CELLS:,} values, which is the limit."
+            )
+        streams = {
+            source: [
+                seed,
+                batch,
+                zlib.crc32((source if isinstance(source, str) else " ".join(source)).encode()),
+            ]
+            for source in sources
+        }
+        return {
+            source: _NOISES[kind](np.random.default_rng(streams[source]), count)
+            for source, kind in sources.items()
+        }
 
     def values(self, noise: Noise, do: Mapping[str, float | Floats] | None = None) -> Values:
         values: Values = {}
@@ -65,13 +81,19 @@ class StructuralModel:
             for cause, beta in self._causes[name]:
                 linear += beta * (values[cause] if isinstance(cause, str) else noise[cause])
             if not np.all(np.abs(linear) < 1e100) or (kind == "count" and linear.max() > 20):
-                raise DataError(f"“{name}” grows too large to simulate. Lower the coefficients of the arrows into it.")
+                raise DataError(
+                    f"“{name}” grows too large to simulate. Lower the coefficients of the arrows into it."
+                )
             if kind == "count":
                 from scipy.stats import poisson
 
                 values[name] = poisson.ppf(own, np.exp(linear))
             else:
-                values[name] = (linear + own > 0).astype(float) if kind == "binary" else linear + self._spreads[name] * own
+                values[name] = (
+                    (linear + own > 0).astype(float)
+                    if kind == "binary"
+                    else linear + self._spreads[name] * own
+                )
         return values
 
     def sampled_noise(self, count: int, seed: int, do: Mapping[str, float] | None = None) -> Noise:
@@ -82,7 +104,9 @@ class StructuralModel:
         batches, found, size = [], 0, max(count, 5000)
         while found < count:
             if len(batches) * size > 1000 * max(found, 5):
-                raise DataError(f"Fewer than 1 in 1,000 units have {' and '.join(sorted(selected))} above zero. Raise the intercept.")
+                raise DataError(
+                    f"Fewer than 1 in 1,000 units have {' and '.join(sorted(selected))} above zero. Raise the intercept."
+                )
             noise = self.noise(size, seed, len(batches))
             values = self.values(noise, do)
             kept = np.logical_and.reduce([values[name] > 0 for name in selected])
@@ -98,18 +122,41 @@ class StructuralModel:
                 raise DataError(f"“{name}” cannot be set to {value:g}.")
         values = self.values(self.sampled_noise(rows, seed, do), do)
         hidden = roles.latent | (roles.selected - roles.exposures - roles.outcomes)
-        kinds: dict[str, ColumnKind] = {name: "binary" if kind == "binary" else "continuous" for name, kind in self.families.items()}
-        columns = [Column(name, values[name], declared=kinds[name]) for name in self.order if name not in hidden]
+        kinds: dict[str, ColumnKind] = {
+            name: "binary" if kind == "binary" else "continuous" for name, kind in self.families.items()
+        }
+        columns = [
+            Column(name, values[name], declared=kinds[name]) for name in self.order if name not in hidden
+        ]
         if not columns:
             raise DataError("Every variable is unobserved or selected, so there is nothing to record.")
-        return replace(Table.of(columns), notes=["Unobserved and selected variables are left out."] if hidden else [])
+        return replace(
+            Table.of(columns), notes=["Unobserved and selected variables are left out."] if hidden else []
+        )
 
-    def true_effect(self, exposures: list[str], outcome: str, seed: int, treated: bool = False, among_selected: bool = False, hold: Mapping[str, float] | None = None) -> float:
+    def true_effect(
+        self,
+        exposures: list[str],
+        outcome: str,
+        seed: int,
+        treated: bool = False,
+        among_selected: bool = False,
+        hold: Mapping[str, float] | None = None,
+    ) -> float:
         """1 against 0 for a binary exposure, and per unit for another; all exposures move together."""
         units = min(TRUTH_UNITS, MAX_CELLS // 20 // len(self.order))
         noise = self.sampled_noise(units, seed + 1) if among_selected else self.noise(units, seed + 1)
         seen = self.values(noise)
-        step = 1.0 if len(exposures) > 1 or self.families[exposures[0]] == "binary" else float(seen[exposures[0]].std()) / 4 or 1.0
+        step = (
+            1.0
+            if len(exposures) > 1 or self.families[exposures[0]] == "binary"
+            else float(seen[exposures[0]].std()) / 4 or 1.0
+        )
         middles = {name: 0.5 if self.families[name] == "binary" else seen[name] for name in exposures}
-        low, high = (self.values(noise, {**(hold or {}), **{n: middles[n] + side * step / 2 for n in exposures}})[outcome] for side in (-1, 1))
+        low, high = (
+            self.values(noise, {**(hold or {}), **{n: middles[n] + side * step / 2 for n in exposures}})[
+                outcome
+            ]
+            for side in (-1, 1)
+        )
         return float((high - low)[seen[exposures[0]] == 1 if treated else slice(None)].mean() / step)

@@ -25,7 +25,9 @@ _FINDINGS: dict[str, tuple[str, Tone, Colour, int]] = {
 def forest(result: CheckResult, words: Words) -> Plot:
     tests, series = result.tests[:_PLOTTED], []
     for finding, (title, _, colour, symbol) in _FINDINGS.items():
-        if own := [(test.estimate, -place, *test.ci) for place, test in enumerate(tests) if test.finding == finding]:
+        if own := [
+            (test.estimate, -place, *test.ci) for place, test in enumerate(tests) if test.finding == finding
+        ]:
             x, y, low, high = zip(*own, strict=True)
             series.append(Series("points", x, y, colour, title, low, high, symbol))
     title = "Implied independences" + (f": the worst {_PLOTTED}" if len(result.tests) > _PLOTTED else "")
@@ -34,7 +36,11 @@ def forest(result: CheckResult, words: Words) -> Plot:
 
 
 def _remedies(document: Document, test: TestResult, words: Words) -> Iterator[Edit]:
-    for edge in (Edge(test.a, Kind.DIRECTED, test.b), Edge(test.b, Kind.DIRECTED, test.a), Edge.of(test.a, Kind.BIDIRECTED, test.b)):
+    for edge in (
+        Edge(test.a, Kind.DIRECTED, test.b),
+        Edge(test.b, Kind.DIRECTED, test.a),
+        Edge.of(test.a, Kind.BIDIRECTED, test.b),
+    ):
         try:
             edits.check_edge(document.graph, edge)
         except GraphError:
@@ -63,17 +69,48 @@ def rows(document: Document, words: Words) -> Iterator[Row | Section]:
     roles = document.graph.roles._replace(exposures=frozenset(), outcomes=frozenset(), adjusted=frozenset())
     plain = Dataset(edits.with_roles(document, roles))
     result = plain.remembered(document.study.test, partial(plain.check, document.study.test))
-    worst = {Edge.of(test.a, Kind.UNDIRECTED, test.b): test for test in reversed(result.tests) if test.finding == "violated"}
-    strokes = tuple(Stroke(edge, Tone.BAD, "!", 1.5 + 5 * abs(test.estimate), True) for edge, test in list(worst.items())[-30:])
-    summary = Row(result.summary, "Dotted lines on the canvas mark the pairs." if worst else "", Tone.BAD if worst else Tone.PLAIN)
+    worst = {
+        Edge.of(test.a, Kind.UNDIRECTED, test.b): test
+        for test in reversed(result.tests)
+        if test.finding == "violated"
+    }
+    strokes = tuple(
+        Stroke(edge, Tone.BAD, "!", 1.5 + 5 * abs(test.estimate), True)
+        for edge, test in list(worst.items())[-30:]
+    )
+    summary = Row(
+        result.summary,
+        "Dotted lines on the canvas mark the pairs." if worst else "",
+        Tone.BAD if worst else Tone.PLAIN,
+    )
     if result.tests:
-        summary = replace(summary, plot=forest(result, words), backdrop=Spotlight(frozenset(document.nodes), strokes=strokes) if worst else None)
+        summary = replace(
+            summary,
+            plot=forest(result, words),
+            backdrop=Spotlight(frozenset(document.nodes), strokes=strokes) if worst else None,
+        )
     yield summary
     if result.unbound:
-        yield Row("", f"With no column, and so treated as unobserved: {words.names(result.unbound, 8)}.", Tone.WARNING)
+        yield Row(
+            "",
+            f"With no column, and so treated as unobserved: {words.names(result.unbound, 8)}.",
+            Tone.WARNING,
+        )
     if result.truncated:
-        yield Row("", f"The graph implies more than {MAX_TESTS:,} independences, so one is tested for each pair, up to that many.", Tone.WARNING)
+        yield Row(
+            "",
+            f"The graph implies more than {MAX_TESTS:,} independences, so one is tested for each pair, up to that many.",
+            Tone.WARNING,
+        )
     if result.tests:
-        yield Section("Tests, worst first", lambda: (test_row(document, test, words) for test in result.tests))
+        yield Section(
+            "Tests, worst first", lambda: (test_row(document, test, words) for test in result.tests)
+        )
     if result.untested:
-        yield Section("Not tested", lambda: (Row(words.independence([u.a], [u.b], u.given), u.reason, Tone.MUTED) for u in result.untested), size=5)
+        yield Section(
+            "Not tested",
+            lambda: (
+                Row(words.independence([u.a], [u.b], u.given), u.reason, Tone.MUTED) for u in result.untested
+            ),
+            size=5,
+        )

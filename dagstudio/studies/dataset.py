@@ -47,11 +47,15 @@ def _with_kinds(table: Table, kinds: Any) -> Table:
 def table_of(source: DataLink | Simulation | None) -> Table:
     """Kept from one job to the next, so that the worker never needs the table sent to it."""
     if source is None:
-        raise DataError("There are no data yet. Open a file, or simulate from the diagram, in the Data panel.")
+        raise DataError(
+            "There are no data yet. Open a file, or simulate from the diagram, in the Data panel."
+        )
     if isinstance(source, Simulation):
         return _with_kinds(_simulated(source.model, source.rows, source.seed), source.kinds)
     status = Path(source.path).stat() if Path(source.path).is_file() else None
-    return _with_kinds(_file(source.path, status and (status.st_mtime_ns, status.st_size), source.reading), source.kinds)
+    return _with_kinds(
+        _file(source.path, status and (status.st_mtime_ns, status.st_size), source.reading), source.kinds
+    )
 
 
 def describe(source: DataLink | Simulation) -> Description:
@@ -62,7 +66,10 @@ def cells(source: DataLink | Simulation, start: int, count: int) -> list[list[st
     """Some rows as text, column by column."""
     columns = table_of(source).columns.values()
     shown = (column.as_text or column for column in columns)
-    return [[column.level_name(value) if value == value else "" for value in column.values[start : start + count]] for column in shown]
+    return [
+        [column.level_name(value) if value == value else "" for value in column.values[start : start + count]]
+        for column in shown
+    ]
 
 
 class Dataset:
@@ -78,7 +85,11 @@ class Dataset:
         for name, title in self.bound.items():
             column = self.table.columns[title]
             chosen = column.repeated and binding.COLUMN in self.document.nodes[name].attributes
-            found[name] = column if name == title and not chosen else replace(column, name=name, problem=None if chosen else column.problem)
+            found[name] = (
+                column
+                if name == title and not chosen
+                else replace(column, name=name, problem=None if chosen else column.problem)
+            )
         for name in self.document.nodes.keys() - found.keys() - self.document.graph.roles.latent:
             if (twin := self.table.columns.get(f"{name} (1)")) and twin.repeated:
                 found[name] = replace(twin, name=name)
@@ -94,28 +105,50 @@ class Dataset:
     def check(self, test: TestName | None, seed: int = 1) -> CheckResult:
         return check(self.document.graph, {name: self.usable(name) for name in self.columns}, test, seed)
 
-    def estimation(self, settings: EstimateSettings, explicit: bool = False, allow_biased: bool = False) -> Estimation:
+    def estimation(
+        self, settings: EstimateSettings, explicit: bool = False, allow_biased: bool = False
+    ) -> Estimation:
         document = self.document
-        planner = Planner(document.graph, document.study.effect, self.columns, settings, (document.pinned("in"), document.pinned("out")))
-        weights, cluster = (self.table.usable(name) if name else None for name in (settings.weights, settings.cluster))
+        planner = Planner(
+            document.graph,
+            document.study.effect,
+            self.columns,
+            settings,
+            (document.pinned("in"), document.pinned("out")),
+        )
+        weights, cluster = (
+            self.table.usable(name) if name else None for name in (settings.weights, settings.cluster)
+        )
         return Estimation(planner, self.columns, settings, weights, cluster, explicit, allow_biased)
 
     @property
     def data_basis(self) -> str:
         """A fingerprint of the data as read."""
         kinds = [(name, column.declared) for name, column in self.table.columns.items()]
-        return hashlib.sha256(repr((self.table.fingerprint, self.table.reading, kinds)).encode()).hexdigest()[:16]
+        return hashlib.sha256(repr((self.table.fingerprint, self.table.reading, kinds)).encode()).hexdigest()[
+            :16
+        ]
 
     @property
     def basis(self) -> str:
         """A fingerprint of all that a kept estimate rests on. What is adjusted now is not part of it."""
         graph = self.document.graph.to_json() | {"adjusted": []}
-        return hashlib.sha256(repr((self.data_basis, graph, sorted(self.bound.items()))).encode()).hexdigest()[:16]
+        return hashlib.sha256(
+            repr((self.data_basis, graph, sorted(self.bound.items()))).encode()
+        ).hexdigest()[:16]
 
     def remembered(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """For the panels: turning a page or a topic must not compute a result again."""
         document = self.document
-        slot = _slot(self.table, document.graph, tuple(sorted(self.bound.items())), document.study.effect, document.pinned("in"), document.pinned("out"), key)
+        slot = _slot(
+            self.table,
+            document.graph,
+            tuple(sorted(self.bound.items())),
+            document.study.effect,
+            document.pinned("in"),
+            document.pinned("out"),
+            key,
+        )
         if not slot:
             slot.append(compute())
         result: Result = slot[0]

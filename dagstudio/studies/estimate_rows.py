@@ -18,7 +18,11 @@ from dagstudio.studies import estimate_plots as plots
 from dagstudio.studies.common import cautions
 from dagstudio.studies.dataset import Dataset, true_model
 
-_REFUTATIONS = {"placebo": "Placebo exposure", "random_cause": "Random common cause", "subsets": "Subsets of the data"}
+_REFUTATIONS = {
+    "placebo": "Placebo exposure",
+    "random_cause": "Random common cause",
+    "subsets": "Subsets of the data",
+}
 
 
 def estimation_of(dataset: Dataset) -> Estimation:
@@ -30,7 +34,9 @@ def how(result: EstimateResult, words: Words) -> str:
     parts = [METHOD_TITLES[result.method]]
     parts += [f"by {words.names(result.instruments)}"] * bool(result.instruments)
     if result.formula is None:
-        parts.append(f"adjusted for {words.names(result.adjusted)}" if result.adjusted else "with no adjustment")
+        parts.append(
+            f"adjusted for {words.names(result.adjusted)}" if result.adjusted else "with no adjustment"
+        )
     dropped = f"; {result.dropped:,} dropped for missing values" * bool(result.dropped)
     return f"{', '.join(parts)}. {counted(result.n, 'row')}{dropped}."
 
@@ -47,12 +53,27 @@ def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
     if result.biased:
         yield Row(result.biased, tone=Tone.BAD)
     for contrast in others:
-        yield Row(with_interval(contrast.estimate, contrast.ci), f"For {contrast.contrast}. {ratios(contrast)}".strip())
-    stage = f" First-stage F = {result.first_stage.f_statistic:.1f}; the interval is Anderson and Rubin's." if result.first_stage else ""
-    yield Row("", f"{how(result, words)} {result.reason}{stage}", spotlight=Spotlight.on(ringed=result.adjusted + result.instruments) if result.formula is None else None)
+        yield Row(
+            with_interval(contrast.estimate, contrast.ci),
+            f"For {contrast.contrast}. {ratios(contrast)}".strip(),
+        )
+    stage = (
+        f" First-stage F = {result.first_stage.f_statistic:.1f}; the interval is Anderson and Rubin's."
+        if result.first_stage
+        else ""
+    )
+    yield Row(
+        "",
+        f"{how(result, words)} {result.reason}{stage}",
+        spotlight=Spotlight.on(ringed=result.adjusted + result.instruments)
+        if result.formula is None
+        else None,
+    )
     for group in result.subgroups:
         numbers = "; ".join(with_interval(contrast.estimate, contrast.ci) for contrast in group.contrasts)
-        yield Row(f"{group.group}: {numbers or 'no estimate'}", group.problem or counted(group.n, "row") + ".")
+        yield Row(
+            f"{group.group}: {numbers or 'no estimate'}", group.problem or counted(group.n, "row") + "."
+        )
     yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
     yield from (Row("", note, Tone.MUTED) for note in result.notes)
 
@@ -60,10 +81,18 @@ def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
 def _truth(dataset: Dataset, estimation: Estimation) -> float | None:
     """Of the model that the data were simulated from, where it is the same contrast."""
     settings, question, bound = estimation.settings, estimation.planner.question, dataset.bound
-    if dataset.simulation is None or settings.reference or settings.weights or settings.hold or question.effect != "total":
+    if (
+        dataset.simulation is None
+        or settings.reference
+        or settings.weights
+        or settings.hold
+        or question.effect != "total"
+    ):
         return None
     model = true_model(dataset.simulation.model)
-    exposures, (outcome,) = ([bound[name] for name in question.names(nodes)] for nodes in (question.exposures, question.outcomes))
+    exposures, (outcome,) = (
+        [bound[name] for name in question.names(nodes)] for nodes in (question.exposures, question.outcomes)
+    )
     if settings.target == "treated" and model.families[exposures[0]] != "binary":
         return None
     return model.true_effect(exposures, outcome, dataset.simulation.seed, settings.target == "treated")
@@ -76,7 +105,13 @@ def alternative_row(one: Alternative, words: Words, current: frozenset[str]) -> 
     detail = one.problem or plan.biased or (f"With {words.names(used, 10)}." if used else "")
     adjusts = plan.method in BY_ADJUSTMENT and not plan.biased and set(plan.adjusted) != current
     tone = Tone.BAD if plan.biased else Tone.WARNING if one.problem else Tone.PLAIN
-    return Row(f"{one.title}: {numbers}", detail, tone, Spotlight.on(ringed=used) if used else None, (Edit.adjusting(plan.adjusted),) * adjusts)
+    return Row(
+        f"{one.title}: {numbers}",
+        detail,
+        tone,
+        Spotlight.on(ringed=used) if used else None,
+        (Edit.adjusting(plan.adjusted),) * adjusts,
+    )
 
 
 def _keep(document: Document, kept: KeptEstimate) -> Document:
@@ -91,8 +126,13 @@ def kept_rows(dataset: Dataset) -> Iterator[Row]:
     for place, kept in enumerate(dataset.document.study.kept):
         outdated = kept.basis != dataset.basis
         prefix = "Outdated: the graph or the data have changed since. " * outdated
-        actions = (Edit("Use its settings", partial(edits.update_study, estimate=kept.settings)), Edit("Remove", partial(_forget, place=place)))
-        yield Row(kept.summary, prefix + kept.detail, Tone.WARNING if outdated else Tone.PLAIN, actions=actions)
+        actions = (
+            Edit("Use its settings", partial(edits.update_study, estimate=kept.settings)),
+            Edit("Remove", partial(_forget, place=place)),
+        )
+        yield Row(
+            kept.summary, prefix + kept.detail, Tone.WARNING if outdated else Tone.PLAIN, actions=actions
+        )
 
 
 def effect_rows(document: Document, words: Words) -> Iterator[Row | Section]:
@@ -102,39 +142,78 @@ def effect_rows(document: Document, words: Words) -> Iterator[Row | Section]:
     try:
         result = estimation.result
         yield from result_rows(result, words)
-        kept = KeptEstimate(with_interval(result.estimate, result.ci), f"{result.estimand} {how(result, words)}", estimation.settings, dataset.basis)
+        kept = KeptEstimate(
+            with_interval(result.estimate, result.ci),
+            f"{result.estimand} {how(result, words)}",
+            estimation.settings,
+            dataset.basis,
+        )
         if kept not in document.study.kept:
             yield Row("", actions=(Edit("Keep this result", partial(_keep, kept=kept)),))
     except Biased as refusal:
-        yield Row("No estimate, as the current set is biased. It is shown below only for comparison.", str(refusal), Tone.BAD)
+        yield Row(
+            "No estimate, as the current set is biased. It is shown below only for comparison.",
+            str(refusal),
+            Tone.BAD,
+        )
     except DagStudioError as refusal:
         yield Row(str(refusal), tone=Tone.IMPOSSIBLE)
     alternatives, sample = estimation.comparison
     truth = _truth(dataset, estimation)
     if sample and any(one.contrast and not one.plan.biased for one in alternatives):
         known = "" if truth is None else f" The true effect is {figure(truth, 0.02)}."
-        yield Row("", f"Compared on the same {counted(sample.rows, 'row')}.{known}", plot=plots.forest(alternatives, truth))
-        yield Section("Sets and strategies", lambda: (alternative_row(one, words, document.graph.roles.adjusted) for one in alternatives))
+        yield Row(
+            "",
+            f"Compared on the same {counted(sample.rows, 'row')}.{known}",
+            plot=plots.forest(alternatives, truth),
+        )
+        yield Section(
+            "Sets and strategies",
+            lambda: (alternative_row(one, words, document.graph.roles.adjusted) for one in alternatives),
+        )
     if document.study.kept:
         yield Section("Kept results", partial(kept_rows, dataset))
 
 
 def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
-    model, treated, plan = estimation.effects.adjuster, estimation.settings.target == "treated", estimation.plan
+    model, treated, plan = (
+        estimation.effects.adjuster,
+        estimation.settings.target == "treated",
+        estimation.plan,
+    )
     if model is None:
         raise DataError("Overlap, balance and dose-response are shown for estimates by adjustment.")
     exposure = words.name(plan.exposures[0])
     if model.levels is None:
         plot = plots.dose_response(diagnostics.dose_response(model), exposure, words.name(plan.outcome))
-        yield Row("Dose and response", "If this is far from straight, one effect per unit is only an average.", plot=plot)
+        yield Row(
+            "Dose and response",
+            "If this is far from straight, one effect per unit is only an average.",
+            plot=plot,
+        )
         return
     arms = diagnostics.arms(model, treated)
-    sizes = "; ".join(f"{arm.effective_rows:,.0f} of {arm.rows:,} for {exposure} = {arm.level}" for arm in arms)
-    yield Row("Overlap", f"Each group needs rows wherever the other has them. Effective sample size: {sizes}.", plot=plots.overlap(arms, exposure))
+    sizes = "; ".join(
+        f"{arm.effective_rows:,.0f} of {arm.rows:,} for {exposure} = {arm.level}" for arm in arms
+    )
+    yield Row(
+        "Overlap",
+        f"Each group needs rows wherever the other has them. Effective sample size: {sizes}.",
+        plot=plots.overlap(arms, exposure),
+    )
     if entries := diagnostics.balance(model, treated):
         poor = [entry.variable for entry in entries if abs(entry.after) > 0.1]
-        verdict = f"{words.names(poor, 6)} still differ by more than 0.1" if poor else "every covariate differs by less than 0.1"
-        yield Row("Balance", f"After weighting, {verdict} standard deviations.", Tone.WARNING if poor else Tone.GOOD, plot=plots.balance(entries, words))
+        verdict = (
+            f"{words.names(poor, 6)} still differ by more than 0.1"
+            if poor
+            else "every covariate differs by less than 0.1"
+        )
+        yield Row(
+            "Balance",
+            f"After weighting, {verdict} standard deviations.",
+            Tone.WARNING if poor else Tone.GOOD,
+            plot=plots.balance(entries, words),
+        )
 
 
 def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
@@ -145,7 +224,10 @@ def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
         plot=plots.contours(found, words),
     )
     for bound in found.bounds:
-        yield Row(f"A confounder {bound.times} × as strong as {words.name(found.benchmark)}: {figure(bound.estimate)}", tone=Tone.MUTED)
+        yield Row(
+            f"A confounder {bound.times} × as strong as {words.name(found.benchmark)}: {figure(bound.estimate)}",
+            tone=Tone.MUTED,
+        )
     approximate = " It is approximate, as it converts a standardised difference." * found.e_value_approximate
     yield Row(
         f"E-value: {found.e_value:.2f}, and {found.e_value_ci:.2f} for the interval",
@@ -155,7 +237,9 @@ def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
 
 def refutation_rows(tests: Iterable[Refutation], scale: float | None) -> Iterator[Row]:
     for test in tests:
-        mean, expected, low, high = (figure(value, scale) for value in (test.mean, test.expected, *test.range))
+        mean, expected, low, high = (
+            figure(value, scale) for value in (test.mean, test.expected, *test.range)
+        )
         detail = f"Expected {expected}; 95% of {test.draws} draws lie from {low} to {high}. {test.meaning}"
         yield Row(f"{_REFUTATIONS[test.name]}: {mean}", detail, Tone.GOOD if test.passed else Tone.BAD)
 

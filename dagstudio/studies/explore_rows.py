@@ -30,12 +30,19 @@ def _groups(sample: Sample, names: list[str], words: Words) -> Iterator[tuple[st
     for column in (sample.columns[name] for name in names):
         titles = ["low", "middle", "high"] if len(names) == 1 else ["low", "high"]
         cuts = np.quantile(column.values, np.arange(1, len(titles)) / len(titles))
-        binned = Column(column.name, 1.0 * np.searchsorted(cuts, column.values), value_labels={float(n): t for n, t in enumerate(titles)})
+        binned = Column(
+            column.name,
+            1.0 * np.searchsorted(cuts, column.values),
+            value_labels={float(n): t for n, t in enumerate(titles)},
+        )
         coarse.append(column if column.discrete else binned)
     codes = strata(coarse, sample.rows)[0]
     for code in sorted(np.argsort(-np.bincount(codes), kind="stable")[:_STRATA]):
         if len(members := np.flatnonzero(codes == code)) > 2:
-            yield ", ".join(f"{words.name(c.name)} {c.level_name(c.values[members[0]])}" for c in coarse), members
+            yield (
+                ", ".join(f"{words.name(c.name)} {c.level_name(c.values[members[0]])}" for c in coarse),
+                members,
+            )
 
 
 def rows(document: Document, words: Words, pair: tuple[str, ...], as_strata: bool) -> Iterator[Row]:
@@ -51,7 +58,9 @@ def rows(document: Document, words: Words, pair: tuple[str, ...], as_strata: boo
     x, y, rng = across.values, up.values, np.random.default_rng(0)
     labels, residual = [words.name(name) for name in pair], bool(given) and not as_strata
     has_slope = "categorical" not in (across.kind, up.kind)
-    crude, overall = _trend(x, y, style="dashes", colour="ink", name="All rows" if given and as_strata else "")
+    crude, overall = _trend(
+        x, y, style="dashes", colour="ink", name="All rows" if given and as_strata else ""
+    )
     findings = [f"Slope over all rows: {figure(crude)}"] * has_slope
     if residual and has_slope:
         design = sample.design(given, "linear")[0]
@@ -59,18 +68,47 @@ def rows(document: Document, words: Words, pair: tuple[str, ...], as_strata: boo
         slope, overall = _trend(x, y, style="line", colour="ink")
         findings.append(f"With {words.names(given)} taken out: {figure(slope)}")
     # Points of a discrete variable would sit on top of each other.
-    shown = [v + (rng.uniform(-0.15, 0.15, len(v)) * np.diff(c.levels).min(initial=1) if c.discrete and not (residual and has_slope) else 0) for c, v in ((across, x), (up, y))]
+    shown = [
+        v
+        + (
+            rng.uniform(-0.15, 0.15, len(v)) * np.diff(c.levels).min(initial=1)
+            if c.discrete and not (residual and has_slope)
+            else 0
+        )
+        for c, v in ((across, x), (up, y))
+    ]
     series = []
-    for place, (title, members) in enumerate(_groups(sample, given, words) if given and (as_strata or not has_slope) else [("", np.arange(sample.rows))]):
-        some, colour = rng.permutation(members)[: max(50, _POINTS * len(members) // sample.rows)], SERIES_COLOURS[place]
-        series.append(Series("cloud", shown[0][some].tolist(), shown[1][some].tolist(), colour, title, symbol=place))
+    for place, (title, members) in enumerate(
+        _groups(sample, given, words)
+        if given and (as_strata or not has_slope)
+        else [("", np.arange(sample.rows))]
+    ):
+        some, colour = (
+            rng.permutation(members)[: max(50, _POINTS * len(members) // sample.rows)],
+            SERIES_COLOURS[place],
+        )
+        series.append(
+            Series("cloud", shown[0][some].tolist(), shown[1][some].tolist(), colour, title, symbol=place)
+        )
         if title and has_slope and np.ptp(x[members]):
             slope, line = _trend(x[members], y[members], style="line", colour=colour)
             series.append(line)
             findings.append(f"Where {title}: {figure(slope)}")
-    names = [(float(level), across.level_name(level)) for level in across.levels[:12]] if across.discrete and not residual else []
+    names = (
+        [(float(level), across.level_name(level)) for level in across.levels[:12]]
+        if across.discrete and not residual
+        else []
+    )
     title = f"{labels[1]} against {labels[0]}" + (", adjusted" if residual and has_slope else "")
     plot = Plot(title, labels[0], labels[1], series + [overall] * has_slope, x_names=names)
     drawn = f" A random {_POINTS:,} are drawn." if sample.rows > _POINTS else ""
-    yield Row("", f"{sample.rows:,} complete rows.{drawn}" + ("" if given else " Adjust for a variable to see it taken out."), plot=plot)
-    yield from (Row(finding, tone=Tone.MUTED if not place and given else Tone.PLAIN) for place, finding in enumerate(findings))
+    yield Row(
+        "",
+        f"{sample.rows:,} complete rows.{drawn}"
+        + ("" if given else " Adjust for a variable to see it taken out."),
+        plot=plot,
+    )
+    yield from (
+        Row(finding, tone=Tone.MUTED if not place and given else Tone.PLAIN)
+        for place, finding in enumerate(findings)
+    )

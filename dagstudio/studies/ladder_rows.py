@@ -26,7 +26,9 @@ def rows(document: Document, words: Words, seed: int, unit: int) -> Iterator[Row
         raise QuestionError(f"“{x}” is constant in this model.")
     # Bins of equal count, or the values themselves where they are few.
     edges = np.unique(np.quantile(seen[x], np.linspace(0, 1, 10)[1:-1], method="lower"))
-    bins = np.unique(np.searchsorted(edges, seen[x]) if model.families[x] != "binary" else seen[x], return_inverse=True)[1]
+    bins = np.unique(
+        np.searchsorted(edges, seen[x]) if model.families[x] != "binary" else seen[x], return_inverse=True
+    )[1]
     doses, seeing = (np.bincount(bins, seen[name]) / np.bincount(bins) for name in (x, y))
     doing = [float(model.values(population, {x: dose})[y].mean()) for dose in doses]
     own = {source: np.full(len(doses), draws[(unit - 1) % units]) for source, draws in sampled.items()}
@@ -39,17 +41,34 @@ def rows(document: Document, words: Words, seed: int, unit: int) -> Iterator[Row
         Series("points", doses.tolist(), imagining.tolist(), "accent", f"Imagining unit {unit}"),
         Series("points", [had], [got], "ink", "As it was", symbol=3),
     ]
-    plot = Plot("Seeing, doing and imagining", cause, effect, series, x_names=[(0, "0"), (1, "1")] if binary else [])
-    step, association = "from 0 to 1" if binary else "per unit", float(np.cov(seen[x], seen[y])[0, 1] / seen[x].var(ddof=1))
+    plot = Plot(
+        "Seeing, doing and imagining", cause, effect, series, x_names=[(0, "0"), (1, "1")] if binary else []
+    )
+    step, association = (
+        "from 0 to 1" if binary else "per unit",
+        float(np.cov(seen[x], seen[y])[0, 1] / seen[x].var(ddof=1)),
+    )
     among = " in the selected sample" * bool(roles.selected)
     other = 1 - had if binary else had + 1
     would = float(model.values(own, {x: other})[y][0])
-    yield Row(f"Seeing: {figure(association, 0.2)}", f"P({effect} | {cause}). How {effect} differs{among}, {step} of {cause}.", plot=plot)
-    yield Row(f"Doing: {figure(model.true_effect([x], y, seed), 0.2)}", f"P({effect} | do({cause})). The true effect, {step}.", Tone.GOOD)
+    yield Row(
+        f"Seeing: {figure(association, 0.2)}",
+        f"P({effect} | {cause}). How {effect} differs{among}, {step} of {cause}.",
+        plot=plot,
+    )
+    yield Row(
+        f"Doing: {figure(model.true_effect([x], y, seed), 0.2)}",
+        f"P({effect} | do({cause})). The true effect, {step}.",
+        Tone.GOOD,
+    )
     yield Row(
         f"Imagining: {figure(would - got, 0.2)}",
         f"Unit {unit} had {cause} = {figure(had, 0.2)} and {effect} = {figure(got, 0.2)}. With the same noise and "
         f"{cause} = {figure(other, 0.2)}, it would have had {effect} = {figure(would, 0.2)}.",
         spotlight=Spotlight.on(ringed=[x, y]),
     )
-    yield Row("", "Select an edge or a variable to set its numbers in the inspector.", actions=(Request("Show coefficients", "command", "coefficients"),))
+    yield Row(
+        "",
+        "Select an edge or a variable to set its numbers in the inspector.",
+        actions=(Request("Show coefficients", "command", "coefficients"),),
+    )

@@ -72,7 +72,9 @@ class Files:
     def may_replace(self) -> bool:
         """Asks about unsaved changes."""
         self._finish_typing()
-        if self._session.unapplied_text and not ask(self._window, "The model text holds typing that is not in the diagram yet.", "Discard the typing"):
+        if self._session.unapplied_text and not ask(
+            self._window, "The model text holds typing that is not in the diagram yet.", "Discard the typing"
+        ):
             return False
         if not self._session.modified:
             return True

@@ -52,7 +52,7 @@ class VerdictBar(QWidget):
         if session.view:
             adopt = Edit("Use as my diagram", partial(_adopt, shown=session.shown))
             actions: tuple[Action, ...] = (Request("Back to my diagram", "command", "leave_view"), adopt)
-            
+
             shown = Row(
                 session.view.caption,
                 actions=actions if session.view.adoptable else actions[:1],

@@ -65,7 +65,7 @@ def documents(draw):
     bends = st.sampled_from([(), (Point(0.4, 0.25),)])
     edges = {Edge(a, draw(kinds), b): EdgeInfo(draw(bends), draw(prose), {"beta": "-0.5"}) for a, b in pairs}
     infos = {
-        name: NodeInfo(at, draw(prose), draw(prose), {"my key": "x y"})
+        name: NodeInfo(at, draw(prose), draw(prose), {"my_key": "x y"})
         for name, at in zip(nodes, positions, strict=True)
     }
     roles = Roles(*(draw(st.frozensets(st.sampled_from(nodes), max_size=2)) for _ in range(5)))
@@ -82,11 +82,15 @@ def test_what_a_format_claims_to_keep_comes_back(entry, document, tmp_path_facto
     try:
         dagstudio.write(document, path, entry.name)
     except FormatError as refusal:
-        assert entry.name not in ("dagstudio", "dagitty", "dot"), refusal
+        assert entry.name in ("ggdag", "matrix"), refusal
         return
     back = dagstudio.read(path)
     assert (back.graph.nodes, back.graph.edges) == (document.graph.nodes, document.graph.edges)
-    assert Part.ROLES in entry.drops or back.graph.roles == document.graph.roles
+    parts = (Part.ENDS, Part.ENDS, Part.CONDITIONING, Part.UNOBSERVED, Part.CONDITIONING)
+    assert all(
+        part in entry.drops or new == old
+        for part, new, old in zip(parts, back.graph.roles, document.graph.roles, strict=True)
+    )
     assert Part.LABELS in entry.drops or back.labels == document.labels
     for key, info in (*document.nodes.items(), *document.edges.items()):
         found = back.edges[key] if isinstance(key, Edge) else back.nodes[key]

@@ -45,8 +45,6 @@ class MarkItems:
         del self.items[kept:]
         for mark in marks[kept:]:
             item = _item_class(mark)()
-            if isinstance(mark, Polygon):
-                item.setPen(qt_pen(None))
             _update(item, None, mark)
             item.setZValue(depth)
             self._scene.addItem(item)
@@ -67,12 +65,12 @@ def _update(item: Any, old: Any, new: Mark) -> None:
         item.setPath(qt_path(new))
     else:
         moved = old is None or old.points != new.points
+        item.setPen(qt_pen(new.pen))
         if isinstance(new, Polygon):
             item.setBrush(qt_brush(new.fill))
             if moved:
                 item.setPolygon(qt_polygon(new))
         else:
-            item.setPen(qt_pen(new.pen))
             if moved and len(new.points) == 2:
                 item.setLine(*new.points[0], *new.points[1])
             elif moved:

@@ -30,7 +30,9 @@ class LegendStrip(QWidget):
             Role.OUTCOME,
             Role.ADJUSTED,
         }
-        statuses = {Status.CAUSAL, Status.BIASING, Status.BOTH, Status.CLOSED} if session.live.colouring else set()
+        statuses = (
+            {Status.CAUSAL, Status.BIASING, Status.BOTH, Status.CLOSED} if session.live.colouring else set()
+        )
         statuses |= {Status.CYCLE} if graph.structure.cycle else set()
         marks = legend(
             {*roles, *statuses, *(edge.kind for edge in graph.edges)},

@@ -60,7 +60,7 @@ class DiagramScene(QGraphicsScene):
         if session.live is not self._analysis:
             self._analysis, self.statuses = (
                 session.live,
-                statuses(session.shown.graph, session.live.colouring),
+                statuses(session.shown, session.live.colouring),
             )
         self._settled = self._settled.updated(session.shown)
         self._draw(self._settled)

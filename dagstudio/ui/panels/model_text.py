@@ -26,7 +26,9 @@ class ModelText(QWidget):
         self.editor.setFrameShape(QFrame.Shape.NoFrame)
         self.error = label()
         self._insist = button("Use this text", partial(self.apply, insist=True))
-        self._problem = holding(row(self.error, self._insist, button("Discard my typing", self._rewrite), margin=4))
+        self._problem = holding(
+            row(self.error, self._insist, button("Discard my typing", self._rewrite), margin=4)
+        )
         self._problem.layout().setStretch(0, 1)  # type: ignore[union-attr]
         self._problem.hide()
         self.setLayout(column(self.editor, self._problem, spacing=0))
@@ -50,7 +52,11 @@ class ModelText(QWidget):
 
     def _follow(self) -> None:
         """Typing that has an error stays, even as the canvas changes: it is the user's work too."""
-        if self.isVisible() and not self._session.unapplied_text and self._shown is not self._session.document:
+        if (
+            self.isVisible()
+            and not self._session.unapplied_text
+            and self._shown is not self._session.document
+        ):
             self._rewrite()
 
     def _rewrite(self) -> None:
@@ -73,7 +79,11 @@ class ModelText(QWidget):
             self._mark(error)
             return
         if self._shown is not self._session.document and not insist:
-            self._mark(FormatError("The diagram has changed since this text was written. Using it undoes those changes."))
+            self._mark(
+                FormatError(
+                    "The diagram has changed since this text was written. Using it undoes those changes."
+                )
+            )
             self._insist.show()
             return
         self._session.edit("Edit model text", lambda _: document, self._gesture)
@@ -84,7 +94,9 @@ class ModelText(QWidget):
         self._problem.setVisible(error is not None)
         self._insist.hide()
         if error:
-            QTimer.singleShot(0, self.editor, self.editor.ensureCursorVisible)  # once the message has taken its room
+            QTimer.singleShot(
+                0, self.editor, self.editor.ensureCursorVisible
+            )  # once the message has taken its room
         self.error.setText(f"✕ {str(error)[0].upper()}{str(error)[1:]}" if error else "")
         selections = []
         if error and error.line:

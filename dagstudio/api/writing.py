@@ -1,0 +1,34 @@
+"""The report, and scripts that repeat the analysis."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from dagstudio.api.data import load
+from dagstudio.document import Document
+from dagstudio.explain.words import SCRIPTS
+from dagstudio.graph import FormatError
+from dagstudio.studies.dataset import Dataset
+from dagstudio.writeup import python_code, r_code
+from dagstudio.writeup.recipe import recipe_for
+from dagstudio.writeup.report import write_report
+
+
+def _dataset(model: Document, data: Any, reading: dict[str, Any]) -> Dataset | None:
+    if data is None and not reading:
+        return Dataset(model) if model.study.source else None
+    return Dataset(model, load(data, model, **reading))
+
+
+def report(model: Document, path: str | os.PathLike[str], data: Any = None, **reading: Any) -> None:
+    """HTML or PDF, by the extension. Without `data`, it uses the data that the model is linked to, if any."""
+    write_report(model, _dataset(model, data, reading), Path(path))
+
+
+def code(model: Document, package: str, data: Any = None, **reading: Any) -> str:
+    if package not in SCRIPTS:
+        raise FormatError(f"There is no script for “{package}”. Use one of {', '.join(SCRIPTS)}.")
+    script = getattr(r_code if SCRIPTS[package].startswith("R") else python_code, f"{package}_script")
+    dataset = _dataset(model, data, reading)
+    preface = ["# Save the simulated data as data.csv first."] * bool(dataset and dataset.simulation)
+    return "\n".join([*preface, *script(model, recipe_for(dataset)), ""])

@@ -1,0 +1,18 @@
+"""`dagstudio code`."""
+
+from argparse import ArgumentParser, Namespace
+
+from dagstudio import formats
+from dagstudio.api.writing import code
+from dagstudio.cli.data_options import add_model_and_data, optional_table
+from dagstudio.explain.words import SCRIPTS
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_model_and_data(parser)
+    parser.add_argument("--for", dest="package", required=True, choices=SCRIPTS)
+
+
+def run(options: Namespace) -> None:
+    model = formats.read(options.model)
+    print(code(model, options.package, optional_table(options, model)), end="")

@@ -1,0 +1,81 @@
+"""An adjacency matrix in CSV. A row is a cause, and a column its effect; 1 both ways is an undirected edge."""
+
+import math
+
+from dagstudio.document import Document
+from dagstudio.formats.draft import Draft
+from dagstudio.formats.spreadsheet import Line, as_csv, lines_of
+from dagstudio.graph import Edge, FormatError, Kind
+from dagstudio.graph.model import check_size
+
+_WORDS = {"": 0.0, "false": 0.0, "true": 1.0}
+
+
+def _number(cell: str) -> float:
+    try:
+        return _WORDS[cell.lower()] if cell.lower() in _WORDS else float(cell.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def is_matrix(lines: list[Line]) -> bool:
+    (_, header), *rows = lines
+    count = len(rows)
+    return (
+        bool(rows)
+        and len(header) - count in (0, 1)
+        and all(math.isfinite(_number(cell)) for _, cells in rows for cell in cells[-count:])
+        and (len(rows[0][1]) == count or sorted(cells[0] for _, cells in rows) == sorted(header[-count:]))
+    )
+
+
+def read(text: str) -> Document:
+    (start, header), *rows = lines = lines_of(text)
+    if not is_matrix(lines):
+        raise FormatError("A matrix needs the same names across and down, and a number in every cell.", start)
+    names, weights = header[-len(rows) :], {}
+    check_size(len(names), 0)
+    if len(set(names)) < len(names):
+        raise FormatError("A name is in the header twice.", start)
+    for place, (number, cells) in enumerate(rows):
+        if len(cells) != len(rows[0][1]):
+            raise FormatError("This row has a different number of cells from the first.", number)
+        cause = cells[0] if len(cells) > len(names) else names[place]
+        weights |= {
+            (cause, name): value
+            for name, value in zip(names, map(_number, cells[-len(names) :]), strict=True)
+            if value
+        }
+    draft, weighted = Draft(), set(weights.values()) != {1}
+    for name in names:
+        draft.add_node(name)
+    for (tail, head), value in weights.items():
+        if (head, tail) in weights and weighted:
+            raise FormatError(
+                f"“{tail}” and “{head}” have numbers both ways. Tools disagree on what such codes mean, so use 0 and 1."
+            )
+        draft.add_edge(
+            Edge(tail, Kind.UNDIRECTED if (head, tail) in weights else Kind.DIRECTED, head),
+            {"beta": f"{value:g}"} if weighted else {},
+        )
+    return draft.document()
+
+
+def write(document: Document) -> str:
+    graph, structure = document.graph, document.graph.structure
+    for edge in graph.edges:
+        if (
+            edge.kind not in (Kind.DIRECTED, Kind.UNDIRECTED)
+            or Edge(edge.head, Kind.DIRECTED, edge.tail) in document.edges
+        ):
+            raise FormatError(
+                f"A matrix of 0 and 1 cannot express the edge {' '.join(edge)}. Use an edge list."
+            )
+    onward = (
+        children | loose for children, loose in zip(structure.children, structure.undirected, strict=True)
+    )
+    rows = (
+        [name, *f"{heads:0{len(graph.nodes)}b}"[::-1]]
+        for name, heads in zip(graph.nodes, onward, strict=True)
+    )
+    return as_csv([["", *graph.nodes], *rows])

@@ -1,0 +1,90 @@
+"""TikZ, as a cropped document that pdflatex compiles. The picture in it can be copied into a paper."""
+
+import re
+from collections.abc import Iterator
+
+from dagstudio.document import Document, Point
+from dagstudio.drawing.figure import Figure
+from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text
+from dagstudio.drawing.text import BASELINE, latex_text
+
+_POINTS = 0.75
+_LARGEST = 8000  # points; TeX's arithmetic overflows at about twice this
+_BEYOND_PDFLATEX = re.compile(
+    "[^ -~\xa1-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e–—‘’“”…€]"
+)
+_DOCUMENT = r"""\documentclass{article}
+\usepackage[T1]{fontenc}
+\usepackage{helvet}
+\usepackage{tikz}
+\begin{document}
+\setbox0=\hbox{%%
+%s}
+\pdfpagewidth=\wd0 \pdfpageheight=\ht0 \hoffset=-1in \voffset=-1in
+\shipout\box0
+\end{document}
+"""
+
+
+def caveats(document: Document) -> Iterator[str]:
+    if odd := {
+        c for name in document.nodes for c in _BEYOND_PDFLATEX.findall(latex_text(document.caption(name)))
+    }:
+        yield f"characters that pdflatex cannot set, such as “{min(odd)}” (they appear as code points)"
+
+
+def write(figure: Figure) -> str:
+    bounds = figure.bounds
+    scale = min(_POINTS, _LARGEST / max(bounds.width, bounds.height))
+
+    def at(point: Point) -> str:
+        return f"({(point.x - bounds.left) * scale:.2f},{(bounds.bottom - point.y) * scale:.2f})"
+
+    def options(fill: str | None, pen: Pen | None) -> list[str]:
+        found = [f"fill=c{fill[1:]}"] if fill else []
+        if pen:
+            found += [f"draw=c{pen.colour[1:]}", f"line width={pen.width * scale:.2f}bp"]
+            dashes = " ".join(
+                f"{'off' if place % 2 else 'on'} {length * scale:.2f}bp"
+                for place, length in enumerate(pen.dashes)
+            )
+            found += [f"dash pattern={dashes}"] * bool(dashes)
+        return found
+
+    def command(mark: Mark) -> str:
+        if isinstance(mark, Text):
+            size, weight = f"{mark.size * scale:.2f}", r"\bfseries" * mark.bold
+            style = rf"anchor=base{'' if mark.centred else ' west'},text=c{mark.colour[1:]},font=\sffamily{weight}\fontsize{{{size}}}{{{size}}}\selectfont"
+            text = _BEYOND_PDFLATEX.sub(lambda match: f"[U+{ord(match[0]):04X}]", latex_text(mark.text))
+            return rf"\node[{style}] at {at(mark.anchor.shifted(0, BASELINE * mark.size))} {{{text}}};"
+        style, shape = ",".join(options(None if isinstance(mark, Curve) else mark.fill, mark.pen)), ""
+        if isinstance(mark, Box) and mark.oval:
+            shape = (
+                f"{at(mark.centre)} ellipse ({mark.width * scale / 2:.2f} and {mark.height * scale / 2:.2f})"
+            )
+        elif isinstance(mark, Box):
+            style += f",rounded corners={mark.radius * scale:.2f}bp"
+            shape = " rectangle ".join(
+                at(mark.centre.shifted(side * mark.width / 2, side * mark.height / 2)) for side in (-1, 1)
+            )
+        elif isinstance(mark, Polygon) or len(mark.points) == 2:
+            shape = " -- ".join(map(at, mark.points)) + " -- cycle" * isinstance(mark, Polygon)
+        else:
+            shape = at(mark.points[0])
+            for start, control, end in zip(
+                mark.points[::2], mark.points[1::2], mark.points[2::2], strict=False
+            ):
+                shape += f" .. controls {at(start.towards(control, 2 / 3))} and {at(end.towards(control, 2 / 3))} .. {at(end)}"
+        return rf"\path[{style}] {shape};"
+
+    frame = Box(bounds.centre, bounds.width, bounds.height, 0, figure.background, None)
+    body = "\n".join(map(command, [frame, *figure.marks]))
+    colours = "".join(
+        rf"\definecolor{{c{code}}}{{HTML}}{{{code.upper()}}}" + "\n"
+        for code in sorted(set(re.findall("=c([0-9a-f]{6})", body)))
+    )
+    box = rf"\useasboundingbox (0,0) rectangle {at(Point(bounds.right, bounds.top))};"
+    return (
+        _DOCUMENT
+        % f"\\begin{{tikzpicture}}[x=1bp,y=1bp,inner sep=0]\n{colours}{box}\n{body}\n\\end{{tikzpicture}}"
+    )

@@ -1,0 +1,1 @@
+"""The work written up: the report, and scripts that repeat it. (`dagstudio.report` is the function.)"""

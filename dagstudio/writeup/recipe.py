@@ -1,0 +1,102 @@
+"""What a script needs to know to repeat an estimate, in no particular language."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from dagstudio.data.cells import MISSING
+from dagstudio.data.formats import READERS
+from dagstudio.data.table import Column
+from dagstudio.document.study import Family, Method, Reading
+from dagstudio.estimation.adjusting import outcome_family
+from dagstudio.estimation.effects import exposure_levels
+from dagstudio.graph import DagStudioError
+from dagstudio.studies.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Term:
+    """A column under a plain name of the script's own, so that no user's text gets into a formula."""
+
+    symbol: str
+    variable: str
+    column: str
+    factor: bool = False
+    squared: bool = False
+    one: str | float | None = None  # of a binary exposure or outcome: the value that counts as 1
+
+
+@dataclass(frozen=True)
+class Recipe:
+    path: str
+    reading: Reading
+    missing: tuple[str, ...]
+    method: Method
+    family: Family
+    exposure: Term
+    outcome: Term
+    covariates: list[Term]
+    instruments: list[Term]
+    weights: str | None
+    estimate: float
+
+    @property
+    def suffix(self) -> str:
+        suffix = Path(self.path).suffix.lower()
+        return ".csv" if READERS.get(suffix, READERS[".csv"]) == READERS[".csv"] else suffix
+
+    @property
+    def terms(self) -> list[Term]:
+        return [self.exposure, self.outcome, *self.covariates, *self.instruments]
+
+
+def recipe_for(dataset: Dataset | None) -> Recipe | str:
+    """Or the reason why there is none."""
+    if dataset is None:
+        return "Link data to the model to get the estimate too."
+    settings = dataset.document.study.estimate
+    try:
+        estimation = dataset.estimation(settings)
+        result, plan, sample = estimation.result, estimation.plan, estimation.sample
+    except DagStudioError as refusal:
+        return f"There is no estimate to repeat. {refusal}"
+    exposure, outcome = sample.columns[plan.exposures[0]], sample.columns[plan.outcome]
+    levels, family = (
+        exposure_levels(exposure, settings.reference),
+        outcome_family(sample, plan.outcome, settings),
+    )
+    coded = [
+        column
+        for column in sample.columns.values()
+        if column.label == "days since 1970" or (column.is_text and column.kind == "ordinal")
+    ]
+    if plan.method not in ("regression", "ipw", "aipw", "iv") or len(levels or "01") > 2 or coded:
+        return "Scripts cover regression, IPW, AIPW and instruments, on numbers and categories, with a binary or numeric exposure."
+    if settings.form == "spline" or settings.interactions or settings.target == "treated":
+        return "Scripts do not cover splines, interactions or the effect on the treated."
+
+    def term(symbol: str, column: Column, one: float | None = None, covariate: bool = False) -> Term:
+        value = None if one is None else column.level_name(one) if column.is_text else one
+        factor = one is None and column.kind in ("binary", "categorical")
+        squared = covariate and not factor and settings.form == "quadratic" and len(column.levels) > 2
+        return Term(symbol, column.name, dataset.bound[column.name], factor, squared, value)
+
+    return Recipe(
+        dataset.table.path or "data.csv",
+        dataset.table.reading,
+        (*MISSING, *dataset.table.reading.missing),
+        plan.method,
+        family,
+        term("x", exposure, levels[1] if levels else None),
+        term("y", outcome, float(outcome.levels[-1]) if outcome.kind == "binary" else None),
+        [
+            term(f"z{number}", sample.columns[name], covariate=True)
+            for number, name in enumerate(plan.adjusted, 1)
+        ],
+        [term(f"i{number}", sample.columns[name]) for number, name in enumerate(plan.instruments, 1)],
+        settings.weights and dataset.table.find(settings.weights).name,
+        result.estimate,
+    )
+
+
+def comment(text: str) -> str:
+    return "# " + " ".join(text.split())
