@@ -165,7 +165,7 @@ def _finding(outcome: Outcome, p_adjusted: float) -> Finding:
 
 
 def _summary(results: Sequence[TestResult]) -> str:
-    findings = [result.finding for result in results]
+    findings: list[str] = [result.finding for result in results]
     total, violated, small, unsure = (
         len(findings),
         *map(findings.count, ("violated", "small", "inconclusive")),

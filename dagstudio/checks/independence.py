@@ -174,7 +174,7 @@ def strata(columns: Sequence[Column], rows: int) -> tuple[Indices, int]:
 class ChiSquare(Test):
     """Summed over the strata. Levels that a stratum lacks count for no degrees of freedom."""
 
-    name = "chisq"
+    name: TestName = "chisq"
 
     def __init__(self, columns: Sequence[Column], seed: int = 1) -> None:
         super().__init__(columns)
@@ -235,7 +235,7 @@ class GSquare(ChiSquare):
 class Regression(Test):
     """Products of residuals (Shah and Peters 2020; Ankan and Textor 2023). It stays valid under unequal variances."""
 
-    name = "regression"
+    name: TestName = "regression"
 
     def __init__(self, columns: Sequence[Column], seed: int = 1) -> None:
         super().__init__(columns)

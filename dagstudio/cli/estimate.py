@@ -62,9 +62,10 @@ def run(options: Namespace) -> None:
         "refute",
         "sensitivity",
     )
+    settings["hold"] = assignments(options.hold)
     try:
         with progress_line():
-            result = estimate(model, table, **settings | {"hold": assignments(options.hold)})
+            result = estimate(model, table, **settings)
     except Biased as refusal:
         raise Biased(f"{refusal} Choose a valid set with --adjust, or insist with --allow-biased.") from None
     if options.json:

@@ -183,7 +183,7 @@ def _parse(path: Path, reading: Reading, skip: int, width: int) -> tuple[list[An
     if any(pa.types.is_binary(kind) for kind in table.schema.types):
         raise DataError(f"Part of the file is not in the encoding {reading.encoding}. Choose another.")
     columns, table = table.columns, None
-    series = []
+    series: list[Any] = []
     while columns:  # One at a time, so that the table is never in memory twice.
         column = columns.pop(0)
         if pa.types.is_integer(column.type) or pa.types.is_null(column.type):
@@ -209,3 +209,8 @@ def _is_remark(text: str, reading: Reading) -> bool:
 
 def _nullable(kind: Any) -> Any:
     return pd.BooleanDtype() if pa.types.is_boolean(kind) else None
+
+
+def preview(path: Path, encoding: str | None) -> str:
+    lines = first_lines(path, encoding)[0] if path.is_file() else []
+    return "".join(f"{number:>2}  {line.rstrip()[:300]}\n" for number, line in enumerate(lines[:30], 1))

@@ -116,7 +116,7 @@ def table_from(
             series = [column.iloc[kept] for column in series]
     if not series or not len(series[0]):
         raise DataError("The table has no rows of data.")
-    repeats, seen, columns = Counter(names), Counter[str](), []
+    repeats, seen, columns = Counter(names), Counter[str](), list[Column]()
     for place, (name, cells) in enumerate(zip(names, series, strict=True)):
         seen[name] += 1
         title = f"{name} ({seen[name]})" if name and repeats[name] > 1 else name or f"column {place + 1}"

@@ -38,5 +38,8 @@ class History:
             self._at += 1
             self._steps[self._at :] = [_Step(document, label, gesture)]
 
+    def amend(self, document: Document) -> None:
+        self._steps[self._at] = self._steps[self._at]._replace(document=document)
+
     def move(self, steps: int) -> None:
         self._at = max(0, min(self._at + steps, len(self._steps) - 1))

@@ -10,7 +10,7 @@ from dagstudio.causal.orientation import Pattern
 from dagstudio.document import edits, tiers
 from dagstudio.document.model import Document, EdgeInfo, NodeInfo
 from dagstudio.document.study import Knowledge, Run, revised
-from dagstudio.graph import CycleError, Edge, Graph, GraphError, GraphType, Kind
+from dagstudio.graph import CycleError, Edge, Graph, GraphError, GraphType, Kind, Roles
 
 
 class Agreement(StrEnum):
@@ -175,9 +175,7 @@ def result_graph(document: Document, run: Run, bound: Mapping[str, str]) -> Grap
     edges = (
         Edge(variable[a], kind, variable[b]) for a, kind, b in graph.edges if a in variable and b in variable
     )
-    roles = document.graph.roles._make(
-        names.intersection(variable.values()) for names in document.graph.roles
-    )
+    roles = Roles(*(names.intersection(variable.values()) for names in document.graph.roles))
     return Graph.of(variable.values(), edges, roles, graph.type)
 
 

@@ -108,7 +108,7 @@ def by_tiers(graph: Graph, breadths: Sequence[float], tiers: Mapping[int, Sequen
         layers.rank.setdefault(
             node, max((layers.rank.get(parent, 0) for parent in members(structure.parents[node])), default=0)
         )
-    joins = []
+    joins: list[tuple[int, int]] = []
     for link in _links(graph):
         early, late = sorted(link, key=layers.rank.__getitem__)
         lanes = layers.lanes[early, late] = []

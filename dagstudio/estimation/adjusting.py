@@ -277,7 +277,7 @@ class Adjuster:
         """For regression, which would extrapolate in silence. A linear model of the exposure is enough to see it."""
         if self.covariates.shape[1] == 1:
             return
-        for level in list(self._arms)[1:] or [None]:
+        for level in [None] if self.levels is None else self.levels[1:]:
             fit = Fit(
                 "linear",
                 self.covariates,

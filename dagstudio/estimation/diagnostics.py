@@ -82,11 +82,8 @@ def dose_response(model: Adjuster) -> list[Dose]:
     """The standardised mean outcome over the middle 96% of the exposure, which enters as a spline."""
     basis, sample = Basis.of(model.exposure, "spline"), model.sample
     fit, curve = model.outcome_model(basis), []
-    doses = (
-        model.exposure.levels
-        if model.exposure.discrete
-        else np.linspace(*np.quantile(model.exposure.values, [0.02, 0.98]), 21)
-    )
+    low, high = np.quantile(model.exposure.values, [0.02, 0.98])
+    doses = model.exposure.levels if model.exposure.discrete else np.linspace(low, high, 21)
     for dose in doses:
         mean, influence = model.standardised(fit, basis, np.full(sample.rows, dose))
         reach = sample.critical_value(len(fit.kept)) * float(np.sqrt((sample.units(influence) ** 2).sum()))

@@ -130,9 +130,9 @@ class _Conditional:
     def density(self, values: Mapping[str, Floats], rows: int) -> Floats:
         own = values[self._column.name]
         if self._column.discrete:
-            return (self._chances(values, rows) * (self._column.levels[:, None] == own)).sum(0)  # type: ignore[no-any-return]
+            return (self._chances(values, rows) * (self._column.levels[:, None] == own)).sum(0)
         variance = np.average(self._fits[0].residuals ** 2, weights=self._weights)
-        return np.exp(-((own - self.mean(values, rows)) ** 2) / (2 * variance)) / np.sqrt(variance)  # type: ignore[no-any-return]
+        return np.exp(-((own - self.mean(values, rows)) ** 2) / (2 * variance)) / np.sqrt(variance)
 
 
 def _spread_rows(weights: Floats, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -7,9 +7,9 @@ from dagstudio.formats.spreadsheet import as_csv, lines_of
 from dagstudio.graph import Edge, FormatError, Kind
 
 _HEADS = (
-    "from source parent cause tail v start node1".split(),
-    "to target child effect head w end node2".split(),
-)  # noqa: SIM905
+    ["from", "source", "parent", "cause", "tail", "v", "start", "node1"],
+    ["to", "target", "child", "effect", "head", "w", "end", "node2"],
+)
 _KIND_HEADS = ("kind", "type", "edge", "e", "direction", "interaction")
 _KINDS = {kind.name.lower(): kind for kind in Kind} | {str(kind): kind for kind in Kind}
 _KINDS |= {

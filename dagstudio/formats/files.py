@@ -10,7 +10,7 @@ from dagstudio.document import Document, edits
 from dagstudio.document.study import FigureSettings, overridden, revised
 from dagstudio.drawing.chart import chart
 from dagstudio.drawing.figure import figure
-from dagstudio.drawing.placement import rescaled
+from dagstudio.drawing.placement import placed, rescaled
 from dagstudio.drawing.plot import Plot
 from dagstudio.formats.table import NATIVE, Format, format_for, format_of_text
 from dagstudio.graph import FormatError, GraphError
@@ -46,6 +46,10 @@ def read(path: str | os.PathLike[str]) -> Document:
         raise FormatError(f"{error.strerror}.", source=str(path)) from None
     except FormatError as error:
         raise error.within(str(path)) from None
+
+
+def read_placed(path: Path) -> Document:
+    return placed(read(path))
 
 
 def render(document: Document, entry: Format) -> bytes:

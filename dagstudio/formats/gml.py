@@ -32,9 +32,8 @@ def read(text: str) -> Document:
     ) as error:
         place = re.search(r" at \((\d+), (\d+)\)", str(error))
         reason = str(error)[: place.start() if place else 200]
-        raise FormatError(
-            f"This is not valid GML: {reason}.", *map(int, place.groups() if place else ())
-        ) from None  # type: ignore[arg-type]
+        line, column = map(int, place.groups() if place else "00")
+        raise FormatError(f"This is not valid GML: {reason}.", line, column) from None
 
 
 def caveats(document: Document) -> Iterator[str]:

@@ -33,7 +33,7 @@ def read(text: str) -> Document:
     (start, header), *rows = lines = lines_of(text)
     if not is_matrix(lines):
         raise FormatError("A matrix needs the same names across and down, and a number in every cell.", start)
-    names, weights = header[-len(rows) :], {}
+    names, weights = header[-len(rows) :], dict[tuple[str, str], float]()
     check_size(len(names), 0)
     if len(set(names)) < len(names):
         raise FormatError("A name is in the header twice.", start)

@@ -82,12 +82,8 @@ def from_networkx(network: Any, name_key: str = "") -> Document:
     ]
     for cause in causes:
         (_, first, one), (_, second, other) = network.edges(cause, data=True)
-        links.append(
-            (
-                *sorted((first, second), key=lambda node: names.get(node, "")),
-                _texts(one | other) | {"kind": "<->"},
-            )
-        )
+        first, second = sorted((first, second), key=lambda node: names.get(node, ""))
+        links.append((first, second, _texts(one | other) | {"kind": "<->"}))
     for tail, head, attributes in links:
         kind = Kind.DIRECTED if network.is_directed() else Kind.UNDIRECTED
         kind = Kind(attributes.pop("kind")) if attributes.get("kind") in set(Kind) else kind

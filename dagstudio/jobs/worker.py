@@ -70,16 +70,16 @@ class Worker:
 
     def submit(self, channel: Hashable, job: Job) -> None:
         with self._wake:
-            self.cancel(channel, self._grace)
+            self.cancel(channel)
             self._waiting[channel] = self._latest[channel] = job
             self._wake.notify()
         self.start()
 
-    def cancel(self, channel: Hashable, grace: float = 0.0) -> None:
+    def cancel(self, channel: Hashable, at_once: bool = False) -> None:
         with self._wake:
             self._waiting.pop(channel, None)
             if job := self._latest.pop(channel, None):
-                job.grace = grace
+                job.grace = 0.0 if at_once else self._grace
 
     def close(self) -> None:
         with self._wake:

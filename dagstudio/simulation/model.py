@@ -101,7 +101,7 @@ class StructuralModel:
         selected = self.graph.roles.selected
         if not selected:
             return self.noise(count, seed)
-        batches, found, size = [], 0, max(count, 5000)
+        batches, found, size = list[Noise](), 0, max(count, 5000)
         while found < count:
             if len(batches) * size > 1000 * max(found, 5):
                 raise DataError(

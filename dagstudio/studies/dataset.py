@@ -11,7 +11,7 @@ from dagstudio.checks.check import CheckResult, check
 from dagstudio.data.summary import Description
 from dagstudio.data.table import Column, Table
 from dagstudio.document import Document, binding
-from dagstudio.document.study import DataLink, EstimateSettings, Reading, Simulation, TestName
+from dagstudio.document.study import DataLink, EstimateSettings, Reading, Simulation, TestName, revised
 from dagstudio.estimation.estimate import Estimation
 from dagstudio.estimation.plan import Planner
 from dagstudio.formats import dagitty
@@ -70,6 +70,12 @@ def cells(source: DataLink | Simulation, start: int, count: int) -> list[list[st
         [column.level_name(value) if value == value else "" for value in column.values[start : start + count]]
         for column in shown
     ]
+
+
+def export(source: Simulation, path: Path) -> None:
+    from dagstudio.data.writing import to_frame, write_frame
+
+    write_frame(to_frame(table_of(revised(source, kinds=()))), path)
 
 
 class Dataset:
@@ -132,7 +138,7 @@ class Dataset:
     @property
     def basis(self) -> str:
         """A fingerprint of all that a kept estimate rests on. What is adjusted now is not part of it."""
-        graph = self.document.graph.to_json() | {"adjusted": []}
+        graph = self.document.graph.to_json() | {"adjusted": None}
         return hashlib.sha256(
             repr((self.data_basis, graph, sorted(self.bound.items()))).encode()
         ).hexdigest()[:16]

@@ -15,13 +15,12 @@ from dagstudio.document.proposals import Agreement, Proposal
 from dagstudio.document.study import DiscoverySettings, Run, revised
 from dagstudio.drawing.plot import Plot, Series, upright
 from dagstudio.estimation.sample import Sample
-from dagstudio.explain.rows import Edit, Request, Row, Section, Show, Spotlight, Stroke, Tone
+from dagstudio.explain.rows import Action, Edit, Request, Row, Section, Show, Spotlight, Stroke, Tone
 from dagstudio.explain.words import Words, counted, figure, p_text, run_title
 from dagstudio.graph import DataError, Edge, Graph, GraphType, Kind, QuestionError
 from dagstudio.studies.common import cautions
 from dagstudio.studies.dataset import Dataset, true_model
 
-ALPHAS = (0.001, 0.01, 0.05, 0.1)
 _LOOKS = {
     Agreement.NEW: (Tone.PLAIN, "+", "New: found, but not drawn"),
     Agreement.REVERSED: (Tone.BAD, "⇄", "Reversed: found the other way round"),
@@ -36,7 +35,7 @@ def run_discovery(
     document: Document, variants: Sequence[DiscoverySettings], scheduler: str | None
 ) -> list[Run]:
     """With several variants, those that these data do not suit are passed over."""
-    dataset, runs = Dataset(document), []
+    dataset, runs = Dataset(document), list[Run]()
     for settings in variants:
         columns = settings.columns or (
             tuple(sorted(dataset.bound.values())) if len(dataset.bound) > 1 else ()
@@ -187,7 +186,7 @@ def result_rows(
         f"The result of {run_title(run)}.",
         adoptable=True,
     )
-    actions = (
+    actions: tuple[Action, ...] = (
         *[Edit(f"Accept all {len(settled)} decided", partial(proposals.accept, changes=settled))]
         * bool(settled),
         *[Edit("Reject all", partial(proposals.reject, place=place, pairs=[p.pair for p in open_ones]))]

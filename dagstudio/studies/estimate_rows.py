@@ -210,7 +210,7 @@ def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
         )
         yield Row(
             "Balance",
-            f"After weighting, {verdict} standard deviations.",
+            f"After weighting, {verdict} standard deviations. Click for its plot.",
             Tone.WARNING if poor else Tone.GOOD,
             plot=plots.balance(entries, words),
         )

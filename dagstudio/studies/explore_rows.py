@@ -32,7 +32,7 @@ def _groups(sample: Sample, names: list[str], words: Words) -> Iterator[tuple[st
         cuts = np.quantile(column.values, np.arange(1, len(titles)) / len(titles))
         binned = Column(
             column.name,
-            1.0 * np.searchsorted(cuts, column.values),
+            np.searchsorted(cuts, column.values).astype(float),
             value_labels={float(n): t for n, t in enumerate(titles)},
         )
         coarse.append(column if column.discrete else binned)

@@ -80,7 +80,7 @@ def open_windows(path: Path | None) -> list[MainWindow]:
             window.files.open(examples()[0], as_example=True)
         window.show()
         if path:
-            QTimer.singleShot(0, window, partial(window.files.open, path))
+            QTimer.singleShot(0, window, partial(window.files.accept_drop, path))
     return windows
 
 

@@ -6,7 +6,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from dagstudio.document import arrange, edits
+from dagstudio.document.study import Study
 from dagstudio.explain.views import VIEWS
+from dagstudio.explain.words import SCRIPTS
 from dagstudio.graph import Kind, Role
 from dagstudio.ui.canvas.view import Tool
 from dagstudio.ui.panels.inspector import KIND_TITLES, ROLE_TITLES, retype_selection
@@ -45,14 +47,43 @@ def menus(window: "MainWindow") -> Menu:
 
 
 def _file(window: "MainWindow") -> Iterator[Command | Menu | None]:
-    files = window.files
+    files, exports, session = window.files, window.exports, window.session
+    unlink = partial(edits.update_study, data=None, simulation=None)
+
+    def study() -> Study:
+        return session.document.study
+
     yield Command("new", "&New", files.new, "Ctrl+N")
     yield Command("open", "&Open…", files.choose_and_open, "Ctrl+O")
     yield {"Open &recent": []}
     yield None
     yield Command("save", "&Save", files.save, "Ctrl+S")
     yield Command("save_as", "Save &as…", files.save_as, "Ctrl+Shift+S")
-    yield Command("export", "&Export…", files.export, "Ctrl+E")
+    yield None
+    yield Command("open_data", "Open &data…", files.choose_data, "Ctrl+D")
+    yield Command(
+        "relink_data", "Re&link the data…", partial(files.choose_data, True), "", lambda: study().data
+    )
+    yield Command(
+        "unlink_data",
+        "&Unlink the data",
+        lambda: session.edit("Unlink the data", unlink),
+        "",
+        lambda: study().source,
+    )
+    yield Command("view_data", "&View the data…", window.show_table, "Ctrl+Shift+D", lambda: study().source)
+    yield Command(
+        "simulate",
+        "S&imulate from the diagram",
+        session.data.simulate,
+        "Ctrl+M",
+        lambda: session.document.nodes,
+    )
+    yield None
+    yield Command("export", "&Export…", exports.model, "Ctrl+E")
+    yield Command("figure", "Export a &figure…", exports.figure, "Ctrl+Shift+E")
+    yield Command("report", "&Write a report…", exports.report, "Ctrl+R")
+    yield Command("export_data", "Export the si&mulated data…", exports.data, "", lambda: study().simulation)
     yield None
     yield Command("quit", "&Quit", window.close, "Ctrl+Q")
 
@@ -73,6 +104,13 @@ def _edit(window: "MainWindow") -> Iterator[Command | Menu | None]:
     yield None
     yield Command("cut", "Cu&t", editing.cut, "Ctrl+X", at_least(1))
     yield Command("copy", "&Copy as dagitty text", editing.copy, "Ctrl+C")
+    yield Command("copy_image", "Copy as &image", window.exports.copy_image, "Ctrl+Shift+C")
+    yield {
+        "Copy as c&ode": [
+            Command(f"code_{key}", title, partial(window.exports.copy_code, key))
+            for key, title in SCRIPTS.items()
+        ]
+    }
     yield Command("paste", "&Paste", editing.paste, "Ctrl+V")
     yield Command("delete", "&Delete", editing.delete, "Del Backspace D", at_least(0))
     yield None
@@ -118,6 +156,9 @@ def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
         return session.document.study.effect == effect
 
     yield Command("add", "&New variable", editing.new_variable, "N", editable)
+    yield Command(
+        "annotate", "New &annotation", lambda: canvas.naming.annotate(canvas.insertion_point()), "T", editable
+    )
     yield Command("rename", "Rena&me", editing.rename, "F2 R", editable)
     yield Command("connect", "Arrow &to…", partial(editing.connect, Kind.DIRECTED), "C", editable)
     yield Command(
@@ -146,6 +187,10 @@ def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
     yield Command("reverse", "&Reverse edge", editing.reverse, "X", on_edges)
     yield Command(
         "split", "&Split edge with a variable", lambda: canvas.naming.split(min(session.edges)), "M", on_edges
+    )
+    yield Command("require", "Require in discovery", partial(editing.set_knowledge, "required"), "", on_edges)
+    yield Command(
+        "prohibit", "Forbid in discovery", partial(editing.set_knowledge, "forbidden"), "", on_edges
     )
     yield Command("straighten", "Reset &curve", editing.straighten, "", on_edges)
     yield {
@@ -226,6 +271,9 @@ def _view(window: "MainWindow") -> Iterator[Command | Menu | None]:
         "",
         None,
         lambda: not window.legend.isHidden(),
+    )
+    yield Command(
+        "coefficients", "C&oefficients", session.show_coefficients, "B", None, lambda: session.coefficients
     )
     yield Command("reset_docks", "&Reset the panels", window.arrange_docks)
     yield {

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 from PySide6.QtGui import QGuiApplication
 
@@ -13,6 +14,7 @@ from dagstudio.drawing.placement import placed
 from dagstudio.explain.views import view
 from dagstudio.graph import DagStudioError, Edge, Kind, Role
 from dagstudio.ui.canvas.view import Canvas
+from dagstudio.ui.files import heavy
 
 
 class Editing:
@@ -40,12 +42,24 @@ class Editing:
         if names := self._session.nodes or self._targets():
             self._canvas.naming.connect_from(min(names), kind)
 
-    def delete(self, hovered: bool = False) -> None:
-        """The selection; or with `hovered`, or nothing selected, the node under the pointer."""
-        session = self._session
-        pointing = (hovered and session.targets != session.nodes) or not (session.nodes or session.edges)
-        nodes, edges = (self._targets(), frozenset[Edge]()) if pointing else (session.nodes, session.edges)
-        session.edit("Delete", partial(edits.remove, nodes=nodes, edges=edges))
+    def delete(self) -> None:
+        """The selection or, with none, what is under the pointer."""
+        session, point = self._session, self._canvas.insertion_point()
+        if session.nodes or session.edges:
+            session.edit(
+                "Delete",
+                partial(edits.remove, nodes=() if session.edges else session.nodes, edges=session.edges),
+            )
+        elif (place := self._canvas.annotation_at(point)) is not None:
+            session.edit("Delete", partial(edits.annotate, place=place, text="", position=point))
+        else:
+            session.edit("Delete", partial(edits.remove, nodes=self._targets()))
+
+    def set_knowledge(self, kind: Literal["required", "forbidden"]) -> None:
+        arrows = [(edge.tail, edge.head) for edge in self._session.edges if edge.kind is Kind.DIRECTED]
+        self._session.edit(
+            "Change background knowledge", partial(edits.toggle_knowledge, arrows=arrows, kind=kind)
+        )
 
     def next_edge(self) -> None:
         """Steps through the edges of the selected variable; then through all edges."""
@@ -106,7 +120,12 @@ class Editing:
                 canvas.fit()
 
     def lay_out(self, vertical: bool) -> None:
-        self._session.edit("Lay out", partial(layered, vertical=vertical))
+        self._session.edit(
+            "Lay out",
+            lambda document: heavy(
+                self._canvas, self._session, partial(layered, document, vertical), len(document.edges) > 80
+            ),
+        )
         self._canvas.fit()
 
     def set_effect(self, effect: str) -> None:

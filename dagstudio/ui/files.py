@@ -1,6 +1,7 @@
 """Opening, saving and exporting, without ever losing work unasked."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Callable, Iterable
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -9,26 +10,36 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from dagstudio import formats
+from dagstudio.data.formats import DATA_FORMATS, READERS
 from dagstudio.document import Document
+from dagstudio.explain.rows import Request
 from dagstudio.explain.words import joined
+from dagstudio.formats.files import read_placed
 from dagstudio.formats.table import NATIVE, Format, by_extension
 from dagstudio.graph import DagStudioError
 from dagstudio.ui.session import Session
+from dagstudio.ui.waiting import Cancelled, wait_for
 from dagstudio.ui.widgets import ask, mnemonic_free
 
 _RECENT = 10
+_SMALL_GRAPH = 200_000  # bytes
+_QUICK = 8_000  # bytes of a model that can be read and laid out between two frames or so
 
 
 def examples() -> list[Path]:
     return sorted(Path(str(files("dagstudio.resources") / "examples")).glob("*.dagstudio"))
 
 
-def _filter(entry: Format) -> str:
+def file_filter(entry: Format) -> str:
     return f"{entry.title} ({' '.join('*' + extension for extension in entry.extensions)})"
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
+
+
+def heavy(parent: QWidget, session: Session, work: Callable[[], Document], large: bool) -> Document:
+    return wait_for(parent, session.worker, "Arranging the diagram…", work) if large else work()
 
 
 def choose_file(parent: QWidget, title: str, filters: Iterable[str], suggestion: str = "") -> Path | None:
@@ -71,7 +82,7 @@ class Files:
 
     def may_replace(self) -> bool:
         """Asks about unsaved changes."""
-        self._finish_typing()
+        self.finish_typing()
         if self._session.unapplied_text and not ask(
             self._window, "The model text holds typing that is not in the diagram yet.", "Discard the typing"
         ):
@@ -81,7 +92,7 @@ class Files:
         answer = ask(self._window, f"Save the changes to “{self.name}”?", "Save", "Discard")
         return self.save() if answer == "Save" else answer == "Discard"
 
-    def _finish_typing(self) -> None:
+    def finish_typing(self) -> None:
         if focused := QApplication.focusWidget():
             focused.clearFocus()
             focused.setFocus()
@@ -94,13 +105,20 @@ class Files:
         readable = [entry for entry in formats.FORMATS.values() if entry.signature]
         patterns = " ".join("*" + extension for entry in readable for extension in entry.extensions)
         if path := choose_file(
-            self._window, "Open", [f"Models ({patterns})", *map(_filter, readable), "All files (*)"]
+            self._window, "Open", [f"Models ({patterns})", *map(file_filter, readable), "All files (*)"]
         ):
             self.open(path)
 
     def open(self, path: Path, as_example: bool = False) -> None:
         try:
-            document = formats.read(path)
+            document = heavy(
+                self._window,
+                self._session,
+                partial(read_placed, path),
+                path.is_file() and path.stat().st_size > _QUICK,
+            )
+        except Cancelled:
+            return
         except DagStudioError as error:
             ask(self._window, f"The file could not be opened.\n\n{error}")
             return
@@ -125,13 +143,15 @@ class Files:
         return self._save_to(path)
 
     def save_as(self) -> bool:
-        filters = [_filter(entry) for entry in formats.FORMATS.values() if entry.signature]
+        filters = [file_filter(entry) for entry in formats.FORMATS.values() if entry.signature]
         path = choose_file(self._window, "Save as", filters, self.stem)
         return path is not None and self._save_to(path)
 
     def _save_to(self, path: Path) -> bool:
-        self._finish_typing()
+        self.finish_typing()
         entry = by_extension(path)
+        if self.protects(path):
+            return False
         if entry is None or entry.signature is None:
             ask(
                 self._window,
@@ -149,18 +169,36 @@ class Files:
         self._remember(path)
         return True
 
-    def export(self) -> None:
-        self._finish_typing()
-        entries = sorted(
-            (entry for entry in formats.FORMATS.values() if entry is not NATIVE),
-            key=lambda entry: entry.name != "dagitty",
-        )
-        path = choose_file(self._window, "Export", map(_filter, entries), self.stem)
-        if path and self._write(self._session.shown, path):
-            lost = formats.format_for(path).losses(self._session.shown)
-            self._session.notified.emit(
-                f"Exported {path.name}" + (f", without {joined(lost)}." if lost else ".")
+    def protects(self, path: Path) -> bool:
+        """Whether writing there must be refused, which it then explains."""
+        link = self._session.document.study.data
+        if refused := bool(link and path.exists() and Path(link.path).exists() and path.samefile(link.path)):
+            ask(
+                self._window,
+                f"“{path.name}” is the linked data file, which is never written to. Choose another name.",
             )
+        return refused
+
+    def choose_data(self, relink: bool = False) -> None:
+        filters = [
+            f"{title} ({' '.join('*' + ending for ending in endings)})"
+            for title, (endings, _) in DATA_FORMATS.items()
+        ]
+        everything = f"Data ({' '.join('*' + ending for ending in READERS)} *.RData)"
+        if path := choose_file(self._window, "Open data", [everything, *filters, "All files (*)"]):
+            self._link(path, relink)
+
+    def _link(self, path: Path, relink: bool = False) -> None:
+        self._session.data.link(path, relink)
+        self._session.perform(Request("", "command", "data"))
+
+    def accept_drop(self, path: Path) -> None:
+        """A CSV or text file may hold either a graph or data."""
+        is_data = path.suffix.lower() in READERS and path.is_file()
+        if is_data and by_extension(path) and path.stat().st_size < _SMALL_GRAPH:
+            with contextlib.suppress(DagStudioError):
+                is_data = not formats.read(path).edges
+        self._link(path) if is_data else self.open(path)
 
     def _write(self, document: Document, path: Path) -> bool:
         try:

@@ -16,6 +16,7 @@ _TOOLBAR = {
     "arrow": "Arrow",
     "bidirected": "Bidirected",
     "condition": "Condition",
+    "forbid": "Forbid",
     "": "",
     "undo": "Undo",
     "redo": "Redo",
@@ -23,7 +24,8 @@ _TOOLBAR = {
     "layout": "Layout",
     "fit": "Fit",
     "text": "Text",
-    "export": "Export",
+    "figure": "Figure",
+    "report": "Report",
 }
 _ON_NODES = (
     *Role,
@@ -39,8 +41,8 @@ _ON_NODES = (
     "copy",
     "delete",
 )
-_ON_EDGES = ("reverse", "split", "straighten", "Edge kind", None, "delete")
-_ON_PAPER = ("add", "paste", "select_all", None, "layout", "layout_down", "fit")
+_ON_EDGES = ("reverse", "split", "straighten", "Edge kind", None, "require", "prohibit", None, "delete")
+_ON_PAPER = ("add", "annotate", "paste", "select_all", None, "layout", "layout_down", "fit")
 
 
 class Menus(QObject):

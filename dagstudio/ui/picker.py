@@ -24,11 +24,10 @@ class VariablePicker(QPushButton):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.clicked.connect(self._open)
         session.changed.connect(self._caption)
-        session.loaded.connect(self._clear)
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(sorted(name for name in self._chosen if name in self._session.document.nodes))
+        return tuple(sorted(self._chosen.intersection(self.options()))) if self._chosen else ()
 
     def display(self, names: Iterable[str]) -> None:
         self._chosen = frozenset(names)
@@ -37,9 +36,6 @@ class VariablePicker(QPushButton):
     def pick(self, names: Iterable[str]) -> None:
         self.display(names)
         self.picked.emit()
-
-    def _clear(self) -> None:
-        self.display(())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._caption()

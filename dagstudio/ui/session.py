@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 
 from dagstudio.document import Document, edits
+from dagstudio.document.binding import COLUMN
 from dagstudio.document.history import History
 from dagstudio.drawing.placement import placed
 from dagstudio.drawing.theme import LIGHT
@@ -14,6 +15,7 @@ from dagstudio.explain.verdict import Live, live
 from dagstudio.explain.words import Words
 from dagstudio.graph import DagStudioError, Edge
 from dagstudio.jobs.worker import Worker
+from dagstudio.ui.data_state import DataState
 
 
 class Session(QObject):
@@ -35,6 +37,8 @@ class Session(QObject):
         self.edges: frozenset[Edge] = frozenset()
         self.hovered: str | None = None
         self.spotlight: Spotlight | None = None
+        self.backdrop: Spotlight | None = None  # what the open panel keeps on the canvas
+        self.coefficients = False
         self.view: Show | None = None
         self.theme = LIGHT
         self.unapplied_text = False  # The model text holds typing that is not in the document.
@@ -47,12 +51,18 @@ class Session(QObject):
         self.worker = Worker(
             self._delivered.emit, ("dagstudio.explain.identify", "dagstudio.explain.advice"), 0.15
         )
+        self.data_worker = Worker(
+            self._delivered.emit, ("dagstudio.studies.dataset",), 4.0
+        )  # A restart must read the table again.
+        self.search_worker = Worker(self._delivered.emit, (), 0.0)
+        self.data = DataState(self)
 
     def _call(self, callback: Callable[[], None]) -> None:
         callback()
 
     def close(self) -> None:
-        self.worker.close()
+        for worker in (self.worker, self.data_worker, self.search_worker):
+            worker.close()
 
     @property
     def document(self) -> Document:
@@ -91,6 +101,25 @@ class Session(QObject):
             self.show(None)
         return True
 
+    def amend(self, change: Callable[[Document], Document]) -> None:
+        """Completes the current step with something that took time to find out. It is no edit of the user's."""
+        was_saved = not self.modified
+        self.history.amend(change(self.document))
+        self._saved = self.document if was_saved else self._saved
+        self.show(self.view)
+
+    def rename(self, old: str, new: str, gesture: Hashable = None) -> bool:
+        """A variable keeps its column, unless it is only now being named, as part of `gesture`."""
+        column = self.data.bound.get(old) if gesture is None and edits.tidy_name(new) != old else None
+
+        def change(document: Document) -> Document:
+            pinned = edits.set_attribute(document, [old], COLUMN, column) if column else document
+            return edits.rename(pinned, old, new)
+
+        if done := self.edit("Rename", change, gesture):
+            self.select([edits.tidy_name(new)])
+        return done
+
     def step(self, steps: int) -> None:
         self.history.move(steps)
         self.show(None)
@@ -124,6 +153,15 @@ class Session(QObject):
         if spotlight != self.spotlight:
             self.spotlight = spotlight
             self.spotlight_changed.emit()
+
+    def set_backdrop(self, backdrop: Spotlight | None) -> None:
+        if backdrop != self.backdrop:
+            self.backdrop = backdrop
+            self.spotlight_changed.emit()
+
+    def show_coefficients(self) -> None:
+        self.coefficients = not self.coefficients
+        self.changed.emit()
 
     def perform(self, action: Action) -> None:
         if isinstance(action, Edit):

@@ -52,6 +52,11 @@ def apply(theme: Theme) -> None:
 
 
 def style_sheet(theme: Theme) -> str:
-    """Fusion derives its outlines by darkening, which leaves nothing to see on a dark ground."""
+    """Slim tabs, so that all fit. And outlines: Fusion makes them by darkening, which a dark ground hides."""
     outlined = f"QMenu {{ border: 1px solid {theme.faint} }} QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ border: 1px solid {theme.faint}; width: 12px; height: 12px }}"
-    return outlined if theme.dark else ""
+    tabs = (
+        f"QTabBar::tab {{ padding: 6px 5px; border: 0; border-bottom: 2px solid {theme.border}; color: {theme.muted} }}"
+        f"QTabBar::tab:selected {{ border-bottom-color: {theme.accent}; color: {theme.ink}; background: {theme.paper} }}"
+        f"QTabBar::tab:focus {{ color: {theme.accent} }}"
+    )
+    return tabs + outlined * theme.dark

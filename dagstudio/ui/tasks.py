@@ -12,6 +12,10 @@ _PANELS = {
     "Paths": ("graph_panels", "paths_panel"),
     "Identify": ("graph_panels", "identify_panel"),
     "Advice": ("graph_panels", "advice_panel"),
+    "Data": ("data_panel", "data_panel"),
+    "Check": ("evidence_panels", "check_panel"),
+    "Estimate": ("evidence_panels", "estimate_panel"),
+    "Discover": ("discover_panel", "DiscoverPanel"),
 }
 
 
@@ -25,6 +29,7 @@ class Tasks(QTabWidget):
         self.setAccessibleName("Tasks")
         self.tabBar().setAccessibleName("Tasks")
         self.tabBar().setExpanding(True)
+        self.tabBar().setUsesScrollButtons(False)
         for title in self.titles:
             self.addTab(holding(column()), title)
         self.currentChanged.connect(self._build_current)

@@ -14,12 +14,14 @@ from dagstudio.ui import commands, style
 from dagstudio.ui.canvas.legend import LegendStrip
 from dagstudio.ui.canvas.view import Canvas
 from dagstudio.ui.editing import Editing
+from dagstudio.ui.exports import Exports
 from dagstudio.ui.files import Files
 from dagstudio.ui.help import HelpDialog
 from dagstudio.ui.menus import Menus
 from dagstudio.ui.panels.inspector import Inspector
 from dagstudio.ui.panels.model_text import ModelText
 from dagstudio.ui.panels.palette import Palette
+from dagstudio.ui.panels.table_dialog import TableDialog
 from dagstudio.ui.recovery import Autosave
 from dagstudio.ui.session import Session
 from dagstudio.ui.tasks import Tasks
@@ -41,6 +43,7 @@ class MainWindow(QMainWindow):
             Autosave(session, self),
         )
         self.tasks, self.inspector, self.model_text = Tasks(session), Inspector(session), ModelText(session)
+        self.exports = Exports(self, session, self.files)
         layout = column(self.verdict, self.canvas, self.legend, spacing=0)
         layout.setStretchFactor(self.canvas, 1)
         self.setCentralWidget(holding(layout))
@@ -93,7 +96,7 @@ class MainWindow(QMainWindow):
             self.addDockWidget(area, dock)
             dock.setVisible(area != _Area.BottomDockWidgetArea)
         self.resizeDocks(
-            [self.docks["Inspector"], self.docks["Analysis"]], [190, 390], Qt.Orientation.Horizontal
+            [self.docks["Inspector"], self.docks["Analysis"]], [190, 410], Qt.Orientation.Horizontal
         )
 
     def _restore_layout(self) -> None:
@@ -140,6 +143,13 @@ class MainWindow(QMainWindow):
             QGuiApplication.clipboard().setText(request.text)
         elif request.kind == "command":
             self.menus.run(request.value)
+        elif request.kind == "plot":
+            self.exports.plot(request.value)
+        elif request.kind == "columns":
+            self.canvas.naming.add_columns(request.value, self.canvas.middle)
+
+    def show_table(self) -> None:
+        (self.findChild(TableDialog) or TableDialog(self.session, self)).show()
 
     def unroll(self) -> None:
         dialog = UnrollDialog(self, self.session.document)
@@ -164,7 +174,7 @@ class MainWindow(QMainWindow):
         path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
         event.acceptProposedAction()
         QTimer.singleShot(
-            0, self, partial(self.files.open, path)
+            0, self, partial(self.files.accept_drop, path)
         )  # A dialog now would freeze the drag's source.
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -337,7 +337,10 @@ class Report:
             yield f"Under these assumptions, the verdict on the effect is: {lead[0].lower()}{lead[1:]}."
         if isinstance(checks, CheckResult) and checks.tests:
             failed = sum(test.finding == "violated" for test in checks.tests)
-            yield f"We tested {counted(len(checks.tests), 'implied conditional independence')}; {failed or 'none'} showed both a Holm-adjusted p below 0.05 and a correlation of 0.1 or more."
+            yield (
+                f"We tested {counted(len(checks.tests), 'implied conditional independence')}; "
+                f"{failed or 'none'} showed both a Holm-adjusted p below 0.05 and a correlation of 0.1 or more."
+            )
         if not isinstance(result, EstimateResult):
             return
         form = f", with continuous covariates entered {_FORMS[settings.form]}" * bool(result.adjusted)

@@ -169,3 +169,49 @@ class Bend(Gesture):
     def click(self, shift: bool) -> None:
         session = self.canvas.session
         session.select(edges=session.edges ^ {self.edge} if shift else [self.edge])
+
+
+class Forbid(OnNode):
+    """Drags out an arrow that discovery may not propose, or takes that back."""
+
+    def move(self, point: Point, shift: bool) -> None:
+        shapes, target, theme = (
+            self.canvas.diagram.geometry.nodes,
+            self.canvas.node_near(point),
+            self.canvas.session.theme,
+        )
+        end = shapes[target] if target and target != self.name else NodeShape(point, 0, 0, 0)
+        arrow = edge_shape(shapes[self.name], Kind.DIRECTED, end)
+        self.canvas.diagram.overlay(
+            Layer.GESTURE, stroke_edge(arrow, theme, Pen(theme.warning, 2.0, (2.0, 3.0)))
+        )
+
+    def drop(self, point: Point, shift: bool) -> None:
+        if (target := self.canvas.node_near(point)) and target != self.name:
+            arrows = [(self.name, target)]
+            self.canvas.session.edit(
+                "Forbid an arrow", lambda document: edits.toggle_knowledge(document, arrows, "forbidden")
+            )
+
+
+@dataclass
+class MoveAnnotation(Gesture):
+    place: int
+
+    def moved(self, document: Document, point: Point) -> Document:
+        note = document.study.annotations[self.place]
+        return edits.annotate(
+            document,
+            self.place,
+            note.text,
+            Point(note.x + point.x - self.start.x, note.y + point.y - self.start.y),
+        )
+
+    def move(self, point: Point, shift: bool) -> None:
+        self.canvas.diagram.preview(self.moved(self.canvas.session.document, point))
+
+    def drop(self, point: Point, shift: bool) -> None:
+        self.canvas.session.edit("Move", lambda document: self.moved(document, point))
+
+    def click(self, shift: bool) -> None:
+        self.canvas.session.select()

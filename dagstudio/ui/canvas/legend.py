@@ -3,7 +3,7 @@
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from dagstudio.document import Point
+from dagstudio.document import Point, tiers
 from dagstudio.drawing.legend import legend
 from dagstudio.drawing.marks import Mark, Text, extent
 from dagstudio.drawing.paint import Status
@@ -34,6 +34,7 @@ class LegendStrip(QWidget):
             {Status.CAUSAL, Status.BIASING, Status.BOTH, Status.CLOSED} if session.live.colouring else set()
         )
         statuses |= {Status.CYCLE} if graph.structure.cycle else set()
+        statuses |= {Status.BACKWARD} if tiers.backward_arrows(session.shown) else set()
         marks = legend(
             {*roles, *statuses, *(edge.kind for edge in graph.edges)},
             session.theme,

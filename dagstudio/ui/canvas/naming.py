@@ -1,15 +1,16 @@
 """Adding variables, and typing names in place."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from dagstudio.document import Document, Point, edits
+from dagstudio.document import Document, Point, edits, proposals
 from dagstudio.drawing.placement import free_spot
-from dagstudio.drawing.shapes import NodeShape
+from dagstudio.drawing.shapes import NodeShape, node_shape
 from dagstudio.graph import Edge, Kind, Role
 
 if TYPE_CHECKING:
@@ -63,12 +64,42 @@ class NameEditor(QLineEdit):
                 return session.edit(
                     "Change label", lambda document: edits.update_node(document, name, label=text)
                 )
-            if done := session.edit("Rename", lambda document: edits.rename(document, name, text), gesture):
-                session.select([text])
-            return done
+            return session.rename(name, text, gesture)
 
         session.select([name])
         self._open(session.document.position(name), session.words.name(name), "", accept)
+
+    def annotate(self, point: Point, place: int | None = None) -> None:
+        notes = self._session.document.study.annotations
+        at, text = (len(notes), "") if place is None else (place, notes[place].text)
+        self._open(
+            point,
+            text,
+            "",
+            lambda typed: self._session.edit(
+                "Annotate", partial(edits.annotate, place=at, text=typed, position=point)
+            ),
+        )
+
+    def add_columns(self, columns: list[str], point: Point) -> None:
+        """In a grid from the point. A column that already has a variable is only selected."""
+        session, across = self._session, max(1, round(len(columns) ** 0.5))
+
+        def change(document: Document) -> Document:
+            result = proposals.with_variables(document, columns, session.data.bound)
+            shapes = list(self._canvas.diagram.geometry.nodes.values())
+            for place, name in enumerate(name for name in result.nodes if name not in document.nodes):
+                shape = node_shape(result, name)._replace(
+                    centre=point.shifted(170 * (place % across), 90 * (place // across))
+                )
+                shapes.append(shape._replace(centre=free_spot(shapes, shape)))
+                result = edits.update_node(result, name, position=shapes[-1].centre)
+            return result
+
+        session.edit("Add variables", change)
+        session.select(name for name, column in session.data.bound.items() if column in columns)
+        if not all(map(self._canvas.shows, session.nodes)):
+            self._canvas.fit()
 
     def connect_from(self, source: str, kind: Kind) -> None:
         """The keyboard's way to draw an edge: type where it ends."""
@@ -92,12 +123,12 @@ class NameEditor(QLineEdit):
         session = self._session
 
         def accept(text: str) -> bool:
-            partial = (
+            holding = (
                 n
                 for n in session.shown.graph.nodes
                 if text.casefold() in f"{n}\n{session.words.name(n)}".casefold()
             )
-            if found := self._match(text) or next(partial, None):
+            if found := self._match(text) or next(holding, None):
                 session.select([found])
                 self._canvas.reveal(found, centre=True)
             else:
@@ -138,7 +169,7 @@ class NameEditor(QLineEdit):
     def finish(self, insist: bool = False) -> None:
         """With `insist`, a refused name stays open to be corrected."""
         accept, self._accept = self._accept, None
-        text = " ".join(self.text().split())
+        text = edits.tidy_name(self.text())
         if accept and text and not accept(text) and insist:
             self._accept = accept
         else:

@@ -1,5 +1,6 @@
 """The canvas: turns mouse, key and drop events into gestures."""
 
+import json
 import math
 from enum import Enum
 
@@ -16,10 +17,21 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from dagstudio.document import Point, arrange, edits
-from dagstudio.drawing.marks import Bounds, Mark, Pen
-from dagstudio.drawing.theme import mix
+from dagstudio.drawing.captions import annotation_marks
+from dagstudio.drawing.marks import Bounds, Mark, Pen, extent
+from dagstudio.drawing.theme import LIGHT, mix
 from dagstudio.graph import Kind, Role
-from dagstudio.ui.canvas.gestures import Band, Bend, Connect, Gesture, Move, OnNode, Pan
+from dagstudio.ui.canvas.gestures import (
+    Band,
+    Bend,
+    Connect,
+    Forbid,
+    Gesture,
+    Move,
+    MoveAnnotation,
+    OnNode,
+    Pan,
+)
 from dagstudio.ui.canvas.hint import Hint
 from dagstudio.ui.canvas.naming import NameEditor
 from dagstudio.ui.canvas.preview import conditioning_preview
@@ -29,6 +41,7 @@ from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import tooltip
 
 ROLE_MIME = "application/x-dagstudio-role"
+COLUMNS_MIME = "application/x-dagstudio-columns"
 _RIM_OUTSIDE, _RIM_INSIDE = 11.0, 4.0  # pixels on screen
 _ARROW_KEYS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -44,6 +57,7 @@ class Tool(Enum):
     ARROW = "arrow"
     BIDIRECTED = "bidirected"
     CONDITION = "condition"
+    FORBID = "forbid"
 
 
 class Canvas(Viewport):
@@ -99,6 +113,13 @@ class Canvas(Viewport):
     def node_near(self, point: Point) -> str | None:
         return self.diagram.geometry.node_at(point, _RIM_OUTSIDE / max(self.zoom, 0.5))
 
+    def annotation_at(self, point: Point) -> int | None:
+        notes = enumerate(self.session.document.study.annotations)
+        return next(
+            (place for place, note in notes if extent(annotation_marks(note, LIGHT)).padded(3).holds(point)),
+            None,
+        )
+
     def insertion_point(self) -> Point:
         """Under the pointer if it is on the canvas, or else in the middle."""
         return self.middle if self._pointer is None else self.point_at(self._pointer)
@@ -123,12 +144,16 @@ class Canvas(Viewport):
         if name is not None:
             if self.tool is Tool.CONDITION:
                 return OnNode(self, point, name)
+            if self.tool is Tool.FORBID:
+                return Forbid(self, point, name)
             on_rim = geometry.nodes[name].distance(point) > -_RIM_INSIDE
             if self.tool is Tool.SELECT and not on_rim:
                 return Move(self, point, name)
             return Connect(
                 self, point, name, Kind.BIDIRECTED if self.tool is Tool.BIDIRECTED else Kind.DIRECTED
             )
+        if (place := self.annotation_at(point)) is not None:
+            return MoveAnnotation(self, point, place)
         edge = geometry.edge_at(point, 6 / self.zoom)
         return (
             Bend(self, point, edge)
@@ -151,6 +176,8 @@ class Canvas(Viewport):
             OnNode: shapes.PointingHandCursor,
             Bend: shapes.PointingHandCursor,
             Move: shapes.SizeAllCursor,
+            MoveAnnotation: shapes.SizeAllCursor,
+            Forbid: shapes.CrossCursor,
         }
         self.viewport().setCursor(cursors.get(type(under), shapes.ArrowCursor))
         text, glows, signs = "", list[Mark](), list[Mark]()
@@ -227,6 +254,9 @@ class Canvas(Viewport):
             self.naming.add(point)
         elif isinstance(under, Bend):
             self.naming.split(under.edge)
+        elif isinstance(under, MoveAnnotation):
+            note = self.session.document.study.annotations[under.place]
+            self.naming.annotate(Point(note.x, note.y), under.place)
         elif isinstance(under, Move | Connect):
             self.naming.rename(under.name)
         else:
@@ -311,12 +341,19 @@ class Canvas(Viewport):
         self.dragMoveEvent(event)
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        event.setAccepted(event.mimeData().hasFormat(ROLE_MIME))  # Files are left to the window.
+        event.setAccepted(
+            any(map(event.mimeData().hasFormat, (ROLE_MIME, COLUMNS_MIME)))
+        )  # Files are left to the window.
 
     def dragLeaveEvent(self, event: QEvent) -> None:
         pass
 
     def dropEvent(self, event: QDropEvent) -> None:
-        role = bytes(event.mimeData().data(ROLE_MIME).data()).decode()
+        role, columns = (
+            bytes(event.mimeData().data(kind).data()).decode() for kind in (ROLE_MIME, COLUMNS_MIME)
+        )
         event.acceptProposedAction()
-        self.naming.add(self.point_at(event.position()), Role(role) if role else None)
+        if columns:
+            self.naming.add_columns(json.loads(columns), self.point_at(event.position()))
+        else:
+            self.naming.add(self.point_at(event.position()), Role(role) if role else None)

@@ -19,6 +19,7 @@ def _pickers(panel: LivePanel, *titles: str) -> dict[str, VariablePicker]:
     pickers = {title: VariablePicker(panel.session) for title in titles}
     for picker in pickers.values():
         picker.picked.connect(panel.refresh)
+        panel.session.loaded.connect(partial(picker.pick, ()))
     return pickers
 
 
@@ -26,8 +27,8 @@ def _chosen(pickers: Mapping[str, VariablePicker]) -> tuple[Any, ...]:
     return tuple(picker.names for picker in pickers.values())
 
 
-def _controls(fields: Mapping[str, QWidget]) -> QWidget:
-    return holding(form(fields, margin=8))
+def _controls(fields: Mapping[str, QWidget]) -> list[QWidget]:
+    return [holding(form(fields, margin=8))]
 
 
 def paths_panel(session: Session) -> LivePanel:
@@ -81,7 +82,7 @@ def identify_panel(session: Session) -> LivePanel:
     sets = _pickers(panel, "Outcomes", "Drop or exchange", "Other actions", "Other observations")
     panel.offer(
         {
-            "Strategies": Topic(identify.identify_sections, strategy_arguments, options),
+            "Strategies": Topic(identify.identify_sections, strategy_arguments, [options]),
             "Front-door check": Topic(identify.frontdoor_checklist, partial(_chosen, door), _controls(door)),
             "Rule check": Topic(
                 derivation.rule_check, lambda: (rule.value, *_chosen(sets)), _controls({"Rule": rule, **sets})

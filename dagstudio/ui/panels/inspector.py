@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QScrollArea
 
 from dagstudio.document import Document, edits
 from dagstudio.explain.words import counted
 from dagstudio.graph import Edge, GraphType, Kind, Role
+from dagstudio.ui.panels.details import Details, titled
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, column, holding, label, named
 
@@ -37,11 +38,6 @@ TYPE_TITLES = {
 }
 
 
-def _titled(title: str, field: QWidget) -> QWidget:
-    field.setAccessibleName(title)
-    return holding(column(label(title, muted=True), field, spacing=2))
-
-
 class Inspector(QScrollArea):
     def __init__(self, session: Session) -> None:
         super().__init__(widgetResizable=True)
@@ -60,11 +56,12 @@ class Inspector(QScrollArea):
             lambda chosen: session.edit("Change graph type", partial(edits.set_type, graph_type=chosen)),
         )
         self._notes_title = label(muted=True)
+        self._details = Details(session)
         self._pages = {
-            "diagram": holding(column(_titled("Title", self.title), _titled("Graph type", self.type))),
-            "node": holding(column(_titled("Name", self.name), _titled("Label", self.label))),
-            "nodes": holding(column(*self.roles.values(), spacing=0)),
-            "edges": _titled("Kind", self.kind),
+            "diagram": holding(column(titled("Title", self.title), titled("Graph type", self.type))),
+            "node": holding(column(titled("Name", self.name), titled("Label", self.label))),
+            "nodes": holding(column(*self.roles.values(), self._details.of_nodes, spacing=0)),
+            "edges": holding(column(titled("Kind", self.kind), self._details.of_edges)),
             "notes": holding(column(self._notes_title, self.notes, spacing=2)),
         }
         layout = column(self.summary, *self._pages.values(), None, margin=8)
@@ -89,7 +86,7 @@ class Inspector(QScrollArea):
         shown = {
             "diagram": not chosen,
             "node": isinstance(subject, str),
-            "nodes": session.nodes,
+            "nodes": session.nodes and not session.edges,
             "edges": session.edges,
             "notes": len(chosen) < 2,
         }
@@ -104,6 +101,7 @@ class Inspector(QScrollArea):
             session.words.edge(subject) if isinstance(subject, Edge) else " and ".join(counts)
         )
         self.summary.setVisible(bool(chosen) and not isinstance(subject, str))
+        self._details.follow()
         self.type.display(document.graph.type)
         self.kind.display(min(session.edges).kind if session.edges else None)
         for role, box in self.roles.items():
@@ -140,8 +138,8 @@ class Inspector(QScrollArea):
         old, new = self._subject, " ".join(self.name.text().split())
         if isinstance(old, str) and self.name.isModified():
             self.name.setModified(False)
-            if new and self._session.edit("Rename", lambda document: edits.rename(document, old, new)):
-                self._session.select([new])
+            if new:
+                self._session.rename(old, new)
             self._refresh()
 
     def _toggle(self, role: Role) -> None:

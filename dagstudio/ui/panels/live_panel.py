@@ -1,30 +1,47 @@
-"""A panel whose rows follow the graph. They are worked out in the worker, and only while it shows."""
+"""A panel whose rows follow the document. They are worked out in a worker, and only while it shows."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QGraphicsOpacityEffect, QTabBar, QWidget
 
+from dagstudio.drawing.plot import Plot
 from dagstudio.explain.rows import Action, Request, Row, Section, Tone, page
 from dagstudio.graph import DagStudioError
-from dagstudio.jobs.worker import Job
+from dagstudio.jobs.worker import Job, call
+from dagstudio.progress import Progress
 from dagstudio.ui.panels.row_list import RowList
 from dagstudio.ui.session import Session
+from dagstudio.ui.waiting import BusyBar
 from dagstudio.ui.widgets import column, named
 
-_WORKING = Row("Working…", tone=Tone.MUTED)
+_AGAIN = Row("", actions=(Request("Try again", "limit", ("", 0)),))
+NO_DATA = Row(
+    "There are no data yet.",
+    "Drop a file on the window, or:",
+    actions=(
+        Request("Open data…", "command", "open_data"),
+        Request("Simulate from the diagram", "command", "simulate"),
+    ),
+)
 
 
 class Topic(NamedTuple):
-    """`build` is called with the graph, the words and `arguments()`."""
+    """`build` is called with the graph, the words and `arguments()`.
 
-    build: Callable[..., Iterable[Row | Section]]
+    Named as "module:function", it runs beside the data and gets the document in place of the graph.
+    With `local`, the rows are cheap and are made by calling that instead.
+    """
+
+    build: Callable[..., Iterable[Row | Section]] | str = ""
     arguments: Callable[[], tuple[Any, ...]] = tuple
-    controls: QWidget | None = None
+    controls: Sequence[QWidget] = ()
+    local: Callable[[], Iterable[Row | Section]] | None = None
+    needs_data: bool = True
 
 
 def failure_row(error: Exception) -> Row:
@@ -39,78 +56,153 @@ class LivePanel(QWidget):
         self.session = session
         self.list, self.topics = (
             RowList(session, name),
-            named(QTabBar(drawBase=False), f"{name} topics"),
+            named(QTabBar(drawBase=False, documentMode=True), f"{name} topics"),
         )
-        self.topics.setDocumentMode(True)
+        self.busy = BusyBar(self._give_up)
+        self.plot_view: Any = None
+        self.handlers: dict[str, Callable[[Any], object]] = {"limit": self._set_limit}
         self._topics: list[Topic] = []
         self._limits: dict[str, int] = {}
         self._asked: object = None
+        self._worker, self._step = session.worker, Progress("Working")
         # The wait lets the canvas paint first, and folds a burst of edits into one job.
         self._soon, self._slow = (
             QTimer(self, singleShot=True, interval=20),
-            QTimer(self, singleShot=True, interval=250),
+            QTimer(self, singleShot=True, interval=300),
         )
         self._soon.timeout.connect(self._submit)
         self._slow.timeout.connect(self._show_waiting)
         self.list.triggered.connect(self._perform)
+        self.list.plot_wanted.connect(self._show_plot)
         session.changed.connect(self.refresh)
+        session.data.changed.connect(self.refresh)
         session.loaded.connect(self._start_over)
 
     def offer(self, topics: Mapping[str, Topic]) -> None:
         self._topics = list(topics.values())
+        self._controls = list(dict.fromkeys(control for topic in self._topics for control in topic.controls))
         for title in topics:
             self.topics.addTab(title)
-        self.setLayout(
-            column(
-                self.topics,
-                *(topic.controls for topic in self._topics if topic.controls),
-                self.list,
-                spacing=0,
-            )
-        )
+        self._layout = column(self.topics, *self._controls, self.list, self.busy, spacing=0)
+        self._layout.setStretchFactor(self.list, 1)
+        self.setLayout(self._layout)
+        self.topics.setVisible(len(topics) > 1)
         self.topics.currentChanged.connect(self._start_over)
         self._start_over()
 
+    @property
+    def _topic(self) -> Topic:
+        return self._topics[self.topics.currentIndex()]
+
     def _start_over(self) -> None:
-        for place, topic in enumerate(self._topics):
-            if topic.controls:
-                topic.controls.setVisible(place == self.topics.currentIndex())
+        for control in self._controls:
+            control.setVisible(control in self._topic.controls)
         self._limits, self._asked = {}, None
-        self.list.show_rows(())
+        self._show(())
         self.refresh()
 
-    def _question(self) -> tuple[Any, ...]:
-        topic = self._topics[self.topics.currentIndex()]
-        return topic.build, self.session.document.graph, self.session.words, *topic.arguments()
-
     def refresh(self) -> None:
-        if self.isVisible() and (question := (self._question(), dict(self._limits))) != self._asked:
+        topic, session = self._topic, self.session
+        if not self.isVisible():
+            return
+        with_data = isinstance(topic.build, str)
+        if topic.local or (
+            with_data and topic.needs_data and (session.data.source is None or session.data.error)
+        ):
+            self._stop()
+            rows = (
+                page(topic.local, self._limits)
+                if topic.local
+                else [failure_row(session.data.error) if session.data.error else NO_DATA]
+            )
+            if rows != self.list.rows or self.list.outdated:
+                self._show(rows)
+            return
+        subject = session.document.essence() if with_data else session.document.graph
+        question = (
+            topic.build,
+            (subject, session.words, *topic.arguments()),
+            dict(self._limits),
+            with_data and session.data.revision,
+        )
+        if question != self._asked:
+            self._stop()
             self._asked, self.list.outdated = question, True
-            self.session.worker.cancel(self, grace=0.15)
+            self._worker, self._step = (
+                session.data_worker if with_data else session.worker,
+                Progress("Working"),
+            )
+            build = partial(call, topic.build) if isinstance(topic.build, str) else topic.build
+            self._work = partial(page, partial(build, *question[1]), question[2])
             self._soon.start()
             self._slow.start()
 
-    def _submit(self) -> None:
-        build, *arguments = self._question()
-        work = partial(page, partial(build, *arguments), dict(self._limits))
-        self.session.worker.submit(self, Job(work, self.list.show_rows, self._failed, self._show_early))
+    def _stop(self) -> None:
+        self._asked = None
+        self._soon.stop()
+        self._slow.stop()
+        self._worker.cancel(self)
 
-    def _show_early(self, rows: list[Row]) -> None:
-        self.list.show_rows([*rows, _WORKING])
+    def _submit(self) -> None:
+        self._worker.submit(self, Job(self._work, self._show, self._failed, self._progress))
+
+    def _progress(self, news: Progress | list[Row]) -> None:
+        if isinstance(news, Progress):
+            self._step = news
+        else:
+            self._display(news)
+        if not self._slow.isActive():
+            self.busy.report(self._step)
+
+    def _show(self, rows: Sequence[Row]) -> None:
+        self._slow.stop()
+        self.busy.hide()
+        self._display(rows)
+
+    def _display(self, rows: Sequence[Row]) -> None:
+        self.list.show_rows(rows)
+        plots = [row.plot for row in rows if row.plot]
+        showing = self.plot_view and self.plot_view.plot
+        self._show_plot(
+            next((plot for plot in plots if showing and plot.title == showing.title), plots[0])
+            if plots
+            else None
+        )
+        if self.isVisible():
+            self.session.set_backdrop(next((row.backdrop for row in rows if row.backdrop), None))
+
+    def _show_plot(self, plot: Plot | None) -> None:
+        if plot and self.plot_view is None:
+            from dagstudio.ui.panels.plot_view import PlotView
+
+            self.plot_view = PlotView(self.session)
+            self._layout.insertWidget(self._layout.indexOf(self.list), self.plot_view)
+        if self.plot_view:
+            self.plot_view.setVisible(plot is not None)
+            self.plot_view.setGraphicsEffect(None)
+        if plot:
+            self.plot_view.display(plot)
 
     def _show_waiting(self) -> None:
-        if self.list.outdated and not self.list.rows:
-            self.list.show_rows([_WORKING])
         self.list.fade()
+        self.busy.report(self._step)
+        if self.plot_view and self.list.outdated:
+            self.plot_view.setGraphicsEffect(QGraphicsOpacityEffect(self.plot_view, opacity=0.35))
 
     def _failed(self, error: Exception) -> None:
-        self.list.show_rows([failure_row(error), Row("", actions=(Request("Try again", "limit", ("", 0)),))])
-        self._asked = None
+        self._show([failure_row(error), _AGAIN])
+
+    def _give_up(self) -> None:
+        self._worker.cancel(self, at_once=True)
+        self._show([Row("Cancelled.", tone=Tone.MUTED), _AGAIN])
+
+    def _set_limit(self, choice: tuple[str, int]) -> None:
+        self._limits[choice[0]], self._asked = choice[1], None
+        self.refresh()
 
     def _perform(self, action: Action) -> None:
-        if isinstance(action, Request) and action.kind == "limit":
-            title, self._limits[title] = action.value
-            self.refresh()
+        if isinstance(action, Request) and action.kind in self.handlers:
+            self.handlers[action.kind](action.value)
         else:
             self.session.perform(action)
 
@@ -118,6 +210,5 @@ class LivePanel(QWidget):
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._soon.stop()
-        self._asked = None
-        self.session.worker.cancel(self, grace=0.15)
+        self._stop()
+        self.session.set_backdrop(None)

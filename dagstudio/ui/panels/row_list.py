@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 
 from dagstudio.drawing.theme import Theme, mix
 from dagstudio.explain.notation import plain_text
-from dagstudio.explain.rows import Action, Copy, Row, Show, Tone
+from dagstudio.explain.rows import Action, Copy, Row, Tone
 from dagstudio.ui.session import Session
 from dagstudio.ui.style import tone_colour
 from dagstudio.ui.widgets import mnemonic_free
@@ -97,6 +97,7 @@ def _text_corner(row: Row) -> QPoint:
 
 class RowList(QListWidget):
     triggered = Signal(object)
+    plot_wanted = Signal(object)
 
     def __init__(self, session: Session, name: str) -> None:
         super().__init__()
@@ -110,6 +111,7 @@ class RowList(QListWidget):
         self.setItemDelegate(_Delegate(self))
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setWordWrap(True)
+        self.setMinimumHeight(90)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(
@@ -117,6 +119,7 @@ class RowList(QListWidget):
         )  # One that came and went would rewrap the rows.
         self.setMouseTracking(True)
         self.verticalScrollBar().setSingleStep(16)
+        self.currentRowChanged.connect(self._choose_plot)
         session.theme_changed.connect(self._restyle)
 
     def show_rows(self, rows: Sequence[Row]) -> None:
@@ -166,11 +169,15 @@ class RowList(QListWidget):
         if link := self.document(index.row()).documentLayout().anchorAt(spot):
             return row.actions[int(link)]
         # With several to choose from, only the links act, so that a stray click decides nothing.
-        return row.actions[0] if len(row.actions) == 1 or isinstance(row.actions[0], Show) else None
+        return row.actions[0] if len(row.actions) == 1 else None
 
     def _point_at(self, place: int) -> None:
         row = self._row(place)
         self.session.light(row.spotlight if row else None)
+
+    def _choose_plot(self, place: int) -> None:
+        if (row := self._row(place)) and row.plot:
+            self.plot_wanted.emit(row.plot)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

@@ -1,0 +1,43 @@
+"""What the canvas shows that an exported figure does not: coefficients, missing columns and knowledge."""
+
+from dagstudio.document import binding, mechanisms
+from dagstudio.drawing.captions import tag
+from dagstudio.drawing.geometry import Geometry
+from dagstudio.drawing.marks import Mark, Pen, along
+from dagstudio.drawing.paint import stroke_edge
+from dagstudio.graph import Edge, GraphError, Kind
+from dagstudio.ui.session import Session
+
+
+def remarks(session: Session, geometry: Geometry) -> list[Mark]:
+    document, theme, marks = geometry.document, session.theme, list[Mark]()
+    if session.view:
+        return marks
+    for title, pairs, colour in (
+        ("required", document.study.required, theme.accent),
+        ("forbidden", document.study.forbidden, theme.warning),
+    ):
+        for edge in (
+            Edge(tail, Kind.DIRECTED, head)
+            for tail, head in pairs
+            if tail in geometry.nodes and head in geometry.nodes
+        ):
+            shape = geometry.ghost(edge)
+            marks += [] if edge in geometry.edges else stroke_edge(shape, theme, Pen(colour, 1.5, (2.0, 3.0)))
+            points = along(shape.points)
+            marks += tag(
+                points[0].towards(points[-1], 0.7) if len(points) == 2 else points[len(points) * 7 // 10],
+                title,
+                colour,
+                theme.paper,
+            )
+    for edge, shape in geometry.edges.items() if session.coefficients else ():
+        try:
+            text = f"{mechanisms.coefficient(document, edge):g}".replace("-", "−")
+        except GraphError:
+            text = "?"
+        marks += tag(shape.middle, text, theme.panel, theme.ink)
+    for name in binding.unbound(document, session.data.bound) if session.data.description else ():
+        node = geometry.nodes[name]
+        marks += tag(node.centre.shifted(0, node.height / 2 + 1), "no column", theme.warning, theme.paper)
+    return marks

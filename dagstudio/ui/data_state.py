@@ -1,0 +1,129 @@
+"""The window's knowledge of the document's data. The table itself stays in the worker."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
+
+from dagstudio.data.summary import Description
+from dagstudio.document import Document, binding, edits
+from dagstudio.document.study import DataLink, Simulation, revised
+from dagstudio.formats import FORMATS
+from dagstudio.jobs.worker import Job, call
+
+if TYPE_CHECKING:
+    from dagstudio.ui.session import Session
+
+
+class DataState(QObject):
+    changed = Signal()
+
+    def __init__(self, session: "Session") -> None:
+        super().__init__(session)
+        self._session = session
+        self.source: DataLink | Simulation | None = None
+        self.description: Description | None = None
+        self.error: Exception | None = None
+        self.loading = False
+        self.revision = 0  # counts the times that the file changed on disk
+        self._bound: tuple[object, dict[str, str]] = (None, {})
+        self._watcher, self._settle = QFileSystemWatcher(self), QTimer(self, singleShot=True, interval=500)
+        self._watcher.fileChanged.connect(self._settle.start)
+        self._settle.timeout.connect(self.reload)
+        session.changed.connect(self._follow)
+
+    @property
+    def columns(self) -> list[str]:
+        return [column.name for column in self.description.columns] if self.description else []
+
+    @property
+    def bound(self) -> dict[str, str]:
+        document = self._session.document
+        key = (document.nodes, document.graph.roles.latent, self.description)
+        if key != self._bound[0]:
+            self._bound = key, binding.bind(document, set(self.columns))
+        return self._bound[1]
+
+    @property
+    def file_changed(self) -> bool:
+        link, found = self.source, self.description
+        return (
+            isinstance(link, DataLink)
+            and found is not None
+            and link.fingerprint not in ("", found.fingerprint)
+        )
+
+    def link(self, path: Path, relink: bool = False) -> None:
+        """With `relink`, the choices made for the old file carry over."""
+        old = self._session.document.study.data
+        link = (
+            revised(old, path=str(path.absolute()), fingerprint="")
+            if relink and old
+            else DataLink(str(path.absolute()))
+        )
+        self._session.edit("Link data", partial(edits.update_study, data=link, simulation=None))
+        if not self.loading:
+            self.reload()
+
+    def revise(self, label: str, **changes: object) -> None:
+        if source := self.source:
+            field = "data" if isinstance(source, DataLink) else "simulation"
+            self._session.edit(
+                label, lambda document: edits.update_study(document, **{field: revised(source, **changes)})
+            )
+
+    def read_with(self, **choices: object) -> None:
+        if isinstance(self.source, DataLink):
+            self.revise("Change how the data are read", reading=revised(self.source.reading, **choices))
+
+    def simulate(self, **changes: int) -> None:
+        def change(document: Document) -> Document:
+            text = FORMATS["dagitty"].module.mechanism_text(document)
+            simulation = revised(document.study.simulation or Simulation(text), model=text, **changes)
+            return edits.update_study(
+                edits.set_attribute(document, document.nodes, binding.COLUMN, ""), simulation=simulation
+            )
+
+        self._session.edit("Simulate", change)
+
+    def _follow(self) -> None:
+        source, before = self._session.document.study.source, self.source
+        if source is not before:
+            self.source = source
+            same_table = (
+                isinstance(source, DataLink)
+                and isinstance(before, DataLink)
+                and revised(source, fingerprint=before.fingerprint) == before
+            )
+            self.changed.emit() if same_table or source == before else self.reload()
+
+    def reload(self) -> None:
+        source, worker = self.source, self._session.data_worker
+        self.revision += 1
+        self.error, self.loading = None, source is not None
+        if watched := self._watcher.files():
+            self._watcher.removePaths(watched)
+        if isinstance(source, DataLink) and Path(source.path).is_file():
+            self._watcher.addPath(source.path)
+        if source is None:
+            self.description = None
+            worker.cancel(self)
+        else:
+            worker.submit(
+                self, Job(partial(call, "studies.dataset:describe", source), self._arrived, self.fail)
+            )
+        self.changed.emit()
+
+    def _arrived(self, description: Description) -> None:
+        self.description, self.loading = description, False
+        link = self.source
+        if isinstance(link, DataLink) and not link.fingerprint:
+            stamped = partial(edits.update_study, data=revised(link, fingerprint=description.fingerprint))
+            self._session.amend(stamped)
+        self.changed.emit()
+
+    def fail(self, error: Exception) -> None:
+        self._session.data_worker.cancel(self)
+        self.description, self.error, self.loading = None, error, False
+        self.changed.emit()

@@ -1,0 +1,151 @@
+"""Getting the work out: pictures, other formats, data, the report and code. The slow part is a worker's."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QDialog, QWidget
+
+from dagstudio import formats
+from dagstudio.drawing.plot import Plot
+from dagstudio.explain.words import joined
+from dagstudio.formats.files import write_plot
+from dagstudio.formats.table import NATIVE, Format
+from dagstudio.graph import DagStudioError
+from dagstudio.jobs.worker import Worker, WorkerError, call
+from dagstudio.ui.fields import Fields, settings_dialog
+from dagstudio.ui.files import Files, choose_file, file_filter
+from dagstudio.ui.session import Session
+from dagstudio.ui.waiting import Cancelled, wait_for
+from dagstudio.ui.widgets import ask, button, column, form, row
+
+_PICTURES = [entry for entry in formats.FORMATS.values() if entry.picture]
+
+
+class Exports:
+    def __init__(self, window: QWidget, session: Session, files: Files) -> None:
+        self._window, self._session, self._files = window, session, files
+        self._figure_dialog: QDialog | None = None
+
+    def _run(self, worker: Worker, title: str, work: Callable[[], Any], then: Callable[[Any], str]) -> None:
+        """`then` takes the result, and says what was done."""
+        try:
+            self._session.notified.emit(then(wait_for(self._window, worker, title, work)))
+        except Cancelled:
+            pass
+        except (DagStudioError, WorkerError) as error:
+            ask(self._window, f"That did not work, and your document is unchanged.\n\n{error}")
+
+    def _write(
+        self,
+        filters: Iterable[str],
+        worker: Worker,
+        work: Callable[[Path], Callable[[], Any]],
+        suffix: str = "",
+    ) -> None:
+        self._files.finish_typing()
+        if path := choose_file(self._window, "Export", filters, self._files.stem + suffix):
+            if not self._files.protects(path):
+                self._run(
+                    worker,
+                    f"Writing {path.name}…",
+                    work(path),
+                    lambda lost: f"Exported {path.name}" + (f", without {joined(lost)}." if lost else "."),
+                )
+
+    def _write_model(self, entries: Iterable[Format]) -> None:
+        self._write(
+            map(file_filter, entries),
+            self._session.worker,
+            lambda path: partial(formats.write, self._session.shown, path),
+        )
+
+    def model(self) -> None:
+        entries = (entry for entry in formats.FORMATS.values() if entry is not NATIVE)
+        self._write_model(sorted(entries, key=lambda entry: (entry.name != "dagitty", entry.name != "dot")))
+
+    def figure(self) -> None:
+        if self._figure_dialog is None:
+            from dagstudio.ui.figure_preview import FigurePreview
+
+            fields = Fields(self._session, "figure")
+            styles = {"screen": "As on screen", "journal": "Black and white", "plain": "Plain text nodes"}
+            choices = form(
+                {
+                    "Style": fields.choice("style", styles),
+                    "PNG dots per inch": fields.number("dpi", 30, 2400, 50),
+                }
+            )
+            switches = (
+                fields.switch(key, title)
+                for key, title in (
+                    ("paths", "Mark open paths"),
+                    ("legend", "Legend"),
+                    ("transparent", "Transparent background"),
+                )
+            )
+            buttons = (
+                button("Save as SVG, PDF, PNG or TikZ…", partial(self._write_model, _PICTURES)),
+                button("Copy as image", self.copy_image),
+            )
+            content = row(
+                column(choices, *switches, None, *buttons), FigurePreview(self._session), spacing=14
+            )
+            self._figure_dialog = settings_dialog(self._window, "Export a figure", content)
+        self._figure_dialog.show()
+
+    def copy_image(self) -> None:
+        def copy(content: bytes) -> str:
+            data = QMimeData()
+            data.setImageData(QImage.fromData(content))
+            QGuiApplication.clipboard().setMimeData(data)
+            return "Copied the diagram as an image."
+
+        self._run(
+            self._session.worker,
+            "Drawing…",
+            partial(formats.render, self._session.shown, formats.FORMATS["png"]),
+            copy,
+        )
+
+    def plot(self, plot: Plot) -> None:
+        look = self._session.document.study.figure
+        self._write(
+            map(file_filter, _PICTURES),
+            self._session.worker,
+            lambda path: partial(write_plot, plot, path, look),
+            " plot",
+        )
+
+    def report(self) -> None:
+        filters = ["PDF report (*.pdf)", "HTML report (*.html)"]
+        self._write(
+            filters,
+            self._session.data_worker,
+            lambda path: partial(call, "api.writing:report", self._session.document, path),
+            " report",
+        )
+
+    def data(self) -> None:
+        filters = ["CSV (*.csv)", "Tab-separated (*.tsv)", "Parquet (*.parquet)"]
+        self._write(
+            filters,
+            self._session.data_worker,
+            lambda path: partial(call, "studies.dataset:export", self._session.data.source, path),
+            " simulated",
+        )
+
+    def copy_code(self, package: str) -> None:
+        def copy(script: str) -> str:
+            QGuiApplication.clipboard().setText(script)
+            return "Copied the script."
+
+        self._run(
+            self._session.data_worker,
+            "Writing the script…",
+            partial(call, "api.writing:code", self._session.document, package),
+            copy,
+        )

@@ -1,0 +1,175 @@
+"""The data's columns: their kinds, gaps and shapes, and the variables that they stand for."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QMimeData, QModelIndex, QPersistentModelIndex, QPoint, QRectF, Qt
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QFrame,
+    QHeaderView,
+    QMenu,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
+
+from dagstudio.data.summary import ColumnSummary
+from dagstudio.document import Document, edits
+from dagstudio.document.binding import COLUMN
+from dagstudio.document.study import ColumnKind
+from dagstudio.explain.rows import Request
+from dagstudio.graph import Role
+from dagstudio.ui.canvas.view import COLUMNS_MIME
+from dagstudio.ui.session import Session
+from dagstudio.ui.widgets import mnemonic_free, tooltip
+
+_NAME, _KIND, _MISSING, _SHAPE, _VARIABLE = range(5)
+
+
+class _Histograms(QStyledItemDelegate):
+    def __init__(self, columns: "ColumnList") -> None:
+        super().__init__(columns)
+        self._list = columns
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().paint(painter, option, index)
+        counts, area = self._list.summaries[index.row()].histogram, QRectF(option.rect).adjusted(3, 3, -3, -2)
+        selected, theme = self._list.selectionModel().isSelected(index), self._list.session.theme
+        for place, count in enumerate(counts):
+            width, height = area.width() / len(counts), area.height() * count / max(*counts, 1)
+            bar = QRectF(area.left() + place * width, area.bottom() - height, max(width - 1, 1), height)
+            painter.fillRect(bar, QColor(theme.paper if selected else theme.faint))
+
+
+class ColumnList(QTreeWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.summaries: Sequence[ColumnSummary] = ()
+        self._shown: object = None
+        self.setAccessibleName("Columns")
+        self.setHeaderLabels(["Column", "Kind", "Missing", "Shape", "Variable"])
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.setAlternatingRowColors(True)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.setDragDropMode(QAbstractItemView.DragDropMode.DragOnly)
+        self.setItemDelegateForColumn(_SHAPE, _Histograms(self))
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        for place, sample in ((_KIND, "categorical ▾"), (_MISSING, "Missing"), (_SHAPE, "Shape  ")):
+            self.header().setSectionResizeMode(place, QHeaderView.ResizeMode.Interactive)
+            self.setColumnWidth(place, self.fontMetrics().horizontalAdvance(sample) + 12)
+        self.itemClicked.connect(self._clicked)
+        for signal in (session.changed, session.data.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        data, words = self.session.data, self.session.words
+        if (state := (data.description, data.bound, words)) == self._shown:
+            return
+        self._shown, self.summaries = state, data.description.columns if data.description else ()
+        variables = {column: words.name(name) for name, column in data.bound.items()}
+        while self.topLevelItemCount() > len(self.summaries):
+            self.takeTopLevelItem(self.topLevelItemCount() - 1)
+        for place, summary in enumerate(self.summaries):
+            item = self.topLevelItem(place) or QTreeWidgetItem(self)
+            kind = "! check" if summary.problem else summary.kind
+            for column, text in enumerate(
+                [
+                    summary.name,
+                    f"{kind} ▾",
+                    f"{summary.missing:,}",
+                    "",
+                    f"{variables.get(summary.name, '—')} ▾",
+                ]
+            ):
+                item.setText(column, text)
+                item.setToolTip(
+                    column,
+                    tooltip(
+                        "\n".join(
+                            filter(
+                                None,
+                                [
+                                    summary.name,
+                                    summary.label,
+                                    ", ".join(summary.levels[:12]),
+                                    summary.problem,
+                                ],
+                            )
+                        )
+                    ),
+                )
+            item.setTextAlignment(_MISSING, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+
+    def _clicked(self, item: QTreeWidgetItem, column: int) -> None:
+        if column in (_KIND, _VARIABLE) and len(self.selectedItems()) == 1:
+            self._offer(self.visualRect(self.currentIndex()).bottomLeft(), column)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._offer(self.visualRect(self.currentIndex()).bottomLeft())
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._offer(event.pos())
+
+    def _offer(self, position: QPoint, column: int | None = None) -> None:
+        if not self.currentIndex().isValid():
+            return
+        summary, menu, session = self.summaries[self.currentIndex().row()], QMenu(self), self.session
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for kind in summary.kinds if column != _VARIABLE else ():
+            action = menu.addAction(kind.capitalize(), partial(self._set_kind, summary.name, kind))
+            action.setCheckable(True)
+            action.setChecked(kind == summary.kind and not summary.problem)
+        if column != _KIND:
+            menu.addSeparator()
+            chosen = [item.text(_NAME) for item in self.selectedItems()]
+            menu.addAction(
+                "Add to the diagram", partial(session.requested.emit, Request("", "columns", chosen))
+            )
+            variables = menu if column == _VARIABLE else menu.addMenu("Stands for")
+            for name in session.document.graph.nodes:
+                action = variables.addAction(
+                    mnemonic_free(session.words.name(name)), partial(self._bind, summary.name, name)
+                )
+                action.setCheckable(True)
+                action.setChecked(session.data.bound.get(name) == summary.name)
+        menu.popup(self.viewport().mapToGlobal(position))
+
+    def _set_kind(self, name: str, kind: ColumnKind) -> None:
+        if source := self.session.data.source:
+            self.session.data.revise(
+                "Change a column's kind", kinds=tuple(sorted((dict(source.kinds) | {name: kind}).items()))
+            )
+
+    def _bind(self, column: str, name: str) -> None:
+        """A column stands for one variable. Choosing that one again unbinds it."""
+        bound = self.session.data.bound
+
+        def change(document: Document) -> Document:
+            if bound.get(name) == column:
+                return edits.set_attribute(document, [name], COLUMN, "(none)")
+            document = edits.set_attribute(
+                document, [other for other in bound if bound[other] == column], COLUMN, ""
+            )
+            return edits.set_attribute(
+                edits.set_role(document, [name], Role.LATENT, on=False), [name], COLUMN, column
+            )
+
+        self.session.edit("Bind a column", change)
+
+    def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
+        data = QMimeData()
+        data.setData(COLUMNS_MIME, QByteArray(json.dumps([item.text(_NAME) for item in items]).encode()))
+        return data

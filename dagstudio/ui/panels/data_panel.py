@@ -1,0 +1,188 @@
+"""The Data panel: the columns, a plot of two variables, and simulation."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QSpinBox
+
+from dagstudio.data.summary import Description, SheetNeeded
+from dagstudio.document import binding, edits
+from dagstudio.document.study import MAX_SIMULATED_ROWS, DataLink, Simulation
+from dagstudio.explain.rows import Edit, Request, Row, Section, Spotlight, Tone
+from dagstudio.explain.words import counted
+from dagstudio.graph import Role
+from dagstudio.progress import Progress
+from dagstudio.ui.panels.column_list import ColumnList
+from dagstudio.ui.panels.live_panel import NO_DATA, LivePanel, Topic, failure_row
+from dagstudio.ui.panels.table_dialog import ENCODINGS, SEPARATORS
+from dagstudio.ui.session import Session
+from dagstudio.ui.waiting import BusyBar, Cancelled
+from dagstudio.ui.widgets import Choice, button, column, holding, label, named, row
+
+_TABLE, _RELINK = (
+    Request("View the table…", "command", "view_data"),
+    Request("Relink…", "command", "relink_data"),
+)
+
+
+def _how_read(found: Description) -> str:
+    reading = found.reading
+    facts = (
+        reading.sheet and f"sheet {reading.sheet}",
+        reading.encoding and ENCODINGS.get(reading.encoding, reading.encoding).partition(",")[0],
+        SEPARATORS.get(reading.separator or ""),
+        reading.decimal == "," and "decimal commas",
+        (reading.header_row or 0) > 1 and f"header in row {reading.header_row}",
+    )
+    return f"Read as {', '.join(fact for fact in facts if fact)}." if any(facts) else ""
+
+
+def _status(session: Session) -> Iterator[Row | Section]:
+    data, document = session.data, session.document
+    source, found = data.source, data.description
+    if source is None:
+        yield NO_DATA
+    elif isinstance(data.error, SheetNeeded):
+        yield Row(
+            str(data.error),
+            tone=Tone.WARNING,
+            actions=tuple(Request(sheet, "sheet", sheet) for sheet in data.error.args[1]),
+        )
+    elif data.error:
+        remedies = (
+            (Request("Change how it is read…", "command", "view_data"), _RELINK)
+            if isinstance(source, DataLink)
+            else ()
+        )
+        yield Row(
+            failure_row(data.error).text,
+            tone=Tone.WARNING,
+            actions=(*remedies, Request("Try again", "reload")),
+        )
+    if found is None or data.loading:
+        return
+    size = f"{counted(found.rows, 'row')}, {counted(len(found.columns), 'column')}"
+    if isinstance(source, DataLink):
+        yield Row(
+            f"{Path(source.path).name}: {size}", " ".join([_how_read(found), *found.notes]), actions=(_TABLE,)
+        )
+    else:
+        back = [Edit("Back to the file", partial(edits.update_study, simulation=None))] * bool(
+            document.study.data
+        )
+        yield Row(
+            f"Simulated: {size}",
+            " ".join(found.notes),
+            actions=(_TABLE, Request("Save…", "command", "export_data"), *back),
+        )
+    if data.file_changed:
+        yield Row(
+            "The file has changed since it was linked.",
+            "Results use the new version.",
+            Tone.WARNING,
+            actions=(Request("Accept it", "accept"), _RELINK),
+        )
+    for problem in dict.fromkeys(summary.problem for summary in found.columns if summary.problem):
+        yield Row("", problem or "", Tone.WARNING)
+    if not data.bound:
+        yield Row(
+            "",
+            "Drag columns onto the canvas to make them variables.",
+            actions=(Request("Add all", "columns", data.columns),),
+        )
+    if lacking := binding.unbound(document, data.bound):
+        hide = partial(partial, edits.set_role, role=Role.LATENT)
+        rows = (
+            Row(
+                session.words.name(name),
+                spotlight=Spotlight.on(ringed=[name]),
+                actions=(Edit("Mark unobserved", hide(names=[name])),),
+            )
+            for name in lacking
+        )
+        yield Section("Variables with no column", lambda: rows, size=5)
+
+
+def data_panel(session: Session) -> LivePanel:
+    panel, data, columns = LivePanel(session, "Data"), session.data, ColumnList(session)
+
+    def stop_loading() -> None:
+        session.data_worker.cancel(data, at_once=True)
+        data.fail(Cancelled())
+
+    loading = BusyBar(stop_loading)
+    listing = holding(column(columns, loading))
+    split = Choice("Adjusted variables", {True: "as strata", False: "taken out"}, lambda _: panel.refresh())
+    numbers = {
+        "rows": named(
+            QSpinBox(minimum=10, maximum=MAX_SIMULATED_ROWS, value=Simulation("").rows, singleStep=500),
+            "Rows",
+        ),
+        "seed": named(QSpinBox(maximum=999_999, value=Simulation("").seed), "Seed"),
+    }
+    unit = named(QSpinBox(minimum=1, maximum=9999), "Unit")
+    for box in (unit, numbers["seed"]):
+        box.valueChanged.connect(panel.refresh)
+
+    def pair() -> tuple[str, ...]:
+        """The cause goes across."""
+        graph = session.document.graph
+        chosen = session.nodes or {end for edge in session.edges for end in edge[::2]}
+        chosen = chosen if len(chosen) == 2 else graph.roles.exposures | graph.roles.outcomes
+        order = {graph.nodes[node]: place for place, node in enumerate(graph.structure.order)}
+        return tuple(
+            sorted(
+                chosen.intersection(graph.nodes) if isinstance(chosen, frozenset) else chosen,
+                key=lambda name: (
+                    name in graph.roles.outcomes,
+                    name not in graph.roles.exposures,
+                    order.get(name, 0),
+                ),
+            )
+        )
+
+    def follow() -> None:
+        loading.report(Progress("Reading the data")) if data.loading else loading.hide()
+        columns.setVisible(data.description is not None)
+        panel.layout().setStretchFactor(listing, 2 * (data.description is not None))  # type: ignore[union-attr]
+        for key, box in numbers.items() if isinstance(data.source, Simulation) else ():
+            with QSignalBlocker(box):
+                box.setValue(min(getattr(data.source, key), box.maximum()))
+
+    make = button(
+        "Simulate data", lambda: data.simulate(**{key: box.value() for key, box in numbers.items()})
+    )
+    simulating = column(
+        row(label("Rows"), numbers["rows"], label("Seed"), numbers["seed"], None, make),
+        row(label("Imagine unit"), unit, None),
+        margin=8,
+    )
+    panel.handlers |= {
+        "reload": lambda _: data.reload(),
+        "accept": lambda _: data.revise(
+            "Accept the changed data", fingerprint=data.description.fingerprint if data.description else ""
+        ),
+        "sheet": lambda sheet: data.read_with(sheet=sheet),
+    }
+    panel.offer(
+        {
+            "Columns": Topic(controls=[listing], local=partial(_status, session)),
+            "Plot": Topic(
+                "studies.explore_rows:rows",
+                lambda: (pair(), split.value),
+                [holding(row(label("Adjusted variables"), split, None, margin=8))],
+            ),
+            "Simulate": Topic(
+                "studies.ladder_rows:rows",
+                lambda: (numbers["seed"].value(), unit.value()),
+                [holding(simulating)],
+                needs_data=False,
+            ),
+        }
+    )
+    session.selection_changed.connect(panel.refresh)
+    data.changed.connect(follow)
+    follow()
+    return panel

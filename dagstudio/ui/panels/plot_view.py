@@ -1,0 +1,152 @@
+"""A `Plot` drawn by pyqtgraph."""
+
+import html
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtWidgets import QLabel, QToolButton, QWidget
+
+from dagstudio.drawing.plot import Plot, Series
+from dagstudio.explain.rows import Request
+from dagstudio.ui.session import Session
+from dagstudio.ui.widgets import column, label, row, tooltip
+
+_SYMBOLS, _GLYPHS = ("o", "s", "t1", "d"), "●■▲◆"
+_KEYS = {"line": "━", "dashes": "╍", "bars": "■"}
+
+
+class PlotView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.plot: Plot | None = None
+        self._canvas = pg.PlotWidget(enableMenu=False)
+        self._canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._canvas.setAntialiasing(True)
+        self._canvas.setMouseEnabled(False, False)
+        self._canvas.hideButtons()
+        self._title, self._legend = (
+            label(),
+            QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignCenter),
+        )
+        export = QToolButton(autoRaise=True)
+        export.setText("Export plot…")
+        export.clicked.connect(lambda: session.perform(Request("", "plot", self.plot)))
+        heading = row(self._title, export)
+        heading.setStretch(0, 1)
+        self.setLayout(column(heading, self._canvas, self._legend, margin=6, spacing=2))
+        session.theme_changed.connect(self._draw)
+
+    def display(self, plot: Plot) -> None:
+        if plot != self.plot:
+            self.plot = plot
+            self._draw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name_rows()
+
+    def _name_rows(self) -> None:
+        if self.plot is None:
+            return
+        metrics, axis = self.fontMetrics(), self._canvas.getAxis("left")
+        names = [
+            metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(self.width() * 0.45))
+            for name in self.plot.rows
+        ]
+        axis.setTicks([[(-place, name) for place, name in enumerate(names)]] if names else None)
+        axis.setWidth(max(map(metrics.horizontalAdvance, names)) + 12 if names else None)
+
+    def _draw(self) -> None:
+        plot, theme, canvas = self.plot, self._session.theme, self._canvas
+        if plot is None:
+            return
+        canvas.clear()
+        canvas.setBackground(theme.paper)
+        canvas.setFixedHeight(50 + 18 * max(len(plot.rows), 2) if plot.rows else 210)
+        canvas.setAccessibleName(plot.title)
+        canvas.setToolTip(tooltip("\n".join(plot.rows)))
+        self._title.setText(plot.title)
+        for side, text in (("bottom", plot.x_label), ("left", plot.y_label)):
+            axis = canvas.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setPen(theme.border)
+            axis.setTextPen(theme.ink)
+            axis.setStyle(tickFont=self.font(), maxTickLevel=0, hideOverlappingLabels=False)
+            axis.setLabel(
+                html.escape(
+                    self.fontMetrics().elidedText(
+                        text, Qt.TextElideMode.ElideRight, 170 if side == "left" else 300
+                    )
+                )
+            )
+            axis.showLabel(bool(text))
+        canvas.getAxis("bottom").setTicks([list(plot.x_names)] if plot.x_names else None)
+        self._name_rows()
+        across, up = plot.ranges()
+        for series in plot.series:
+            self._add(series, across)
+        canvas.setRange(xRange=across, yRange=up, padding=0)
+        keys = (
+            f'<span style="color: {s.ink(theme)}">{_KEYS.get(s.style, _GLYPHS[s.symbol])}</span>&nbsp;{html.escape(s.name).replace(" ", "&nbsp;", 4)}'
+            for s in plot.series
+            if s.name
+        )
+        self._legend.setText(" &nbsp; ".join(keys))
+        self._legend.setVisible(bool(self._legend.text()))
+
+    def _add(self, series: Series, across: tuple[float, float]) -> None:
+        colour, x, y = (
+            QColor(series.ink(self._session.theme)),
+            np.array(series.x, float),
+            np.array(series.y, float),
+        )
+        faint = QColor(colour.red(), colour.green(), colour.blue(), 70)
+        items: list[Any] = []
+        if series.style == "bars":
+            items.append(
+                pg.BarGraphItem(x=x, height=y, width=0.9 * (x[1] - x[0]), brush=colour, pen=pg.mkPen(None))
+            )
+        elif series.style in ("line", "dashes"):
+            if series.low:
+                items.append(
+                    pg.FillBetweenItem(
+                        *(pg.PlotCurveItem(x, np.array(edge)) for edge in (series.low, series.high)),
+                        brush=faint,
+                    )
+                )
+            style = Qt.PenStyle.DashLine if series.style == "dashes" else Qt.PenStyle.SolidLine
+            items.append(
+                pg.PlotCurveItem(
+                    x,
+                    y,
+                    pen=pg.mkPen(colour, width=1 if series.colour == "muted" else 2, style=style),
+                    antialias=True,
+                )
+            )
+            if series.tag:
+                items.append(
+                    pg.TextItem(series.tag, colour, anchor=(0.5, 0.5), fill=self._session.theme.paper)
+                )
+                items[-1].setPos(x[len(x) // 2], y[len(y) // 2])
+        else:
+            if series.low:
+                ends = np.clip(np.column_stack([series.low, series.high]).ravel(), *across)
+                items.append(
+                    pg.PlotCurveItem(ends, np.repeat(y, 2), connect="pairs", pen=pg.mkPen(colour, width=2))
+                )
+            cloud = series.style == "cloud"
+            items.append(
+                pg.ScatterPlotItem(
+                    x,
+                    y,
+                    symbol=_SYMBOLS[series.symbol],
+                    size=5 if cloud else 10,
+                    brush=faint if cloud else colour,
+                    pen=None,
+                )
+            )
+        for item in items:
+            self._canvas.addItem(item)

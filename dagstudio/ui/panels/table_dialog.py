@@ -1,0 +1,213 @@
+"""The table as it was read, and the choices that overrule how."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QSpinBox,
+    QTableView,
+    QWidget,
+)
+
+from dagstudio.data.formats import READERS
+from dagstudio.data.summary import SheetNeeded
+from dagstudio.document.study import DataLink, Reading
+from dagstudio.jobs.worker import Job, call
+from dagstudio.ui.session import Session
+from dagstudio.ui.widgets import Choice, column, form, holding, label, named, row
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp1252": "Windows-1252, Western",
+    "cp1250": "Windows-1250, Central European",
+    "cp1251": "Windows-1251, Cyrillic",
+    "cp1253": "Windows-1253, Greek",
+    "cp1254": "Windows-1254, Turkish",
+    "mac_roman": "Mac Roman",
+    "cp932": "Shift JIS, Japanese",
+    "gb18030": "GB 18030, Chinese",
+    "cp949": "Windows-949, Korean",
+}
+_Index = QModelIndex | QPersistentModelIndex
+_PAGE_CELLS, _PAGES_KEPT = 5000, 30
+
+
+class Cells(QAbstractTableModel):
+    """Holds only the pages that have been looked at, and asks the worker for the others."""
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session, self._description = session, session.data.description
+        self._pages: dict[int, list[list[str]] | None] = {}
+        session.data.changed.connect(self._reset)
+
+    def _reset(self) -> None:
+        self.beginResetModel()
+        self._description, self._pages = (
+            None if self._session.data.loading else self._session.data.description,
+            {},
+        )
+        self.endResetModel()
+
+    def rowCount(self, parent: _Index | None = None) -> int:
+        return self._description.rows if self._description else 0
+
+    def columnCount(self, parent: _Index | None = None) -> int:
+        return len(self._description.columns) if self._description else 0
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole or self._description is None:
+            return None
+        return (
+            self._description.columns[section].name
+            if orientation == Qt.Orientation.Horizontal
+            else section + 1
+        )
+
+    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        size = max(40, _PAGE_CELLS // self.columnCount())
+        number, place = divmod(index.row(), size)
+        if number not in self._pages:
+            if len(self._pages) > _PAGES_KEPT:
+                oldest = next(iter(self._pages))
+                del self._pages[oldest]
+                self._session.data_worker.cancel((self, oldest))
+            self._pages[number] = None
+            work = partial(call, "studies.dataset:cells", self._session.data.source, number * size, size)
+            self._session.data_worker.submit(
+                (self, number), Job(work, partial(self._arrived, self._pages, number), lambda _: None)
+            )
+        cells = self._pages[number]
+        return cells[index.column()][place] if cells else "…"
+
+    def _arrived(self, pages: dict[int, Any], number: int, cells: list[list[str]]) -> None:
+        pages[number] = cells
+        self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
+
+
+class TableDialog(QDialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("The data")
+        self._session = session
+        self.table, self._status = named(QTableView(), "Rows"), label()
+        self.table.setModel(Cells(session, self))
+        self.table.setAlternatingRowColors(True)
+        self.table.setTabKeyNavigation(False)
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self._raw = named(
+            QPlainTextEdit(
+                readOnly=True, tabChangesFocus=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap
+            ),
+            "The file's first lines",
+        )
+        self._raw.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self._raw.setFixedHeight(110)
+        titles = {
+            "sheet": "Sheet",
+            "encoding": "Encoding",
+            "separator": "Separator",
+            "decimal": "Decimal mark",
+        }
+        self._choices = {key: Choice(title, {}, partial(self._choose, key)) for key, title in titles.items()}
+        self._header = QSpinBox(minimum=-1, maximum=300)
+        self._header.setKeyboardTracking(False)
+        self._header.setToolTip("0 if the columns have no names")
+        self._header.valueChanged.connect(lambda line: self._choose("header_row", None if line < 0 else line))
+        self._missing = QLineEdit(placeholderText="such as -99; unknown")
+        self._missing.editingFinished.connect(
+            lambda: self._choose(
+                "missing", tuple(filter(None, map(str.strip, self._missing.text().split(";"))))
+            )
+        )
+        fields: dict[str, QWidget] = {title: self._choices[key] for key, title in titles.items()}
+        self._form = form(fields | {"Header in row": self._header, "Also missing": self._missing})
+        self._controls = holding(column(self._form, None))
+        self._controls.setFixedWidth(310)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        buttons.buttons()[0].setProperty("autoDefault", False)
+        self.setLayout(
+            column(
+                row(self._controls, column(self._raw, self.table), spacing=12),
+                self._status,
+                buttons,
+                margin=12,
+            )
+        )
+        self.resize(960, 560)
+        session.data.changed.connect(self._follow)
+        self._follow()
+
+    def _choose(self, key: str, value: Any) -> None:
+        self._session.data.read_with(**{key: value})
+
+    def _follow(self) -> None:
+        data = self._session.data
+        link, found = data.source, data.description
+        problems = [summary.problem for summary in found.columns if summary.problem][:2] if found else []
+        self._status.setText(
+            "Reading…"
+            if data.loading
+            else f"✕ {data.error}"
+            if data.error
+            else " ".join([*problems, *(found.notes if found else ())])
+        )
+        self._controls.setVisible(isinstance(link, DataLink))
+        reader = (
+            READERS.get(Path(link.path).suffix.lower(), READERS[".csv"]) if isinstance(link, DataLink) else ""
+        )
+        self._raw.setVisible(reader == READERS[".csv"])
+        if not isinstance(link, DataLink):
+            return
+        worked_out = found.reading if found else Reading()
+        sheets = data.error.args[1] if isinstance(data.error, SheetNeeded) else found.sheets if found else []
+        options: dict[str, Mapping[Any, str]] = {
+            "sheet": dict(zip(sheets, sheets, strict=True)),
+            "encoding": ENCODINGS,
+            "separator": SEPARATORS,
+            "decimal": {".": "point", ",": "comma"},
+        }
+        for key, box in self._choices.items():
+            chosen, guess = getattr(link.reading, key), options[key].get(getattr(worked_out, key))
+            box.offer(
+                {
+                    None: "Automatic" + (f": {guess}" if guess and chosen is None else ""),
+                    **({chosen: chosen} if chosen else {}),
+                    **options[key],
+                }
+            )
+            box.display(chosen)
+            self._form.setRowVisible(
+                box,
+                bool(sheets)
+                if key == "sheet"
+                else reader == READERS[".csv"]
+                or (key == "encoding" and reader in (READERS[".dta"], READERS[".rds"])),
+            )
+        self._form.setRowVisible(self._header, reader in (READERS[".csv"], READERS[".xlsx"]))
+        with QSignalBlocker(self._header):
+            self._header.setSpecialValueText(
+                f"Automatic: {worked_out.header_row}" if worked_out.header_row else "Automatic"
+            )
+            self._header.setValue(-1 if link.reading.header_row is None else link.reading.header_row)
+        self._missing.setText("; ".join(link.reading.missing))
+        if reader == READERS[".csv"] and not data.loading:
+            work = partial(call, "data.delimited:preview", Path(link.path), link.reading.encoding)
+            self._session.data_worker.submit(
+                self, Job(work, self._raw.setPlainText, lambda _: self._raw.clear())
+            )

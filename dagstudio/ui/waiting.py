@@ -1,0 +1,64 @@
+"""Work that the user waits for, without the window freezing."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QProgressDialog, QPushButton, QWidget
+
+from dagstudio.graph import DagStudioError
+from dagstudio.jobs.worker import Job, Worker
+from dagstudio.progress import Progress
+from dagstudio.ui.widgets import button, column, label, named, row
+
+
+class Cancelled(DagStudioError):
+    def __str__(self) -> str:
+        return "Cancelled."
+
+
+def wait_for(parent: QWidget, worker: Worker, title: str, work: Callable[[], Any]) -> Any:
+    """Returns the result or raises the failure. A dialog with Cancel appears if it takes a while."""
+    loop, outcome = QEventLoop(), dict[str, Any]()
+
+    def finish(key: str, value: Any) -> None:
+        outcome.setdefault(key, value)
+        loop.quit()
+
+    worker.submit(
+        loop, Job(work, lambda result: finish("result", result), lambda error: finish("error", error))
+    )
+    QTimer.singleShot(400, loop, loop.quit)
+    loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    if not outcome:
+        dialog = QProgressDialog("", "Cancel", 0, 0, parent)
+        dialog.setLabel(label(title))
+        dialog.setWindowTitle("DAG Studio")
+        dialog.setWindowModality(Qt.WindowModality.WindowModal)
+        dialog.canceled.connect(lambda: finish("error", Cancelled()))
+        dialog.show()
+        loop.exec()
+        dialog.hide()
+        dialog.deleteLater()
+    worker.cancel(loop)
+    if "result" not in outcome:
+        raise outcome.get("error", Cancelled())
+    return outcome["result"]
+
+
+class BusyBar(QWidget):
+    """What is being worked on, how far it is, and Cancel."""
+
+    def __init__(self, cancel: Callable[[], object]) -> None:
+        super().__init__()
+        self._text, self._bar = label(muted=True), named(QProgressBar(textVisible=False), "Progress")
+        self._bar.setFixedHeight(8)
+        self.cancel: QPushButton = button("Cancel", cancel)
+        self.setLayout(row(column(self._text, self._bar, spacing=2), self.cancel, margin=6))
+        self.hide()
+
+    def report(self, step: Progress) -> None:
+        self._text.setText(f"{step.task}…")
+        self._bar.setRange(0, 0 if step.share is None else 100)
+        self._bar.setValue(round(100 * (step.share or 0)))
+        self.show()
