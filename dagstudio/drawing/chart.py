@@ -97,7 +97,7 @@ def chart(plot: Plot, settings: FigureSettings) -> Figure:
             Text(spot.shifted(0, 15), text, theme.muted, _SIZE),
         ]
     labels = [(-float(place), lines) for place, lines in enumerate(names)] or [
-        (y, (text,)) for y, text in ticks(bottom, top)
+        (y, (text,)) for y, text in plot.y_names or ticks(bottom, top)
     ]
     for y, lines in labels:
         marks.append(Curve((at(left, y), at(right, y)), Pen(mix(theme.paper, theme.border, 0.6), 0.8)))

@@ -75,7 +75,12 @@ class Geometry:
         if edge in self.edges:
             return self.edges[edge]
         bend = controls(self.document, edge, self._obstacles)
-        return edge_shape(self.nodes[edge.tail], edge.kind, self.nodes[edge.head], bend)
+        tail, head = self.nodes[edge.tail], self.nodes[edge.head]
+        if not bend and self._obstacles.blocks(
+            tail.centre, head.centre
+        ):  # Behind a row of nodes it could not be followed.
+            bend = [Point(0.5, 0.6).placed_on(tail.centre, head.centre)]
+        return edge_shape(tail, edge.kind, head, bend)
 
     def node_at(self, point: Point, slack: float = 0.0) -> str | None:
         distance, name = min(

@@ -37,6 +37,7 @@ class Plot:
     series: Sequence[Series]
     rows: Sequence[str] = ()  # names for y = 0, -1, -2, …, as in a forest plot
     x_names: Sequence[tuple[float, str]] = ()
+    y_names: Sequence[tuple[float, str]] = ()
 
     def ranges(self) -> tuple[tuple[float, float], tuple[float, float]]:
         xs = [x for s in self.series for x in (*s.x, *((*s.low, *s.high) if s.style == "points" else ()))]

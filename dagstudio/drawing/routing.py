@@ -35,12 +35,15 @@ class Obstacles:
             if top < y < bottom and -limit < dx * y - dy * x - offset < limit and centre not in (start, end):
                 yield shape
 
+    def blocks(self, start: Point, end: Point) -> bool:
+        return start != end and any(low < 0 < high for low, high in self._ruled_out(start, end, CLEARANCE))
+
     def lift(self, start: Point, end: Point, preferred: float = 0.0) -> float:
         """The clear lift nearest to `preferred` (or to its mirror image), else `preferred`."""
         length = math.dist(start, end)
         if not length:
             return preferred
-        if not preferred and not any(low < 0 < high for low, high in self._ruled_out(start, end, CLEARANCE)):
+        if not preferred and not self.blocks(start, end):
             return 0.0
         ruled_out = list(self._ruled_out(start, end, REACH))
         options = [preferred, -preferred, *(bound for interval in ruled_out for bound in interval)]

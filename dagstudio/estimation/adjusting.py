@@ -293,7 +293,8 @@ class Adjuster:
             )
             if left < (0.02 if level is None else 0.5):
                 self.notes.append(
-                    f"Poor overlap: the covariates, “{fit.strongest()}” most of all, largely decide “{self.exposure.name}”, so the estimate extrapolates."
+                    f"Poor overlap: the covariates, “{fit.strongest()}” most of all, "
+                    f"largely decide “{self.exposure.name}”, so the estimate extrapolates."
                 )
                 return
 

@@ -53,12 +53,12 @@ def exposure_levels(column: Column, reference: str | None) -> list[float] | None
     return [float(level) for level in sorted(column.levels, key=lambda level: level != first)]
 
 
-def _wording(column: Column, levels: list[float] | None) -> list[str]:
+def _wording(plan: Plan, column: Column, levels: list[float] | None) -> list[str]:
+    name = plan.words.name(column.name)
     if levels is None:
-        return [f"one {'level' if column.is_text else 'unit'} more of {column.name}"]
+        return [f"{name} (per {'level' if column.is_text else 'unit'})"]
     return [
-        f"{column.name} = {column.level_name(level)} against {column.level_name(levels[0])}"
-        for level in levels[1:]
+        f"{name} ({column.level_name(level)} against {column.level_name(levels[0])})" for level in levels[1:]
     ]
 
 
@@ -111,10 +111,10 @@ def _by_adjustment(sample: Sample, plan: Plan, settings: EstimateSettings, inter
         )
 
     if levels is None:
-        contrasts = [contrast(_wording(exposure, levels)[0], adjuster.slope())]
+        contrasts = [contrast(_wording(plan, exposure, levels)[0], adjuster.slope())]
     else:
         contrasts = []
-        for words, level in zip(_wording(exposure, levels), levels[1:], strict=True):
+        for words, level in zip(_wording(plan, exposure, levels), levels[1:], strict=True):
             high, low = (
                 adjuster.mean(one, level if settings.target == "treated" else None)
                 for one in (level, levels[0])
@@ -141,7 +141,7 @@ def _by_instrument(sample: Sample, plan: Plan, settings: EstimateSettings, inter
     value, error, (words,) = (
         stages.effect.value,
         _error(sample, stages.effect.influence),
-        _wording(exposure, levels),
+        _wording(plan, exposure, levels),
     )
     if not intervals:
         return Effects([Contrast(words, value)])
@@ -189,10 +189,12 @@ class _Formula:
             for setting in zip(*values, strict=True)
         ]
         holding = "".join(
-            f", with {name} held at {sample.columns[name].level_name(value)}" for name, value in held.items()
+            f", with {plan.words.name(name)} held at {sample.columns[name].level_name(value)},"
+            for name, value in held.items()
         )
         self.words = [
-            " and ".join(words) + holding for words in zip(*map(_wording, columns, levels), strict=True)
+            " and ".join(words) + holding
+            for words in zip(*map(partial(_wording, plan), columns, levels), strict=True)
         ]
         self.has_ratios = all(levels) and sample.columns[plan.outcome].kind == "binary"
         self.notes: list[str] = []

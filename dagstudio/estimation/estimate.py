@@ -17,7 +17,7 @@ from dagstudio.estimation.plan import BY_ADJUSTMENT, Plan, Planner
 from dagstudio.estimation.sample import Sample
 from dagstudio.estimation.sensitivity import Sensitivity, sensitivity
 from dagstudio.explain.notation import PLAIN
-from dagstudio.explain.words import METHOD_TITLES, joined
+from dagstudio.explain.words import METHOD_TITLES
 from dagstudio.graph import DagStudioError, DataError
 
 _MAX_SUBGROUPS = 20
@@ -119,9 +119,10 @@ class Estimation:
 
     def _estimand(self) -> str:
         plan, outcome = self.plan, self.sample.columns[self.plan.outcome]
-        measure = f"the mean of {plan.outcome}"
+        name = plan.words.name(plan.outcome)
+        measure = f"the mean of {name}"
         if outcome.kind == "binary":
-            measure = f"the risk of {plan.outcome} = {outcome.level_name(outcome.levels[-1])}"
+            measure = f"the risk of {name} = {outcome.level_name(outcome.levels[-1])}"
         kind = "controlled direct" if self.settings.hold else self.planner.question.effect
         population = (
             "those whom the instrument moves (or everyone, if the effect is constant)"
@@ -130,7 +131,7 @@ class Estimation:
         )
         population = "the treated" if self.settings.target == "treated" else population
         among = " in the selected sample" * plan.among_selected
-        return f"The {kind} effect on {measure} of {self.effects.contrasts[0].contrast}, averaged over {population}{among}."
+        return f"The {kind} effect of {self.effects.contrasts[0].contrast} on {measure}, averaged over {population}{among}."
 
     def _subgroups(self) -> Iterator[Subgroup]:
         if not self.settings.by:
@@ -147,7 +148,7 @@ class Estimation:
         for level in column.levels:
             part, title = (
                 self.sample.taken(np.flatnonzero(column.values == level)),
-                f"{column.name} = {column.level_name(level)}",
+                f"{plan.words.name(column.name)} = {column.level_name(level)}",
             )
             try:
                 contrasts = effects(part, plan, self.settings).contrasts
@@ -171,7 +172,7 @@ class Estimation:
             )
         if scored := [name for name in plan.adjusted if sample.columns[name].kind == "ordinal"]:
             notes.append(
-                f"Ordinal covariates enter as numbers: {joined(scored, 6)}. Make one categorical to give each level its own term."
+                f"Ordinal covariates enter as numbers: {plan.words.names(scored, 6)}. Make one categorical to give each level its own term."
             )
         if (
             plan.method == "regression"

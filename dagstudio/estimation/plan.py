@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import partial
 
 from dagstudio.causal import adjustment, instruments
 from dagstudio.causal.adjustment import Pins
@@ -33,6 +34,7 @@ class Plan:
     others: list[str] = field(default_factory=list)  # the formula's other variables
     biased: str | None = None
     among_selected: bool = False
+    words: Words = field(default_factory=Words)
 
     @property
     def variables(self) -> list[str]:
@@ -50,12 +52,14 @@ class Planner:
         effect: str,
         available: Collection[str],
         settings: EstimateSettings,
-        pinned: tuple[Collection[str], Collection[str]] = ((), ()),
+        pinned: tuple[Collection[str], Collection[str]],
+        words: Words,
     ) -> None:
         question = self.question = ask(graph, effect)
         if not question.exposures or question.outcomes.bit_count() != 1:
             raise QuestionError("An estimate needs an exposure and exactly one outcome.")
-        self._settings, self._available = settings, available
+        self._settings, self._available, self._words = settings, available, words
+        self._plan = partial(Plan, words=words)
         graph.require(
             [*settings.instrument, *dict(settings.hold), *filter(None, [settings.by, settings.benchmark])]
         )
@@ -132,7 +136,7 @@ class Planner:
         reason = (
             ""
             if verdict.valid or verdict.fix is not None
-            else " " + headline(question, verdict, Words(), 12).text
+            else " " + headline(question, verdict, self._words, 12).text
         )
         return QuestionError(
             f"The effect is not identifiable{how and ' '}{how}, so there is no estimate.{reason}{advice}"
@@ -145,7 +149,7 @@ class Planner:
         names, biased = question.names(nodes), None
         if not adjustment.blocks_bias(question, nodes | self._by):
             variant = question.adjusting(nodes | self._by)
-            biased = headline(variant, judge(variant), Words(), 12).text
+            biased = headline(variant, judge(variant), self._words, 12).text
         if not biased or not nodes & (question.latent | question.ends):
             self._require(names)
         else:
@@ -159,7 +163,7 @@ class Planner:
             raise QuestionError(
                 "The single-door criterion justifies regression only. For another method, hold the mediators at a value."
             )
-        return Plan(
+        return self._plan(
             method,
             self._exposures,
             self._outcome,
@@ -212,8 +216,8 @@ class Planner:
             )
             if not allow_biased:
                 raise Biased(biased)
-        reason = f"{joined(names)} reaches the outcome only through the exposure."
-        return Plan(
+        reason = f"{self._words.names(names)} reaches the outcome only through the exposure."
+        return self._plan(
             "iv",
             self._exposures,
             self._outcome,
@@ -234,9 +238,7 @@ class Planner:
             if strategies.door is None:
                 raise self._refusal("through the front door", " ")
             formula = frontdoor_formula(question, strategies.door)
-            reason = (
-                f"{joined(question.names(strategies.door.mediators))} meets the three front-door conditions."
-            )
+            reason = f"{self._words.names(question.names(strategies.door.mediators))} meets the three front-door conditions."
         elif strategies.formula is not None:
             formula, reason = strategies.formula, "The ID algorithm finds a formula for the effect."
         else:
@@ -246,7 +248,7 @@ class Planner:
         )
         if question.selected:
             raise QuestionError("Under selection, the effect is estimated by adjustment only.")
-        return Plan(method, self._exposures, self._outcome, reason, formula=formula, others=others)
+        return self._plan(method, self._exposures, self._outcome, reason, formula=formula, others=others)
 
     def _controlled(self) -> Plan:
         """The controlled direct effect is a joint intervention on the exposure and the mediators."""

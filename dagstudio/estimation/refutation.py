@@ -16,7 +16,10 @@ from dagstudio.estimation.sample import Sample
 DRAWS = 100
 _SHARE = 0.8
 MEANINGS = {
-    "placebo": "With the exposure shuffled, the effect should vanish. This catches an estimator that finds effects in noise, not a wrong graph.",
+    "placebo": (
+        "With the exposure shuffled, the effect should vanish. This "
+        "catches an estimator that finds effects in noise, not a wrong graph."
+    ),
     "random_cause": "A covariate of pure noise should change nothing. This catches an unstable model; a real confounder is not noise.",
     "subsets": "Random 80% subsets should agree. This catches an estimate that hangs on a few rows, not a bias that all rows share.",
 }

@@ -54,7 +54,10 @@ def write(figure: Figure) -> str:
     def command(mark: Mark) -> str:
         if isinstance(mark, Text):
             size, weight = f"{mark.size * scale:.2f}", r"\bfseries" * mark.bold
-            style = rf"anchor=base{'' if mark.centred else ' west'},text=c{mark.colour[1:]},font=\sffamily{weight}\fontsize{{{size}}}{{{size}}}\selectfont"
+            style = (
+                rf"anchor=base{'' if mark.centred else ' west'},text=c{mark.colour[1:]},"
+                rf"font=\sffamily{weight}\fontsize{{{size}}}{{{size}}}\selectfont"
+            )
             text = _BEYOND_PDFLATEX.sub(lambda match: f"[U+{ord(match[0]):04X}]", latex_text(mark.text))
             return rf"\node[{style}] at {at(mark.anchor.shifted(0, BASELINE * mark.size))} {{{text}}};"
         style, shape = ",".join(options(None if isinstance(mark, Curve) else mark.fill, mark.pen)), ""

@@ -32,7 +32,7 @@ def forest(result: CheckResult, words: Words) -> Plot:
             series.append(Series("points", x, y, colour, title, low, high, symbol))
     title = "Implied independences" + (f": the worst {_PLOTTED}" if len(result.tests) > _PLOTTED else "")
     names = [words.independence([test.a], [test.b], test.given) for test in tests]
-    return Plot(title, "Partial correlation, with 95% interval", "", [upright(0, len(tests)), *series], names)
+    return Plot(title, "Correlation (95% CI)", "", [upright(0, len(tests)), *series], names)
 
 
 def _remedies(document: Document, test: TestResult, words: Words) -> Iterator[Edit]:

@@ -14,6 +14,7 @@ from dagstudio.document import Document, binding
 from dagstudio.document.study import DataLink, EstimateSettings, Reading, Simulation, TestName, revised
 from dagstudio.estimation.estimate import Estimation
 from dagstudio.estimation.plan import Planner
+from dagstudio.explain.words import Words
 from dagstudio.formats import dagitty
 from dagstudio.graph import DataError
 from dagstudio.simulation.model import StructuralModel
@@ -121,6 +122,7 @@ class Dataset:
             self.columns,
             settings,
             (document.pinned("in"), document.pinned("out")),
+            Words(document.labels),
         )
         weights, cluster = (
             self.table.usable(name) if name else None for name in (settings.weights, settings.cluster)
@@ -153,6 +155,7 @@ class Dataset:
             document.study.effect,
             document.pinned("in"),
             document.pinned("out"),
+            tuple(document.labels.items()),
             key,
         )
         if not slot:

@@ -59,7 +59,7 @@ def _stroke(proposal: Proposal) -> Stroke:
     tone, sign, _ = _LOOKS[proposal.agreement]
     agreed = proposal.agreement is Agreement.AGREES
     edge = proposal.drawn[0] if agreed or not proposal.found else proposal.found
-    width = 0.8 + 4 * proposal.stability if proposal.shares else 2.4
+    width = 0.6 + 2.6 * proposal.stability if proposal.shares else 2.0
     return Stroke(edge, tone, "!" if proposal.conflict else sign, width, proposal.found is None)
 
 
@@ -124,7 +124,10 @@ def _direction_row(dataset: Dataset, pair: tuple[str, str], words: Words) -> Row
         f"Additive noise favours {there if forward > backward else back}"
         if decided
         else "Additive noise cannot tell the direction",
-        f"Noise independent of the cause: {there}, {p_text(forward)}; {back}, {p_text(backward)}. This assumes that nothing confounds the pair.",
+        (
+            f"Noise independent of the cause: {there}, {p_text(forward)}; {back},"
+            f" {p_text(backward)}. This assumes that nothing confounds the pair."
+        ),
         Tone.GOOD if decided else Tone.WARNING,
     )
 
@@ -193,10 +196,10 @@ def result_rows(
         * bool(open_ones),
         own,
     )
+    # With nothing drawn, every edge is new, and a sign on each would only be clutter.
+    strokes = [s if document.edges or s.sign != "+" else s._replace(sign="") for s in map(_stroke, listed)]
     backdrop = (
-        Spotlight(frozenset(document.nodes), strokes=tuple(map(_stroke, listed)), replaces=True)
-        if open_ones
-        else None
+        Spotlight(frozenset(document.nodes), strokes=tuple(strokes), replaces=True) if open_ones else None
     )
     yield Row(
         f"{run_title(run)}: {counted(len(run.edges), 'edge')}",
@@ -231,7 +234,7 @@ def stability_rows(document: Document, words: Words, place: int, threshold: floa
         key=lambda ways: -sum(ways.values()),
     )
     strokes = [
-        Stroke(max(ways, key=ways.__getitem__), Tone.PLAIN, "", 0.8 + 4 * sum(ways.values()))
+        Stroke(max(ways, key=ways.__getitem__), Tone.PLAIN, "", 0.6 + 2.6 * sum(ways.values()))
         for ways in ranked
     ]
     backdrop = Spotlight(frozenset(document.nodes), strokes=tuple(strokes), replaces=True)

@@ -5,6 +5,7 @@ from math import isfinite
 
 import numpy as np
 
+from dagstudio.drawing.chart import ticks
 from dagstudio.drawing.plot import Colour, Plot, Series, upright
 from dagstudio.estimation.diagnostics import Arm, Balance, Dose
 from dagstudio.estimation.estimate import Alternative
@@ -33,7 +34,7 @@ def forest(alternatives: Sequence[Alternative], truth: float | None) -> Plot:
             series.append(Series("points", x, y, colour, name, low, high, symbol))
     return Plot(
         "Estimates of the effect",
-        "Difference, with 95% interval",
+        "Difference (95% CI)",
         "",
         series,
         [one.title for one, _ in shown],
@@ -53,7 +54,9 @@ def overlap(arms: Sequence[Arm], exposure: str) -> Plot:
         )
         for arm, side, colour, where in zip(arms, (-1, 1), colours, ("below", "above"), strict=True)
     ]
-    return Plot("Overlap", f"Chance of {exposure} = {arms[1].level}", "Share of rows", series)
+    low, high = (side * max(arm.propensity_histogram) for arm, side in zip(arms, (-1, 1), strict=True))
+    shares = [(share, f"{abs(share):.0%}") for share, _ in ticks(low, high)]
+    return Plot("Overlap", f"Chance of {exposure} = {arms[1].level}", "Share of rows", series, y_names=shares)
 
 
 def balance(entries: Sequence[Balance], words: Words) -> Plot:
@@ -66,7 +69,7 @@ def balance(entries: Sequence[Balance], words: Words) -> Plot:
     ]
     return Plot(
         "Covariate balance",
-        "Standardised mean difference",
+        "Standardised difference",
         "",
         series,
         [words.name(entry.variable) for entry in shown],
@@ -126,7 +129,7 @@ def contours(found: Sensitivity, words: Words) -> Plot:
         )
     return Plot(
         "The estimate under a hidden confounder",
-        "Its partial R² with the exposure",
-        "With the outcome",
+        "Partial R² with the exposure",
+        "Partial R² with the outcome",
         series,
     )

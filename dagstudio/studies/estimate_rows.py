@@ -11,13 +11,14 @@ from dagstudio.estimation.estimate import Alternative, EstimateResult, Estimatio
 from dagstudio.estimation.plan import BY_ADJUSTMENT, Biased
 from dagstudio.estimation.refutation import Refutation
 from dagstudio.estimation.sensitivity import Sensitivity
-from dagstudio.explain.rows import Edit, Row, Section, Spotlight, Tone
-from dagstudio.explain.words import METHOD_TITLES, Words, counted, figure, with_interval
+from dagstudio.explain.rows import Edit, Request, Row, Section, Spotlight, Tone
+from dagstudio.explain.words import METHOD_TITLES, Words, counted, figure, joined, with_interval
 from dagstudio.graph import DagStudioError, DataError
 from dagstudio.studies import estimate_plots as plots
 from dagstudio.studies.common import cautions
 from dagstudio.studies.dataset import Dataset, true_model
 
+_SHOW_PLOT = Request("Show its plot", "nothing")  # Choosing a row is what shows its plot.
 _REFUTATIONS = {
     "placebo": "Placebo exposure",
     "random_cause": "Random common cause",
@@ -200,6 +201,7 @@ def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
         "Overlap",
         f"Each group needs rows wherever the other has them. Effective sample size: {sizes}.",
         plot=plots.overlap(arms, exposure),
+        actions=(_SHOW_PLOT,),
     )
     if entries := diagnostics.balance(model, treated):
         poor = [entry.variable for entry in entries if abs(entry.after) > 0.1]
@@ -210,9 +212,10 @@ def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
         )
         yield Row(
             "Balance",
-            f"After weighting, {verdict} standard deviations. Click for its plot.",
+            f"After weighting, {verdict} standard deviations.",
             Tone.WARNING if poor else Tone.GOOD,
             plot=plots.balance(entries, words),
+            actions=(_SHOW_PLOT,),
         )
 
 
@@ -223,10 +226,11 @@ def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
         f"{figure(found.linear_estimate)}, to zero. {found.robustness_value_alpha:.1%} would take its interval to zero.",
         plot=plots.contours(found, words),
     )
-    for bound in found.bounds:
+    if found.bounds:
+        moved = joined(f"{figure(bound.estimate)} at {bound.times} ×" for bound in found.bounds)
         yield Row(
-            f"A confounder {bound.times} × as strong as {words.name(found.benchmark)}: {figure(bound.estimate)}",
-            tone=Tone.MUTED,
+            f"Against {words.name(found.benchmark)}",
+            f"A confounder some times as strong as it would leave, at worst, {moved}.",
         )
     approximate = " It is approximate, as it converts a standardised difference." * found.e_value_approximate
     yield Row(

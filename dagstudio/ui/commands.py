@@ -279,6 +279,6 @@ def _view(window: "MainWindow") -> Iterator[Command | Menu | None]:
     yield {
         "A&ppearance": [
             Command(theme, title, partial(window.set_appearance, theme), "", None, partial(is_chosen, theme))
-            for theme, title in (("system", "Follow the system"), ("light", "Light"), ("dark", "Dark"))
+            for theme, title in (("system", "Follow the system"), ("light", "&Light"), ("dark", "&Dark"))
         ]
     }

@@ -53,7 +53,10 @@ def apply(theme: Theme) -> None:
 
 def style_sheet(theme: Theme) -> str:
     """Slim tabs, so that all fit. And outlines: Fusion makes them by darkening, which a dark ground hides."""
-    outlined = f"QMenu {{ border: 1px solid {theme.faint} }} QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ border: 1px solid {theme.faint}; width: 12px; height: 12px }}"
+    outlined = (
+        f"QMenu {{ border: 1px solid {theme.faint} }} QCheckBox::indicator:unchecked, "
+        f"QListView::indicator:unchecked {{ border: 1px solid {theme.faint}; width: 12px; height: 12px }}"
+    )
     tabs = (
         f"QTabBar::tab {{ padding: 6px 5px; border: 0; border-bottom: 2px solid {theme.border}; color: {theme.muted} }}"
         f"QTabBar::tab:selected {{ border-bottom-color: {theme.accent}; color: {theme.ink}; background: {theme.paper} }}"

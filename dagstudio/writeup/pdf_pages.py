@@ -1,72 +1,112 @@
-"""The report as A4 pages, set by Qt. Its figures are embedded at print resolution."""
+"""The report as A4 pages, with vector figures. Qt sets each piece; the page breaks are made here."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import count
+from typing import NamedTuple
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt, QUrl
-from PySide6.QtGui import QFont, QPageSize, QPainter, QPdfWriter, QTextCursor, QTextDocument, QTextFormat
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from dagstudio.drawing.figure import Figure
-from dagstudio.drawing.qt import ensure_application
+from dagstudio.drawing.qt import draw, ensure_application
 from dagstudio.drawing.text import FONT_FAMILIES
-from dagstudio.formats import png
-from dagstudio.writeup.blocks import Block
-from dagstudio.writeup.html_page import STYLE, body
+from dagstudio.writeup.blocks import Block, Grid, Heading, Picture, Verbatim
+from dagstudio.writeup.html_page import STYLE, caption, grid_row, markup, title_markup
 
-_COLUMN, _TALLEST = 640, 560  # pixels
+_WIDTH, _HEIGHT, _FOOTER, _TALLEST_FIGURE = 642, 960, 30, 520  # pixels, at 96 to the inch
+
+
+class _Piece(NamedTuple):
+    height: float
+    paint: Callable[[QPainter], None]
+    gap: float = 9  # above it
+    keep_with_next: bool = False
+
+
+def _font() -> QFont:
+    font = QFont(list(FONT_FAMILIES))
+    font.setPixelSize(13)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
+
+
+def _text(html: str, gap: float = 9, keep_with_next: bool = False) -> Iterator[_Piece]:
+    """One piece, unless it is longer than a page."""
+    text = QTextDocument(
+        defaultStyleSheet=STYLE, defaultFont=_font(), documentMargin=0, useDesignMetrics=True
+    )
+    text.setHtml(html)
+    text.setTextWidth(_WIDTH)
+    height = min(text.size().height(), _HEIGHT)
+    if height == _HEIGHT:
+        text.setPageSize(QSizeF(_WIDTH, _HEIGHT))
+
+    def paint(page: int, painter: QPainter) -> None:
+        painter.translate(0, -page * height)
+        text.drawContents(painter, QRectF(0, page * height, _WIDTH, height + (height < _HEIGHT)))
+
+    return (_Piece(height, partial(paint, page), gap, keep_with_next) for page in range(text.pageCount()))
+
+
+def _picture(figure: Figure) -> _Piece:
+    bounds = figure.bounds
+    scale = min(0.85, _WIDTH / bounds.width, _TALLEST_FIGURE / bounds.height)
+
+    def paint(painter: QPainter) -> None:
+        painter.translate((_WIDTH - scale * bounds.width) / 2, 0)
+        painter.scale(scale, scale)
+        painter.translate(-bounds.left, -bounds.top)
+        draw(painter, figure.marks)
+
+    return _Piece(scale * bounds.height, paint, keep_with_next=True)
+
+
+def _pieces(title: str, blocks: Iterable[Block]) -> Iterator[_Piece]:
+    yield from _text(title_markup(title))
+    figures = count(1)
+    for block in blocks:
+        if isinstance(block, Picture):
+            yield from (_picture(block.figure), *_text(caption(block, next(figures)), 2))
+        elif isinstance(block, Grid):
+            for place, cells in enumerate([block.header] * any(block.header) + list(block.rows)):
+                row = grid_row(block, cells, "th" if cells is block.header else "td")
+                yield from _text(
+                    f'<table class="grid" width="100%">{row}</table>', 0 if place else 9, not place
+                )
+        elif isinstance(block, Verbatim):
+            for place, line in enumerate(block.text.splitlines()):
+                yield from _text(markup(Verbatim(line)), 0 if place else 9)
+        else:
+            yield from _text(markup(block), *((22, True) if isinstance(block, Heading) else ()))
 
 
 def as_pdf(title: str, blocks: Iterable[Block]) -> bytes:
     ensure_application()
-    font, buffer, names = QFont(list(FONT_FAMILIES)), QBuffer(), list[str]()
-    font.setPixelSize(13)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    text = QTextDocument(defaultStyleSheet=STYLE, defaultFont=font, documentMargin=0, useDesignMetrics=True)
-
-    def picture(figure: Figure) -> str:
-        names.append(f"figure{len(names)}")
-        text.addResource(QTextDocument.ResourceType.ImageResource, QUrl(names[-1]), png.image(figure))
-        scale = min(0.9, _COLUMN / figure.bounds.width, _TALLEST / figure.bounds.height)
-        return f'<img src="{names[-1]}" width="{figure.bounds.width * scale:.0f}" height="{figure.bounds.height * scale:.0f}">'
-
-    text.setHtml("\n".join(body(title, blocks, picture)))
+    pieces, buffer = list(_pieces(title, blocks)), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setTitle(title)
     writer.setResolution(96)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(54, 50, 54, 30))
-    width, height = writer.width(), writer.height() - 36
-    text.setPageSize(QSizeF(width, height))
-    _keep_headings_with_text(text, height)
+    writer.setPageMargins(QMarginsF(20, 20, 19, 10), QPageLayout.Unit.Millimeter)
+    needed = [piece.gap + piece.height for piece in pieces]
+    for place in reversed(range(len(pieces) - 1)):
+        needed[place] += needed[place + 1] * pieces[place].keep_with_next
     with QPainter(writer) as painter:
-        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-        for page in range(text.pageCount()):
-            if page:
-                writer.newPage()
+        page, top = 0, float(_HEIGHT)
+        for piece, room in zip(pieces, needed, strict=True):
+            if top + (room if room <= _HEIGHT else piece.gap + piece.height) > _HEIGHT:
+                if page:
+                    writer.newPage()
+                page, top = page + 1, -piece.gap
+                painter.setFont(_font())
+                painter.drawText(
+                    QRectF(0, _HEIGHT + 10, _WIDTH, _FOOTER), Qt.AlignmentFlag.AlignCenter, str(page)
+                )
             painter.save()
-            painter.translate(0, -page * height)
-            text.drawContents(painter, QRectF(0, page * height, width, height))
+            painter.translate(0, top + piece.gap)
+            piece.paint(painter)
             painter.restore()
-            painter.setFont(font)
-            painter.drawText(
-                QRectF(0, height, width, 36),
-                Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom,
-                str(page + 1),
-            )
+            top += piece.gap + piece.height
     return bytes(buffer.data().data())
-
-
-def _keep_headings_with_text(text: QTextDocument, height: float) -> None:
-    """Qt would leave a heading, or a figure without its caption, at the foot of a page."""
-    block, layout = text.begin(), text.documentLayout()
-    while block.next().isValid():
-        if block.blockFormat().headingLevel() or block.text() == "\ufffc":
-            own, following = layout.blockBoundingRect(block), layout.blockBoundingRect(block.next())
-            if (
-                own.top() // height < (following.top() + min(following.height(), 50)) // height
-                and own.top() % height > 60
-            ):
-                style = block.blockFormat()
-                style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
-                QTextCursor(block).setBlockFormat(style)
-        block = block.next()

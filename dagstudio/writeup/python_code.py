@@ -24,7 +24,10 @@ def _read(recipe: Recipe) -> str:
     path, reading = repr(recipe.path), recipe.reading
     cleaning = f"skiprows={max((reading.header_row or 1) - 1, 0)},\n    keep_default_na=False, na_values={list(recipe.missing)!r}"
     if recipe.suffix == ".csv":
-        return f"pd.read_csv({path}, sep={reading.separator or ','!r}, decimal={reading.decimal or '.'!r}, encoding={(reading.encoding or 'utf_8').replace('utf_8', 'utf-8')!r}, skipinitialspace=True, {cleaning})"
+        return (
+            f"pd.read_csv({path}, sep={reading.separator or ','!r}, decimal={reading.decimal or '.'!r}, "
+            f"encoding={(reading.encoding or 'utf_8').replace('utf_8', 'utf-8')!r}, skipinitialspace=True, {cleaning})"
+        )
     calls = {
         ".dta": "read_stata({}, convert_categoricals=False)",
         ".parquet": "read_parquet({})",

@@ -53,12 +53,19 @@ def _read(recipe: Recipe) -> str:
     path, reading = r_string(recipe.path), recipe.reading
     missing, skip = f"c({', '.join(map(r_string, recipe.missing))})", max((reading.header_row or 1) - 1, 0)
     if recipe.suffix == ".csv":
+        encoding = _ENCODINGS.get(reading.encoding, reading.encoding or "")
         return (
-            f"read.csv({path}, sep = {r_string(reading.separator or ',')}, dec = {r_string(reading.decimal or '.')}, skip = {skip},\n"
-            f"  fileEncoding = {r_string(_ENCODINGS.get(reading.encoding, reading.encoding or ''))}, check.names = FALSE, strip.white = TRUE,\n  na.strings = {missing})"
+            f"read.csv({path},\n  sep = {r_string(reading.separator or ',')}, dec = {r_string(reading.decimal or '.')}, "
+            f"skip = {skip}, fileEncoding = {r_string(encoding)}, check.names = FALSE, strip.white = TRUE,\n"
+            f"  na.strings = {missing})"
         )
     if recipe.suffix in (".rdata", ".rda"):
-        return f"local({{ objects <- mget(load({path})); {f'objects[[{r_string(reading.sheet)}]]' if reading.sheet else 'Filter(is.data.frame, objects)[[1]]'} }})"
+        chosen = (
+            f"objects[[{r_string(reading.sheet)}]]"
+            if reading.sheet
+            else "Filter(is.data.frame, objects)[[1]]"
+        )
+        return f"local({{ objects <- mget(load({path})); {chosen} }})"
     if recipe.suffix in _READERS:
         return f"{_READERS[recipe.suffix]}({path})"
     return (

@@ -24,7 +24,6 @@ from dagstudio.drawing.figure import figure
 from dagstudio.drawing.plot import Plot
 from dagstudio.estimation.estimate import EstimateResult
 from dagstudio.estimation.plan import BY_ADJUSTMENT
-from dagstudio.explain.advice import threat_text
 from dagstudio.explain.identify import Report as Identification
 from dagstudio.explain.rows import Row
 from dagstudio.explain.verdict import headline, posed
@@ -108,8 +107,12 @@ class Report:
         )
 
     def blocks(self) -> Iterator[Block]:
-        if self._document.notes:
-            yield Paragraph(self._document.notes)
+        # An example's lesson is addressed to the user, not to a reviewer.
+        yield from (
+            Paragraph(text)
+            for text in self._document.notes.split("\n\n")
+            if text and not text.startswith("Try this:")
+        )
         for part in (
             self._estimand,
             self._diagram,
@@ -165,14 +168,16 @@ class Report:
         table = {title: cells for title, cells in table.items() if any(cells)}
         yield Grid(list(table), list(zip(*table.values(), strict=True)))
         yield Heading("Edges and their justification")
-        justified = [
-            (words.edge(edge), document.edges[edge].notes)
-            for edge in document.graph.edges
-            if document.edges[edge].notes
-        ]
+        justified: dict[str, list[str]] = {}
+        for edge in document.graph.edges:
+            justified.setdefault(document.edges[edge].notes, []).append(words.edge(edge))
+        bare = justified.pop("", [])
         if justified:
-            yield Grid(["Edge", "Justification"], justified)
-        if bare := [words.edge(edge) for edge in document.graph.edges if not document.edges[edge].notes]:
+            yield Grid(
+                ["Edges", "Justification"],
+                [("\n".join(edges), reason) for reason, edges in justified.items()],
+            )
+        if bare:
             yield Paragraph("; ".join(bare) + ".", "No justification is recorded for:")
         if backward := tiers.backward_arrows(document):
             yield Paragraph(joined(map(words.edge, backward)) + ".", "These arrows run back in time:")
@@ -219,10 +224,10 @@ class Report:
         )
         for change, lead in (
             ("hidden_cause", "Hidden common causes:"),
-            ("missing_arrow", "Arrows:"),
-            ("reversed_arrow", "Reversals:"),
+            ("missing_arrow", "Further arrows:"),
+            ("reversed_arrow", "Arrows the other way round:"),
         ):
-            if found := [threat_text(threat, self._words) for threat in threats if threat.change == change]:
+            if found := [self._words.edge(threat.edge) for threat in threats if threat.change == change]:
                 yield Paragraph("; ".join(found) + ".", lead)
 
     def _plot(self, plot: Plot, caption: str) -> Picture:

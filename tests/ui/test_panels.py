@@ -11,8 +11,11 @@ def test_paths_follow_a_toggle_and_light_up(user):
     user.load(FORK)
     user.point_row("open through z (fork)")
     assert user.session.spotlight.edges == {("z", "->", "x"), ("z", "->", "y")}
+    user.click_row("open through z (fork)")
     user.point("z")
     user.press("A")
+    user.row("None.")
+    assert user.list.document(1).toPlainText() == "None."
     assert user.row("closed by z, a fork") > user.row("Closed paths")
     user.task("Paths", "Separation")
     user.pick("Is", "z")
@@ -113,6 +116,23 @@ def test_the_model_text_works_both_ways_and_marks_an_error(user, qtbot):
     user.type("x")
     qtbot.waitUntil(lambda: "w -> x" in user.edges)
     assert user.session.document.position("z").x == 2 * user.session.document.scale
+
+
+def test_text_that_is_behind_the_canvas_undoes_nothing_unasked(user, qtbot):
+    user.load(FORK)
+    user.press("Ctrl+T")
+    text = user.window.model_text
+    text.editor.setFocus()
+    user.type("[", enter=False)
+    user.click("z")
+    user.push("Adjust for z")
+    text.editor.setFocus()
+    user.press("Backspace")
+    qtbot.waitUntil(lambda: "has changed since" in text.error.text())
+    assert user.graph.roles.adjusted == {"z"}
+    with user.answering("Cancel") as said:
+        user.press("Ctrl+N")
+    assert "typing" in said[0]
 
 
 def test_a_killed_worker_is_replaced(user):

@@ -6,7 +6,15 @@ from contextlib import contextmanager
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QProgressDialog,
+    QWidget,
+)
 
 import dagstudio
 from dagstudio.ui.panels.row_list import RowList
@@ -175,6 +183,22 @@ class User:
         spot = self.row_spot(words)
         QTest.mouseClick(self.list.viewport(), LEFT, pos=spot)
 
+    def act(self, words, link):
+        """Clicks one of a row's links."""
+        self.row_spot(words)
+        place, rows = self.row(words), self.list
+        area = rows.visualItemRect(rows.item(place))
+        spots = (
+            QPoint(x, y)
+            for y in range(area.bottom(), area.top(), -5)
+            for x in range(area.left(), area.right(), 5)
+        )
+        QTest.mouseClick(
+            rows.viewport(),
+            LEFT,
+            pos=next(s for s in spots if (action := rows._action_at(s)) and action.label == link),
+        )
+
     def point_row(self, words):
         spot = self.row_spot(words)
         QTest.mouseMove(self.window.windowHandle(), self.list.viewport().mapTo(self.window, spot))
@@ -185,7 +209,7 @@ class User:
         waiting, said, timer = list(answers), [], QTimer(interval=5)
 
         def answer():
-            if (dialog := QApplication.activeModalWidget()) is None:
+            if (dialog := QApplication.activeModalWidget()) is None or isinstance(dialog, QProgressDialog):
                 return
             if not waiting:
                 said.append("unexpected")

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSlider
 
-from dagstudio.document import Document, arrange, edits, proposals
+from dagstudio.document import Document, Point, arrange, edits, proposals
 from dagstudio.document.study import ALGORITHMS, DiscoverySettings, Run, revised
 from dagstudio.drawing.layout import layered
 from dagstudio.explain.rows import Request
@@ -23,7 +23,10 @@ from dagstudio.ui.widgets import Choice, button, column, form, holding, label, n
 
 _ALPHAS = (0.001, 0.01, 0.05, 0.1)
 _ROWS = "studies.discovery_rows:"
-_KNOWLEDGE = "Set background knowledge on the canvas: time tiers in the inspector, forbidden arrows with the Forbid tool, and required ones by right-clicking an arrow."
+_KNOWLEDGE = (
+    "Set background knowledge on the canvas: time tiers in the inspector, forbidden "
+    "arrows with the Forbid tool, and required ones by right-clicking an arrow."
+)
 
 
 class _ColumnPicker(VariablePicker):
@@ -172,7 +175,14 @@ class DiscoverPanel(LivePanel):
             result = proposals.with_variables(document, searched, session.data.bound)
             if not before:  # On an empty canvas, the proposed edges can arrange the variables.
                 arranged = layered(Document.of(proposals.graph_of(runs[0])))
-                result = arrange.place(result, {name: arranged.position(name) for name in arranged.nodes})
+                result = arrange.place(
+                    result,
+                    {
+                        name: Point(x, 1.7 * y)
+                        for name in arranged.nodes
+                        for x, y in [arranged.position(name)]
+                    },
+                )
             return edits.update_study(result, runs=(*document.study.runs, *runs))
 
         self.running.hide()

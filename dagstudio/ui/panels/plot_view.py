@@ -56,7 +56,13 @@ class PlotView(QWidget):
             metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(self.width() * 0.45))
             for name in self.plot.rows
         ]
-        axis.setTicks([[(-place, name) for place, name in enumerate(names)]] if names else None)
+        axis.setTicks(
+            [[(-place, name) for place, name in enumerate(names)]]
+            if names
+            else [list(self.plot.y_names)]
+            if self.plot.y_names
+            else None
+        )
         axis.setWidth(max(map(metrics.horizontalAdvance, names)) + 12 if names else None)
 
     def _draw(self) -> None:
@@ -78,7 +84,7 @@ class PlotView(QWidget):
             axis.setLabel(
                 html.escape(
                     self.fontMetrics().elidedText(
-                        text, Qt.TextElideMode.ElideRight, 170 if side == "left" else 300
+                        text, Qt.TextElideMode.ElideRight, 190 if side == "left" else 300
                     )
                 )
             )
@@ -90,7 +96,8 @@ class PlotView(QWidget):
             self._add(series, across)
         canvas.setRange(xRange=across, yRange=up, padding=0)
         keys = (
-            f'<span style="color: {s.ink(theme)}">{_KEYS.get(s.style, _GLYPHS[s.symbol])}</span>&nbsp;{html.escape(s.name).replace(" ", "&nbsp;", 4)}'
+            f'<span style="color: {s.ink(theme)}">{_KEYS.get(s.style, _GLYPHS[s.symbol])}</span>&nbsp;'
+            + html.escape(s.name).replace(" ", "&nbsp;", 4)
             for s in plot.series
             if s.name
         )
