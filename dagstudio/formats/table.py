@@ -160,7 +160,8 @@ def format_for(path: PurePath, name: str | None = None) -> Format:
 
 def format_of_text(text: str, path: PurePath | None = None) -> Format:
     """The content decides, as people save any text under any name. The extension breaks ties."""
-    hinted = by_extension(path) if path and path.suffix.lower() != ".txt" else None
+    hinted = by_extension(path) if path else None
+    hinted = None if path and hinted is FORMATS["dagitty"] and path.suffix.lower() == ".txt" else hinted
     if hinted and hinted.signature is None:
         raise FormatError(f"A {hinted.title} can be written, but not opened.")
     choices = [hinted, *FORMATS.values()] if hinted else FORMATS.values()

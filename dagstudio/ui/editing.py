@@ -27,7 +27,13 @@ class Editing:
         return self._session.targets
 
     def toggle_role(self, role: Role) -> None:
-        if names := self._targets():
+        hovered = self._session.hovered
+        # Several exposures are rare, so pointing at one of a selection means that one.
+        if (
+            names := frozenset([hovered])
+            if hovered and role in (Role.EXPOSURE, Role.OUTCOME)
+            else self._targets()
+        ):
             label = "Toggle conditioning" if role is Role.ADJUSTED else "Change role"
             self._session.edit(label, partial(edits.toggle_role, names=names, role=role))
 

@@ -22,7 +22,7 @@ def draw(rng, kinds, rows, link=0.0, curve=lambda z: z):
             return (linear + rng.logistic(size=rows) > 0) * 1.0
         return np.argmax(np.outer(linear, [0, 1, -1]) + rng.gumbel(size=(rows, 3)), axis=1) * 1.0
 
-    z = observed(kinds[2].replace("u", "c"), np.zeros(rows))
+    z = observed(kinds[2].replace("u", "c"), np.zeros(rows, 2))
     a = observed(kinds[0], curve(z - z.mean()))
     values = (a, observed(kinds[1], curve(z - z.mean()) + link * a), z)
     names = {"b": "binary", "k": "categorical"}

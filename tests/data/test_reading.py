@@ -104,7 +104,7 @@ def test_other_formats(tmp_path):
     FRAME.to_parquet(tmp_path / "d.parquet")
     rdata.write_rds(tmp_path / "d.rds", FRAME.astype({"arm": object}))
     rdata.write_rda(tmp_path / "d.RData", {"trial": FRAME.astype({"arm": object})})
-    with pd.ExcelWriter(tmp_path / "d.xlsx") as book:
+    with pd.ExcelWriter(tmp_path / "d.xlsx", "openpyxl") as book:
         pd.DataFrame({"Read me": ["See the next sheet"]}).to_excel(book, sheet_name="About", index=False)
         FRAME.to_excel(book, sheet_name="Trial", index=False, startrow=2, startcol=1)
         book.sheets["Trial"]["A1"] = "A title"

@@ -6,7 +6,10 @@ from dagstudio.simulation.model import StructuralModel
 
 
 def test_the_sample_has_the_moments_of_the_model():
-    text = "z [family=skewed] x [family=uniform,eps=4] u [u] z -> x [beta=2] x <-> y [beta=-0.5] u -> y [beta=1] n [family=count,intercept=1] b [family=binary,intercept=1]"
+    text = (
+        "z [family=skewed] x [family=uniform,eps=4] u [u] z -> x [beta=2] x <-> y "
+        "[beta=-0.5] u -> y [beta=1] n [family=count,intercept=1] b [family=binary,intercept=1]"
+    )
     frame = dagstudio.simulate(dagstudio.parse(text), 200_000)
     assert "u" not in frame
     assert frame[["z", "x", "y"]].cov().to_numpy() == pytest.approx(

@@ -97,8 +97,9 @@ class NameEditor(QLineEdit):
             return result
 
         session.edit("Add variables", change)
-        session.select(name for name, column in session.data.bound.items() if column in columns)
-        if not all(map(self._canvas.shows, session.nodes)):
+        names = [name for name, column in session.data.bound.items() if column in columns]
+        session.select(names if len(names) == 1 else ())
+        if not all(map(self._canvas.shows, names)):
             self._canvas.fit()
 
     def connect_from(self, source: str, kind: Kind) -> None:
