@@ -40,9 +40,10 @@ def read_spreadsheet(path: Path, reading: Reading) -> Table:
     from python_calamine import CalamineWorkbook
 
     with CalamineWorkbook.from_path(path) as book:
-        sheets = [name for name in book.sheet_names if book.get_sheet_by_name(name).end is not None]
+        loaded = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
+        sheets = [name for name in book.sheet_names if loaded[name].end is not None]
         sheet = chosen_part(sheets, reading, "sheet")
-        cells = book.get_sheet_by_name(sheet)
+        cells = loaded[sheet]
         rows, above = cells.to_python(), (cells.start or (0, 0))[0]
     texts = [
         [tidy(f"{cell:.15g}" if isinstance(cell, float) else str(cell)) for cell in row]

@@ -22,7 +22,7 @@ def draw(rng, kinds, rows, link=0.0, curve=lambda z: z):
             return (linear + rng.logistic(size=rows) > 0) * 1.0
         return np.argmax(np.outer(linear, [0, 1, -1]) + rng.gumbel(size=(rows, 3)), axis=1) * 1.0
 
-    z = observed(kinds[2].replace("u", "c"), np.zeros(rows, 2))
+    z = observed(kinds[2].replace("u", "c"), np.zeros(rows))
     a = observed(kinds[0], curve(z - z.mean()))
     values = (a, observed(kinds[1], curve(z - z.mean()) + link * a), z)
     names = {"b": "binary", "k": "categorical"}
@@ -74,7 +74,7 @@ def test_holm():
 def test_the_summary_goes_by_effect_size():
     def finding(beta, rows):
         result = dagstudio.check(
-            FORK, dagstudio.simulate(dagstudio.parse(f"a <- z -> b a -> b [beta={beta}]"), rows)
+            FORK, dagstudio.simulate(dagstudio.parse(f"a <- z -> b a -> b [beta={beta}]"), rows, 2)
         )
         assert "confirm" not in result.summary
         return result.tests[0].finding
