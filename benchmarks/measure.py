@@ -21,7 +21,6 @@ def seconds(run: Callable[[], object], budget: float = 0.5, warm: bool = True) -
 
 
 def random_dag(count: int, seed: int, edges_a_node: float = 2.5, bidirected: int = 0) -> Graph:
-    """The outcome is the node with the most ancestors, and the exposure one of its later ancestors."""
     rng, names = random.Random(seed), [f"v{number:04}" for number in range(count)]
     pairs: set[tuple[str, ...]] = set()
     while len(pairs) < edges_a_node * count:
@@ -30,10 +29,14 @@ def random_dag(count: int, seed: int, edges_a_node: float = 2.5, bidirected: int
     edges += [
         Edge(tail, Kind.BIDIRECTED, head) for tail, head in (rng.sample(names, 2) for _ in range(bidirected))
     ]
-    graph = Graph.of(names, edges)
-    lineage = max(
-        (graph.structure.decode(graph.structure.ancestors(1 << node)) for node in range(count)), key=len
-    )
+    return with_question(Graph.of(names, edges))
+
+
+def with_question(graph: Graph) -> Graph:
+    """The outcome is the node with the most ancestors, and the exposure one of its later ancestors."""
+    structure = graph.structure
+    ancestors = max((structure.ancestors(1 << node) for node in structure.order), key=int.bit_count)
+    lineage = [graph.nodes[node] for node in structure.order if ancestors >> node & 1]
     return graph.with_roles(Roles(frozenset([lineage[len(lineage) * 3 // 4]]), frozenset(lineage[-1:])))
 
 

@@ -3,6 +3,7 @@
 python packaging/launch.py [ARGUMENTS]    the editor, or any dagstudio command
 python packaging/launch.py --test         the tests; further arguments go to pytest
 python packaging/launch.py --setup        only set up, with the development tools
+python packaging/launch.py --bundle       build the offline bundle in dist/
 """
 
 import hashlib
@@ -18,6 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = ROOT / "packaging" / "constraints.txt"
+EXTRAS = {"--test": "[dev]", "--setup": "[dev]", "--bundle": "[bundle]"}
 
 # What Qt's window needs on X11 and Wayland, beyond what its wheels bring, and a font.
 SYSTEM_PACKAGES = {
@@ -42,7 +44,10 @@ def install_system_packages(command: str, reason: str) -> None:
     lines = ["apt-get update", command] if command.startswith("apt-get") else [command]
     is_root = sys.platform != "win32" and os.geteuid() == 0
     advice = f"{reason} To install:\n\n    {' && '.join(f'sudo {line}' for line in lines)}\n"
-    if not is_root and not (shutil.which("sudo") and sys.stdin.isatty()):
+    sudo = shutil.which("sudo")
+    if not is_root and not (
+        sudo and (sys.stdin.isatty() or not subprocess.call([sudo, "-n", "true"], stderr=subprocess.DEVNULL))
+    ):
         sys.exit(advice)
     print(reason, "Installing.", file=sys.stderr)
     for line in lines:
@@ -53,7 +58,9 @@ def install_system_packages(command: str, reason: str) -> None:
 def set_up_python(extras: str) -> None:
     recipe = PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
     stamp, digest = VENV / "installed.txt", hashlib.sha256(recipe).hexdigest()
-    if PYTHON.exists() and stamp.exists() and stamp.read_text() in (digest + extras, digest + "[dev]"):
+    done = stamp.read_text().split() if PYTHON.exists() and stamp.exists() else []
+    done = done if done[:1] == [digest] else []
+    if done and extras in ("", *done):
         return
     print(f"Setting up {VENV}. This takes a few minutes, once.", file=sys.stderr)
     if not PYTHON.exists():
@@ -64,7 +71,7 @@ def set_up_python(extras: str) -> None:
     if not list(VENV.glob("*/pip*")):  # uv makes environments without it
         run(PYTHON, "-m", "ensurepip")
     run(PYTHON, "-m", "pip", "install", "--quiet", "--constraint", PINS, "--editable", f"{ROOT}{extras}")
-    stamp.write_text(digest + extras)
+    stamp.write_text(" ".join([digest, *done[1:], extras]))
 
 
 def set_up_qt_libraries() -> None:
@@ -84,13 +91,15 @@ def set_up_qt_libraries() -> None:
 def main(arguments: "list[str]") -> int:
     if tuple(sys.version_info) < (3, 11):
         sys.exit("DAG Studio needs Python 3.11 or later.")
-    mode = arguments[0] if arguments and arguments[0] in ("--test", "--setup") else None
-    set_up_python("[dev]" if mode else "")
+    mode = arguments[0] if arguments and arguments[0] in EXTRAS else ""
+    set_up_python(EXTRAS.get(mode, ""))
     set_up_qt_libraries()
     if mode == "--test":
         return subprocess.call(
             [PYTHON, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments[1:]], cwd=ROOT
         )
+    if mode == "--bundle":
+        return subprocess.call([PYTHON, ROOT / "packaging" / "bundle.py"])
     return 0 if mode else subprocess.call([PYTHON, "-m", "dagstudio", *arguments])
 
 

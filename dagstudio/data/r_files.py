@@ -26,7 +26,9 @@ def read(path: Path, reading: Reading) -> Table:
         values = np.ma.filled(np.ma.asarray(values, float), np.nan).copy()
         low, high = attributes.get("na_range", (np.inf, np.inf))
         values[np.isin(values, attributes.get("na_values", [])) | (values >= low) & (values <= high)] = np.nan
-        names = getattr(codes, "names", ())
+        names = [
+            str(name) for coordinate in getattr(codes, "coords", {}).values() for name in coordinate.values
+        ]
         labels[id(values)] = (
             str(attributes.get("label", [""])[0]),
             dict(zip(map(float, codes if len(names) else ()), names, strict=True)),

@@ -1,8 +1,11 @@
 """Repeating work on resampled data. Each draw has its own seed, so the number of cores changes nothing."""
 
+import multiprocessing
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -34,7 +37,11 @@ def _backend(scheduler: str | None) -> Iterator[None]:
     import joblib
 
     if scheduler is None:
-        yield
+        # joblib's own processes need a Python to start, which the bundle does not have.
+        with joblib.parallel_config(
+            multiprocessing.get_context("spawn") if hasattr(sys, "frozen") else "loky"
+        ):
+            yield
         return
     try:
         from distributed import Client
@@ -65,13 +72,17 @@ def resample(
     if len(results) < count:
         import joblib
 
-        size = max(1, count // 40)
-        batches = (range(first, min(first + size, count)) for first in range(len(results), count, size))
-        with _backend(scheduler):
-            pool = joblib.Parallel(-1, return_as="list" if scheduler else "generator")
-            for batch in pool(joblib.delayed(_attempts)(draw, seed, numbers) for numbers in batches):
-                results += batch
-                progress.report(progress.Progress(task, len(results) / count))
+        with _backend(scheduler), joblib.Parallel(-1) as pool:
+            cores = joblib.effective_n_jobs(-1)
+            size = max(1, count // (20 * cores))
+            while (done := len(results)) < count:  # In waves, as not every back end tells of progress.
+                progress.report(progress.Progress(task, done / count))
+                batches = (
+                    range(first, min(first + size, count)) for first in range(done, count, size)[: 2 * cores]
+                )
+                results += chain.from_iterable(
+                    pool(joblib.delayed(_attempts)(draw, seed, numbers) for numbers in batches)
+                )
     failures = [result for result in results if isinstance(result, DataError)]
     if len(failures) > count / 10:
         raise DataError(f"{len(failures)} of {count} resamples failed. {failures[0]}")

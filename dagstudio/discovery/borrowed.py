@@ -41,7 +41,7 @@ def _standardised(columns: Sequence[Column]) -> Floats:
     )
 
 
-def _links(marks: Any) -> list[Link]:
+def links_in(marks: Any) -> list[Link]:
     """marks[i, j] is the mark at i."""
     return [
         link_of(a, _MARKS[marks[a, b]], _MARKS[marks[b, a]], b)
@@ -63,7 +63,7 @@ def boss(columns: Sequence[Column], score: str, seed: int) -> Found:
             {"lambda_value": 1},
             verbose=False,
         )
-    return Found(_links(graph.graph))
+    return Found(links_in(graph.graph))
 
 
 def lingam(columns: Sequence[Column], direct: bool, seed: int) -> Found:

@@ -183,6 +183,7 @@ def result_rows(
         for p in open_ones
         if p.found is None or p.found.kind in (Kind.DIRECTED, Kind.BIDIRECTED)
     ]
+    removals = sum(found is None for _, found in settled)
     own = Show(
         f"View as a {'PAG' if run.type is GraphType.PAG else 'CPDAG' if run.type is GraphType.PDAG else 'DAG'}",
         proposals.result_graph(document, run, bound),
@@ -190,7 +191,12 @@ def result_rows(
         adoptable=True,
     )
     actions: tuple[Action, ...] = (
-        *[Edit(f"Accept all {len(settled)} decided", partial(proposals.accept, changes=settled))]
+        *[
+            Edit(
+                f"Accept all {len(settled)} decided" + f" (removes {removals})" * bool(removals),
+                partial(proposals.accept, changes=settled),
+            )
+        ]
         * bool(settled),
         *[Edit("Reject all", partial(proposals.reject, place=place, pairs=[p.pair for p in open_ones]))]
         * bool(open_ones),

@@ -10,7 +10,8 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QSettings, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QObject, QSettings, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from dagstudio.graph import DagStudioError
@@ -28,9 +29,24 @@ def run(path: Path | None) -> int:
     application = _start_qt()
     start_log()
     windows = open_windows(path)
+    if sys.platform == "darwin":
+        application.installEventFilter(_FinderFiles(windows[-1]))
     sys.excepthook = partial(report_fault, windows)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Autosave has the work; Python's handler would never run.
     return application.exec()
+
+
+class _FinderFiles(QObject):
+    """macOS names a double-clicked file in an event, not on the command line."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file() not in sys.argv:
+            self._window.files.accept_drop(Path(event.file()))
+        return False
 
 
 def _start_qt() -> QApplication:
@@ -54,6 +70,7 @@ def _start_qt() -> QApplication:
     qInstallMessageHandler(None)  # type: ignore[arg-type,unused-ignore]
     application.setOrganizationName("dagstudio")
     application.setApplicationName("dagstudio")
+    application.setDesktopFileName("dagstudio")
     application.setStyle("Fusion")
     application.setWindowIcon(style.icon("dagstudio"))
     return application

@@ -24,7 +24,7 @@ class VerdictBar(QWidget):
         self._session = session
         self.shown = Row("")
         self._sign, self.sentence, self._detail = label(), label(), label(muted=True)
-        self.buttons = [QPushButton(), QPushButton()]
+        self.buttons = [QPushButton("Fix"), QPushButton("Fix")]
         for place, button in enumerate(self.buttons):
             button.clicked.connect(partial(self._press, place))
         font = self.font()

@@ -100,7 +100,7 @@ def test_pc_and_ges_agree_with_causal_learn():
         assert skeleton == {frozenset((names[a], names[b])) for a, b in np.argwhere(marks)}
         expected = {
             Edge.of(names[a], kind, names[b])
-            for a, kind, b in borrowed._links(reference_ges(frame.to_numpy())["G"].graph)
+            for a, kind, b in borrowed.links_in(reference_ges(frame.to_numpy())["G"].graph)
         }
         assert set(dagstudio.discover(frame, algorithm="ges").graph.edges) == expected
 

@@ -35,8 +35,17 @@ class User:
         self.activate()
 
     def activate(self):
+        QApplication.processEvents()
         self.window.activateWindow()
         QTest.qWaitForWindowActive(self.window)
+
+    @property
+    def focused(self):
+        if (
+            QApplication.focusWidget() is None
+        ):  # With no window manager, nothing gives the focus back after a pop-up.
+            self.activate()
+        return QApplication.focusWidget() or self.window
 
     @property
     def graph(self):
@@ -94,12 +103,12 @@ class User:
 
     def press(self, *keys):
         for key in keys:
-            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+            QTest.keySequence(self.focused, QKeySequence(key))
 
     def type(self, text, enter=True):
-        QTest.keyClicks(QApplication.focusWidget(), text)
+        QTest.keyClicks(self.focused, text)
         if enter:
-            QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+            QTest.keyClick(self.focused, Qt.Key.Key_Return)
 
     def drop(self, data, place=(300, 200)):
         if not isinstance(data, QMimeData):

@@ -19,6 +19,7 @@ class LegendStrip(QWidget):
         self._marks: list[Mark] = []
         self.setAccessibleName("Legend")
         session.changed.connect(self._refresh)
+        session.spotlight_changed.connect(self._refresh)
         session.theme_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -35,6 +36,10 @@ class LegendStrip(QWidget):
         )
         statuses |= {Status.CYCLE} if graph.structure.cycle else set()
         statuses |= {Status.BACKWARD} if tiers.backward_arrows(session.shown) else set()
+        overlaid = bool(
+            session.backdrop and session.backdrop.replaces
+        )  # The colours then mean something else.
+        statuses = set() if overlaid else statuses
         marks = legend(
             {*roles, *statuses, *(edge.kind for edge in graph.edges)},
             session.theme,
@@ -43,7 +48,7 @@ class LegendStrip(QWidget):
         )
         if marks != self._marks:
             self._marks = marks
-            self.setFixedHeight(round(extent(marks).bottom) + 9)
+            self.setFixedHeight(max(round(extent(marks).bottom) + 9, self.minimumHeight() * overlaid))
             self.setAccessibleDescription(", ".join(mark.text for mark in marks if isinstance(mark, Text)))
             self.update()
 

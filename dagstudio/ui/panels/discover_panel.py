@@ -72,7 +72,7 @@ class DiscoverPanel(LivePanel):
         self._stability = holding(row(self._share, self._threshold))
         starters = row(
             algorithm,
-            button("Run", lambda: self._start([self._settings()])),
+            button("Run", lambda: self.start([self._settings()])),
             button("With stability", self._start_stable),
             button("Settings…", dialog.show),
             spacing=4,
@@ -137,16 +137,16 @@ class DiscoverPanel(LivePanel):
         )
 
     def _start_stable(self) -> None:
-        self._start([self._settings(bootstrap=self._fields.get("bootstrap") or 100)])
+        self.start([self._settings(bootstrap=self._fields.get("bootstrap") or 100)])
 
     def _sweep(self, _: object) -> None:
         algorithm = "fci" if self._fields.get("algorithm") == "fci" else "pc"
-        self._start([self._settings(algorithm=algorithm, alpha=alpha, bootstrap=0) for alpha in _ALPHAS])
+        self.start([self._settings(algorithm=algorithm, alpha=alpha, bootstrap=0) for alpha in _ALPHAS])
 
     def _run_each(self, _: object) -> None:
-        self._start([self._settings(algorithm=algorithm, bootstrap=0) for algorithm in ALGORITHMS[:-1]])
+        self.start([self._settings(algorithm=algorithm, bootstrap=0) for algorithm in ALGORITHMS[:-1]])
 
-    def _start(self, variants: Sequence[DiscoverySettings]) -> None:
+    def start(self, variants: Sequence[DiscoverySettings]) -> None:
         work = partial(
             call,
             _ROWS + "run_discovery",

@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
+from threading import Thread
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QTimer
@@ -44,6 +46,14 @@ class Topic(NamedTuple):
     needs_data: bool = True
 
 
+@cache
+def _plotting_library() -> Thread:
+    """Importing it takes a third of a second, which the window should not wait for."""
+    thread = Thread(target=import_module, args=("pyqtgraph",))
+    thread.start()
+    return thread
+
+
 def failure_row(error: Exception) -> Row:
     if not isinstance(error, DagStudioError):
         logging.getLogger("dagstudio").error("A background job failed", exc_info=error)
@@ -60,6 +70,7 @@ class LivePanel(QWidget):
         )
         self.busy = BusyBar(self._give_up)
         self.plot_view: Any = None
+        self._plot: Plot | None = None
         self.handlers: dict[str, Callable[[Any], object]] = {"limit": self._set_limit}
         self._topics: list[Topic] = []
         self._limits: dict[str, int] = {}
@@ -144,6 +155,8 @@ class LivePanel(QWidget):
         self._worker.cancel(self)
 
     def _submit(self) -> None:
+        if self._worker is self.session.data_worker:
+            _plotting_library()
         self._worker.submit(self, Job(self._work, self._show, self._failed, self._progress))
 
     def _progress(self, news: Progress | list[Row]) -> None:
@@ -172,7 +185,11 @@ class LivePanel(QWidget):
             self.session.set_backdrop(next((row.backdrop for row in rows if row.backdrop), None))
 
     def _show_plot(self, plot: Plot | None) -> None:
+        self._plot = plot
         if plot and self.plot_view is None:
+            if _plotting_library().is_alive():
+                QTimer.singleShot(20, self, lambda: self._show_plot(self._plot))
+                return
             from dagstudio.ui.panels.plot_view import PlotView
 
             self.plot_view = PlotView(self.session)

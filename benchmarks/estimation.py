@@ -1,0 +1,73 @@
+"""python -m benchmarks.estimation
+
+Estimation against statsmodels' TreatmentEffect and, if it is installed, DoWhy; and how it grows.
+"""
+
+import importlib.util
+import tracemalloc
+from functools import partial
+
+import statsmodels.api as sm
+from statsmodels.treatment.treatment_effects import TreatmentEffect
+
+import dagstudio
+from benchmarks.measure import heading, report, seconds
+from dagstudio.api.data import load
+from dagstudio.document.study import EstimateSettings
+from dagstudio.estimation.refutation import refute
+from dagstudio.studies.dataset import Dataset
+
+MODEL = dagstudio.parse("x [e,family=binary] y [o] {a b c} -> {x y} x -> y")
+
+
+def with_placebos(frame) -> None:
+    estimation = Dataset(MODEL, load(frame)).estimation(EstimateSettings())
+    refute("placebo", estimation.sample, estimation.plan, estimation.settings, estimation.effects)
+
+
+def dowhy_with_placebos(frame) -> None:
+    from dowhy import CausalModel
+
+    model = CausalModel(frame, "x", "y", graph=dagstudio.to_networkx(MODEL))
+    estimand = model.identify_effect()
+    estimate = model.estimate_effect(estimand, "backdoor.linear_regression")
+    model.refute_estimate(
+        estimand, estimate, "placebo_treatment_refuter", placebo_type="permute", num_simulations=100
+    )
+
+
+def statsmodels_aipw(frame) -> None:
+    design = sm.add_constant(frame[["a", "b", "c"]].to_numpy())
+    selection = sm.Logit(frame.x.to_numpy(), design).fit(disp=False)
+    TreatmentEffect(sm.OLS(frame.y.to_numpy(), design), frame.x.to_numpy(), results_select=selection).aipw()
+
+
+def main() -> None:
+    frame = dagstudio.simulate(MODEL, 10_000)
+    heading("Peer")
+    if importlib.util.find_spec("dowhy"):
+        report(
+            "Linear estimate and 100 placebos, against DoWhy",
+            seconds(partial(with_placebos, frame)),
+            seconds(partial(dowhy_with_placebos, frame), 4),
+        )
+    aipw = partial(dagstudio.estimate, MODEL, method="aipw")
+    report(
+        "AIPW, against TreatmentEffect",
+        seconds(partial(aipw, frame)),
+        seconds(partial(statsmodels_aipw, frame), 3),
+    )
+    print("\n| AIPW, rows | Microseconds a row | Peak memory ÷ frame |\n| --: | --: | --: |")
+    for rows in (10_000, 100_000, 1_000_000):
+        frame = dagstudio.simulate(MODEL, rows)
+        taken = seconds(partial(aipw, frame), warm=False)
+        tracemalloc.start()
+        aipw(frame)
+        print(
+            f"| {rows:,} | {taken / rows * 1e6:.1f} | {tracemalloc.get_traced_memory()[1] / frame.memory_usage().sum():.0f} |"
+        )
+        tracemalloc.stop()
+
+
+if __name__ == "__main__":
+    main()

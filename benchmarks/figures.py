@@ -1,0 +1,51 @@
+"""python -m benchmarks.figures
+
+Exporting a 500-node figure, against Qt rendering the canvas's scene once to the same format and size.
+"""
+
+from functools import partial
+
+from PySide6.QtCore import QBuffer, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.measure import heading, random_dag, report, seconds
+from dagstudio import formats
+from dagstudio.document import Document
+from dagstudio.ui.canvas.scene import DiagramScene
+from dagstudio.ui.session import Session
+
+
+def by_qt(scene: DiagramScene, name: str, size: QSize) -> None:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if name == "svg":
+        device = QSvgGenerator()
+        device.setOutputDevice(buffer)
+        device.setSize(size)
+    elif name == "pdf":
+        device = QPdfWriter(buffer)
+    else:
+        device = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+        device.fill(Qt.GlobalColor.white)
+    with QPainter(device) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        scene.render(painter, source=scene.itemsBoundingRect())
+    if name == "png":
+        device.save(buffer, "PNG")
+
+
+def main() -> None:
+    application, session = QApplication(["benchmark", "-platform", "offscreen"]), Session()
+    scene = DiagramScene(session, application)
+    session.load(Document.of(random_dag(500, 1)))
+    size = QImage.fromData(formats.render(session.document, formats.FORMATS["png"])).size()
+    heading("Qt")
+    for name in ("svg", "pdf", "png"):
+        ours = seconds(partial(formats.render, session.document, formats.FORMATS[name]), 2)
+        report(f"{name.upper()}, 500 nodes", ours, seconds(partial(by_qt, scene, name, size), 2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+# PyInstaller's recipe for the offline bundle. Run it through `python packaging/launch.py --bundle`.
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+ROOT = Path(SPECPATH).parent
+ICON = ROOT / "build" / ("dagstudio.icns" if sys.platform == "darwin" else "dagstudio.ico")
+VERSIONED = ("fast-sugiyama", "numpy", "scipy", "statsmodels")  # asked for their version at run time
+
+analysis = Analysis(
+    [str(ROOT / "packaging" / "entry.py")],
+    pathex=[str(ROOT)],
+    # Commands, formats and panels are imported by name, when first used.
+    hiddenimports=collect_submodules("dagstudio", lambda name: ".resources" not in name),
+    datas=[
+        (str(ROOT / "resources"), "dagstudio/resources"),
+        *collect_data_files("lark"),
+        *collect_data_files("rdata", excludes=["**/*.rda", "**/*.rds"]),
+        *(entry for name in VERSIONED for entry in copy_metadata(name)),
+    ],
+    excludes=["IPython", "dask", "distributed", "hypothesis", "mypy", "openpyxl", "pytest", "tkinter"],
+    hooksconfig={"matplotlib": {"backends": "Agg"}},  # causal-learn imports it
+)
+# Qt's network stack is never used, so it is not shipped.
+analysis.binaries = [entry for entry in analysis.binaries if not {"tls", "networkinformation"} & set(Path(entry[0]).parts)]
+
+archive, icon = PYZ(analysis.pure), None if sys.platform == "linux" else str(ICON)
+programs = [EXE(archive, analysis.scripts, name="dagstudio", exclude_binaries=True, console=sys.platform != "darwin", icon=icon)]
+if sys.platform == "win32":  # One without a console window, to start from Explorer.
+    programs.append(EXE(archive, analysis.scripts, name="DAG Studio", exclude_binaries=True, console=False, icon=icon))
+folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="dagstudio")
+
+if sys.platform == "darwin":
+    documents = [{"CFBundleTypeName": "DAG Studio document", "CFBundleTypeExtensions": ["dagstudio"], "CFBundleTypeRole": "Editor"}]
+    BUNDLE(folder, name="DAG Studio.app", icon=icon, bundle_identifier="dagstudio", info_plist={"CFBundleDocumentTypes": documents})

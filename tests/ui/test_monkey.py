@@ -1,0 +1,143 @@
+"""Random gestures in a real window. Set DAGSTUDIO_MONKEY_STEPS for a longer run."""
+
+import os
+import random
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+import dagstudio
+from dagstudio import formats
+from dagstudio.drawing.figure import statuses
+from dagstudio.drawing.geometry import Geometry
+from dagstudio.drawing.paint import paint_edge, paint_node
+from dagstudio.explain.verdict import live
+from dagstudio.explain.words import Words
+from dagstudio.formats.table import NATIVE
+from tests.ui.user import PLAIN, SHIFT
+
+STEPS = int(os.environ.get("DAGSTUDIO_MONKEY_STEPS", 700))
+KEYS = [
+    *"AAAEOUSXMNTCHVLFBR]112345",
+    "Shift+C",
+    "Shift+L",
+    "Shift+H",
+    "Shift+A",
+    "Del",
+    "Esc",
+    "Esc",
+    "Left",
+    "Down",
+    "Ctrl+Up",
+]
+KEYS += [f"Ctrl+{key}" for key in (*"ZZZYYACXVTF123", "Return")]
+NAMES = [
+    "a",
+    "b",
+    "Blood pressure",
+    "<b>",
+    '"q" & r',
+    "node",
+    "a name that is long enough to wrap twice over",
+    "",
+]
+COMMANDS = [
+    "view_do",
+    "view_class",
+    "view_moral",
+    "view_observed",
+    "direct",
+    "total",
+    "--",
+    "<->",
+    "->",
+    "@->",
+    "require",
+    "straighten",
+]
+
+
+def act(user, rng):
+    geometry, canvas = user.canvas.diagram.geometry, user.canvas
+
+    def paper():
+        return rng.randrange(5, canvas.viewport().width() - 5), rng.randrange(
+            5, canvas.viewport().height() - 5
+        )
+
+    def anywhere():
+        return rng.choice(
+            [
+                paper(),
+                *(
+                    rng.choice(sorted(parts))
+                    for parts in (geometry.nodes, geometry.nodes, geometry.edges)
+                    if parts
+                ),
+            ]
+        )
+
+    roll, modifier = rng.random(), rng.choice([PLAIN, PLAIN, PLAIN, SHIFT])
+    if canvas.naming.isVisible() and roll < 0.8:
+        user.type(rng.choice([*NAMES, f"v{rng.randrange(40)}"]))
+    elif roll < 0.35:
+        canvas.setFocus()
+        user.point(anywhere())
+        user.press(rng.choice(KEYS if len(geometry.nodes) < 25 else ["Del", "Ctrl+Z"]))
+    elif roll < 0.55 and geometry.nodes:
+        user.drag(user.rim(rng.choice(sorted(geometry.nodes))), anywhere(), modifier)
+    elif roll < 0.7:
+        user.drag(
+            anywhere(),
+            anywhere(),
+            modifier,
+            button=rng.choice([Qt.MouseButton.LeftButton] * 9 + [Qt.MouseButton.MiddleButton]),
+        )
+    elif roll < 0.85:
+        user.click(anywhere(), modifier)
+    elif roll < 0.92:
+        user.double_click(anywhere())
+    else:
+        user.window.menus.actions[rng.choice(COMMANDS)].trigger()
+    QApplication.processEvents()
+    if popup := QApplication.activePopupWidget():
+        popup.close()
+
+
+def assert_canvas_is_fresh(user):
+    session, scene = user.session, user.canvas.diagram
+    shown, geometry = session.shown, Geometry.of(session.shown)
+    fresh = live(shown.graph, Words(session.document.labels), "total" if session.view else shown.study.effect)
+    expected = {
+        name: paint_node(shape, shown.graph.roles.of(name), session.theme)
+        for name, shape in geometry.nodes.items()
+    }
+    expected |= {
+        edge: paint_edge(geometry.edges[edge], edge.kind, status, session.theme)
+        for edge, status in statuses(shown, fresh.colouring).items()
+    }
+    assert {key: part.marks for key, part in scene.parts.items()} == expected
+    assert session.view or user.verdict == fresh.headline.text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_gestures_lose_nothing(user, example, tmp_path, seed):
+    rng, path = random.Random(seed), tmp_path / "monkey.dagstudio"
+    dagstudio.write(example(["statins", "napkin", "selection"][seed]), path)
+    user.drop(path)
+    for step in range(1, STEPS + 1):
+        if step % 175 == 1:
+            start = user.session.document
+        act(user, rng)
+        assert_canvas_is_fresh(user)
+        if step % 175 == 0:
+            user.canvas.setFocus()
+            user.press("Ctrl+S")
+            saved = formats.render(user.session.document, NATIVE)
+            while user.session.history.undo_label:
+                user.press("Ctrl+Z")
+            assert user.session.document is start
+            with user.answering(*["Discard"] * user.session.modified):
+                user.window.files.open(path)
+            assert formats.render(user.session.document, NATIVE) == saved
