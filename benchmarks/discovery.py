@@ -81,7 +81,8 @@ def compare(title: str, frame, truth: Graph, algorithm: str, test: str = "fisher
 
 def main(sizes: list[int]) -> None:
     print(
-        "| Search | DAG Studio | causal-learn | Peer ÷ ours | Our errors | Its errors | Against it |\n| --- | --: | --: | --: | --: | --: | --- |"
+        "| Search | DAG Studio | causal-learn | Peer ÷ ours | Our errors | "
+        "Its errors | Against it |\n| --- | --: | --: | --: | --: | --: | --- |"
     )
     for size in sizes:
         truth = random_dag(size, 1, 1.5)
@@ -98,9 +99,8 @@ def main(sizes: list[int]) -> None:
     frame = dagstudio.simulate(Document.of(random_dag(500, 1, 1.5)), 10_000)
     tracemalloc.start()
     dagstudio.discover(frame, algorithm="pc")
-    print(
-        f"\nPC at 500 columns: peak memory {tracemalloc.get_traced_memory()[1] / frame.memory_usage().sum():.1f} times the frame."
-    )
+    share = tracemalloc.get_traced_memory()[1] / frame.memory_usage().sum()
+    print(f"\nPC at 500 columns: peak memory {share:.1f} times the frame.")
 
 
 if __name__ == "__main__":

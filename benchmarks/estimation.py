@@ -21,7 +21,7 @@ MODEL = dagstudio.parse("x [e,family=binary] y [o] {a b c} -> {x y} x -> y")
 
 
 def with_placebos(frame) -> None:
-    estimation = Dataset(MODEL, load(frame)).estimation(EstimateSettings())
+    estimation = Dataset(MODEL, load(frame)).estimation(EstimateSettings("regression"))
     refute("placebo", estimation.sample, estimation.plan, estimation.settings, estimation.effects)
 
 

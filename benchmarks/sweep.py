@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
@@ -43,7 +44,7 @@ def in_window(window: MainWindow, action: Callable[[], object]) -> str:
     QTimer.singleShot(0, action)
     loop.exec()
     timer.stop()
-    return f"{ticks[-max(quiet[0], 1)] - ticks[0]:.2f} ({max(b - a for a, b in zip(ticks, ticks[1:], strict=False)) * 1000:.0f})"
+    return f"{ticks[-max(quiet[0], 1)] - ticks[0]:.2f} ({max(b - a for a, b in pairwise(ticks)) * 1000:.0f})"
 
 
 def window_tasks(window: MainWindow, model: Path, data: Path) -> Iterator[tuple[str, Callable[[], object]]]:

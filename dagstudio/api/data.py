@@ -96,6 +96,7 @@ def estimate(
     instrument: Names = None,
     hold: Mapping[str, object] | None = None,
     reference: object = None,
+    event: object = None,
     allow_biased: bool = False,
     refute: bool = False,
     sensitivity: bool = False,
@@ -111,7 +112,11 @@ def estimate(
     options |= {
         "instrument": tuple(names_in(instrument)) or None,
         "hold": held or None,
-        "reference": None if reference is None else str(reference),
+        **{
+            key: str(level)
+            for key, level in (("reference", reference), ("event", event))
+            if level is not None
+        },
     }
     estimation = Dataset(model, table).estimation(
         overridden(model.study.estimate, options), adjust is not None, allow_biased

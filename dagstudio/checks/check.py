@@ -69,11 +69,17 @@ class _Tester:
     def __init__(self, columns: Mapping[str, Column], test: TestName | None, seed: int) -> None:
         self._columns, self._test, self._seed = columns, test, seed
         self._gappy = {name for name, column in columns.items() if np.isnan(column.values).any()}
+        whole = frozenset(columns.keys() - self._gappy)
+        self._pools = {
+            "regression": whole,
+            FisherZ.name: frozenset(name for name in whole if columns[name].kind != "categorical"),
+        }
         self._prepared = lru_cache(maxsize=16)(self._prepare)
 
     def _prepare(
-        self, test: TestName, gappy: frozenset[str], names: tuple[str, ...]
+        self, test: TestName, gappy: frozenset[str], wanted: frozenset[str]
     ) -> tuple[Test, dict[str, int], dict[str, DataError]]:
+        names = sorted(wanted)
         rows = complete_rows(self._columns[name] for name in gappy)
         columns, faults = (
             [self._columns[name].taken(rows) if gappy else self._columns[name] for name in names],
@@ -93,16 +99,10 @@ class _Tester:
         test = self._test or suitable_test([self._columns[name] for name in names])
         gappy = frozenset(self._gappy.intersection(names))
         # Tests on the same rows share one matrix of correlations, and their residuals.
-        shared = not gappy and (
-            test == "regression"
-            or (test == FisherZ.name and all(self._columns[n].kind != "categorical" for n in names))
+        shared = test in self._pools and self._pools[test].issuperset(names)
+        prepared, places, faults = self._prepared(
+            test, gappy, self._pools[test] if shared else frozenset(names)
         )
-        pool = (
-            n
-            for n, c in self._columns.items()
-            if n not in self._gappy and (test != FisherZ.name or c.kind != "categorical")
-        )
-        prepared, places, faults = self._prepared(test, gappy, tuple(pool) if shared else names)
         if fault := next((faults[name] for name in names[:2] if name in faults), None):
             raise Untestable(str(fault))
         return test, prepared.run(

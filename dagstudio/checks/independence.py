@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import atanh, sqrt, tanh
+from math import atanh, hypot, sqrt, tanh
 from typing import NamedTuple
 
 import numpy as np
@@ -114,19 +114,20 @@ class FisherZ(Test):
         freedom, places = self.rows - len(given) - 3, [*given, a, b]
         if freedom < 1:
             raise self._too_few(places)
-        block = self.correlations[places][:, places]
+        block = self.correlations.take(places, 0).take(places, 1)
         try:
             factor = np.linalg.cholesky(block)
         except np.linalg.LinAlgError:
             factor = np.zeros_like(block)
-        if factor.diagonal()[:-1].min() < 1e-5 or np.hypot(*factor[-1, -2:]) < 1e-5:
+        shared, own = factor[-1, -2:].tolist()
+        if min(*factor.diagonal()[:-1].tolist(), hypot(shared, own)) < 1e-5:
             involved = {
                 places[p] for place, sources in dependencies(block).items() for p in (place, *sources)
             }
             raise Untestable(
                 f"{self._names(sorted(involved) or places)} are collinear: one is a linear function of the others."
             )
-        value = float(factor[-1, -2] / np.hypot(*factor[-1, -2:]))
+        value = shared / hypot(shared, own)
         return _correlation(value, freedom, float(self._p(np.array(value), freedom)), self.rows)
 
     @staticmethod
@@ -252,7 +253,7 @@ class Regression(Test):
             known, column = [self.columns[other] for other in sorted(given)], self.columns[place]
             bases = [Basis.of(other, others, factor=other.discrete) for other in known]
             design, owners = matrix(bases, {other.name: other.values for other in known}, self.rows)
-            basis, ones = Basis.of(column, own), np.ones(self.rows)
+            basis, ones = Basis.of(column, own, factor=column.discrete), np.ones(self.rows)
             targets = basis(column.values)
             if self.rows < design.shape[1] + targets.shape[1] + 8:
                 raise self._too_few([place, *given])

@@ -23,7 +23,7 @@ def run(options: Namespace) -> None:
         width = max(len(column.name) for column in description.columns)
         for column in description.columns:
             mean = "" if column.mean is None else f"mean {column.mean:.6g}"
-            levels = ", ".join(column.levels[:6]) + ", …" * (column.distinct > 6) if column.levels else ""
+            levels = ", ".join(column.levels[:6]) + ", …" * (len(column.levels) > 6) if column.levels else ""
             details = "  ".join(filter(None, [mean, levels and f"[{levels}]", column.label]))
             print(f"  {column.name:{width}}  {column.kind:11}  {column.missing:>7,} missing  {details}")
     if problems := dict.fromkeys(column.problem for column in description.columns if column.problem):

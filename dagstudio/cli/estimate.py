@@ -28,6 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--target", choices=["all", "treated"], help="whom the effect is averaged over")
     add("--reference", metavar="LEVEL", help="the exposure's level that the others are compared with")
+    add("--event", metavar="LEVEL", help="the level of a binary outcome whose risk is estimated")
     add("--by", metavar="V", help="also give the effect in each subgroup")
     add("--form", choices=get_args(Form), help="how continuous covariates enter (default linear)")
     add("--family", choices=get_args(Family), help="of the outcome model; logistic for a binary outcome")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dagstudio.data.table import Column, Floats, Indices
+from dagstudio.data.table import BASELINE, Column, Floats, Indices
 from dagstudio.document.study import Reading
 
 MISSING = ("", "NA", ".", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#NULL!", "<NA>")
@@ -24,20 +24,6 @@ _DECIMALS = {
 }
 _DATE = re.compile(
     r"(\d{1,4}[-./ ] ?(\d{1,2}|[A-Za-z]{3,9})\.?[-./ ] ?\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d\d[A-Za-z]{3}\d{4})([ T].*)?"
-)
-_FIRST_LEVELS = (
-    "no",
-    "n",
-    "false",
-    "f",
-    "control",
-    "placebo",
-    "untreated",
-    "unexposed",
-    "absent",
-    "negative",
-    "none",
-    "never",
 )
 
 
@@ -108,8 +94,14 @@ def _numbers(cells: Sequence[str], reading: Reading) -> tuple[Floats, str | None
     bare = [_bare(cell) for cell in cells]
     mark = decimal_mark(bare[:2000]) or reading.decimal
     doubt = None
-    if mark is None and (example := next((cell for cell in bare if "," in cell), None)):
-        doubt = f"has “{example}”, where the comma could mark decimals or thousands. Choose the decimal mark."
+    # Files with semicolons mostly come from places where a point marks thousands.
+    unclear = "[,.]" if reading.separator == ";" else ","
+    if mark is None and (
+        example := next((cell for cell in bare if re.search(rf"\d{unclear}\d", cell)), None)
+    ):
+        doubt = (
+            f"has “{example}”, where the mark could be for decimals or thousands. Choose the decimal mark."
+        )
     if len({re.sub("[^%$€£]", "", cell) for cell in cells if NUMBER.fullmatch(cell) and cell != "0"}) > 1:
         doubt = "mixes units: only some of its numbers have the same % or currency sign."
     pattern, plain = (
@@ -165,9 +157,7 @@ def _categories(
             spellings.setdefault(key(cells[place]), cells[place])
 
     def natural(level: str) -> tuple[bool, str]:
-        return level.casefold() not in _FIRST_LEVELS, re.sub(
-            r"\d+", lambda digits: digits[0].zfill(20), level
-        )
+        return not BASELINE.fullmatch(level), re.sub(r"\d+", lambda digits: digits[0].zfill(20), level)
 
     order = {level: float(code) for code, level in enumerate(sorted(spellings, key=natural))}
     values = np.array([np.nan if gap else order[key(cell)] for cell, gap in zip(cells, blank, strict=True)])

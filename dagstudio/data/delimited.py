@@ -23,6 +23,7 @@ from dagstudio.graph import DataError
 
 SEPARATORS = "\t;|, "  # In a tie the earlier wins: a comma may be a decimal mark, and a space part of a name.
 _HEAD = 1 << 21
+_PLAIN_NUMBER = re.compile(r"-?\d*[.,]?\d+([eE][-+]?\d+)?")
 
 
 def _encoding(path: Path) -> str:
@@ -131,12 +132,27 @@ def read(path: Path, reading: Reading) -> Table:
     reading = revised(reading, encoding=encoding, separator=separator, header_row=header, decimal=decimal)
     skip = header or bool(declared)
     skip += next(place for place, row in enumerate(rows[skip:]) if any(row))
-    series, notes = _parse(path, reading, skip, width)
+    try:
+        series, notes = _parse(path, reading, skip, width, _numeric_places(body, width))
+    except DataError:  # Perhaps words turn up further down.
+        series, notes = _parse(path, reading, skip, width, [])
     table = table_from(names, series, reading, lambda place: f"data row {place + 1}", typed_by_hand=True)
     return Table(table.columns, [*table.notes, *notes], reading)
 
 
-def _parse(path: Path, reading: Reading, skip: int, width: int) -> tuple[list[Any], list[str]]:
+def _numeric_places(body: list[list[str]], width: int) -> list[int]:
+    """Arrow keeps all the text of a column whose type it must work out, so it is told those that look plain."""
+    columns = zip(*(row for row in body if len(row) == width), strict=True)
+    return [
+        place
+        for place, cells in enumerate(columns)
+        if (filled := set(cells).difference(MISSING)) and all(map(_PLAIN_NUMBER.fullmatch, filled))
+    ]
+
+
+def _parse(
+    path: Path, reading: Reading, skip: int, width: int, numeric: list[int]
+) -> tuple[list[Any], list[str]]:
     odd: list[Any] = []
 
     def note_odd_row(row: Any) -> str:
@@ -151,16 +167,17 @@ def _parse(path: Path, reading: Reading, skip: int, width: int) -> tuple[list[An
                 skip_rows=skip,
                 column_names=list(map(str, range(width))),
                 encoding=reading.encoding,
-                use_threads=False,
-                block_size=1 << 23,
+                use_threads=bool(numeric),  # Threads lose the row numbers, which only an error needs.
+                block_size=_HEAD,
             ),
             arrow_csv.ParseOptions(
                 delimiter=reading.separator, newlines_in_values=True, invalid_row_handler=note_odd_row
             ),
             arrow_csv.ConvertOptions(
+                column_types={str(place): pa.float64() for place in numeric},
                 null_values=[*MISSING, *reading.missing],
                 strings_can_be_null=True,
-                decimal_point=reading.decimal or ".",
+                decimal_point=reading.decimal or ("," if reading.separator == ";" else "."),
                 true_values=["TRUE", "True", "true"],
                 false_values=["FALSE", "False", "false"],
             ),

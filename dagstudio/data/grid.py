@@ -17,6 +17,11 @@ from dagstudio.graph import DataError
 
 MAX_COLUMNS = 10_000
 SAMPLE_ROWS = 300
+_CODES = {
+    float(sign * code)
+    for sign in (1, -1)
+    for code in (9, 88, 98, 99, 888, 998, 999, 9998, 9999, 99999, 999999)
+}
 _TOTALS = ("total", "totals", "sum", "grand total", "mean", "average")
 
 
@@ -133,8 +138,43 @@ def table_from(
             column = replace(
                 column, problem=column.problem or problem, as_text=None, repeated=not column.problem
             )
-        columns.append(column)
+        columns.append(_screened(column))
     return replace(Table.of(columns), notes=notes, reading=reading)
+
+
+def _screened(column: Column) -> Column:
+    """A repeated -999 or 9 that stands far from all other values would wreck an estimate in silence."""
+    values = column.values
+    for code in (
+        ()
+        if column.problem or column.is_text or column.declared
+        else {np.fmin.reduce(values), np.fmax.reduce(values)} & _CODES
+    ):
+        rest = values[(values != code) & ~np.isnan(values)]
+        if len(rest) > 10 and (values == code).sum() > 2 and 0 < 2 * np.ptp(rest) < np.abs(rest - code).min():
+            problem = (
+                f"The column “{column.name}” has {code:g} in {(values == code).sum():,} rows, far from its other values. "
+                "Declare it a missing code or, if it is real, choose the column's kind."
+            )
+            return replace(column, problem=problem, suspect=True)
+    return column
+
+
+def _is_sum(series: Sequence["pd.Series[Any]"], place: int) -> bool:
+    """Whether the row has no text, and its numbers are the totals of the columns above it."""
+    filled = [column for column in series if pd.notna(column.iloc[place]) and column.iloc[place] != ""]
+    return (
+        place > 3
+        and len(filled) > 1
+        and all(
+            pd.api.types.is_float_dtype(column) or pd.api.types.is_integer_dtype(column) for column in filled
+        )
+        and all(
+            column.iloc[place] > column.iloc[:place].max() > 0
+            and np.isclose(column.iloc[place], column.iloc[:place].sum(), 1e-3)
+            for column in filled
+        )
+    )
 
 
 def _spare_rows(names: Sequence[str], series: Sequence["pd.Series[Any]"], notes: list[str]) -> Any:
@@ -160,8 +200,12 @@ def _spare_rows(names: Sequence[str], series: Sequence["pd.Series[Any]"], notes:
             and not NUMBER.fullmatch(first)
             and empty[max(0, place - 10) : place].any()
         )
-        if not (is_total or is_note):
+        if not (is_total or is_note or _is_sum(series, place)):
             break
         spare[place] = True
-        notes.append(f"The row “{first[:40]}” under the table is left out.")
+        notes.append(
+            f"The row “{first[:40]}” under the table is left out."
+            if is_total or is_note
+            else "The last row holds totals, and is left out."
+        )
     return spare

@@ -90,6 +90,10 @@ def read_labelled(path: Path, reading: Reading) -> Table:
             named = {code: str(labels.get(text, text)) for code, text in column.value_labels.items()}
         else:
             named = {float(code): str(text) for code, text in labels.items() if not isinstance(code, str)}
+        if column.suspect and {column.levels[0], column.levels[-1]} <= named.keys():
+            column = replace(
+                column, problem=None, suspect=False
+            )  # Its label makes it a category like any other.
         columns[name] = replace(
             column, label=meta.column_names_to_labels.get(name) or column.label, value_labels=named
         )

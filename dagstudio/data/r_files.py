@@ -12,6 +12,7 @@ import rdata
 from dagstudio.data.packages import chosen_part, from_frame
 from dagstudio.data.table import Table
 from dagstudio.document.study import Reading, revised
+from dagstudio.graph import DataError
 
 
 def read(path: Path, reading: Reading) -> Table:
@@ -36,6 +37,11 @@ def read(path: Path, reading: Reading) -> Table:
         return values
 
     def frame(columns: Any, attributes: Any) -> Any:
+        for name, values in columns.items():
+            if getattr(values, "ndim", 1) > 1:  # as scale() leaves a column
+                if values.size != len(values):
+                    raise DataError(f"The column “{name}” is a matrix. Split it into columns.")
+                columns[name] = np.ravel(np.asarray(values))
         result = rdata.conversion.DEFAULT_CLASS_MAP["data.frame"](columns, attributes)
         described[id(result)] = {
             str(name): labels[id(values)] for name, values in columns.items() if id(values) in labels

@@ -20,7 +20,7 @@ class ColumnSummary:
     missing: int
     mean: float | None
     label: str
-    distinct: int
+    distinct: int | None  # unless continuous
     levels: list[str]  # the first few, unless continuous
     problem: str | None
     histogram: list[int] = field(repr=False)

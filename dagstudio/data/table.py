@@ -1,5 +1,6 @@
 """A table in memory. Every column is floats with NaN for missing; text becomes codes with labels."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,6 +17,9 @@ from dagstudio.graph import DataError
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 
+BASELINE = re.compile(
+    r"(no|not|non|never)\b.*|non-?\w+|un(treated|exposed)|n|f|false|control|placebo|absent|negative", re.I
+)
 _FEW_LEVELS = 7
 _BINS = 16
 
@@ -30,6 +34,7 @@ class Column:
     declared: ColumnKind | None = None
     problem: str | None = None  # why it cannot be used as it stands
     as_text: "Column | None" = None  # what a column with a problem would be as categories
+    suspect: bool = False  # The problem is only that a value looks like a missing code.
     repeated: bool = False  # The problem is only that its header is not unique.
 
     @cached_property
@@ -37,16 +42,21 @@ class Column:
         found = np.unique(self.values)
         return found[~np.isnan(found)]
 
+    @property
+    def _varied(self) -> bool:
+        """Settles most columns without sorting them."""
+        return len(np.unique(self.values[:200])) > _FEW_LEVELS + 1
+
     @cached_property
     def kind(self) -> ColumnKind:
         if self.declared:
             return self.declared
-        if not self.value_labels and len(np.unique(self.values[:200])) > _FEW_LEVELS + 1:
-            return "continuous"  # Most columns are settled here, without sorting them.
+        if not self.value_labels and self._varied:
+            return "continuous"
         levels, whole = self.levels, bool(np.all(self.levels % 1 == 0))
         if len(levels) == 2 and (whole or len(self.values) >= 10):
             return "binary"
-        if self.is_text or (len(levels) and all(level in self.value_labels for level in levels)):
+        if self.is_text or 2 * sum(level in self.value_labels for level in levels[:1000]) > len(levels):
             return "categorical"
         return (
             "ordinal" if whole and 2 < len(levels) <= min(_FEW_LEVELS, len(self.values) / 4) else "continuous"
@@ -73,6 +83,16 @@ class Column:
             ("_id", " id")
         )
         return named or (len(self.levels) == count and self.levels[-1] - self.levels[0] < 1.5 * count)
+
+    @property
+    def baseline(self) -> float:
+        """The level that others are compared with: one called “no”, “control” or the like, or else the first."""
+        return float(
+            next(
+                (level for level in self.levels if BASELINE.fullmatch(self.value_labels.get(level, ""))),
+                self.levels[0],
+            )
+        )
 
     def level_name(self, value: float) -> str:
         return self.value_labels.get(value, f"{value:.12g}")
@@ -106,11 +126,11 @@ class Column:
         )
 
     def with_values(self, values: Floats) -> "Column":
-        return replace(self, values=values, declared=self.kind)
+        return Column(self.name, values, declared=self.kind)
 
     @property
     def possible_kinds(self) -> list[ColumnKind]:
-        count = len((self.as_text or self).levels)
+        count = 3 if self._varied and not self.as_text else len((self.as_text or self).levels)
         fits = {
             "continuous": not self.is_text,
             "binary": count == 2,
@@ -125,19 +145,17 @@ class Column:
                 self.problem
                 or f"“{self.name}” cannot be {kind}; it can be {' or '.join(self.possible_kinds)}."
             )
-        column = self.as_text or self
+        column = replace(self, problem=None, suspect=False) if self.suspect else self.as_text or self
         return replace(
             column, declared="binary" if kind == "categorical" and len(column.levels) == 2 else kind
         )
 
     def summary(self) -> ColumnSummary:
-        present = self.values[~np.isnan(self.values)]
+        present = self.values[complete_rows([self])]
         if self.discrete:
             histogram = np.bincount(np.searchsorted(self.levels, present))[: 2 * _BINS]
-        elif len(self.levels) > 1:
-            histogram = np.bincount(
-                ((present - self.levels[0]) / np.ptp(self.levels) * (_BINS - 1e-9)).astype(int)
-            )
+        elif len(present) and (span := present.max() - (lowest := present.min())):
+            histogram = np.bincount(((present - lowest) * ((_BINS - 1e-6) / span)).astype(int))
         else:
             histogram = np.array([len(present)])
         return ColumnSummary(
@@ -146,7 +164,7 @@ class Column:
             len(self.values) - len(present),
             float(present.mean()) if len(present) and not self.is_text else None,
             self.label,
-            len(self.levels),
+            len(self.levels) if self.discrete else None,
             [self.level_name(level) for level in self.levels[:50]] if self.discrete else [],
             self.problem,
             histogram.tolist(),
@@ -162,6 +180,7 @@ class Table:
     sheets: Sequence[str] = ()
     fingerprint: str = ""
     path: str = ""
+    simulated: bool = False
 
     @staticmethod
     def of(columns: Iterable[Column]) -> "Table":

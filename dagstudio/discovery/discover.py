@@ -8,7 +8,7 @@ import numpy as np
 
 from dagstudio.checks.independence import KERNEL_ROWS, TESTS
 from dagstudio.data.resampling import resample
-from dagstudio.data.table import Column, Table, require_variation
+from dagstudio.data.table import Column, Table
 from dagstudio.discovery import borrowed, fci, ges, pc
 from dagstudio.discovery.constraints import Constraints
 from dagstudio.discovery.found import Found, Link
@@ -30,18 +30,24 @@ def search(columns: Sequence[Column], settings: DiscoverySettings, constraints: 
     return borrowed.lingam(columns, settings.algorithm == "lingam", settings.seed)
 
 
+def _named(links: Sequence[Link], names: Sequence[str]) -> list[Edge]:
+    return sorted(Edge.of(names[a], kind, names[b]) for a, kind, b in links)
+
+
 def _on_half(
-    columns: Sequence[Column], settings: DiscoverySettings, constraints: Constraints, rng: np.random.Generator
-) -> list[Link]:
+    columns: Sequence[Column], settings: DiscoverySettings, knowledge: Knowledge, rng: np.random.Generator
+) -> list[Edge]:
     """Half the rows vary about as a bootstrap does, without the repeated rows that make tests find dependence."""
     count = len(columns[0].values)
     rows = np.sort(rng.permutation(count)[: count // 2])
-    half = [column.taken(rows) for column in columns]
-    for column in half:
-        require_variation(column)
+    # A rare value may be missing from this half. Its column then has no edges here.
+    half = [taken for column in columns if np.ptp((taken := column.taken(rows)).values)]
+    if len(half) < 2:
+        return []
+    names = [column.name for column in half]
     if settings.test not in ("chisq", "gsq", "regression", "kci") and settings.score != "bdeu":
         refuse_collinear(half)
-    return search(half, settings, constraints).links
+    return _named(search(half, settings, Constraints.of(knowledge, names)).links, names)
 
 
 def discover(
@@ -66,17 +72,14 @@ def discover(
     constraints = Constraints.of(knowledge, names)
     found = search(columns, settings, constraints)
 
-    def named(links: Sequence[Link]) -> list[Edge]:
-        return sorted(Edge.of(names[a], kind, names[b]) for a, kind, b in links)
-
     draws = resample(
         "Resampling",
-        partial(_on_half, columns, settings, constraints),
+        partial(_on_half, columns, settings, knowledge),
         settings.bootstrap,
         settings.seed,
         scheduler,
     )
-    counts = Counter(edge for links in draws for edge in named(links))
+    counts = Counter(edge for edges in draws for edge in edges)
     if settings.test == "kci" and len(columns[0].values) > KERNEL_ROWS:
         notes.append(f"The kernel test uses a random {KERNEL_ROWS:,} of the rows.")
     return Run(
@@ -84,7 +87,7 @@ def discover(
         knowledge,
         found.type,
         tuple(names),
-        tuple((a, kind, b) for a, kind, b in named(found.links)),
+        tuple((a, kind, b) for a, kind, b in _named(found.links, names)),
         len(columns[0].values),
         notes=(*notes, *found.notes),
         conflicts=tuple((names[a], names[b]) for a, b in sorted(found.conflicts)),

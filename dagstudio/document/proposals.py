@@ -12,6 +12,8 @@ from dagstudio.document.model import Document, EdgeInfo, NodeInfo
 from dagstudio.document.study import Knowledge, Run, revised
 from dagstudio.graph import CycleError, Edge, Graph, GraphError, GraphType, Kind, Roles
 
+FROM_DATA = "Proposed by causal discovery, from the data."
+
 
 class Agreement(StrEnum):
     NEW = "new"
@@ -130,12 +132,18 @@ def with_run(document: Document, place: int, run: Run | None) -> Document:
 
 
 def accept(document: Document, changes: Iterable[tuple[tuple[Edge, ...], Edge | None]]) -> Document:
-    """Replaces the drawn edges of each pair with the found one."""
+    """Replaces the drawn edges of each pair with the found one, whose notes say where it came from."""
     edges = dict(document.edges)
     for drawn, found in changes:
-        notes = " ".join(filter(None, (edges.pop(edge).notes for edge in drawn if edge in edges)))
+        if found and found.kind is Kind.DIRECTED and document.graph.type is GraphType.DAG:
+            # An arrow is no evidence against a hidden cause: most searches assume that there is none.
+            drawn = tuple(edge for edge in drawn if edge.kind is not Kind.BIDIRECTED)
+        replaced = {edge: edges.pop(edge).notes for edge in drawn if edge in edges}
+        earlier = [
+            f"It replaces {' '.join(edge)}, noted: {notes}" for edge, notes in replaced.items() if notes
+        ]
         if found:
-            edges[found] = EdgeInfo(notes=notes)
+            edges[found] = EdgeInfo(notes=" ".join([FROM_DATA, *earlier]))
     graph_type = GraphType.holding(edges)
     if graph_type is GraphType.MAG:
         raise GraphError("Undirected and bidirected edges cannot be mixed. Choose a direction for this edge.")

@@ -41,7 +41,7 @@ def revised(record: Record, **changes: Any) -> Record:
 def overridden(record: Record, options: dict[str, Any]) -> Record:
     """The record with a caller's options, checked. None leaves a field as it is."""
     given = {
-        key: value.item() if hasattr(value, "item") else value
+        key: value.item() if getattr(value, "ndim", None) == 0 else value
         for key, value in options.items()
         if value is not None
     }
@@ -83,6 +83,7 @@ class EstimateSettings(Saved, frozen=True):
     interactions: bool = False
     target: Literal["all", "treated"] = "all"
     reference: str | None = None
+    event: str | None = None  # the level of a binary outcome whose risk is estimated
     instrument: tuple[str, ...] = ()
     by: str | None = None
     hold: tuple[Pair, ...] = ()  # mediators, and the values that they are held at

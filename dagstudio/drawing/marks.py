@@ -56,7 +56,8 @@ class Bounds(NamedTuple):
 
     @staticmethod
     def around(points: Iterable[Point]) -> "Bounds":
-        xs, ys = zip(*(list(points) or [Point(0, 0)]), strict=True)
+        points = list(points) or [Point(0, 0)]
+        xs, ys = [point.x for point in points], [point.y for point in points]
         return Bounds(min(xs), min(ys), max(xs), max(ys))
 
     @property
@@ -99,6 +100,7 @@ def on_quadratic(start: Point, control: Point, end: Point, time: float) -> Point
 
 def extent(marks: Iterable[Mark]) -> Bounds:
     points: list[Point] = []
+    bends: list[tuple[Point, ...]] = []
     for mark in marks:
         if isinstance(mark, Box):
             points += [mark.centre.shifted(side * mark.width / 2, side * mark.height / 2) for side in (-1, 1)]
@@ -106,6 +108,11 @@ def extent(marks: Iterable[Mark]) -> Bounds:
             width = text_width(mark.text, mark.size) * (1.1 if mark.bold else 1)
             left = mark.anchor.shifted(-width / 2 if mark.centred else 0, -mark.size * 0.6)
             points += [left, left.shifted(width, mark.size * 1.2)]
+        elif isinstance(mark, Curve) and len(mark.points) > 2:
+            points += mark.points[::2]
+            bends += (mark.points[index : index + 3] for index in range(0, len(mark.points) - 2, 2))
         else:
-            points += along(mark.points) if isinstance(mark, Curve) else mark.points
-    return Bounds.around(points)
+            points += mark.points
+    inner = Bounds.around(points)  # A bend can leave these bounds only if its control point does.
+    bulges = (point for bend in bends if not inner.holds(bend[1]) for point in along(bend))
+    return Bounds.around([Point(*inner[:2]), Point(*inner[2:]), *bulges])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median_low
 from typing import Literal
 
 from dagstudio.drawing.theme import Theme
@@ -41,6 +42,15 @@ class Plot:
 
     def ranges(self) -> tuple[tuple[float, float], tuple[float, float]]:
         xs = [x for s in self.series for x in (*s.x, *((*s.low, *s.high) if s.style == "points" else ()))]
+        widths = [
+            high - low
+            for s in self.series
+            if s.style == "points"
+            for low, high in zip(s.low, s.high, strict=True)
+        ]
+        if len(widths) > 1:  # One vast interval runs off the plot, rather than flattening the others.
+            reach, centres = 4 * median_low(widths), [x for s in self.series for x in s.x]
+            xs = [max(min(centres) - reach, min(x, max(centres) + reach)) for x in xs]
         ys = [y for s in self.series for y in (*s.y, *((*s.low, *s.high) if s.style != "points" else ()))]
         ys += [0.0] * any(series.style == "bars" for series in self.series)
         return _padded(xs), (0.4 - len(self.rows), 0.6) if self.rows else _padded(ys)

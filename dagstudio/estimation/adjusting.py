@@ -115,33 +115,34 @@ class Adjuster:
             self.notes.append(f"{message}; the model gives them no effect.")
         return fit
 
-    def outcome_design(self, basis: Basis, values: Floats, interactions: bool) -> tuple[Floats, list[str]]:
-        own = basis(values)
-        crossed = (
-            [
-                self.covariates[:, 1:] * own[:, [place]]
-                for place in range(own.shape[1] if basis.levels is not None else 1)
-            ]
-            if interactions
-            else []
-        )
-        owners = [*self.owners, *[basis.name] * own.shape[1], *self.owners[1:] * len(crossed)]
+    def outcome_design(self, basis: Basis, values: Floats) -> tuple[Floats, list[str]]:
+        """The effect may always differ between the subgroups that were asked for."""
+        settings, own = self._settings, basis(values)
+        free = settings.interactions or settings.target == "treated"
+        places = [
+            place for place, owner in enumerate(self.owners) if owner and (free or owner == settings.by)
+        ]
+        crossed = [
+            self.covariates[:, places] * own[:, [term]]
+            for term in range(1 if basis.levels is None else own.shape[1])
+        ]
+        owners = [
+            *self.owners,
+            *[basis.name] * own.shape[1],
+            *[self.owners[place] for place in places] * len(crossed),
+        ]
         return np.concatenate([self.covariates, own, *crossed], axis=1), owners
 
     @cached_property
-    def _interactions(self) -> bool:
-        return self._settings.interactions or self._settings.target == "treated"
-
-    @cached_property
     def basis(self) -> Basis:
-        return Basis.of(self.exposure)
+        return Basis.of(self.exposure, factor=self.levels is not None)
 
     @cached_property
     def pooled(self) -> Fit:
         return self.outcome_model(self.basis)
 
     def outcome_model(self, basis: Basis) -> Fit:
-        design, owners = self.outcome_design(basis, self.exposure.values, self._interactions)
+        design, owners = self.outcome_design(basis, self.exposure.values)
         if self.sample.rows < design.shape[1] + 5:
             raise DataError(
                 f"{self.sample.rows} complete rows are too few for a model of “{self._outcome.name}” with {design.shape[1]} terms."
@@ -160,7 +161,7 @@ class Adjuster:
 
     def standardised(self, fit: Fit, basis: Basis, values: Floats, treated: float | None = None) -> Quantity:
         """The mean prediction with the exposure set to `values`."""
-        design, shares = self.outcome_design(basis, values, self._interactions)[0], self._target(treated)
+        design, shares = self.outcome_design(basis, values)[0], self._target(treated)
         predictions = fit.predict(design)
         mean = float(shares @ predictions)
         return Quantity(mean, shares * (predictions - mean) + fit.influence(fit.gradient(design, shares)))
@@ -277,6 +278,16 @@ class Adjuster:
         """For regression, which would extrapolate in silence. A linear model of the exposure is enough to see it."""
         if self.covariates.shape[1] == 1:
             return
+        for column in (self.sample.columns[name] for name in dict.fromkeys(self.owners[1:]) if self.levels):
+            if column.discrete:
+                lacking = np.any(
+                    [np.bincount(column.codes, arm) == 0 for arm in self._arms.values()], axis=0
+                )[column.codes]
+                if lacking.mean() > 0.02:
+                    self.notes.append(
+                        f"No overlap: {lacking.sum():,} rows have a value of “{column.name}” at which some level of "
+                        f"“{self.exposure.name}” never occurs. Their effect is borrowed from the others."
+                    )
         for level in [None] if self.levels is None else self.levels[1:]:
             fit = Fit(
                 "linear",

@@ -47,10 +47,20 @@ class Effects:
 
 def exposure_levels(column: Column, reference: str | None) -> list[float] | None:
     """The reference first. None for an exposure whose effect is per unit."""
-    if column.kind not in ("binary", "categorical"):
+    if column.kind == "continuous" and reference is not None:
+        raise DataError(f"“{column.name}” is continuous, so it has no reference level.")
+    if column.kind not in ("binary", "categorical") and reference is None:
         return None
-    first = column.levels[0] if reference is None else column.value_of(reference)
+    first = column.baseline if reference is None else column.value_of(reference)
     return [float(level) for level in sorted(column.levels, key=lambda level: level != first)]
+
+
+def event_level(column: Column, event: str | None) -> float:
+    return (
+        column.value_of(event)
+        if event is not None
+        else float(column.levels[column.levels != column.baseline][-1])
+    )
 
 
 def _wording(plan: Plan, column: Column, levels: list[float] | None) -> list[str]:
@@ -67,7 +77,11 @@ def effects(sample: Sample, plan: Plan, settings: EstimateSettings, intervals: b
         require_variation(sample.columns[name])
     outcome = sample.columns[plan.outcome]
     if outcome.kind == "binary":
-        sample = sample.with_column(outcome.with_values(outcome.codes.astype(float)))
+        sample = sample.with_column(
+            outcome.with_values(1.0 * (outcome.values == event_level(outcome, settings.event)))
+        )
+    elif settings.event is not None:
+        raise DataError(f"“{plan.outcome}” is not binary, so it has no event level.")
     if plan.method not in BY_ADJUSTMENT and settings.target == "treated":
         raise DataError("The effect on the treated is estimated by adjustment only.")
     if plan.formula is not None:

@@ -11,7 +11,7 @@ from dagstudio.causal import adjustment
 from dagstudio.data.table import Column
 from dagstudio.document.study import EstimateSettings, Method, revised
 from dagstudio.estimation import refutation
-from dagstudio.estimation.effects import Contrast, Effects, Interval, Ratio, effects
+from dagstudio.estimation.effects import Contrast, Effects, Interval, Ratio, effects, event_level
 from dagstudio.estimation.instrumental import FirstStage
 from dagstudio.estimation.plan import BY_ADJUSTMENT, Plan, Planner
 from dagstudio.estimation.sample import Sample
@@ -52,6 +52,8 @@ class EstimateResult:
     instruments: list[str]
     first_stage: FirstStage | None
     formula: str | None
+    weights: str | None
+    cluster: str | None
     warnings: list[str]
     notes: list[str]
     refutations: list[refutation.Refutation] = field(default_factory=list)
@@ -79,12 +81,14 @@ class Estimation:
         cluster: Column | None,
         explicit: bool = False,
         allow_biased: bool = False,
+        simulated: bool = False,
     ) -> None:
         self.planner, self._columns, self.settings = planner, columns, settings
+        self._simulated = simulated
         self._design, self._choice = (weights, cluster), (explicit, allow_biased)
 
     @cached_property
-    def plan(self) -> Plan:
+    def _planned(self) -> Plan:
         plan, by = self.planner.plan(*self._choice), self.settings.by
         if by and plan.formula is None:  # Overall, the subgroup's variable is one more covariate.
             return replace(plan, adjusted=[*plan.adjusted, by])
@@ -103,11 +107,35 @@ class Estimation:
 
     @cached_property
     def sample(self) -> Sample:
-        return self._sample_for([self.plan])
+        return self._sample_for([self._planned])
 
     @cached_property
+    def _fitted(self) -> tuple[Plan, Effects]:
+        return self._fit(self.sample, self._planned, self.settings)
+
+    @staticmethod
+    def _fit(
+        sample: Sample, plan: Plan, settings: EstimateSettings, may_fall_back: bool = True
+    ) -> tuple[Plan, Effects]:
+        """Where AIPW was only the default and the data cannot carry it, regression stands in and says so."""
+        try:
+            return plan, effects(sample, plan, settings)
+        except DataError as error:
+            if plan.method != "aipw" or settings.method == "aipw" or not may_fall_back:
+                raise
+            plan = replace(plan, method="regression")
+            found = effects(sample, plan, settings)
+            return plan, replace(
+                found, warnings=[f"Regression stands in for AIPW, and extrapolates. {error}", *found.warnings]
+            )
+
+    @property
+    def plan(self) -> Plan:
+        return self._fitted[0]
+
+    @property
     def effects(self) -> Effects:
-        return effects(self.sample, self.plan, self.settings)
+        return self._fitted[1]
 
     @cached_property
     def sensitivity(self) -> Sensitivity:
@@ -122,7 +150,7 @@ class Estimation:
         name = plan.words.name(plan.outcome)
         measure = f"the mean of {name}"
         if outcome.kind == "binary":
-            measure = f"the risk of {name} = {outcome.level_name(outcome.levels[-1])}"
+            measure = f"the risk of {name} = {outcome.level_name(event_level(outcome, self.settings.event))}"
         kind = "controlled direct" if self.settings.hold else self.planner.question.effect
         population = (
             "those whom the instrument moves (or everyone, if the effect is constant)"
@@ -130,7 +158,7 @@ class Estimation:
             else "everyone"
         )
         population = "the treated" if self.settings.target == "treated" else population
-        among = " in the selected sample" * plan.among_selected
+        among = " in the selected sample" * plan.among_selected + ", in simulated data" * self._simulated
         return f"The {kind} effect of {self.effects.contrasts[0].contrast} on {measure}, averaged over {population}{among}."
 
     def _subgroups(self) -> Iterator[Subgroup]:
@@ -170,6 +198,12 @@ class Estimation:
             warnings.append(
                 f"With only {sample.clusters.max() + 1} clusters in “{self.settings.cluster}”, the interval may be too narrow."
             )
+        exposure = sample.columns[plan.exposures[0]]
+        if exposure.kind == "ordinal" and self.settings.reference is None:
+            levels = ", ".join(map(exposure.level_name, exposure.levels[:8]))
+            warnings.append(
+                f"The levels of “{exposure.name}” ({levels}) are taken as a scale. To compare them one by one, choose a reference level."
+            )
         if scored := [name for name in plan.adjusted if sample.columns[name].kind == "ordinal"]:
             notes.append(
                 f"Ordinal covariates enter as numbers: {plan.words.names(scored, 6)}. Make one categorical to give each level its own term."
@@ -187,7 +221,7 @@ class Estimation:
         return EstimateResult(
             first.estimate, first.std_error, first.ci, sample.rows, sample.dropped, plan.method, plan.adjusted, self._estimand(),
             plan.reason, plan.biased, first.risk_ratio, first.odds_ratio, found.contrasts, list(self._subgroups()),
-            plan.instruments, found.first_stage, formula or None, warnings, notes,
+            plan.instruments, found.first_stage, formula or None, self.settings.weights, self.settings.cluster, warnings, notes,
         )  # fmt: skip
 
     def _plans(self) -> Iterator[tuple[str, Plan]]:
@@ -214,7 +248,9 @@ class Estimation:
             )
             for method in BY_ADJUSTMENT:
                 if method != (
-                    self.settings.method if self.settings.method in BY_ADJUSTMENT else "regression"
+                    self.settings.method
+                    if self.settings.method in BY_ADJUSTMENT
+                    else planner.default_method(nodes)
                 ):
                     makers[METHOD_TITLES[method]] = partial(planner.by_set, nodes, "", method)
         makers["Front door"] = partial(planner.by_formula, "frontdoor")
@@ -235,6 +271,12 @@ class Estimation:
     def comparison(self) -> tuple[list[Alternative], Sample | None]:
         """Other sets and strategies, all on the rows that are complete for every one of them."""
         plans = [] if self.settings.hold else list(self._plans())
+        if by := self.settings.by:
+            plans = [
+                (title, replace(plan, adjusted=[*plan.adjusted, by]))
+                for title, plan in plans
+                if plan.formula is None
+            ]
         plans = [
             (title, plan)
             for title, plan in plans
@@ -246,7 +288,8 @@ class Estimation:
         settings = revised(self.settings, bootstrap=min(self.settings.bootstrap, 50))
         for title, plan in plans:
             try:
-                found.append(Alternative(title, plan, effects(sample, plan, settings).contrasts[0]))
+                plan, fitted = self._fit(sample, plan, settings, title not in METHOD_TITLES.values())
+                found.append(Alternative(title, plan, fitted.contrasts[0]))
             except DataError as error:
                 found.append(Alternative(title, plan, None, str(error)))
         return found, sample

@@ -1,8 +1,10 @@
 """What the graph allows to be estimated, and how. No number is computed that the graph does not justify."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+
+import numpy as np
 
 from dagstudio.causal import adjustment, instruments
 from dagstudio.causal.adjustment import Pins
@@ -10,6 +12,7 @@ from dagstudio.causal.expression import Expression, name_sets
 from dagstudio.causal.question import Question, ask
 from dagstudio.causal.strategies import Strategies, frontdoor_formula
 from dagstudio.causal.verdict import judge
+from dagstudio.data.table import Column
 from dagstudio.document.study import EstimateSettings, Method
 from dagstudio.explain.verdict import headline
 from dagstudio.explain.words import Words, joined
@@ -50,7 +53,7 @@ class Planner:
         self,
         graph: Graph,
         effect: str,
-        available: Collection[str],
+        available: Mapping[str, Column],
         settings: EstimateSettings,
         pinned: tuple[Collection[str], Collection[str]],
         words: Words,
@@ -108,6 +111,11 @@ class Planner:
                 raise Biased(plan.biased)
             return plan
         efficient = adjustment.efficient_set(question, self.pins)
+        if efficient and (lean := self._without_needless_gaps(efficient.nodes)) != efficient.nodes:
+            return self.by_set(
+                lean,
+                "No set was chosen, so this one was: it is valid, and does without variables that would cost rows.",
+            )
         if efficient:
             quality = (
                 "has the least variance of all valid sets"
@@ -124,6 +132,22 @@ class Planner:
             "by adjustment" if method or question.effect == "direct" else "",
             f" Try the method “{best}”." if best else "",
         )
+
+    def _without_needless_gaps(self, nodes: NodeSet) -> NodeSet:
+        """A covariate that only adds precision is not worth the rows that lack it: dropping those can bias."""
+        question, pins, columns = self.question, self.pins, self._available
+        usable = ~(np.isnan(columns[self._exposures[0]].values) | np.isnan(columns[self._outcome].values))
+        relevant = question.names(
+            question.structure.ancestors(question.ends | nodes)
+            & question.candidates
+            & ~(pins.exclude | pins.include)
+        )
+        gaps = {name: np.isnan(columns[name].values[usable]).sum() for name in relevant}
+        for name in sorted(filter(gaps.get, gaps), key=lambda name: -gaps[name]):
+            trial = Pins(pins.include, pins.exclude | question.structure.encode([name]))
+            if found := adjustment.efficient_set(question, trial):
+                pins, nodes = trial, found.nodes
+        return nodes
 
     def _refusal(self, how: str, advice: str = "") -> QuestionError:
         question = self.question
@@ -154,11 +178,8 @@ class Planner:
             self._require(names)
         else:
             raise Biased(biased)
-        method = (
-            method
-            or (self._settings.method if self._settings.method in BY_ADJUSTMENT else None)
-            or "regression"
-        )
+        chosen = self._settings.method if self._settings.method in BY_ADJUSTMENT else None
+        method = method or chosen or self.default_method(nodes)
         if question.effect == "direct" and method != "regression":
             raise QuestionError(
                 "The single-door criterion justifies regression only. For another method, hold the mediators at a value."
@@ -172,6 +193,11 @@ class Planner:
             biased=biased,
             among_selected=not question.representative_sample,
         )
+
+    def default_method(self, nodes: NodeSet) -> Method:
+        """Plain regression weights each stratum by its variance, which is the average effect only if that is constant."""
+        discrete = self._available[self._exposures[0]].kind in ("binary", "categorical")
+        return "aipw" if discrete and nodes | self._by and self.question.effect == "total" else "regression"
 
     def _covariates(self, nodes: NodeSet) -> list[str]:
         """With any selected variable that has a column, as the rows may hold several of its values."""

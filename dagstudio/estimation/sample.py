@@ -39,7 +39,10 @@ class Sample:
             )
         clusters = cluster.taken(rows).codes if cluster else None
         sample = Sample(
-            {column.name: column.taken(rows) for column in columns}, shares, clusters, total - len(shares)
+            {column.name: column.taken(rows) for column in columns},
+            shares,
+            clusters,
+            total - int(np.count_nonzero(shares)),
         )
         return sample.taken(slice(None) if shares.all() else np.flatnonzero(shares))
 

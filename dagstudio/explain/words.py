@@ -70,6 +70,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def shortened(text: str, length: int = 24) -> str:
+    """Long names tend to differ at their ends."""
+    return text if len(text) <= length else f"{text[: length // 2 - 1]}…{text[-length // 2 :]}"
+
+
 def joined(items: Iterable[str], most: int = 1000) -> str:
     """“a, b and c”; past `most`, “a, b and 5 more”."""
     words = list(items)

@@ -7,7 +7,7 @@ from dagstudio.formats.spreadsheet import as_csv, lines_of
 from dagstudio.graph import Edge, FormatError, Kind
 
 _HEADS = (
-    ["from", "source", "parent", "cause", "tail", "v", "start", "node1"],
+    ["from", "source", "parent", "cause", "tail", "v", "start", "node1", "name"],
     ["to", "target", "child", "effect", "head", "w", "end", "node2"],
 )
 _KIND_HEADS = ("kind", "type", "edge", "e", "direction", "interaction")
@@ -23,24 +23,31 @@ _KINDS |= {
 
 def read(text: str) -> Document:
     lines = lines_of(text)
-    if matrix.is_matrix(lines):
-        return matrix.read(text)
     header = [cell.lower() for cell in lines[0][1]]
     tail, head, kind = (
-        next((place for place, cell in enumerate(header) if cell in words), None)
+        next((header.index(word) for word in words if word in header), None)
         for words in (*_HEADS, _KIND_HEADS)
     )
+    if matrix.is_matrix(lines) and (tail is None or head is None or matrix.names_its_rows(lines)):
+        return matrix.read(text)
+    if {"strength", "direction"} <= set(header):
+        raise FormatError(
+            "This lists how often each possible arrow was found, and is not one graph. Export the averaged network's arcs.",
+            lines[0][0],
+        )
     if tail is None or head is None:
         raise FormatError(
             "An edge list needs a header with “from” and “to”, and a matrix the same names across and down.",
             lines[0][0],
         )
-    draft = Draft()
+    draft, tails = Draft(), {cells[tail] for _, cells in lines if len(cells) > tail}
     for number, cells in lines[1:]:
         if any(cells[len(header) :]):
             raise FormatError("This row has more cells than the header.", number)
         cells = cells + [""] * len(header)
         spelled = "" if kind is None else cells[kind].lower()
+        if cells[head] == "NA" and spelled in ("", "na") and "NA" not in tails:  # as R writes a lone variable
+            cells[head] = spelled = ""
         if spelled not in _KINDS:
             raise FormatError(
                 f"“{spelled}” is not a kind of edge. Use directed, bidirected or undirected.", number

@@ -29,6 +29,7 @@ _GRAMMAR = r"""
 _PIECES = re.compile(
     r"""#[^\n]*|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|`(?:\\.|[^`\\])*+`|\bdagify\s*\(|[()]"""
 )
+_ESCAPE = re.compile(r"\\(?:(?P<code>u[\da-fA-F]{4}|U[\da-fA-F]{8}|[uU]\{[\da-fA-F]{1,8}\})|.)")
 _ROLES = ("exposure", "outcome", "latent")
 _KEYWORDS = re.compile("if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_.*_)?")
 
@@ -56,17 +57,18 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", transformer=_Calls())
 
 
+def _unescaped(match: re.Match[str]) -> str:
+    if match["code"] and (code := int(match["code"].strip("uU{}"), 16)) < 0x110000 and code >> 11 != 0x1B:
+        return chr(code)  # 0x1B marks the surrogates, which are not characters.
+    return {"n": "\n", "t": " "}.get(match[0][1:], match[0][1:])
+
+
 def _text(token: Token) -> str:
-    escapes = {"n": "\n", "t": " "}
-    return (
-        str(token)
-        if token.type == "BARE"
-        else re.sub(r"\\(.)", lambda match: escapes.get(match[1], match[1]), token[1:-1])
-    )
+    return str(token) if token.type == "BARE" else _ESCAPE.sub(_unescaped, token[1:-1])
 
 
 def _the_call(text: str) -> str:
-    """The first call of dagify, with all before it blanked so that errors keep their place."""
+    """The call of dagify, with all before it blanked so that errors keep their place."""
     start, depth, end = None, 0, len(text)
     for piece in _PIECES.finditer(text):
         if start is None and piece[0].startswith("dagify"):
@@ -78,6 +80,13 @@ def _the_call(text: str) -> str:
                 break
     if start is None:
         raise FormatError("There is no call of dagify(…) here.")
+    if second := next(
+        (piece for piece in _PIECES.finditer(text, end) if piece[0].startswith("dagify")), None
+    ):
+        raise FormatError(
+            "This is a second call of dagify(…). Paste the one that you want.",
+            text.count("\n", 0, second.start()) + 1,
+        )
     return re.sub(r"[^\n]", " ", text[:start]) + text[start:end]
 
 

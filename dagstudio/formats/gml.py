@@ -1,4 +1,4 @@
-"""GML, as DoWhy's users write it: a node's `label` is its name."""
+"""GML, as DoWhy's users write it: a node's `label` is its name. igraph calls it `name`."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ def read(text: str) -> Document:
         else re.sub(r"\bgraph\s*\[", r"\g<0>multigraph 1 ", text, count=1)
     )
     try:
-        return from_networkx(nx.parse_gml(text, label=None), "label")
+        return from_networkx(nx.parse_gml(text, label=None), "label", "name")
     except (
         nx.NetworkXError,
         RecursionError,

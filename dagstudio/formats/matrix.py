@@ -8,6 +8,7 @@ from dagstudio.formats.spreadsheet import Line, as_csv, lines_of
 from dagstudio.graph import Edge, FormatError, Kind
 from dagstudio.graph.model import check_size
 
+_READ_BY_ROWS = "Each row of the matrix was read as a cause. Some tools, such as lingam, put effects in the rows: transpose theirs."
 _WORDS = {"": 0.0, "false": 0.0, "true": 1.0}
 
 
@@ -18,6 +19,13 @@ def _number(cell: str) -> float:
         return math.nan
 
 
+def names_its_rows(lines: list[Line]) -> bool:
+    """With the header's names. A number in the corner means that there is no header at all."""
+    (_, header), *rows = lines
+    corner = header[0] if len(header) > len(rows) else ""
+    return not corner.isdigit() and sorted(cells[0] for _, cells in rows) == sorted(header[-len(rows) :])
+
+
 def is_matrix(lines: list[Line]) -> bool:
     (_, header), *rows = lines
     count = len(rows)
@@ -25,7 +33,7 @@ def is_matrix(lines: list[Line]) -> bool:
         bool(rows)
         and len(header) - count in (0, 1)
         and all(math.isfinite(_number(cell)) for _, cells in rows for cell in cells[-count:])
-        and (len(rows[0][1]) == count or sorted(cells[0] for _, cells in rows) == sorted(header[-count:]))
+        and (len(rows[0][1]) == count or names_its_rows(lines))
     )
 
 
@@ -47,6 +55,8 @@ def read(text: str) -> Document:
             if value
         }
     draft, weighted = Draft(), set(weights.values()) != {1}
+    if weighted and weights:
+        draft.attributes["notes"] = _READ_BY_ROWS
     for name in names:
         draft.add_node(name)
     for (tail, head), value in weights.items():

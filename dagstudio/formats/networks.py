@@ -1,7 +1,8 @@
 """To and from networkx, which also reads and writes GML and GraphML.
 
 A bidirected edge becomes an unobserved common cause, so that a tool that knows only arrows, such as
-DoWhy, draws the right conclusions. It is marked, and becomes an edge again on the way back.
+DoWhy, draws the right conclusions. It is marked, and becomes an edge again on the way back. An edge of
+unknown direction runs both ways, so that such a tool refuses the graph and does not guess.
 """
 
 from collections.abc import Mapping
@@ -43,6 +44,9 @@ def to_networkx(document: Document) -> Any:
             network.add_edges_from(
                 [(tail, head, attributes | ({} if kind is Kind.DIRECTED else {"kind": str(kind)}))]
             )
+    for tail, head, kind in list(network.edges(data="kind")):
+        if kind in set(Kind) and not network.has_edge(head, tail):
+            network.add_edge(head, tail, **{_STANDS_FOR: "undecided"})
     return network
 
 
@@ -50,8 +54,8 @@ def _texts(attributes: Mapping[Any, Any]) -> Attributes:
     return {str(key): str(value) for key, value in attributes.items() if isinstance(value, str | int | float)}
 
 
-def from_networkx(network: Any, name_key: str = "") -> Document:
-    """A node is named by its attribute `name_key` if it has one, and otherwise by its key."""
+def from_networkx(network: Any, *name_keys: str) -> Document:
+    """A node is named by the first of `name_keys` that it has, and otherwise by its key."""
     draft, names = Draft(attributes=_texts(network.graph)), {}
     draft.type = next((entry for entry in GraphType if entry == draft.attributes.get("graphtype")), None)
     draft.attributes.pop("graphtype", None)
@@ -64,7 +68,7 @@ def from_networkx(network: Any, name_key: str = "") -> Document:
         if node in causes:
             continue
         attributes = _texts(data)
-        name = attributes.pop(name_key, str(node))
+        name = next((attributes.pop(key) for key in name_keys if key in attributes), str(node))
         if name in draft.nodes:
             raise FormatError(f"Two nodes are named “{name}”.")
         attributes |= described(label=attributes.pop("caption", ""))
@@ -78,7 +82,7 @@ def from_networkx(network: Any, name_key: str = "") -> Document:
     links = [
         (tail, head, _texts(data))
         for tail, head, data in network.edges(data=True)
-        if not causes & {tail, head}
+        if not causes & {tail, head} and _STANDS_FOR not in data
     ]
     for cause in causes:
         (_, first, one), (_, second, other) = network.edges(cause, data=True)

@@ -110,14 +110,14 @@ FORMATS = {
             "edges",
             "Edge list",
             (".csv", ".tsv"),
-            r"""(sep=.\s+)?["']?(from|source|parent|cause)["']? *[,;\t]""",
+            r"""(sep=.\s+)?((""|'')?[,;\t])?["']?(from|source|parent|cause)["']? *[,;\t]""",
             _ALL,
         ),
         Format(
             "matrix",
             "Adjacency matrix",
             (".matrix.csv",),
-            r"""(""|(?<=\t))?[,;]?[^\n{>]*\n([^\n,;\t]*([,;\t] *"?[01]"?)+(\n|$))+\s*$""",
+            r"""(""|(?<=\t))?[,;]?[^\n{>]*\n([^\n,;\t]*([,;\t] *"?(-?\d[\d.]*+(e-?\d+)?|true|false)"?)+(\n|$))+\s*$""",
             _ALL,
         ),
         Format(

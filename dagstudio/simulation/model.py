@@ -131,7 +131,12 @@ class StructuralModel:
         if not columns:
             raise DataError("Every variable is unobserved or selected, so there is nothing to record.")
         return replace(
-            Table.of(columns), notes=["Unobserved and selected variables are left out."] if hidden else []
+            Table.of(columns),
+            notes=[
+                "These data are simulated."
+                + " Unobserved and selected variables are left out." * bool(hidden)
+            ],
+            simulated=True,
         )
 
     def true_effect(

@@ -8,7 +8,7 @@ from dagstudio.checks.check import MAX_TESTS, CheckResult, TestResult
 from dagstudio.document import Document, edits
 from dagstudio.drawing.plot import Colour, Plot, Series, upright
 from dagstudio.explain.rows import Edit, Row, Section, Spotlight, Stroke, Tone
-from dagstudio.explain.words import TEST_TITLES, Words, p_text
+from dagstudio.explain.words import TEST_TITLES, Words, p_text, shortened
 from dagstudio.graph import Edge, GraphError, Kind
 from dagstudio.studies.common import cautions
 from dagstudio.studies.dataset import Dataset
@@ -31,6 +31,9 @@ def forest(result: CheckResult, words: Words) -> Plot:
             x, y, low, high = zip(*own, strict=True)
             series.append(Series("points", x, y, colour, title, low, high, symbol))
     title = "Implied independences" + (f": the worst {_PLOTTED}" if len(result.tests) > _PLOTTED else "")
+    words = Words(
+        {name: shortened(words.name(name)) for test in tests for name in (test.a, test.b, *test.given)}
+    )
     names = [words.independence([test.a], [test.b], test.given) for test in tests]
     return Plot(title, "Correlation (95% CI)", "", [upright(0, len(tests)), *series], names)
 

@@ -1,9 +1,10 @@
 """Rows that every data panel may start with."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from dagstudio.document import Document
-from dagstudio.explain.rows import Request, Row, Tone
+from dagstudio.document import Document, edits
+from dagstudio.explain.rows import Action, Edit, Request, Row, Tone
 from dagstudio.formats import dagitty
 from dagstudio.studies.dataset import Dataset
 
@@ -11,15 +12,17 @@ from dagstudio.studies.dataset import Dataset
 def cautions(dataset: Dataset) -> Iterator[Row]:
     document: Document = dataset.document
     link, simulation = document.study.data, dataset.simulation
-    if simulation and simulation.model != dagitty.mechanism_text(document):
-        again = Request("Simulate again", "command", "simulate")
+    if simulation:
+        earlier = simulation.model != dagitty.mechanism_text(document)
+        actions: list[Action] = [Request("Simulate again", "command", "simulate")] if earlier else []
+        actions += [Edit("Back to the file", partial(edits.update_study, simulation=None))] if link else []
         yield Row(
             "",
-            "These data were simulated from an earlier version of the diagram.",
-            Tone.MUTED,
-            actions=(again,),
+            f"These data are simulated, from {'an earlier version of ' * earlier}the diagram.",
+            Tone.WARNING,
+            actions=tuple(actions),
         )
-    elif not simulation and link and link.fingerprint not in ("", dataset.table.fingerprint):
+    elif link and link.fingerprint not in ("", dataset.table.fingerprint):
         yield Row(
             "The data file has changed since it was linked.",
             "These results use the new version.",

@@ -127,7 +127,9 @@ class Dataset:
         weights, cluster = (
             self.table.usable(name) if name else None for name in (settings.weights, settings.cluster)
         )
-        return Estimation(planner, self.columns, settings, weights, cluster, explicit, allow_biased)
+        return Estimation(
+            planner, self.columns, settings, weights, cluster, explicit, allow_biased, self.table.simulated
+        )
 
     @property
     def data_basis(self) -> str:

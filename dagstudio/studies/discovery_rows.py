@@ -16,7 +16,7 @@ from dagstudio.document.study import DiscoverySettings, Run, revised
 from dagstudio.drawing.plot import Plot, Series, upright
 from dagstudio.estimation.sample import Sample
 from dagstudio.explain.rows import Action, Edit, Request, Row, Section, Show, Spotlight, Stroke, Tone
-from dagstudio.explain.words import Words, counted, figure, p_text, run_title
+from dagstudio.explain.words import ALGORITHM_TITLES, Words, counted, figure, p_text, run_title
 from dagstudio.graph import DataError, Edge, Graph, GraphType, Kind, QuestionError
 from dagstudio.studies.common import cautions
 from dagstudio.studies.dataset import Dataset, true_model
@@ -35,7 +35,7 @@ def run_discovery(
     document: Document, variants: Sequence[DiscoverySettings], scheduler: str | None
 ) -> list[Run]:
     """With several variants, those that these data do not suit are passed over."""
-    dataset, runs = Dataset(document), list[Run]()
+    dataset, runs, passed_over = Dataset(document), list[Run](), list[str]()
     for settings in variants:
         columns = settings.columns or (
             tuple(sorted(dataset.bound.values())) if len(dataset.bound) > 1 else ()
@@ -47,12 +47,13 @@ def run_discovery(
                 proposals.knowledge_of(document, dataset.bound),
                 scheduler,
             )
-        except DataError:
+        except DataError as refusal:
             if not runs and settings is variants[-1]:
                 raise
+            passed_over.append(f"{ALGORITHM_TITLES[settings.algorithm or 'pc'][0]} was not run. {refusal}")
         else:
             runs.append(revised(run, data=dataset.data_basis))
-    return runs
+    return [*runs[:-1], revised(runs[-1], notes=(*runs[-1].notes, *dict.fromkeys(passed_over)))]
 
 
 def _stroke(proposal: Proposal) -> Stroke:
@@ -172,11 +173,8 @@ def result_rows(
         yield Row("Press Run to let the data propose edges.", "The diagram changes only where you accept.")
         return
     run, bound = document.study.runs[place], dataset.bound
-    listed = [
-        p
-        for p in proposals.compare(document, run, bound)
-        if p.drawn or not run.stability or p.stability >= threshold
-    ]
+    compared = proposals.compare(document, run, bound)
+    listed = [p for p in compared if p.drawn or not run.stability or p.stability >= threshold]
     open_ones = [p for p in listed if p.agreement is not Agreement.AGREES]
     settled = [
         (p.drawn, p.found)
@@ -213,6 +211,12 @@ def result_rows(
         actions=actions,
         backdrop=backdrop,
     )
+    if hidden := len(compared) - len(listed):
+        yield Row(
+            f"{counted(hidden, 'edge')} below the stability threshold",
+            "Not listed, and not accepted with the rest. Lower the threshold to see every edge.",
+            Tone.WARNING,
+        )
     yield from _summary(dataset, run)
     if tested and set(tested) <= bound.keys():
         yield _direction_row(dataset, tested, words)
@@ -288,8 +292,15 @@ def comparison_rows(document: Document, words: Words) -> Iterator[Row | Section]
 
     def side_by_side() -> Iterator[Row]:
         ways: dict[frozenset[str], dict[Edge, list[int]]] = {}
-        for number, graph in enumerate(graphs, 1):
-            for edge in graph.edges:
+        # A repeated or outdated run is not further support.
+        knowledge = proposals.knowledge_of(document, dataset.bound)
+        current = {
+            revised(run.settings, bootstrap=0): number
+            for number, run in enumerate(runs, 1)
+            if (run.data, run.knowledge) == (dataset.data_basis, knowledge)
+        }
+        for number in sorted(current.values()):
+            for edge in graphs[number - 1].edges:
                 ways.setdefault(frozenset(edge[::2]), {}).setdefault(edge, []).append(number)
         for pair, found in sorted(
             ways.items(), key=lambda item: (-sum(map(len, item[1].values())), sorted(item[0]))
@@ -298,13 +309,13 @@ def comparison_rows(document: Document, words: Words) -> Iterator[Row | Section]
                 f"{words.edge(edge)} in {', '.join(map(str, numbers))}" for edge, numbers in found.items()
             )
             yield Row(
-                f"{words.names(pair)}: {sum(map(len, found.values()))} of {len(runs)}",
+                f"{words.names(pair)}: {sum(map(len, found.values()))} of {len(current)}",
                 detail,
                 spotlight=Spotlight.on(ringed=pair),
             )
 
     yield Section("Runs", listed)
-    yield Section("Each pair across the runs", side_by_side)
+    yield Section("Each pair across the current runs", side_by_side)
 
 
 def effect_range_rows(document: Document, words: Words, place: int) -> Iterator[Row]:

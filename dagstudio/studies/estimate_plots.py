@@ -129,7 +129,7 @@ def contours(found: Sensitivity, words: Words) -> Plot:
         )
     return Plot(
         "The estimate under a hidden confounder",
-        "Partial R² with the exposure",
-        "Partial R² with the outcome",
+        "Partial R², exposure",
+        "Partial R², outcome",
         series,
     )

@@ -38,7 +38,13 @@ def how(result: EstimateResult, words: Words) -> str:
         parts.append(
             f"adjusted for {words.names(result.adjusted)}" if result.adjusted else "with no adjustment"
         )
-    dropped = f"; {result.dropped:,} dropped for missing values" * bool(result.dropped)
+    parts += [f"weighted by {result.weights}"] * bool(result.weights) + [
+        f"clustered on {result.cluster}"
+    ] * bool(result.cluster)
+    dropped = (
+        f"; {result.dropped:,} dropped for missing values{' or no weight' * bool(result.weights)}"
+        * bool(result.dropped)
+    )
     return f"{', '.join(parts)}. {counted(result.n, 'row')}{dropped}."
 
 
@@ -85,6 +91,7 @@ def _truth(dataset: Dataset, estimation: Estimation) -> float | None:
     if (
         dataset.simulation is None
         or settings.reference
+        or settings.event
         or settings.weights
         or settings.hold
         or question.effect != "total"
@@ -104,7 +111,12 @@ def alternative_row(one: Alternative, words: Words, current: frozenset[str]) -> 
     numbers = with_interval(one.contrast.estimate, one.contrast.ci) if one.contrast else "no estimate"
     used = plan.instruments + plan.adjusted + plan.others
     detail = one.problem or plan.biased or (f"With {words.names(used, 10)}." if used else "")
-    adjusts = plan.method in BY_ADJUSTMENT and not plan.biased and set(plan.adjusted) != current
+    adjusts = (
+        plan.method in BY_ADJUSTMENT
+        and one.title not in METHOD_TITLES.values()
+        and not plan.biased
+        and set(plan.adjusted) != current
+    )
     tone = Tone.BAD if plan.biased else Tone.WARNING if one.problem else Tone.PLAIN
     return Row(
         f"{one.title}: {numbers}",
@@ -227,10 +239,10 @@ def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
         plot=plots.contours(found, words),
     )
     if found.bounds:
-        moved = joined(f"{figure(bound.estimate)} at {bound.times} ×" for bound in found.bounds)
+        moved = joined(f"{figure(bound.estimate)} if {bound.times} × as strong" for bound in found.bounds)
         yield Row(
             f"Against {words.name(found.benchmark)}",
-            f"A confounder some times as strong as it would leave, at worst, {moved}.",
+            f"With a hidden confounder like it, the estimate would be, at worst, {moved}.",
         )
     approximate = " It is approximate, as it converts a standardised difference." * found.e_value_approximate
     yield Row(

@@ -107,7 +107,7 @@ class Files:
         if path := choose_file(
             self._window, "Open", [f"Models ({patterns})", *map(file_filter, readable), "All files (*)"]
         ):
-            self.open(path)
+            self.accept_drop(path)
 
     def open(self, path: Path, as_example: bool = False) -> None:
         try:

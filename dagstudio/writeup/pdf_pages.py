@@ -22,6 +22,7 @@ class _Piece(NamedTuple):
     paint: Callable[[QPainter], None]
     gap: float = 9  # above it
     keep_with_next: bool = False
+    header: "_Piece | None" = None  # repeated above it at the top of a page
 
 
 def _font() -> QFont:
@@ -69,11 +70,14 @@ def _pieces(title: str, blocks: Iterable[Block]) -> Iterator[_Piece]:
         if isinstance(block, Picture):
             yield from (_picture(block.figure), *_text(caption(block, next(figures)), 2))
         elif isinstance(block, Grid):
+            header = None
             for place, cells in enumerate([block.header] * any(block.header) + list(block.rows)):
                 row = grid_row(block, cells, "th" if cells is block.header else "td")
-                yield from _text(
+                for piece in _text(
                     f'<table class="grid" width="100%">{row}</table>', 0 if place else 9, not place
-                )
+                ):
+                    yield piece._replace(header=header)
+                    header = piece if cells is block.header else header
         elif isinstance(block, Verbatim):
             for place, line in enumerate(block.text.splitlines()):
                 yield from _text(markup(Verbatim(line)), 0 if place else 9)
@@ -104,6 +108,11 @@ def as_pdf(title: str, blocks: Iterable[Block]) -> bytes:
                 painter.drawText(
                     QRectF(0, _HEIGHT + 10, _WIDTH, _FOOTER), Qt.AlignmentFlag.AlignCenter, str(page)
                 )
+                if piece.header and piece.header.height + piece.height <= _HEIGHT:
+                    painter.save()
+                    piece.header.paint(painter)
+                    painter.restore()
+                    top = piece.header.height
             painter.save()
             painter.translate(0, top + piece.gap)
             piece.paint(painter)

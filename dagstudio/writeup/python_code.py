@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dagstudio.document import Document
 from dagstudio.formats.networks import to_networkx
 from dagstudio.graph import FormatError, GraphType
-from dagstudio.writeup.recipe import Recipe, Term, comment
+from dagstudio.writeup.recipe import DIFFERS, Recipe, Term, comment
 
 _FAMILIES = {"linear": "Gaussian", "logistic": "Binomial", "poisson": "Poisson"}
 
@@ -49,22 +49,22 @@ def _read(recipe: Recipe) -> str:
 
 
 def _column(term: Term) -> str:
+    values = f"d[{term.column!r}]"
+    text = f"{values}.astype(str).str.strip()" + ".str.lower()" * term.caseless
     if isinstance(term.one, str):
-        return (
-            f"d[{term.column!r}].astype(str).str.strip().str.lower().eq({term.one.lower()!r}).astype(float)"
-        )
+        return f"{text}.eq({term.one.lower() if term.caseless else term.one!r}).astype(float)"
     if term.one is not None:
-        return f"d[{term.column!r}].eq({term.one!r}).astype(float)"
+        return f"{values}.eq({term.one!r}).astype(float)"
     return (
-        f"pd.get_dummies(d[{term.column!r}].astype(str), drop_first=True, dtype=float)"
-        if term.factor
-        else f"d[{term.column!r}].astype(float)"
+        f"pd.get_dummies({text}, drop_first=True, dtype=float)" if term.factor else f"{values}.astype(float)"
     )
 
 
 def _data(recipe: Recipe) -> Iterator[str]:
     yield "\nimport rdata\n" * recipe.suffix.startswith(".r")
-    yield f"raw = {_read(recipe)}"
+    yield f"raw = {_read(recipe)}" + f".replace({recipe.missing_numbers!r}, np.nan)" * bool(
+        recipe.missing_numbers
+    )
     yield f"d = raw.rename(columns=str.strip).dropna(subset={[*(term.column for term in recipe.terms), *filter(None, [recipe.weights])]!r})"
     yield f"x = {_column(recipe.exposure)}.to_numpy()\ny = {_column(recipe.outcome)}.to_numpy()"
 
@@ -103,6 +103,7 @@ def _estimate(recipe: Recipe | str) -> Iterator[str]:
             yield "    return np.average(m + inverse * (y - m), weights=w)\n\n"
         yield "effect = mean_at(1) - mean_at(0)"
     yield f"print(effect)  # DAG Studio: {recipe.estimate:.7g}"
+    yield f'if not np.isclose(effect, {recipe.estimate:.7g}, 1e-4):\n    print("{DIFFERS}")'
 
 
 _IMPORTS = "import numpy as np\nimport pandas as pd\nimport statsmodels.api as sm"

@@ -7,7 +7,7 @@ from dagstudio.document import Document, arrange
 from dagstudio.drawing.placement import placed
 from dagstudio.formats import dagitty
 from dagstudio.formats.ggdag import r_string
-from dagstudio.writeup.recipe import Recipe, Term, comment
+from dagstudio.writeup.recipe import DIFFERS, Recipe, Term, comment
 
 _READERS = {
     ".dta": "haven::read_dta",
@@ -75,8 +75,9 @@ def _read(recipe: Recipe) -> str:
 
 def _column(term: Term) -> str:
     values = f"raw[[{r_string(term.column)}]]"
+    values = f"tolower({values})" if term.caseless else f"as.logical({values})" if term.logical else values
     if isinstance(term.one, str):
-        return f"as.numeric(tolower({values}) == {r_string(term.one.lower())})"
+        return f"as.numeric({values} == {r_string(term.one.lower() if term.caseless else term.one)})"
     if term.one is not None:
         return f"as.numeric({values} == {term.one:.17g})"
     return f"factor({values})" if term.factor else f"as.numeric({values})"
@@ -88,6 +89,8 @@ def _estimate(recipe: Recipe | str) -> Iterator[str]:
         yield comment(recipe)
         return
     yield f"raw <- {_read(recipe)}"
+    if codes := recipe.missing_numbers:
+        yield f"raw[] <- lapply(raw, function(v) replace(v, v %in% c({', '.join(map(repr, codes))}), NA))"
     weights = f"raw[[{r_string(recipe.weights)}]]" if recipe.weights else "1"
     yield (
         "d <- na.omit(data.frame(\n"
@@ -119,3 +122,4 @@ def _estimate(recipe: Recipe | str) -> Iterator[str]:
             yield "  weighted.mean(m + inverse * (d$y - m), d$w)"
         yield "}\neffect <- mean_at(1) - mean_at(0)"
     yield f"print(effect)  # DAG Studio: {recipe.estimate:.7g}"
+    yield f'if (!isTRUE(all.equal(effect, {recipe.estimate:.7g}, 1e-4))) warning("{DIFFERS}")'

@@ -1,5 +1,6 @@
 """What a script needs to know to repeat an estimate, in no particular language."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from dagstudio.data.formats import READERS
 from dagstudio.data.table import Column
 from dagstudio.document.study import Family, Method, Reading
 from dagstudio.estimation.adjusting import outcome_family
-from dagstudio.estimation.effects import exposure_levels
+from dagstudio.estimation.effects import event_level, exposure_levels
 from dagstudio.graph import DagStudioError
 from dagstudio.studies.dataset import Dataset
 
@@ -23,6 +24,8 @@ class Term:
     factor: bool = False
     squared: bool = False
     one: str | float | None = None  # of a binary exposure or outcome: the value that counts as 1
+    caseless: bool = False  # “South” and “south” are one level.
+    logical: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,11 @@ class Recipe:
     def suffix(self) -> str:
         suffix = Path(self.path).suffix.lower()
         return ".csv" if READERS.get(suffix, READERS[".csv"]) == READERS[".csv"] else suffix
+
+    @property
+    def missing_numbers(self) -> list[float]:
+        """A file may spell the code -99 as -99.0, or hold it as a number."""
+        return [float(code) for code in self.reading.missing if re.fullmatch(r"-?\d+(\.\d+)?", code)]
 
     @property
     def terms(self) -> list[Term]:
@@ -71,14 +79,19 @@ def recipe_for(dataset: Dataset | None) -> Recipe | str:
     ]
     if plan.method not in ("regression", "ipw", "aipw", "iv") or len(levels or "01") > 2 or coded:
         return "Scripts cover regression, IPW, AIPW and instruments, on numbers and categories, with a binary or numeric exposure."
-    if settings.form == "spline" or settings.interactions or settings.target == "treated":
-        return "Scripts do not cover splines, interactions or the effect on the treated."
+    if settings.form == "spline" or settings.interactions or settings.target == "treated" or settings.by:
+        return "Scripts do not cover splines, interactions, subgroups or the effect on the treated."
 
     def term(symbol: str, column: Column, one: float | None = None, covariate: bool = False) -> Term:
         value = None if one is None else column.level_name(one) if column.is_text else one
         factor = one is None and column.kind in ("binary", "categorical")
         squared = covariate and not factor and settings.form == "quadratic" and len(column.levels) > 2
-        return Term(symbol, column.name, dataset.bound[column.name], factor, squared, value)
+        spellings = {label.lower() for label in column.value_labels.values()}
+        caseless = column.is_text and len(spellings) == len(column.value_labels)
+        logical = not column.is_text and spellings == {"false", "true"}
+        return Term(
+            symbol, column.name, dataset.bound[column.name], factor, squared, value, caseless, logical
+        )
 
     return Recipe(
         dataset.table.path or "data.csv",
@@ -87,7 +100,7 @@ def recipe_for(dataset: Dataset | None) -> Recipe | str:
         plan.method,
         family,
         term("x", exposure, levels[1] if levels else None),
-        term("y", outcome, float(outcome.levels[-1]) if outcome.kind == "binary" else None),
+        term("y", outcome, event_level(outcome, settings.event) if outcome.kind == "binary" else None),
         [
             term(f"z{number}", sample.columns[name], covariate=True)
             for number, name in enumerate(plan.adjusted, 1)
@@ -96,6 +109,9 @@ def recipe_for(dataset: Dataset | None) -> Recipe | str:
         settings.weights and dataset.table.find(settings.weights).name,
         result.estimate,
     )
+
+
+DIFFERS = "This differs from the estimate in DAG Studio. Check that the data are the same, and are read the same way."
 
 
 def comment(text: str) -> str:

@@ -79,6 +79,8 @@ def test_a_late_accent_decides_the_encoding(saved):
         (CLEAN + "180,2\n", "Row 6 has 2 cells"),
         ("1.5,2.5\n3.5,4.5\n", "No row looks like a header"),
         ("a,b\n", "no rows"),
+        ("a;b\n1;1.371\n2;950\n", "decimals or thousands"),
+        ("a\n" + "1\n2\n3\n-999\n" * 5, "has -999 in 5 rows"),
     ],
 )
 def test_what_is_ambiguous_is_named(cli, saved, content, words):
@@ -93,6 +95,10 @@ def test_the_user_can_overrule(saved):
     assert facts(path, categorical="dose")[1][1][4] == ["2.5", "3", "high"]
     assert facts(saved("а,б\n1,2\n".encode("cp1251")), encoding="cp1251")[1][0][0] == "а"
     assert facts(saved("1.5,2.5\n3.5,4.5\n"), header_row=0)[0] == 2
+
+
+def test_an_unlabelled_row_of_totals_is_left_out(saved):
+    assert facts(saved("who,a,b\nx,1,2\ny,2,2\nz,3,4\nw,4,1\n,10,9\n"))[0] == 4
 
 
 def test_dates_in_any_spelling_are_days(saved):

@@ -9,15 +9,17 @@ from causallearn.search.ConstraintBased.PC import pc as reference_pc
 from causallearn.search.ScoreBased.GES import ges as reference_ges
 
 import dagstudio
+from dagstudio.api.data import load
 from dagstudio.causal.orientation import Pattern
 from dagstudio.checks import independence
 from dagstudio.data.table import Column
 from dagstudio.discovery import borrowed, fci, pc
 from dagstudio.discovery.constraints import Constraints
+from dagstudio.discovery.discover import discover
 from dagstudio.discovery.found import links_of
 from dagstudio.discovery.scores import Bdeu
-from dagstudio.document import Document
-from dagstudio.document.study import Knowledge
+from dagstudio.document import Document, proposals
+from dagstudio.document.study import DiscoverySettings, Knowledge
 from dagstudio.graph import DataError, Edge, Kind, Structure
 from dagstudio.graph.reach import separated
 from tests import oracle
@@ -222,3 +224,18 @@ def test_stability_is_the_same_here_and_on_a_cluster(cli):
     ) as cluster:
         assert json.loads(cli(*arguments, "--scheduler", cluster.scheduler_address)[1])["stability"] == here
     assert here[0]["frequency"] == 1
+
+
+def test_a_rare_value_does_not_stop_the_resampling():
+    frame = dagstudio.simulate(dagstudio.parse("a -> b [beta=1]"), 200)
+    frame["rare"] = np.arange(200) == 7
+    run = discover(load(frame), DiscoverySettings(algorithm="pc", bootstrap=20), Knowledge())
+    assert sum(share for a, _, b, share in run.stability if {a, b} == {"a", "b"}) == pytest.approx(1)
+
+
+def test_accepting_an_arrow_keeps_a_hidden_cause_and_borrows_no_justification():
+    model = dagstudio.parse('dag { x <-> y; y -> x [notes="a trial"] }')
+    found = Edge("x", Kind.DIRECTED, "y")
+    accepted = proposals.accept(model, [(model.graph.edges, found)])
+    assert set(accepted.edges) == {found, Edge("x", Kind.BIDIRECTED, "y")}
+    assert accepted.edges[found].notes == f"{proposals.FROM_DATA} It replaces y -> x, noted: a trial"

@@ -29,7 +29,7 @@ def test_published_figures(example):
 def test_regression_agrees_with_statsmodels_whatever_the_scale_or_redundancy(frame):
     reference = sm.OLS(frame.y, sm.add_constant(frame[["x", "z", "w"]])).fit(cov_type="HC2")
     awkward = frame.assign(z=frame.z * 1e9 + 1.7e18, twin=frame.w * 2, flat=1.0)
-    result = dagstudio.estimate(dagstudio.parse(f"{TEXT} twin -> y flat -> y"), awkward)
+    result = dagstudio.estimate(dagstudio.parse(f"{TEXT} twin -> y flat -> y"), awkward, method="regression")
     assert (result.estimate, result.std_error) == pytest.approx(
         (reference.params.x, reference.bse.x), rel=1e-5
     )
@@ -136,6 +136,29 @@ def test_a_categorical_exposure_ratios_and_subgroups(frame):
 def test_no_number_where_it_would_be_wrong(frame, change, options, words):
     with pytest.raises(DagStudioError, match=words):
         dagstudio.estimate(MODEL, change(frame), **options)
+
+
+def test_the_default_is_the_average_effect_even_if_it_varies_and_keeps_rows_it_can():
+    rng = np.random.default_rng(0)
+    z, w = rng.random(6000) < 0.2, rng.standard_normal(6000)
+    x = rng.random(6000) < np.where(z, 0.5, 0.05)
+    y = x * (1 + 4 * z) + w + rng.standard_normal(6000)
+    data = pd.DataFrame({"x": x, "y": y, "z": z, "w": np.where(y > 1, np.nan, w)})
+    for options in ({}, {"method": "regression", "by": "z"}):
+        result = dagstudio.estimate(MODEL, data, **options)
+        assert (result.estimate, result.dropped) == pytest.approx((1.8, 0), abs=0.2)
+
+
+def test_the_reference_and_the_event_follow_the_labels_or_the_user():
+    data = pd.DataFrame(
+        {"x": ["exposed"] * 50 + ["not exposed"] * 50, "y": ["case"] * 25 + ["non-case"] * 65 + ["case"] * 10}
+    )
+    model = dagstudio.parse("x [e] y [o] x -> y")
+    ratios = [
+        dagstudio.estimate(model, data, **options).risk_ratio.estimate
+        for options in ({}, {"event": "non-case"})
+    ]
+    assert ratios == pytest.approx([2.5, 0.625])
 
 
 def test_the_robustness_value_is_the_confounder_that_removes_the_effect(frame):

@@ -118,3 +118,38 @@ def test_mangled_files_give_a_graph_or_a_clear_error(entry):
             )
             read += 1
     assert 0 < read < 400
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("from,to\n1,2\n2,3", "1 -> 2, 2 -> 3"),
+        ("from,to\n0,1\n1,0", "0 -> 1, 1 -> 0"),
+        ('"","from","to"\n"1","a","b"\n"2","c",NA', "a -> b"),
+        (",from,to\n0,a,b\n1,b,c", "a -> b, b -> c"),
+        (",from,to\nfrom,0,1\nto,0,0", "from -> to"),
+        (",a,b\na,0.0,1.0\nb,0.0,0.0", "a -> b"),
+        (",a,b\na,FALSE,TRUE\nb,FALSE,FALSE", "a -> b"),
+        (
+            'graph [ directed 1 node [ id 0 name "a" ] node [ id 1 name "b" ] edge [ source 0 target 1 ] ]',
+            "a -> b",
+        ),
+        ("dagify(`Caf\\u00e9` ~ x)", "x -> Café"),
+    ],
+)
+def test_graphs_as_other_tools_write_them(text, expected):
+    assert edges(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("m.r", "a <- dagify(y ~ x)\nb <- dagify(x ~ y)", "second call"),
+        ("m.csv", "from,to,strength,direction\na,b,0.9,0.5\nb,a,0.9,0.5", "not one graph"),
+        ("m.csv", "0,1,0\n0,0,0\n1,0,0", "names"),
+    ],
+)
+def test_files_that_are_not_one_graph_are_refused(tmp_path, name, text, words):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(FormatError, match=words):
+        dagstudio.read(tmp_path / name)

@@ -1,8 +1,11 @@
 import json
 import math
+import shutil
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
+import networkx as nx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -149,3 +152,15 @@ def test_a_failed_save_leaves_the_old_file_whole(tmp_path, monkeypatch):
         dagstudio.write(dagstudio.parse("c -> d"), path)
     assert dagstudio.read(path).graph.nodes == ("a", "b")
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_an_undecided_edge_is_not_an_arrow_to_other_tools(tmp_path):
+    dagstudio.write(dagstudio.parse("pdag { a -- b -> c }"), tmp_path / "m.gml")
+    assert set(nx.read_gml(tmp_path / "m.gml").edges) == {("a", "b"), ("b", "a"), ("b", "c")}
+
+
+def test_a_document_of_format_version_1_opens_whole(tmp_path):
+    saved = Path(__file__).with_name("version-1.dagstudio")
+    shutil.copy(saved, tmp_path)
+    dagstudio.write(dagstudio.read(tmp_path / saved.name), tmp_path / "again.dagstudio")
+    assert json.loads((tmp_path / "again.dagstudio").read_bytes()) == json.loads(saved.read_bytes())

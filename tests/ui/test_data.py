@@ -54,6 +54,11 @@ def test_from_a_dropped_file_to_a_check_an_estimate_and_a_report(user, data_file
     ):
         user.task("Estimate", topic)
         user.row(words)
+    panel = user.window.tasks.panel("Estimate")
+    user.qtbot.waitUntil(
+        lambda: panel.plot_view is not None and panel.plot_view.isVisible(), timeout=PATIENCE
+    )
+    assert {panel.plot_view._canvas.getAxis(side).autoSIPrefixScale for side in ("left", "bottom")} == {1}
     for name, trigger in (
         ("plot.svg", lambda: user.push("Export plot…")),
         ("report.html", lambda: user.press("Ctrl+R")),
@@ -127,7 +132,7 @@ def test_discovery_changes_the_graph_only_where_accepted(user, tmp_path, qtbot):
     user.row("the background knowledge has changed")
     user.task("Discover", "Compare")
     user.act("A smaller level", "Sweep the significance level")
-    user.row("a and b: 5 of 5")
+    user.row("a and b: 4 of 4")  # The first run is outdated.
     assert ("a", "->", "b") in user.session.document.study.runs[-1].edges
     dagstudio.write(user.session.document, tmp_path / "m.dagstudio")
     assert dagstudio.read(tmp_path / "m.dagstudio").study == user.session.document.study
@@ -173,5 +178,6 @@ def test_annotations_tiers_and_copying(user, example):
     user.press("Ctrl+Shift+C")
     assert QApplication.clipboard().image().width() > 500
     user.window.menus.run("code_dagitty")
+    user.activate()  # A progress dialog may have come and gone.
     user.press("Ctrl+A", "Del", "Ctrl+V")
     assert user.edges == {"Fire -> Smoke", "Smoke -> Alarm"}

@@ -171,11 +171,8 @@ class User:
         """Waits for a current row that holds these words, and returns its place."""
 
         def places():
-            return [
-                p
-                for p in range(self.list.count())
-                if words in self.list.item(p).text() and not self.list.outdated
-            ]
+            rows = self.list
+            return [p for p in range(rows.count()) if words in rows.item(p).text() and not rows.outdated]
 
         try:
             self.qtbot.waitUntil(lambda: bool(places()), timeout=PATIENCE)

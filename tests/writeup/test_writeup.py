@@ -5,9 +5,17 @@ import pytest
 
 import dagstudio
 from dagstudio import formats
-from dagstudio.document import edits
-from dagstudio.document.study import EstimateSettings, KeptEstimate
-from dagstudio.graph import DataError
+from dagstudio.document import edits, proposals
+from dagstudio.document.study import (
+    DataLink,
+    DiscoverySettings,
+    EstimateSettings,
+    KeptEstimate,
+    Knowledge,
+    Reading,
+    Run,
+)
+from dagstudio.graph import DataError, Edge, GraphType, Kind
 
 ODD = "<script>\"x\"; 'y' \\"
 
@@ -90,3 +98,32 @@ def test_networkx_and_jupyter(example):
     model = example("napkin")
     assert dagstudio.from_networkx(dagstudio.to_networkx(model)).graph == model.graph
     assert model._repr_svg_().startswith("<svg")
+
+
+def test_the_script_reads_levels_and_missing_codes_as_the_estimate_did(tmp_path):
+    model = dagstudio.parse("x [e,family=binary] y [o] x -> y x <- z -> y x <- r -> y")
+    frame = dagstudio.simulate(model, 400)
+    frame["x"] = frame["x"] == 1
+    frame["r"] = [
+        "North" if value > 0 else ("South", "south")[row % 2] for row, value in enumerate(frame["r"])
+    ]
+    frame.loc[:9, "z"] = -99
+    frame.to_csv(path := tmp_path / "d.csv", index=False)
+    model = edits.update_study(model, data=DataLink(str(path), reading=Reading(missing=("-99",))))
+    names = {}
+    exec(dagstudio.code(model, "statsmodels"), names)
+    assert names["effect"] == pytest.approx(
+        dagstudio.estimate(model, path, missing=["-99"]).estimate, rel=1e-5
+    )
+
+
+def test_the_report_says_when_the_data_proposed_the_diagram(tmp_path):
+    model = dagstudio.parse("x [e] y [o] z -> x z -> y")
+    run = Run(
+        DiscoverySettings("ges", score="bic"), Knowledge(forbidden=(("y", "x"),)), GraphType.PDAG, (), (), 50
+    )
+    model = proposals.accept(edits.update_study(model, runs=(run,)), [((), Edge("x", Kind.DIRECTED, "y"))])
+    dagstudio.report(model, tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert page.count("with GES (BIC), which proposed 1 of its 3 edges") == 2
+    assert "Forbidden: y → x" in page

@@ -56,6 +56,7 @@ class ColumnList(QTreeWidget):
         self.setAccessibleName("Columns")
         self.setHeaderLabels(["Column", "Kind", "Missing", "Shape", "Variable"])
         self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setAlternatingRowColors(True)

@@ -50,6 +50,10 @@ class Details:
         for key, line in self._lines.items():
             line.editingFinished.connect(partial(self._typed, key))
         self._tier_name.editingFinished.connect(self._name_tier)
+        # At once, so that Tab reaches the field. Letters typed elsewhere would be shortcuts.
+        self._lines[tiers.TIER].textEdited.connect(
+            lambda text: self._tier_name.setEnabled(bool(text.strip()))
+        )
         lines, choices = self._lines, self._choices
         look = column(
             titled("Time tier", lines["tier"]),

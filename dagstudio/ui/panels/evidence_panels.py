@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from dagstudio.document.study import EstimateSettings
 from dagstudio.explain.words import METHOD_TITLES, TEST_TITLES
+from dagstudio.graph import Role
 from dagstudio.ui.fields import Fields, settings_dialog
 from dagstudio.ui.panels.live_panel import LivePanel, Topic
 from dagstudio.ui.picker import VariablePicker
@@ -48,17 +49,18 @@ def _estimate_settings(session: Session, fields: Fields) -> dict[str, QWidget]:
     def columns() -> dict[Any, str]:
         return {None: "None", **dict(zip(session.data.columns, session.data.columns, strict=True))}
 
-    def levels() -> dict[Any, str]:
-        exposed = {session.data.bound.get(name) for name in session.document.graph.roles.exposures}
+    def levels(role: Role) -> dict[Any, str]:
+        exposed = {session.data.bound.get(name) for name in session.document.graph.roles.holders(role)}
         summaries = session.data.description.columns if session.data.description else ()
         return {
-            None: "The first",
+            None: "Automatic",
             **{level: level for summary in summaries if summary.name in exposed for level in summary.levels},
         }
 
     return {
         "Effect in": fields.choice("target", {"all": "Everyone", "treated": "The treated"}),
-        "Reference level": fields.choice("reference", levels),
+        "Reference level": fields.choice("reference", partial(levels, Role.EXPOSURE)),
+        "Event, if binary": fields.choice("event", partial(levels, Role.OUTCOME)),
         "Subgroups by": fields.choice("by", partial(variables, "None")),
         "Covariates enter": fields.choice(
             "form", {"linear": "Linearly", "quadratic": "With squares", "spline": "As splines"}
@@ -99,7 +101,9 @@ def estimate_panel(session: Session) -> LivePanel:
         more.setText(f"Settings ({changed} set)…" if changed else "Settings…")
 
     fields.following(count_changes)
-    controls = [holding(row(form({"Method": method}), more, margin=8))]
+    line = row(form({"Method": method}), more, margin=8)
+    line.setStretch(0, 1)
+    controls = [holding(line)]
     others = {
         title: Topic("studies.estimate_rows:topic_rows", partial(tuple, [key]), controls)
         for title, key in (

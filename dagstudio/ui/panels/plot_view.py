@@ -28,6 +28,12 @@ class PlotView(QWidget):
         self._canvas.setAntialiasing(True)
         self._canvas.setMouseEnabled(False, False)
         self._canvas.hideButtons()
+        self._canvas.getPlotItem().setContentsMargins(0, 4, 14, 0)  # room for the last tick's label
+        for side in (
+            "bottom",
+            "left",
+        ):  # Only before there is a range: the call itself fixes a scale from it.
+            self._canvas.getAxis(side).enableAutoSIPrefix(False)
         self._title, self._legend = (
             label(),
             QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText, alignment=Qt.AlignmentFlag.AlignCenter),
@@ -53,7 +59,7 @@ class PlotView(QWidget):
             return
         metrics, axis = self.fontMetrics(), self._canvas.getAxis("left")
         names = [
-            metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(self.width() * 0.45))
+            metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, self.width() // 2)
             for name in self.plot.rows
         ]
         axis.setTicks(
@@ -77,14 +83,13 @@ class PlotView(QWidget):
         self._title.setText(plot.title)
         for side, text in (("bottom", plot.x_label), ("left", plot.y_label)):
             axis = canvas.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setPen(theme.border)
             axis.setTextPen(theme.ink)
             axis.setStyle(tickFont=self.font(), maxTickLevel=0, hideOverlappingLabels=False)
             axis.setLabel(
                 html.escape(
                     self.fontMetrics().elidedText(
-                        text, Qt.TextElideMode.ElideRight, 190 if side == "left" else 300
+                        text, Qt.TextElideMode.ElideRight, 170 if side == "left" else 300
                     )
                 )
             )
