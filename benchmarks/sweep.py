@@ -24,7 +24,7 @@ from dagstudio.document.study import DiscoverySettings
 from dagstudio.graph import Role
 from dagstudio.ui.window import MainWindow
 
-PATIENCE = 120  # seconds
+PATIENCE = 30  # seconds
 
 
 def in_window(window: MainWindow, action: Callable[[], object]) -> str:
@@ -81,12 +81,15 @@ def window_tasks(window: MainWindow, model: Path, data: Path) -> Iterator[tuple[
 
 def timed(work: Callable[[], object]) -> str:
     start = time.perf_counter()
-    work()
+    try:
+        work()
+    except subprocess.TimeoutExpired:
+        return f"over {PATIENCE}"
     return f"{time.perf_counter() - start:.2f}"
 
 
-def measure(document: Document, rows: int, folder: Path) -> dict[str, str]:
-    model, data, found = folder / "model.dagitty", folder / "data.csv", {}
+def measure(document: Document, rows: int, folder: Path) -> Iterator[tuple[str, str]]:
+    model, data = folder / "model.dagitty", folder / "data.csv"
     dagstudio.write(document, model)
     commands = {
         "simulate": (model, "--rows", str(rows), "-o", data),
@@ -104,8 +107,9 @@ def measure(document: Document, rows: int, folder: Path) -> dict[str, str]:
             [sys.executable, "-m", "dagstudio", command, *arguments],
             capture_output=True,
             check=True,
+            timeout=PATIENCE,
         )
-        found[f"Command: {command}"] = timed(run)
+        yield f"Command: {command}", timed(run)
     frame = dagstudio.simulate(document, rows)
     calls = {
         "simulate": partial(dagstudio.simulate, document, rows),
@@ -114,16 +118,14 @@ def measure(document: Document, rows: int, folder: Path) -> dict[str, str]:
         "estimate": partial(dagstudio.estimate, document, frame),
         "discover": partial(dagstudio.discover, frame, algorithm="pc"),
     }
-    found |= {f"API: {name}": timed(call) for name, call in calls.items()}
+    yield from ((f"API: {name}", timed(call)) for name, call in calls.items())
     window = MainWindow()
     window.show()
     in_window(window, int)
-    found |= {
-        f"Window: {task}": in_window(window, action) for task, action in window_tasks(window, model, data)
-    }
+    for task, action in window_tasks(window, model, data):
+        yield f"Window: {task}", in_window(window, action)
     window.session.load(Document())
     window.close()
-    return found
 
 
 def main(models: list[str]) -> None:
@@ -138,7 +140,11 @@ def main(models: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(XDG_CONFIG_HOME=folder, XDG_DATA_HOME=folder)
         QApplication([]).setStyle("Fusion")
-        results = [measure(Document.of(graph), rows, Path(folder)) for graph, rows in cases.values()]
+        results: list[dict[str, str]] = [{} for _ in cases]
+        for (title, (graph, rows)), result in zip(cases.items(), results, strict=True):
+            for task, figure in measure(Document.of(graph), rows, Path(folder)):
+                result[task] = figure
+                print(title, task, figure, sep="; ", file=sys.stderr)
     print(f"| Seconds (longest stall, ms) | {' | '.join(cases)} |\n| --- |{' --: |' * len(cases)}")
     for task in results[0]:
         print(f"| {task} | {' | '.join(result[task] for result in results)} |")

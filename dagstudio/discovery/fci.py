@@ -149,7 +149,7 @@ class _Pag:
 
 
 def search(test: Test, names: list[str], alpha: float, constraints: Constraints) -> Found:
-    adjacent, separators = pc.skeleton(test, len(names), alpha, constraints)
+    adjacent, separators, notes = pc.skeleton(test, names, alpha, constraints)
     pag, cut_short = _Pag(adjacent, separators, constraints), False
     for node in progress.counting("Testing given distant variables", range(len(names))):
         pool = np.array(pag.possible_separators(node), np.intp)
@@ -172,7 +172,7 @@ def search(test: Test, names: list[str], alpha: float, constraints: Constraints)
             pag.marks[head][tail], pag.marks[tail][head] = "@", "@" if constraints.allows(head, tail) else ">"
             conflicts.add(ordered(tail, head))
     links = [link_of(a, pag.marks[b][a], pag.marks[a][b], b) for a, b in pag.pairs() if a < b]
-    notes = [
+    notes += [
         f"The search for distant separating sets stopped at {MAX_SETS:,} sets of a size, so a few edges may be spurious."
     ] * cut_short
     return Found(links, GraphType.PAG, separators, conflicts, notes)

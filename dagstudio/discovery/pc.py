@@ -20,6 +20,7 @@ from dagstudio.discovery.constraints import Constraints
 from dagstudio.discovery.found import Found, Separating, links_of, on_cycles, ordered
 from dagstudio.graph import NodeSet, members
 
+MAX_SETS = 50_000  # of one size, for one variable; every set is tried for up to 18 neighbours
 _BATCH = 1_000_000  # numbers in the arrays of one batch of tests
 
 
@@ -55,17 +56,22 @@ def separating(
 
 
 def skeleton(
-    test: Test, count: int, alpha: float, constraints: Constraints
-) -> tuple[list[NodeSet], Separating]:
-    """Each removed edge keeps the set that made its ends look most independent."""
+    test: Test, names: list[str], alpha: float, constraints: Constraints
+) -> tuple[list[NodeSet], Separating, list[str]]:
+    """Each removed edge keeps the set that made its ends look most independent. Last come any notes."""
+    count = len(names)
+    hubs = np.zeros(count, bool)  # The subsets of their neighbours could never all be tried.
     adjacent, separators, size = ~np.eye(count, dtype=bool), Separating(), 0
-    while adjacent.sum(1).max() > size:
+    while (degrees := adjacent.sum(1) * ~hubs).max() > size:
+        hubs |= [degree > size and comb(degree, size) > MAX_SETS for degree in degrees.tolist()]
         best: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {}
         for node in progress.counting(f"Testing given {size} other variables", range(count)):
             near = np.flatnonzero(adjacent[node])
             others = near if size else near[near > node]
             for other, p_value, given in (
-                separating(test, node, others, near, size, alpha) if len(near) > size else ()
+                separating(test, node, others, near, size, alpha)
+                if len(near) > size and not hubs[node]
+                else ()
             ):
                 pair = ordered(node, other)
                 if pair not in best or p_value > best[pair][0]:
@@ -75,12 +81,18 @@ def skeleton(
                 adjacent[a, b] = adjacent[b, a] = False
                 separators[a, b] = given
         size += 1
-    return [sum(1 << other for other in np.flatnonzero(row).tolist()) for row in adjacent], separators
+    crowded = [names[node] for node in np.flatnonzero(hubs)]
+    note = (
+        f"Not every conditioning set was tried for {', '.join(crowded[:8])}{', …' * (len(crowded) > 8)}, "
+        "as there were too many neighbours. A few edges there may be spurious."
+    )
+    neighbours = [sum(1 << other for other in np.flatnonzero(row).tolist()) for row in adjacent]
+    return neighbours, separators, [note] * bool(crowded)
 
 
 def search(test: Test, names: list[str], alpha: float, constraints: Constraints) -> Found:
     count = len(names)
-    adjacent, separators = skeleton(test, count, alpha, constraints)
+    adjacent, separators, notes = skeleton(test, names, alpha, constraints)
     pattern = Pattern(names, [0] * count, [0] * count, list(adjacent))
     pairs = [(a, b) for a in range(count) for b in members(adjacent[a])]
     # A pair that is dependent but may not be joined stays in until the end, so that it suggests no collider.
@@ -121,7 +133,7 @@ def search(test: Test, names: list[str], alpha: float, constraints: Constraints)
     )
     while settle((a, b) for a, b in pairs if pattern.undirected[a] >> b & 1 and pattern.compelled(a, b)):
         pass
-    notes = [
+    notes += [
         f"{names[a]} and {names[b]} are dependent, but your knowledge allows no edge between them."
         for a, b in sorted(barred)
     ]

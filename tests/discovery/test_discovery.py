@@ -239,3 +239,10 @@ def test_accepting_an_arrow_keeps_a_hidden_cause_and_borrows_no_justification():
     accepted = proposals.accept(model, [(model.graph.edges, found)])
     assert set(accepted.edges) == {found, Edge("x", Kind.BIDIRECTED, "y")}
     assert accepted.edges[found].notes == f"{proposals.FROM_DATA} It replaces y -> x, noted: a trial"
+
+
+def test_a_hub_does_not_make_the_search_endless():
+    star = dagstudio.parse(" ".join(f"hub -> v{number} [beta=0.5]" for number in range(40)))
+    run = discover(load(dagstudio.simulate(star, 3000)), DiscoverySettings("pc", alpha=0.001), Knowledge())
+    assert sum("hub" in edge for edge in run.edges) == 40
+    assert any("tried for hub," in note for note in run.notes)
