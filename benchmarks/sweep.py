@@ -25,6 +25,14 @@ from dagstudio.graph import Role
 from dagstudio.ui.window import MainWindow
 
 PATIENCE = 30  # seconds
+TOPICS = {
+    "Paths": {0: "Paths", 2: "Implications"},
+    "Identify": {0: "Strategies"},
+    "Advice": {0: "Controls", 1: "What if I am wrong?", 2: "Views"},
+    "Data": {0: "Columns", 1: "Plot", 2: "Simulate"},
+    "Check": {0: "Check"},
+    "Estimate": {0: "Effect", 1: "Diagnostics", 3: "Sensitivity"},
+}
 
 
 def in_window(window: MainWindow, action: Callable[[], object]) -> str:
@@ -65,16 +73,9 @@ def window_tasks(window: MainWindow, model: Path, data: Path) -> Iterator[tuple[
     yield "Model text", partial(window.menus.run, "text")
     window.menus.run("text")
     yield "Load data", partial(window.files.accept_drop, data)
-    for title, topics in {
-        "Paths": (0, 2),
-        "Identify": (0,),
-        "Advice": (0, 1, 2),
-        "Data": (0, 1, 2),
-        "Check": (0,),
-        "Estimate": (0, 1, 3),
-    }.items():
-        for topic in topics:
-            yield f"{title} {topic + 1}", partial(show, title, topic)
+    for title, topics in TOPICS.items():
+        for place, topic in topics.items():
+            yield topic, partial(show, title, place)
     show("Discover", 0)
     yield "Discover, PC", partial(window.tasks.panel("Discover").start, [DiscoverySettings("pc")])
 

@@ -26,6 +26,8 @@ COMMANDS = {
 
 
 def main() -> int:
+    # Our matrices are small, and on a busy machine the threads spend their time waiting for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # A redirected stream on Windows could not hold an arrow.
