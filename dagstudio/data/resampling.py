@@ -33,15 +33,14 @@ def _attempts(draw: Draw[Result], seed: int, numbers: range) -> list[Result | Da
 
 
 @contextmanager
-def _backend(scheduler: str | None) -> Iterator[None]:
+def _pool(scheduler: str | None) -> Iterator[Any]:
     import joblib
 
     if scheduler is None:
         # joblib's own processes need a Python to start, which the bundle does not have.
-        with joblib.parallel_config(
-            multiprocessing.get_context("spawn") if hasattr(sys, "frozen") else "loky"
-        ):
-            yield
+        backend = multiprocessing.get_context("spawn") if hasattr(sys, "frozen") else "loky"
+        with joblib.Parallel(-1, backend) as pool:
+            yield pool
         return
     try:
         from distributed import Client
@@ -53,8 +52,8 @@ def _backend(scheduler: str | None) -> Iterator[None]:
         client = Client(scheduler, timeout=10)
     except (OSError, ValueError) as error:
         raise DagStudioError(f"No Dask scheduler answers at {scheduler}: {error}") from None
-    with client, joblib.parallel_config(backend="dask"):
-        yield
+    with client, joblib.parallel_config(backend="dask"), joblib.Parallel(-1) as pool:
+        yield pool
 
 
 def resample(
@@ -72,7 +71,7 @@ def resample(
     if len(results) < count:
         import joblib
 
-        with _backend(scheduler), joblib.Parallel(-1) as pool:
+        with _pool(scheduler) as pool:
             cores = joblib.effective_n_jobs(-1)
             size = max(1, count // (20 * cores))
             while (done := len(results)) < count:  # In waves, as not every back end tells of progress.

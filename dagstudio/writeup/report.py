@@ -35,9 +35,11 @@ _LISTED = 30
 
 def _prose(rows: Iterable[Row]) -> Iterator[Block]:
     for row in rows:
+        if row.formula and not row.text:  # The detail then explains its symbols.
+            yield Formula(row.formula)
         if row.text or row.detail:
             yield Paragraph(row.detail, row.text and row.text.rstrip(".") + ".")
-        if row.formula:
+        if row.formula and row.text:
             yield Formula(row.formula)
 
 

@@ -1,6 +1,8 @@
 import json
+import operator
 import random
 from itertools import combinations, product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ import dagstudio
 from dagstudio.api.data import load
 from dagstudio.causal.orientation import Pattern
 from dagstudio.checks import independence
+from dagstudio.data import resampling
 from dagstudio.data.table import Column
 from dagstudio.discovery import borrowed, fci, pc
 from dagstudio.discovery.constraints import Constraints
@@ -246,3 +249,11 @@ def test_a_hub_does_not_make_the_search_endless():
     run = discover(load(dagstudio.simulate(star, 3000)), DiscoverySettings("pc", alpha=0.001), Knowledge())
     assert sum("hub" in edge for edge in run.edges) == 40
     assert any("tried for hub," in note for note in run.notes)
+
+
+def test_resampling_in_the_bundles_processes_gives_the_same_draws(monkeypatch):
+    draw = operator.methodcaller("random")
+    here = resampling.resample("", draw, 8, 1)
+    monkeypatch.setattr(resampling, "WORTH_PROCESSES", 0)
+    monkeypatch.setattr(resampling, "sys", SimpleNamespace(frozen=True))
+    assert resampling.resample("", draw, 8, 1) == here
