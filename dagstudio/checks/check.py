@@ -178,6 +178,8 @@ def _summary(results: Sequence[TestResult]) -> str:
         f"{small} of {total} tests detect a dependence, but each is below {SMALL}"
         if small
         else f"None of {total} tests detects a dependence"
+        if total > 1
+        else "The one test detects no dependence"
     )
     if unsure:
         return f"{opening}. With this many rows, {unsure} of them cannot rule out a correlation of {SMALL} or more."

@@ -39,4 +39,4 @@ def run(options: Namespace) -> None:
         print_json(result)
     else:
         print(result.summary)
-        print_rows(test_row(model, test, words) for test in result.tests)
+        print_rows(test_row(model, *numbered, words) for numbered in enumerate(result.tests, 1))

@@ -18,7 +18,10 @@ Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 
 BASELINE = re.compile(
-    r"(no|not|non|never)\b.*|non-?\w+|un(treated|exposed)|n|f|false|control|placebo|absent|negative", re.I
+    r"(\W*\d+\W+)?"  # Stata's numlabel puts the code first.
+    r"((no|not|non|never)\b.*|non-?\w+|un(treated|exposed)|.+[- ]free|n|f|false|control|placebo|absent|negative"
+    r"|none|nein|alive|survived|censored|healthy)",
+    re.I,
 )
 _FEW_LEVELS = 7
 _BINS = 16
@@ -92,6 +95,13 @@ class Column:
                 (level for level in self.levels if BASELINE.fullmatch(self.value_labels.get(level, ""))),
                 self.levels[0],
             )
+        )
+
+    @property
+    def has_plain_baseline(self) -> bool:
+        """Whether anyone would pick the same one."""
+        return bool(BASELINE.fullmatch(self.level_name(self.baseline))) or (
+            self.baseline == 0 and not self.is_text
         )
 
     def level_name(self, value: float) -> str:

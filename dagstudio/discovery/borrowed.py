@@ -49,21 +49,22 @@ def links_in(marks: Any) -> list[Link]:
     ]
 
 
-def boss(columns: Sequence[Column], score: str, seed: int) -> Found:
-    from causallearn.search.PermutationBased.BOSS import boss as best_order_search
+def best_order_arrows(score: object, count: int, seed: int) -> Iterator[tuple[int, int]]:
+    """The loop of its `boss`, which takes no score but its own."""
+    from causallearn.search.PermutationBased.BOSS import better_mutation
+    from causallearn.search.PermutationBased.gst import GST
 
-    progress.report(progress.Progress("Searching orders"))
-    discrete = score == "bdeu"
-    data = np.column_stack([column.codes for column in columns]) if discrete else _standardised(columns)
-    with _contained(seed):
-        # Twice the standard penalty. causal-learn's default is four times, which misses weak edges.
-        graph = best_order_search(
-            data,
-            "local_score_BDeu" if discrete else "local_score_BIC_from_cov",
-            {"lambda_value": 1},
-            verbose=False,
-        )
-    return Found(links_in(graph.graph))
+    rng, order = random.Random(seed), list(range(count))
+    trees, turns, improved = [GST(node, score) for node in order], list(order), True
+    while improved:
+        rng.shuffle(turns)
+        improved = False
+        for node in progress.counting("Searching orders", turns):
+            improved |= better_mutation(node, order, trees)
+    for place, node in enumerate(order):
+        parents: list[int] = []
+        trees[node].trace(order[:place], parents)
+        yield from ((parent, node) for parent in parents)
 
 
 def lingam(columns: Sequence[Column], direct: bool, seed: int) -> Found:

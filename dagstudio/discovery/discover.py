@@ -9,7 +9,7 @@ import numpy as np
 from dagstudio.checks.independence import KERNEL_ROWS, TESTS
 from dagstudio.data.resampling import resample
 from dagstudio.data.table import Column, Table
-from dagstudio.discovery import borrowed, fci, ges, pc
+from dagstudio.discovery import borrowed, boss, fci, ges, pc
 from dagstudio.discovery.constraints import Constraints
 from dagstudio.discovery.found import Found, Link
 from dagstudio.discovery.preparation import prepare, refuse_collinear
@@ -26,7 +26,7 @@ def search(columns: Sequence[Column], settings: DiscoverySettings, constraints: 
     if settings.score and settings.algorithm == "ges":
         return ges.search(SCORES[settings.score](columns), names, constraints)
     if settings.score:
-        return borrowed.boss(columns, settings.score, settings.seed)
+        return boss.search(SCORES[settings.score](columns), names, settings.seed)
     return borrowed.lingam(columns, settings.algorithm == "lingam", settings.seed)
 
 

@@ -67,6 +67,7 @@ class Alternative:
     plan: Plan
     contrast: Contrast | None
     problem: str | None = None
+    warnings: tuple[str, ...] = ()
 
 
 class Estimation:
@@ -198,7 +199,12 @@ class Estimation:
             warnings.append(
                 f"With only {sample.clusters.max() + 1} clusters in “{self.settings.cluster}”, the interval may be too narrow."
             )
-        exposure = sample.columns[plan.exposures[0]]
+        exposure, outcome = sample.columns[plan.exposures[0]], sample.columns[plan.outcome]
+        if outcome.kind == "binary" and self.settings.event is None and not outcome.has_plain_baseline:
+            warnings.append(
+                f"The event is taken to be “{outcome.level_name(event_level(outcome, None))}”, and not "
+                f"“{outcome.level_name(outcome.baseline)}”. Choosing the other as the event reverses the sign."
+            )
         if exposure.kind == "ordinal" and self.settings.reference is None:
             levels = ", ".join(map(exposure.level_name, exposure.levels[:8]))
             warnings.append(
@@ -215,7 +221,9 @@ class Estimation:
             and self.settings.target == "all"
         ):
             notes.append(
-                "The model has one effect for all values of the covariates. Interactions, or AIPW, relax that."
+                "The model has one effect for all values of the covariates. Interactions"
+                + ", or AIPW," * (exposure.kind in ("binary", "categorical"))
+                + " relax that."
             )
         formula = plan.formula and PLAIN.expression(plan.formula, [*plan.exposures, plan.outcome])
         return EstimateResult(
@@ -289,7 +297,7 @@ class Estimation:
         for title, plan in plans:
             try:
                 plan, fitted = self._fit(sample, plan, settings, title not in METHOD_TITLES.values())
-                found.append(Alternative(title, plan, fitted.contrasts[0]))
+                found.append(Alternative(title, plan, fitted.contrasts[0], warnings=tuple(fitted.warnings)))
             except DataError as error:
                 found.append(Alternative(title, plan, None, str(error)))
         return found, sample

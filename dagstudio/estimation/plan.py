@@ -220,7 +220,9 @@ class Planner:
                 if not chosen
                 or instruments.is_instrument(question, question.structure.encode([n]), question.adjusted)
             )
-            names = [next(fitting, "")]
+            # A direct cause of the exposure is likely to be the strongest.
+            direct = question.names(question.structure.parents[question.exposures.bit_length() - 1])
+            names = [min(fitting, key=lambda name: name not in direct, default="")]
             if not names[0]:
                 raise self._refusal("by an instrument" + " with these covariates" * chosen, " ")
         nodes = question.structure.encode(names)

@@ -31,10 +31,12 @@ def forest(result: CheckResult, words: Words) -> Plot:
             x, y, low, high = zip(*own, strict=True)
             series.append(Series("points", x, y, colour, title, low, high, symbol))
     title = "Implied independences" + (f": the worst {_PLOTTED}" if len(result.tests) > _PLOTTED else "")
-    words = Words(
-        {name: shortened(words.name(name)) for test in tests for name in (test.a, test.b, *test.given)}
-    )
-    names = [words.independence([test.a], [test.b], test.given) for test in tests]
+    words = Words({name: shortened(words.name(name)) for test in tests for name in (test.a, test.b)})
+    # Numbered as in the list, which has room for the conditioning sets.
+    names = [
+        f"{number}. {words.independence([test.a], [test.b], [])}" + " | …" * bool(test.given)
+        for number, test in enumerate(tests, 1)
+    ]
     return Plot(title, "Correlation (95% CI)", "", [upright(0, len(tests)), *series], names)
 
 
@@ -52,12 +54,12 @@ def _remedies(document: Document, test: TestResult, words: Words) -> Iterator[Ed
             yield Edit(f"Add {words.edge(edge)}", partial(edits.add_edge, edge=edge))
 
 
-def test_row(document: Document, test: TestResult, words: Words) -> Row:
+def test_row(document: Document, number: int, test: TestResult, words: Words) -> Row:
     title, tone, _, _ = _FINDINGS[test.finding]
     numbers = f"{test.estimate:.2f} ({test.ci[0]:.2f} to {test.ci[1]:.2f})".replace("-", "−")
     method = TEST_TITLES[test.test].partition(",")[0].lower()
     return Row(
-        words.independence([test.a], [test.b], test.given),
+        f"{number}. {words.independence([test.a], [test.b], test.given)}",
         f"{title}: {numbers}, adjusted {p_text(test.p_adjusted)}; {method}, {test.n:,} rows. {test.note}".strip(),
         tone,
         Spotlight.on(test.given, ringed=[test.a, test.b], tone=tone),
@@ -107,7 +109,8 @@ def rows(document: Document, words: Words) -> Iterator[Row | Section]:
         )
     if result.tests:
         yield Section(
-            "Tests, worst first", lambda: (test_row(document, test, words) for test in result.tests)
+            "Tests, worst first",
+            lambda: (test_row(document, *numbered, words) for numbered in enumerate(result.tests, 1)),
         )
     if result.untested:
         yield Section(

@@ -110,14 +110,16 @@ def alternative_row(one: Alternative, words: Words, current: frozenset[str]) -> 
     plan = one.plan
     numbers = with_interval(one.contrast.estimate, one.contrast.ci) if one.contrast else "no estimate"
     used = plan.instruments + plan.adjusted + plan.others
-    detail = one.problem or plan.biased or (f"With {words.names(used, 10)}." if used else "")
+    parts = [f"By {words.names(plan.instruments)}."] * bool(plan.instruments)
+    parts += [f"With {words.names(plan.adjusted + plan.others, 10)}."] * bool(plan.adjusted + plan.others)
+    detail = one.problem or plan.biased or " ".join([*parts, *one.warnings])
     adjusts = (
         plan.method in BY_ADJUSTMENT
         and one.title not in METHOD_TITLES.values()
         and not plan.biased
         and set(plan.adjusted) != current
     )
-    tone = Tone.BAD if plan.biased else Tone.WARNING if one.problem else Tone.PLAIN
+    tone = Tone.BAD if plan.biased else Tone.WARNING if one.problem or one.warnings else Tone.PLAIN
     return Row(
         f"{one.title}: {numbers}",
         detail,

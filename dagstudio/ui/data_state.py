@@ -85,7 +85,10 @@ class DataState(QObject):
                 edits.set_attribute(document, document.nodes, binding.COLUMN, ""), simulation=simulation
             )
 
-        self._session.edit("Simulate", change)
+        if self._session.edit("Simulate", change):
+            self._session.notified.emit(
+                "Check, Estimate and Discover now use data simulated from the diagram."
+            )
 
     def _follow(self) -> None:
         source, before = self._session.document.study.source, self.source

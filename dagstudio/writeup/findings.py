@@ -53,11 +53,7 @@ class Findings:
         if adjustment.blocks_bias(question, question.adjusted):
             return question.adjusted, "The adjusted variables close every biasing path."
         efficient = adjustment.efficient_set(question, self.strategies.pins)
-        return (
-            (efficient.nodes, "It is the recommended set; the one marked in the diagram is not valid.")
-            if efficient
-            else None
-        )
+        return (efficient.nodes, "It is the recommended set.") if efficient else None
 
     def effect(self) -> str:
         roles, words = self.document.graph.roles, self.words

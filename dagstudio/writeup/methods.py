@@ -86,6 +86,7 @@ def methods_paragraph(found: Findings) -> Iterator[str]:
     design = f", weighted by {settings.weights}" * bool(
         settings.weights
     ) + f", clustered on {settings.cluster}" * bool(settings.cluster)
+    yield f"The estimand, as a difference, was {result.estimand[0].lower()}{result.estimand[1:]}"
     yield f"The estimate was {with_interval(result.estimate, result.ci)}" + (
         f", with a {interval} interval{design}." if result.ci else "."
     )

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from dagstudio.causal import adjustment
 from dagstudio.causal.robustness import NEAREST, Robustness
 from dagstudio.causal.strategies import adjustment_formula
 from dagstudio.causal.verdict import judge
@@ -19,7 +20,7 @@ from dagstudio.estimation.plan import BY_ADJUSTMENT
 from dagstudio.explain.identify import Report as Identification
 from dagstudio.explain.rows import Row
 from dagstudio.explain.verdict import headline
-from dagstudio.explain.words import TEST_TITLES, counted, joined, p_text
+from dagstudio.explain.words import TEST_TITLES, counted, joined, p_text, with_interval
 from dagstudio.formats.draft import role_words
 from dagstudio.graph import DagStudioError, FormatError
 from dagstudio.studies import check_rows, estimate_plots, estimate_rows
@@ -76,6 +77,18 @@ class Report(Findings):
             if isinstance(self.result, EstimateResult)
             else f"The question is {self.effect()}."
         )
+        if isinstance(result := self.result, EstimateResult):
+            yield Paragraph(
+                " ".join([estimate_rows.how(result, self.words), *result.warnings]),
+                f"Estimate: {with_interval(result.estimate, result.ci)}.",
+            )
+        question = self.question
+        if self.used and question.adjusted and not adjustment.blocks_bias(question, question.adjusted):
+            yield Paragraph(
+                f"The model adjusts for {self.words.names(question.names(question.adjusted))}. "
+                "The figure, the table of variables and the identification below show the recommended set instead.",
+                "The chosen adjustment set is not valid.",
+            )
 
     def _diagram(self) -> Iterator[Block]:
         document, words, bound = self.document, self.words, self.dataset.bound if self.dataset else {}
@@ -194,13 +207,13 @@ class Report(Findings):
             )
             rows = [
                 (
-                    words.independence([t.a], [t.b], t.given),
+                    f"{number}. {words.independence([t.a], [t.b], t.given)}",
                     TEST_TITLES[t.test].partition(",")[0],
                     f"{t.estimate:.2f} ({t.ci[0]:.2f} to {t.ci[1]:.2f})".replace("-", "−"),
                     p_text(t.p_adjusted),
                     f"{t.n:,}",
                 )
-                for t in checks.tests[:_LISTED]
+                for number, t in enumerate(checks.tests[:_LISTED], 1)
             ]
             yield Grid(
                 [

@@ -116,3 +116,8 @@ def test_each_test_uses_its_own_complete_rows():
 def test_what_cannot_be_tested_is_named(frame, test, words):
     with pytest.raises(DataError, match=words):
         dagstudio.check(FORK, pd.DataFrame(frame), test=test)
+
+
+def test_the_command_lists_the_tests(cli, model_file):
+    dagstudio.simulate(FORK, 200).to_csv("d.csv", index=False)
+    assert "1. a ⊥ b | z" in cli("check", model_file("a <- z -> b"), "d.csv")[1]

@@ -257,3 +257,14 @@ def test_resampling_in_the_bundles_processes_gives_the_same_draws(monkeypatch):
     monkeypatch.setattr(resampling, "WORTH_PROCESSES", 0)
     monkeypatch.setattr(resampling, "sys", SimpleNamespace(frozen=True))
     assert resampling.resample("", draw, 8, 1) == here
+
+
+def test_boss_is_not_swayed_by_rounding():
+    for seed in range(8):
+        frame = sample(seed)
+        assert dagstudio.discover(frame * 1.1 + 0.1).graph == dagstudio.discover(frame).graph
+
+
+def test_boss_finds_the_true_class():
+    frame = dagstudio.simulate(dagstudio.parse("a -> b -> c -> e <- d e -> f"), 3000)
+    assert dagstudio.discover(frame).graph == dagstudio.parse("pdag { a -- b -- c -> e <- d e -> f }").graph

@@ -199,3 +199,20 @@ def test_the_command(cli, model_file, frame):
     assert abs(result["refutations"][0]["mean"]) < 0.05 < result["robustness_value"]
     assert "--allow-biased" in cli(*arguments, "--adjust")[2]
     assert "Biased" in cli(*arguments, "--adjust", "--allow-biased", "--sensitivity")[1]
+
+
+@pytest.mark.parametrize(
+    ("event", "other", "guessed"),
+    [("Dead", "Alive", False), ("1. Yes", "2. No", False), ("Event", "Event-free", False), ("B", "A", True)],
+)
+def test_the_event_is_recognised_or_the_guess_is_stated(event, other, guessed):
+    model = dagstudio.parse("x [e,family=binary] y [o,family=binary] x -> y [beta=2]")
+    frame = dagstudio.simulate(model, 400)
+    result = dagstudio.estimate(model, frame.assign(y=[event if value else other for value in frame["y"]]))
+    assert result.estimate > 0
+    assert any("The event is taken to be" in warning for warning in result.warnings) == guessed
+
+
+def test_the_default_instrument_is_a_direct_cause():
+    model = dagstudio.parse("x [e] y [o] a -> z -> x -> y x <-> y")
+    assert dagstudio.estimate(model, dagstudio.simulate(model, 300)).instruments == ["z"]

@@ -181,3 +181,14 @@ def test_annotations_tiers_and_copying(user, example):
     user.activate()  # A progress dialog may have come and gone.
     user.press("Ctrl+A", "Del", "Ctrl+V")
     assert user.edges == {"Fire -> Smoke", "Smoke -> Alarm"}
+
+
+def test_tab_goes_from_a_new_tier_to_its_name(user, example):
+    user.load(example("chain"))
+    user.click("Fire")
+    user.push("Time and look")
+    user.find("Time tier").setFocus()
+    user.type("1", enter=False)
+    user.press("Tab")
+    user.type("Baseline")
+    assert "Baseline" in user.session.document.attributes.values()

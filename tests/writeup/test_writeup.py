@@ -127,3 +127,8 @@ def test_the_report_says_when_the_data_proposed_the_diagram(tmp_path):
     page = (tmp_path / "r.html").read_text("utf-8")
     assert page.count("with GES (BIC), which proposed 1 of its 3 edges") == 2
     assert "Forbidden: y → x" in page
+
+
+def test_the_report_says_when_it_shows_another_set_than_the_chosen_one(tmp_path):
+    dagstudio.report(dagstudio.parse("x [e] y [o] c [adjusted] x -> y x -> c <- y"), tmp_path / "r.html")
+    assert "The model adjusts for c." in (tmp_path / "r.html").read_text("utf-8")

@@ -67,6 +67,9 @@ class ColumnList(QTreeWidget):
         for place, sample in ((_KIND, "categorical ▾"), (_MISSING, "Missing"), (_SHAPE, "Shape  ")):
             self.header().setSectionResizeMode(place, QHeaderView.ResizeMode.Interactive)
             self.setColumnWidth(place, self.fontMetrics().horizontalAdvance(sample) + 12)
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(_VARIABLE, QHeaderView.ResizeMode.Interactive)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.itemClicked.connect(self._clicked)
         for signal in (session.changed, session.data.changed):
             signal.connect(self._refresh)
@@ -77,7 +80,16 @@ class ColumnList(QTreeWidget):
         if (state := (data.description, data.bound, words)) == self._shown:
             return
         self._shown, self.summaries = state, data.description.columns if data.description else ()
-        variables = {column: words.name(name) for name, column in data.bound.items()}
+        # A variable that is named as its column gets a tick, which leaves the room to the name.
+        variables = {
+            column: "✓" if words.name(name) == column else words.name(name)
+            for name, column in data.bound.items()
+        }
+        widest = max(
+            self.fontMetrics().horizontalAdvance(text)
+            for text in ("Variable", *(f"{v} ▾" for v in variables.values()))
+        )
+        self.setColumnWidth(_VARIABLE, min(widest + 12, 112))
         while self.topLevelItemCount() > len(self.summaries):
             self.takeTopLevelItem(self.topLevelItemCount() - 1)
         for place, summary in enumerate(self.summaries):

@@ -146,7 +146,7 @@ def data_panel(session: Session) -> LivePanel:
     def follow() -> None:
         loading.report(Progress("Reading the data")) if data.loading else loading.hide()
         columns.setVisible(data.description is not None)
-        panel.layout().setStretchFactor(listing, 2 * (data.description is not None))  # type: ignore[union-attr]
+        panel.layout().setStretchFactor(listing, 4 * (data.description is not None))  # type: ignore[union-attr]
         for key, box in numbers.items() if isinstance(data.source, Simulation) else ():
             with QSignalBlocker(box):
                 box.setValue(min(getattr(data.source, key), box.maximum()))

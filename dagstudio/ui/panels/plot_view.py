@@ -15,6 +15,7 @@ from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import column, label, row, tooltip
 
 _SYMBOLS, _GLYPHS = ("o", "s", "t1", "d"), "●■▲◆"
+_INDEPENDENT = " ⊥ "
 _KEYS = {"line": "━", "dashes": "╍", "bars": "■"}
 
 
@@ -54,14 +55,20 @@ class PlotView(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._name_rows()
 
+    def _fitted(self, name: str, width: int) -> str:
+        """Each side of an independence keeps its beginning."""
+        metrics, sides = self.fontMetrics(), name.split(_INDEPENDENT)
+        if metrics.horizontalAdvance(name) <= width:
+            return name
+        return _INDEPENDENT.join(
+            metrics.elidedText(side, Qt.TextElideMode.ElideRight, width // len(sides)) for side in sides
+        )
+
     def _name_rows(self) -> None:
         if self.plot is None:
             return
         metrics, axis = self.fontMetrics(), self._canvas.getAxis("left")
-        names = [
-            metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, self.width() // 2)
-            for name in self.plot.rows
-        ]
+        names = [self._fitted(name, self.width() // 2) for name in self.plot.rows]
         axis.setTicks(
             [[(-place, name) for place, name in enumerate(names)]]
             if names
