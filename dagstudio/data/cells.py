@@ -15,6 +15,7 @@ from dagstudio.document.study import Reading
 
 MISSING = ("", "NA", ".", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#NULL!", "<NA>")
 NUMBER = re.compile(r"[-+−]?[$€£]? ?[-−]?(\d[\d.,' ]*|[.,]\d+)([eE][-+]?\d+)? ?[%$€£]?")
+_ACCOUNTS_NEGATIVE = re.compile(r"^(?:\(([$€£]?[\d.,]+)\)|([\d.,]+)-)$")
 _MISSING_NUMBER = re.compile(r"na|n/a|nan|null|\.[a-z]", re.I)  # In a column of words, “Na” may be sodium.
 _DECIMALS = {
     mark: re.compile(
@@ -60,17 +61,17 @@ def from_text(
         values, labels = _categories(cells, counts, blank)
         return Column(name, spread(values), value_labels=labels, is_text=True)
 
-    def mostly(pattern: re.Pattern[str]) -> bool:
-        matches = np.array([bool(pattern.fullmatch(cell)) for cell in cells], bool)
+    def mostly(pattern: re.Pattern[str], texts: Sequence[str]) -> bool:
+        matches = np.array([bool(pattern.fullmatch(text)) for text in texts], bool)
         return bool(2 * counts[matches & ~unknown].sum() > counts[~unknown].sum())
 
     if not counts[~blank].sum():
         return Column(name, np.full(len(codes), np.nan))
-    if mostly(_DATE):
+    if mostly(_DATE, cells):
         values, doubt = _dates(cells)
         label, noun = "days since 1970", "dates"
-    elif mostly(NUMBER):
-        values, doubt = _numbers(cells, reading)
+    elif mostly(NUMBER, signed := _signed(cells)):
+        values, doubt = _numbers(signed, reading)
         label, noun = "", "numbers"
     else:
         return categories()
@@ -88,6 +89,13 @@ def from_text(
         )
         column = replace(column, values=np.where(np.isfinite(column.values), column.values, np.nan))
     return replace(column, problem=f"The column “{name}” {doubt}", as_text=categories()) if doubt else column
+
+
+def _signed(cells: Sequence[str]) -> Sequence[str]:
+    """Accounts write -5 as (5) or 5-. With no plain number beside them, such cells may be labels."""
+    if not any(map(NUMBER.fullmatch, cells)):
+        return cells
+    return [_ACCOUNTS_NEGATIVE.sub(r"-\1\2", cell) for cell in cells]
 
 
 def _numbers(cells: Sequence[str], reading: Reading) -> tuple[Floats, str | None]:

@@ -167,3 +167,17 @@ def test_the_link_is_relative_and_never_reaches_for_a_server(tmp_path):
     assert dagstudio.read(path).study.data.path == str(tmp_path / "b" / "d.csv")
     path.write_text(path.read_text().replace('"d.csv"', '"//server/share/d.csv"'))
     assert dagstudio.read(path).study.data.path == str(tmp_path / "b" / "d.csv")
+
+
+@pytest.mark.parametrize("negative", ["({})", "{}-"])
+def test_negatives_as_accounts_write_them(tmp_path, negative):
+    cells = ["3.5", *(negative.format(number) for number in ("1.5", "2.5", "7.5"))]
+    (tmp_path / "d.csv").write_text("a,b\n" + "".join(f"{cell},1\n" for cell in cells))
+    assert dagstudio.describe(tmp_path / "d.csv").columns[0].mean == -2
+
+
+def test_a_word_far_down_a_column_of_numbers_is_named(tmp_path):
+    (tmp_path / "d.csv").write_text(
+        "a,b\n" + "".join(f"{row}.5,1\n" for row in range(1000)) + "lost,1\n2,1\n"
+    )
+    assert "row 1001 has “lost”" in dagstudio.describe(tmp_path / "d.csv").columns[0].problem
