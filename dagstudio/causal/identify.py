@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from dagstudio.causal.expression import Expression, product
 from dagstudio.causal.simplify import Simplifier
-from dagstudio.causal.views import project
-from dagstudio.graph import NodeSet, Structure, members, union
+from dagstudio.causal.views import blanket, project
+from dagstudio.graph import NodeSet, Structure, members
 from dagstudio.graph.reach import separated
 
 _PRUNING_LIMIT = 60  # nodes; trying to do without each is quadratic
@@ -103,9 +103,7 @@ class Identification:
         factors, earlier, current = [], 0, reduction.stages[1]
         for node in graph.order:
             if current >> node & 1:
-                district = graph.district(1 << node, earlier)
-                blanket = (district | union(graph.parents, district)) & ~(1 << node)
-                factors.append(simplifier.conditional(names(1 << node), names(blanket)))
+                factors.append(simplifier.conditional(names(1 << node), names(blanket(graph, node, earlier))))
                 earlier |= 1 << node
         kernel = product(factors[::-1])
         for ancestors, district in zip(reduction.stages[2::2], reduction.stages[3::2], strict=True):

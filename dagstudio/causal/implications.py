@@ -7,8 +7,8 @@ from typing import NamedTuple
 from dagstudio.causal.expression import Expression, probability, product
 from dagstudio.causal.question import Question
 from dagstudio.causal.separators import Separators
-from dagstudio.causal.views import project
-from dagstudio.graph import NodeSet, members, union
+from dagstudio.causal.views import blanket, project
+from dagstudio.graph import NodeSet, members
 from dagstudio.graph.reach import connected
 
 
@@ -53,8 +53,7 @@ def factors(question: Question) -> Iterator[Factor]:
     graph, earlier = project(question.structure, question.observed), 0
     for node in graph.order:
         if question.observed >> node & 1:
-            district = graph.district(1 << node, earlier)
-            given = (district | union(graph.parents, district)) & ~(1 << node)
+            given = blanket(graph, node, earlier)
             others = earlier if graph.confounded else question.observed & ~graph.descendants(1 << node)
             yield Factor(node, given, others & ~given)
             earlier |= 1 << node

@@ -7,7 +7,18 @@ from dagstudio.causal.equivalence import edges_of
 from dagstudio.causal.orientation import Pattern
 from dagstudio.causal.question import Question
 from dagstudio.causal.separators import MoralGraph
-from dagstudio.graph import Edge, Graph, GraphType, Kind, NodeSet, QuestionError, Roles, Structure, members
+from dagstudio.graph import (
+    Edge,
+    Graph,
+    GraphType,
+    Kind,
+    NodeSet,
+    QuestionError,
+    Roles,
+    Structure,
+    members,
+    union,
+)
 
 
 def project(graph: Structure, keep: NodeSet) -> Structure:
@@ -24,6 +35,12 @@ def project(graph: Structure, keep: NodeSet) -> Structure:
             siblings[child] = (siblings[child] | below | beside) & ~(1 << child)
         parents[node] = children[node] = siblings[node] = 0
     return replace(graph, parents=parents, children=children, siblings=siblings)
+
+
+def blanket(graph: Structure, node: int, earlier: NodeSet) -> NodeSet:
+    """What screens a node from the earlier ones: its district among them, and that district's parents."""
+    district = graph.district(1 << node, earlier)
+    return (district | union(graph.parents, district)) & ~(1 << node)
 
 
 def with_edges(graph: Graph, edges: Iterable[Edge], type: GraphType | None = None) -> Graph:

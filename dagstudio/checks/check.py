@@ -13,6 +13,7 @@ from dagstudio.causal.implications import Implication, implications
 from dagstudio.causal.question import Question
 from dagstudio.checks.independence import TESTS, FisherZ, Outcome, Test, Untestable, suitable_test
 from dagstudio.data.table import Column, complete_rows, require_variation
+from dagstudio.document import binding
 from dagstudio.document.study import TestName
 from dagstudio.graph import DataError, Graph, Roles
 
@@ -114,9 +115,7 @@ def check(
     graph: Graph, columns: Mapping[str, Column], test: TestName | None = None, seed: int = 1
 ) -> CheckResult:
     roles = graph.roles
-    unbound = [
-        name for name in graph.nodes if name not in columns and name not in roles.latent | roles.selected
-    ]
+    unbound = binding.unbound(graph, columns)
     if len(columns) < 2:
         raise DataError(
             f"Fewer than two variables have a column. These have none: {', '.join(unbound[:12])}."

@@ -13,6 +13,7 @@ import pandas as pd
 from dagstudio.data.table import BASELINE, Column, Floats, Indices
 from dagstudio.document.study import Reading
 
+DATE_LABEL = "days since 1970"
 MISSING = ("", "NA", ".", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#NULL!", "<NA>")
 NUMBER = re.compile(r"[-+−]?[$€£]? ?[-−]?(\d[\d.,' ]*|[.,]\d+)([eE][-+]?\d+)? ?[%$€£]?")
 _ACCOUNTS_NEGATIVE = re.compile(r"^(?:\(([$€£]?[\d.,]+)\)|([\d.,]+)-)$")
@@ -30,6 +31,13 @@ _DATE = re.compile(
 
 def tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").replace("\ufeff", "").split())
+
+
+def missing_numbers(reading: Reading) -> list[float]:
+    """A file may spell the code -99 as -99.0, or hold it as a number."""
+    return [
+        float(code.replace(",", ".")) for code in reading.missing if re.fullmatch(r"-?\d+([.,]\d+)?", code)
+    ]
 
 
 def _bare(cell: str) -> str:
@@ -69,7 +77,7 @@ def from_text(
         return Column(name, np.full(len(codes), np.nan))
     if mostly(_DATE, cells):
         values, doubt = _dates(cells)
-        label, noun = "days since 1970", "dates"
+        label, noun = DATE_LABEL, "dates"
     elif mostly(NUMBER, signed := _signed(cells)):
         values, doubt = _numbers(signed, reading)
         label, noun = "", "numbers"

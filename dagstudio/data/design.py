@@ -27,7 +27,7 @@ class Basis:
 
     @staticmethod
     def of(column: Column, form: Form = "linear", factor: bool = False) -> "Basis":
-        if factor or column.kind in ("binary", "categorical"):
+        if factor or column.is_factor:
             if column.is_identifier:
                 raise DataError(
                     f"“{column.name}” has a different value in most rows, so it cannot be modelled as categories."

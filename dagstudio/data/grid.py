@@ -1,6 +1,5 @@
 """Where the table is in a sheet of cells, and what its columns are called."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dagstudio.data.cells import MISSING, NUMBER, days, from_text, tidy
+from dagstudio.data.cells import DATE_LABEL, MISSING, NUMBER, days, from_text, missing_numbers, tidy
 from dagstudio.data.table import Column, Table
 from dagstudio.disk import revived
 from dagstudio.document.study import Reading
@@ -68,16 +67,12 @@ def column_from(
         column = column_from(name, series.astype(float), reading, row_of)
         return column.as_kind("ordinal" if series.cat.ordered and len(column.levels) > 2 else "categorical")
     if pd.api.types.is_datetime64_any_dtype(series):
-        return Column(name, days(series), "days since 1970")
+        return Column(name, days(series), DATE_LABEL)
     if pd.api.types.is_timedelta64_dtype(series):
         return Column(name, np.asarray(series / pd.Timedelta(days=1), float), "days")
     if pd.api.types.is_numeric_dtype(series):
         values = series.to_numpy(float, na_value=np.nan)
-        if codes_for_missing := [
-            float(code.replace(",", "."))
-            for code in reading.missing
-            if re.fullmatch(r"-?\d+([.,]\d+)?", code)
-        ]:
+        if codes_for_missing := missing_numbers(reading):
             values = np.where(np.isin(values, codes_for_missing), np.nan, values)
         if np.isinf(values).any():
             problem = f"The column “{name}” is infinite in {row_of(int(np.isinf(values).argmax()))}."

@@ -69,6 +69,11 @@ class Column:
     def discrete(self) -> bool:
         return self.kind != "continuous"
 
+    @property
+    def is_factor(self) -> bool:
+        """Its levels are compared one by one, not taken as a scale."""
+        return self.kind in ("binary", "categorical")
+
     @cached_property
     def codes(self) -> Indices:
         """The place of each value among the levels."""

@@ -103,10 +103,9 @@ def search(test: Test, names: list[str], alpha: float, constraints: Constraints)
 
     def settle(arrows: Iterable[tuple[int, int]], sure: bool = False) -> bool:
         """`sure` arrows are the user's: one of those that closes a cycle goes, as it may not be reversed."""
+        settled = conflicts | barred
         proposed = {
-            (a, b)
-            for a, b in arrows
-            if pattern.undirected[a] >> b & 1 and ordered(a, b) not in conflicts | barred
+            (a, b) for a, b in arrows if pattern.undirected[a] >> b & 1 and ordered(a, b) not in settled
         }
         if not proposed:
             return False

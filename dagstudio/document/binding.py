@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Collection
 
 from dagstudio.document.model import Document
+from dagstudio.graph import Graph
 
 COLUMN = "column"  # the node attribute that binds by hand
 
@@ -33,11 +34,7 @@ def bind(document: Document, columns: Collection[str]) -> dict[str, str]:
     return {name: column for name, column in bound.items() if column in columns}
 
 
-def unbound(document: Document, bound: Collection[str]) -> list[str]:
+def unbound(graph: Graph, bound: Collection[str]) -> list[str]:
     """Observed variables with no column. A selected one needs none, as it is the same in every row."""
-    roles = document.graph.roles
-    return [
-        name
-        for name in document.graph.nodes
-        if name not in bound and name not in roles.latent | roles.selected
-    ]
+    roles = graph.roles
+    return [name for name in graph.nodes if name not in bound and name not in roles.latent | roles.selected]

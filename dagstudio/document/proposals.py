@@ -8,6 +8,7 @@ from enum import StrEnum
 from dagstudio.causal.equivalence import edges_of
 from dagstudio.causal.orientation import Pattern
 from dagstudio.document import edits, tiers
+from dagstudio.document.binding import COLUMN
 from dagstudio.document.model import Document, EdgeInfo, NodeInfo
 from dagstudio.document.study import Knowledge, Run, revised
 from dagstudio.graph import CycleError, Edge, Graph, GraphError, GraphType, Kind, Roles
@@ -74,22 +75,29 @@ def variables_of(run: Run, bound: Mapping[str, str]) -> dict[str, str]:
     return {column: name for name, column in bound.items() if column in run.nodes}
 
 
+def pair_of(first: str, second: str) -> tuple[str, str]:
+    return min(first, second), max(first, second)
+
+
+def shares_of(run: Run, bound: Mapping[str, str]) -> defaultdict[tuple[str, str], dict[Edge, float]]:
+    """For each pair of columns, how often each edge between their variables came back."""
+    variable, shares = variables_of(run, bound), defaultdict[tuple[str, str], dict[Edge, float]](dict)
+    for tail, kind, head, share in run.stability:
+        if tail in variable and head in variable:
+            shares[pair_of(tail, head)][Edge.of(variable[tail], kind, variable[head])] = share
+    return shares
+
+
 def compare(document: Document, run: Run, bound: Mapping[str, str]) -> list[Proposal]:
     """Edges are in the names of variables. Pairs that were rejected are left out."""
     variable = variables_of(run, bound)
     found: dict[tuple[str, str], Edge] = {}
     drawn: defaultdict[tuple[str, str], list[Edge]] = defaultdict(list)
-    shares: defaultdict[tuple[str, str], dict[Edge, float]] = defaultdict(dict)
-
-    def pair_of(first: str, second: str) -> tuple[str, str]:
-        return min(first, second), max(first, second)
+    shares = shares_of(run, bound)
 
     for tail, kind, head in graph_of(run).edges:
         if tail in variable and head in variable:
             found[pair_of(tail, head)] = Edge.of(variable[tail], kind, variable[head])
-    for tail, kind, head, share in run.stability:
-        if tail in variable and head in variable:
-            shares[pair_of(tail, head)][Edge.of(variable[tail], kind, variable[head])] = share
     for edge in document.graph.edges:
         if bound.get(edge.tail) in variable and bound.get(edge.head) in variable:
             drawn[pair_of(bound[edge.tail], bound[edge.head])].append(edge)
@@ -193,5 +201,5 @@ def with_variables(document: Document, columns: Iterable[str], bound: Mapping[st
     for column in columns:
         if column not in taken:
             name = edits.free_name(nodes, column)
-            nodes[name] = NodeInfo(attributes={} if name == column else {"column": column})
+            nodes[name] = NodeInfo(attributes={} if name == column else {COLUMN: column})
     return edits.rebuilt(document, nodes, document.edges)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from dagstudio.document import edits
 from dagstudio.document.model import Document, EdgeInfo, NodeInfo
+from dagstudio.document.tiers import TIER
 from dagstudio.graph import CycleError, Edge, Graph, Kind, Roles
 
 
@@ -23,7 +24,7 @@ def unroll(document: Document, steps: int, lagged: Collection[Edge], carry_over:
     times = range(1, steps + 1)
     nodes = {
         at(name, step): NodeInfo(
-            None, info.label and f"{info.label} {step}", info.notes, {**info.attributes, "tier": str(step)}
+            None, info.label and f"{info.label} {step}", info.notes, {**info.attributes, TIER: str(step)}
         )
         for name, info in document.nodes.items()
         for step in times

@@ -88,10 +88,7 @@ class Adjuster:
                     f"Too few rows have “{self.exposure.name}” = {self.exposure.level_name(level)}: {arm.sum():.0f}."
                 )
         self.terms = self.covariates.shape[1] + len(levels or [0, 1]) - 1
-        if sample.rows < self.terms + 5:
-            raise DataError(
-                f"{sample.rows} complete rows are too few for a model of “{plan.outcome}” with {self.terms} terms."
-            )
+        sample.require_rows(plan.outcome, self.terms)
 
     def _target(self, treated: float | None) -> Floats:
         """Each row's share of the population that the effect is for."""
@@ -143,10 +140,7 @@ class Adjuster:
 
     def outcome_model(self, basis: Basis) -> Fit:
         design, owners = self.outcome_design(basis, self.exposure.values)
-        if self.sample.rows < design.shape[1] + 5:
-            raise DataError(
-                f"{self.sample.rows} complete rows are too few for a model of “{self._outcome.name}” with {design.shape[1]} terms."
-            )
+        self.sample.require_rows(self._outcome.name, design.shape[1])
         fit = self._fit_outcome(design, self.sample.weights, owners)
         refuse_aliased(fit, basis.name)
         repeated = dict.fromkeys(owners[place] for place in fit.aliased if place < len(self.owners))

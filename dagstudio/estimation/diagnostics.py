@@ -86,6 +86,6 @@ def dose_response(model: Adjuster) -> list[Dose]:
     doses = model.exposure.levels if model.exposure.discrete else np.linspace(low, high, 21)
     for dose in doses:
         mean, influence = model.standardised(fit, basis, np.full(sample.rows, dose))
-        reach = sample.critical_value(len(fit.kept)) * float(np.sqrt((sample.units(influence) ** 2).sum()))
+        reach = sample.critical_value(len(fit.kept)) * sample.std_error(influence)
         curve.append(Dose(float(dose), mean, (mean - reach, mean + reach)))
     return curve

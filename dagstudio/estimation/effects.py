@@ -49,7 +49,7 @@ def exposure_levels(column: Column, reference: str | None) -> list[float] | None
     """The reference first. None for an exposure whose effect is per unit."""
     if column.kind == "continuous" and reference is not None:
         raise DataError(f"“{column.name}” is continuous, so it has no reference level.")
-    if column.kind not in ("binary", "categorical") and reference is None:
+    if not column.is_factor and reference is None:
         return None
     first = column.baseline if reference is None else column.value_of(reference)
     return [float(level) for level in sorted(column.levels, key=lambda level: level != first)]
@@ -91,10 +91,6 @@ def effects(sample: Sample, plan: Plan, settings: EstimateSettings, intervals: b
     return (_by_instrument if plan.method == "iv" else _by_adjustment)(sample, plan, settings, intervals)
 
 
-def _error(sample: Sample, influence: Floats) -> float:
-    return float(np.sqrt((sample.units(influence) ** 2).sum()))
-
-
 def _by_adjustment(sample: Sample, plan: Plan, settings: EstimateSettings, intervals: bool) -> Effects:
     exposure = sample.columns[plan.exposures[0]]
     levels = exposure_levels(exposure, settings.reference)
@@ -111,11 +107,11 @@ def _by_adjustment(sample: Sample, plan: Plan, settings: EstimateSettings, inter
             for m, influence in (high, low)
         )
         value, influence = top.minus(bottom)
-        reach = min(critical * _error(sample, influence), 500)
+        reach = min(critical * sample.std_error(influence), 500)
         return Ratio(exp(value), (exp(value - reach), exp(value + reach)))
 
     def contrast(words: str, effect: Quantity, *ratios: Ratio | None) -> Contrast:
-        error = _error(sample, effect.influence)
+        error = sample.std_error(effect.influence)
         return Contrast(
             words,
             effect.value,
@@ -154,7 +150,7 @@ def _by_instrument(sample: Sample, plan: Plan, settings: EstimateSettings, inter
     )
     value, error, (words,) = (
         stages.effect.value,
-        _error(sample, stages.effect.influence),
+        sample.std_error(stages.effect.influence),
         _wording(plan, exposure, levels),
     )
     if not intervals:

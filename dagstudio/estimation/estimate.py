@@ -222,7 +222,7 @@ class Estimation:
         ):
             notes.append(
                 "The model has one effect for all values of the covariates. Interactions"
-                + ", or AIPW," * (exposure.kind in ("binary", "categorical"))
+                + ", or AIPW," * (exposure.is_factor)
                 + " relax that."
             )
         formula = plan.formula and PLAIN.expression(plan.formula, [*plan.exposures, plan.outcome])
@@ -248,18 +248,14 @@ class Estimation:
             title: partial(planner.by_set, nodes, "") for nodes, title in sets.items()
         }
         exposure = self._columns[question.names(question.exposures)[0]]
-        if efficient and efficient.nodes and exposure.kind in ("binary", "categorical"):
+        if efficient and efficient.nodes and exposure.is_factor:
             nodes = (
                 question.adjusted
                 if question.adjusted and adjustment.blocks_bias(question, question.adjusted)
                 else efficient.nodes
             )
             for method in BY_ADJUSTMENT:
-                if method != (
-                    self.settings.method
-                    if self.settings.method in BY_ADJUSTMENT
-                    else planner.default_method(nodes)
-                ):
+                if method != planner.method_for(nodes):
                     makers[METHOD_TITLES[method]] = partial(planner.by_set, nodes, "", method)
         makers["Front door"] = partial(planner.by_formula, "frontdoor")
         makers["Instrument"] = partial(planner.by_instrument, False, False)

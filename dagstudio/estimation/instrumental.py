@@ -28,10 +28,7 @@ class TwoStages:
             plan.instruments, "linear"
         )  # Powers of an instrument would only weaken it.
         design, owners = np.concatenate([covariates, instruments[:, 1:]], axis=1), owners + names[1:]
-        if sample.rows < design.shape[1] + 5:
-            raise DataError(
-                f"{sample.rows} complete rows are too few for a model of “{plan.outcome}” with {design.shape[1]} terms."
-            )
+        sample.require_rows(plan.outcome, design.shape[1])
         first, reduced = (
             Fit("linear", design, values, sample.weights, owners)
             for values in (exposure, sample.columns[plan.outcome].values)

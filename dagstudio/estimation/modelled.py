@@ -80,10 +80,7 @@ class _Conditional:
             other for other in given if other in model.exposures and sample.columns[other].discrete
         ]
         design, owners = self._design(sample.values, sample.rows)
-        if sample.rows < design.shape[1] + 5:
-            raise DataError(
-                f"{sample.rows} complete rows are too few for a model of “{name}” with {design.shape[1]} terms."
-            )
+        sample.require_rows(name, design.shape[1])
         values = self._column.values
         if family or not self._column.discrete:
             self._fits = [Fit(family or "linear", design, values, sample.weights, owners)]

@@ -178,8 +178,7 @@ class Planner:
             self._require(names)
         else:
             raise Biased(biased)
-        chosen = self._settings.method if self._settings.method in BY_ADJUSTMENT else None
-        method = method or chosen or self.default_method(nodes)
+        method = method or self.method_for(nodes)
         if question.effect == "direct" and method != "regression":
             raise QuestionError(
                 "The single-door criterion justifies regression only. For another method, hold the mediators at a value."
@@ -194,9 +193,11 @@ class Planner:
             among_selected=not question.representative_sample,
         )
 
-    def default_method(self, nodes: NodeSet) -> Method:
+    def method_for(self, nodes: NodeSet) -> Method:
         """Plain regression weights each stratum by its variance, which is the average effect only if that is constant."""
-        discrete = self._available[self._exposures[0]].kind in ("binary", "categorical")
+        if self._settings.method in BY_ADJUSTMENT:
+            return self._settings.method
+        discrete = self._available[self._exposures[0]].is_factor
         return "aipw" if discrete and nodes | self._by and self.question.effect == "total" else "regression"
 
     def _covariates(self, nodes: NodeSet) -> list[str]:

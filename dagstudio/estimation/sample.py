@@ -87,6 +87,15 @@ class Sample:
         np.add.at(sums, self.clusters, influence)
         return sums * float(np.sqrt(count / (count - 1)))
 
+    def std_error(self, influence: Floats) -> float:
+        return float(np.sqrt((self.units(influence) ** 2).sum()))
+
+    def require_rows(self, name: str, terms: int) -> None:
+        if self.rows < terms + 5:
+            raise DataError(
+                f"{self.rows} complete rows are too few for a model of “{name}” with {terms} terms."
+            )
+
     def freedom(self, terms: int) -> int:
         return max(1, self.rows - terms if self.clusters is None else int(self.clusters.max()))
 

@@ -78,8 +78,8 @@ def sensitivity(found: Effects, outcome: str, benchmark: str | None) -> Sensitiv
     f = abs(estimate) / scale if scale else 1e6
     f_critical = float(special.stdtrit(freedom - 1, 0.975)) / sqrt(freedom - 1)
     if sample.clusters is not None and scale:  # The classical error would be too small.
-        influence = sample.units(full.influence(np.eye(len(full.kept))[-1])) / spread
-        f_critical = sample.critical_value(len(full.kept)) * float(np.sqrt(influence @ influence)) / scale
+        error = sample.std_error(full.influence(np.eye(len(full.kept))[-1])) / spread
+        f_critical = sample.critical_value(len(full.kept)) * error / scale
 
     covariates = list(dict.fromkeys(model.owners[1:]))
     if benchmark is not None and benchmark not in covariates:

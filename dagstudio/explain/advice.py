@@ -83,6 +83,10 @@ def threat_text(threat: Threat, words: Words) -> str:
     return words.edge(threat.edge) + reversal
 
 
+def scope_note(graph: Graph) -> str:
+    return f" Only the {NEAREST} variables nearest to the question were tried." * (len(graph.nodes) > NEAREST)
+
+
 def what_if_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
     question = dag_question(graph, "Changes are tried")
     if not adjustment.is_valid(question, question.adjusted):
@@ -92,11 +96,7 @@ def what_if_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
     robustness = Robustness(question)
     threats = robustness.threats()
     ghosts = Spotlight.on(graph.nodes, (threat.edge for threat in threats), tone=Tone.WARNING)
-    scope = (
-        f" Only the {NEAREST} variables nearest to the question were tried."
-        if len(graph.nodes) > NEAREST
-        else ""
-    )
+    scope = scope_note(graph)
     yield Row(
         f"{counted(len(threats), 'single change')} would invalidate the current set",
         f"Your conclusion assumes that none of them is true.{scope}",

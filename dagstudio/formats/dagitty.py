@@ -15,7 +15,16 @@ from dagstudio.document.edits import free_name, rename
 from dagstudio.drawing.marks import Bounds
 from dagstudio.formats import two_block
 from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
-from dagstudio.formats.statements import Chain, Expansion, Group, Name, Statements, located, parse_statements
+from dagstudio.formats.statements import (
+    Chain,
+    Expansion,
+    Group,
+    Name,
+    Statements,
+    blank,
+    located,
+    parse_statements,
+)
 from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Kind, Roles
 from dagstudio.graph.model import UNPRINTABLE
 
@@ -76,7 +85,7 @@ def read(text: str, scale: float = DEFAULT_SCALE) -> Document:
         text = _without_r_call(text)
     reader = _Reader(scale)
     if header := _HEADER.match(text):
-        text = text[: header.start(1)] + _blank(header[1]) + text[header.end(1) :]
+        text = text[: header.start(1)] + blank(header[1]) + text[header.end(1) :]
         reader.draft.type = next((entry for entry in GraphType if entry == header[2].lower()), None)
     reader.group(parse_statements(_parser(), text))
     if not header and not reader.draft.edges:
@@ -106,20 +115,13 @@ def revise(document: Document, text: str) -> Document:
     )
 
 
-def _blank(text: str) -> str:
-    """As much white space, so that errors keep their line and column."""
-    return re.sub(r"[^\n]", " ", text)
-
-
 def _without_r_call(text: str) -> str:
     call = _R_CALL.search(text)
     body = call and re.compile(rf"(?:\\.|[^\\{call[1]}])*+", re.S).match(text, call.end())
     if not call or not body:
         return text
     escapes = {"n": "\n", "t": " "}
-    return _blank(text[: call.end()]) + re.sub(
-        r"""\\(['"\\nt])""", lambda m: escapes.get(m[1], m[1]), body[0]
-    )
+    return blank(text[: call.end()]) + re.sub(r"""\\(['"\\nt])""", lambda m: escapes.get(m[1], m[1]), body[0])
 
 
 class _Reader:

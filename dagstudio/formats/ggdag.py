@@ -10,7 +10,7 @@ from lark import Lark, Token, Transformer
 from dagstudio.document import Document, Point
 from dagstudio.drawing.placement import placed
 from dagstudio.formats.draft import Draft, number, read_point
-from dagstudio.formats.statements import Expansion, located, parse_statements
+from dagstudio.formats.statements import Expansion, blank, located, parse_statements
 from dagstudio.graph import Edge, FormatError, Kind
 
 _GRAMMAR = r"""
@@ -87,7 +87,7 @@ def _the_call(text: str) -> str:
             "This is a second call of dagify(…). Paste the one that you want.",
             text.count("\n", 0, second.start()) + 1,
         )
-    return re.sub(r"[^\n]", " ", text[:start]) + text[start:end]
+    return blank(text[:start]) + text[start:end]
 
 
 def _entries(value: Any) -> list[tuple[str, Any]]:

@@ -71,9 +71,7 @@ def write(document: Document) -> str:
     lines += [f"{plain[name]} ~~ {plain[name]}" for name in graph.nodes]
     return "\n".join(
         [
-            "# Fit with lavaan(model, data, fixed.x = FALSE); sem() would add covariances that the graph lacks.".replace(
-                ";", ":"
-            ),
+            "# Fit with lavaan(model, data, fixed.x = FALSE): sem() would add covariances that the graph lacks.",
             *lines,
             "",
         ]

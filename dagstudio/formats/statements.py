@@ -1,5 +1,6 @@
 """What dagitty text and DOT share: chains of nodes and groups, with attributes in brackets."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -61,6 +62,11 @@ class Statements(Transformer[Token, Any]):
         if depth > MAX_NESTING:
             raise FormatError(f"Braces are nested more than {MAX_NESTING} deep, which is the limit.")
         return Group(statements, depth)
+
+
+def blank(text: str) -> str:
+    """As much white space, so that errors keep their line and column."""
+    return re.sub(r"[^\n]", " ", text)
 
 
 def parse_statements(parser: Lark, text: str) -> Any:

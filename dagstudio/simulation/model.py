@@ -145,12 +145,11 @@ class StructuralModel:
         outcome: str,
         seed: int,
         treated: bool = False,
-        among_selected: bool = False,
         hold: Mapping[str, float] | None = None,
     ) -> float:
         """1 against 0 for a binary exposure, and per unit for another; all exposures move together."""
         units = min(TRUTH_UNITS, MAX_CELLS // 20 // len(self.order))
-        noise = self.sampled_noise(units, seed + 1) if among_selected else self.noise(units, seed + 1)
+        noise = self.noise(units, seed + 1)
         seen = self.values(noise)
         step = (
             1.0

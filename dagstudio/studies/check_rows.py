@@ -54,13 +54,16 @@ def _remedies(document: Document, test: TestResult, words: Words) -> Iterator[Ed
             yield Edit(f"Add {words.edge(edge)}", partial(edits.add_edge, edge=edge))
 
 
+def size_text(test: TestResult) -> str:
+    return f"{test.estimate:.2f} ({test.ci[0]:.2f} to {test.ci[1]:.2f})".replace("-", "−")
+
+
 def test_row(document: Document, number: int, test: TestResult, words: Words) -> Row:
     title, tone, _, _ = _FINDINGS[test.finding]
-    numbers = f"{test.estimate:.2f} ({test.ci[0]:.2f} to {test.ci[1]:.2f})".replace("-", "−")
     method = TEST_TITLES[test.test].partition(",")[0].lower()
     return Row(
         f"{number}. {words.independence([test.a], [test.b], test.given)}",
-        f"{title}: {numbers}, adjusted {p_text(test.p_adjusted)}; {method}, {test.n:,} rows. {test.note}".strip(),
+        f"{title}: {size_text(test)}, adjusted {p_text(test.p_adjusted)}; {method}, {test.n:,} rows. {test.note}".strip(),
         tone,
         Spotlight.on(test.given, ringed=[test.a, test.b], tone=tone),
         tuple(_remedies(document, test, words)) if test.p_adjusted < 0.05 else (),

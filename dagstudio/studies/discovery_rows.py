@@ -233,12 +233,7 @@ def stability_rows(document: Document, words: Words, place: int, threshold: floa
     dataset = Dataset(document)
     if not document.study.runs or not (run := document.study.runs[place]).stability:
         raise QuestionError("Run with resamples to see how often each edge and direction comes back.")
-    variable, pairs = proposals.variables_of(run, dataset.bound), dict[frozenset[str], dict[Edge, float]]()
-    for tail, kind, head, share in run.stability:
-        if tail in variable and head in variable:
-            pairs.setdefault(frozenset((tail, head)), {})[Edge.of(variable[tail], kind, variable[head])] = (
-                share
-            )
+    pairs = proposals.shares_of(run, dataset.bound)
     ranked = sorted(
         (ways for ways in pairs.values() if sum(ways.values()) >= threshold),
         key=lambda ways: -sum(ways.values()),

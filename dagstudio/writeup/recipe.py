@@ -1,10 +1,9 @@
 """What a script needs to know to repeat an estimate, in no particular language."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from dagstudio.data.cells import MISSING
+from dagstudio.data.cells import DATE_LABEL, MISSING, missing_numbers
 from dagstudio.data.formats import READERS
 from dagstudio.data.table import Column
 from dagstudio.document.study import Family, Method, Reading
@@ -49,8 +48,7 @@ class Recipe:
 
     @property
     def missing_numbers(self) -> list[float]:
-        """A file may spell the code -99 as -99.0, or hold it as a number."""
-        return [float(code) for code in self.reading.missing if re.fullmatch(r"-?\d+(\.\d+)?", code)]
+        return missing_numbers(self.reading)
 
     @property
     def terms(self) -> list[Term]:
@@ -75,7 +73,7 @@ def recipe_for(dataset: Dataset | None) -> Recipe | str:
     coded = [
         column
         for column in sample.columns.values()
-        if column.label == "days since 1970" or (column.is_text and column.kind == "ordinal")
+        if column.label == DATE_LABEL or (column.is_text and column.kind == "ordinal")
     ]
     if plan.method not in ("regression", "ipw", "aipw", "iv") or len(levels or "01") > 2 or coded:
         return "Scripts cover regression, IPW, AIPW and instruments, on numbers and categories, with a binary or numeric exposure."
@@ -84,7 +82,7 @@ def recipe_for(dataset: Dataset | None) -> Recipe | str:
 
     def term(symbol: str, column: Column, one: float | None = None, covariate: bool = False) -> Term:
         value = None if one is None else column.level_name(one) if column.is_text else one
-        factor = one is None and column.kind in ("binary", "categorical")
+        factor = one is None and column.is_factor
         squared = covariate and not factor and settings.form == "quadratic" and len(column.levels) > 2
         spellings = {label.lower() for label in column.value_labels.values()}
         caseless = column.is_text and len(spellings) == len(column.value_labels)

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from dagstudio.causal import adjustment
-from dagstudio.causal.robustness import NEAREST, Robustness
+from dagstudio.causal.robustness import Robustness
 from dagstudio.causal.strategies import adjustment_formula
 from dagstudio.causal.verdict import judge
 from dagstudio.disk import write_bytes
@@ -17,6 +17,7 @@ from dagstudio.drawing.figure import figure
 from dagstudio.drawing.plot import Plot
 from dagstudio.estimation.estimate import EstimateResult
 from dagstudio.estimation.plan import BY_ADJUSTMENT
+from dagstudio.explain.advice import scope_note
 from dagstudio.explain.identify import Report as Identification
 from dagstudio.explain.rows import Row
 from dagstudio.explain.verdict import headline
@@ -169,9 +170,7 @@ class Report(Findings):
             )
             return
         threats = Robustness(question).threats()
-        scope = f" Only the {NEAREST} variables nearest to the question were tried." * (
-            len(self.document.nodes) > NEAREST
-        )
+        scope = scope_note(self.document.graph)
         yield Paragraph(
             f"Any one of these {counted(len(threats), 'change')} would invalidate the adjustment set.{scope}"
         )
@@ -209,7 +208,7 @@ class Report(Findings):
                 (
                     f"{number}. {words.independence([t.a], [t.b], t.given)}",
                     TEST_TITLES[t.test].partition(",")[0],
-                    f"{t.estimate:.2f} ({t.ci[0]:.2f} to {t.ci[1]:.2f})".replace("-", "−"),
+                    check_rows.size_text(t),
                     p_text(t.p_adjusted),
                     f"{t.n:,}",
                 )

@@ -37,7 +37,7 @@ def remarks(session: Session, geometry: Geometry) -> list[Mark]:
         except GraphError:
             text = "?"
         marks += tag(shape.middle, text, theme.panel, theme.ink)
-    for name in binding.unbound(document, session.data.bound) if session.data.description else ():
+    for name in binding.unbound(document.graph, session.data.bound) if session.data.description else ():
         node = geometry.nodes[name]
         marks += tag(node.centre.shifted(0, node.height / 2 + 1), "no column", theme.warning, theme.paper)
     return marks

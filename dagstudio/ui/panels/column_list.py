@@ -95,6 +95,8 @@ class ColumnList(QTreeWidget):
         for place, summary in enumerate(self.summaries):
             item = self.topLevelItem(place) or QTreeWidgetItem(self)
             kind = "! check" if summary.problem else summary.kind
+            facts = (summary.name, summary.label, ", ".join(summary.levels[:12]), summary.problem)
+            tip = tooltip("\n".join(filter(None, facts)))
             for column, text in enumerate(
                 [
                     summary.name,
@@ -105,22 +107,7 @@ class ColumnList(QTreeWidget):
                 ]
             ):
                 item.setText(column, text)
-                item.setToolTip(
-                    column,
-                    tooltip(
-                        "\n".join(
-                            filter(
-                                None,
-                                [
-                                    summary.name,
-                                    summary.label,
-                                    ", ".join(summary.levels[:12]),
-                                    summary.problem,
-                                ],
-                            )
-                        )
-                    ),
-                )
+                item.setToolTip(column, tip)
             item.setTextAlignment(_MISSING, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
     def _clicked(self, item: QTreeWidgetItem, column: int) -> None:

@@ -92,7 +92,7 @@ def _status(session: Session) -> Iterator[Row | Section]:
             "Drag columns onto the canvas to make them variables.",
             actions=(Request("Add all", "columns", data.columns),),
         )
-    if lacking := binding.unbound(document, data.bound):
+    if lacking := binding.unbound(document.graph, data.bound):
         hide = partial(partial, edits.set_role, role=Role.LATENT)
         rows = (
             Row(

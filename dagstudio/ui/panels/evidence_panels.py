@@ -75,7 +75,7 @@ def _estimate_settings(session: Session, fields: Fields) -> dict[str, QWidget]:
             },
         ),
         "": fields.switch("interactions", "The effect may differ with the covariates"),
-        "Instruments": fields.names("instrument", VariablePicker(session, "The first that the graph offers")),
+        "Instruments": fields.names("instrument", VariablePicker(session, "One that the graph offers")),
         **_held_mediators(session, fields),
         "Survey weights": fields.choice("weights", columns),
         "Clusters": fields.choice("cluster", columns),
