@@ -5,8 +5,11 @@ import os
 import shutil
 import uuid
 from pathlib import Path
+from typing import NamedTuple
 
 from dagstudio.graph import FormatError
+
+StrPath = str | os.PathLike[str]
 
 
 def encoding_of(raw: bytes) -> str:
@@ -23,6 +26,40 @@ def encoding_of(raw: bytes) -> str:
         if any("utf_8" in reading.could_be_from_charset for reading in readings)
         else readings[0].encoding
     )
+
+
+class Stamp(NamedTuple):
+    """It differs once a path leads to another file, or the file has been written to."""
+
+    device: int
+    inode: int
+    size: int
+    modified: int
+    changed: int  # A copy can keep the time of modification, but not this.
+
+
+def file_stamp(path: StrPath) -> Stamp | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return Stamp(status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def same_file(first: StrPath | None, second: StrPath | None) -> bool:
+    """By whatever path, link or letter case. A file that is not there is the same as none."""
+    try:
+        return first is not None and second is not None and os.path.samefile(first, second)
+    except (OSError, ValueError):
+        return False
+
+
+def refuse_overwrite(target: StrPath, source: StrPath | None, what: str) -> None:
+    """`what` tells the user what `source` is, as in “the linked data file”."""
+    if same_file(target, source):
+        raise FormatError(
+            f"“{Path(target).name}” is {what}, which is never written over. Choose another name."
+        )
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from dagstudio.api.data import load
+from dagstudio.disk import refuse_overwrite
 from dagstudio.document import Document
 from dagstudio.explain.words import SCRIPTS
+from dagstudio.formats.files import spare_linked_data
 from dagstudio.graph import FormatError
 from dagstudio.studies.dataset import Dataset
 from dagstudio.writeup import python_code, r_code
@@ -22,7 +24,10 @@ def _dataset(model: Document, data: Any, reading: dict[str, Any]) -> Dataset | N
 
 def report(model: Document, path: str | os.PathLike[str], data: Any = None, **reading: Any) -> None:
     """HTML or PDF, by the extension. Without `data`, it uses the data that the model is linked to, if any."""
-    write_report(model, _dataset(model, data, reading), Path(path))
+    spare_linked_data(model, Path(path))
+    dataset = _dataset(model, data, reading)
+    refuse_overwrite(path, dataset.table.path if dataset else None, "the data file")
+    write_report(model, dataset, Path(path))
 
 
 def code(model: Document, package: str, data: Any = None, **reading: Any) -> str:

@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from dagstudio import __version__
+from dagstudio.disk import refuse_overwrite
 from dagstudio.graph import DagStudioError
 
 # Each is a module with `configure(parser)` and `run(options)`, imported only when it is named.
@@ -43,12 +44,22 @@ def main() -> int:
         return 130
 
 
+def _spare_inputs(options: argparse.Namespace) -> None:
+    """Every command calls its files `model`, `data` and `output`, so that this check comes before any work."""
+    output = getattr(options, "output", None)
+    if output is not None and output != "-":
+        refuse_overwrite(output, getattr(options, "model", None), "the model that this command reads")
+        refuse_overwrite(output, getattr(options, "data", None), "the data file that this command reads")
+
+
 def _run(arguments: list[str]) -> int:
     if arguments and (name := arguments[0]) in COMMANDS:
         command = import_module(f"dagstudio.cli.{name}")
         parser = argparse.ArgumentParser(f"dagstudio {name}", description=COMMANDS[name].capitalize() + ".")
         command.configure(parser)
-        command.run(parser.parse_intermixed_args(arguments[1:]))
+        options = parser.parse_intermixed_args(arguments[1:])
+        _spare_inputs(options)
+        command.run(options)
         return 0
     parser = argparse.ArgumentParser(
         "dagstudio",

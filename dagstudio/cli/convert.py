@@ -17,8 +17,8 @@ from dagstudio.formats.files import restyled
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("source", metavar="IN")
-    parser.add_argument("target", metavar="OUT", help="a file, or - for standard output")
+    parser.add_argument("model", metavar="IN")
+    parser.add_argument("output", metavar="OUT", help="a file, or - for standard output")
     parser.add_argument(
         "--to", metavar="FORMAT", help=f"one of {', '.join(formats.FORMATS)}; by default OUT's extension"
     )
@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    document = formats.read(options.source)
+    document = formats.read(options.model)
     if options.view:
         document = view(document, options.view)
     if options.layout:
@@ -44,7 +44,7 @@ def run(options: Namespace) -> None:
     look = {
         key: value for key in FigureSettings.__struct_fields__ if (value := getattr(options, key)) is not None
     }
-    save(restyled(document, look), options.target, options.to)
+    save(restyled(document, look), options.output, options.to)
 
 
 def save(document: Document, target: str, to: str | None = None) -> None:

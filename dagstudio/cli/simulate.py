@@ -9,6 +9,7 @@ from dagstudio.api.data import simulate
 from dagstudio.cli.data_options import assignments
 from dagstudio.cli.options import add_json, print_json
 from dagstudio.data.writing import as_text, write_frame
+from dagstudio.formats.files import spare_linked_data
 from dagstudio.graph import DataError
 
 
@@ -34,8 +35,10 @@ def run(options: Namespace) -> None:
             do[name] = float(value)
         except ValueError:
             raise DataError(f"“{name}” cannot be set to “{value}”, which is not a number.") from None
-    frame = simulate(formats.read(options.model), options.rows, options.seed, do)
+    model = formats.read(options.model)
+    frame = simulate(model, options.rows, options.seed, do)
     if options.output != "-":
+        spare_linked_data(model, Path(options.output))
         write_frame(frame, Path(options.output))
     if options.json:
         print_json({"rows": len(frame), "columns": list(frame.columns)})

@@ -1,11 +1,15 @@
 """Repeating work on resampled data. Each draw has its own seed, so the number of cores changes nothing."""
 
 import multiprocessing
+import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import chain
+from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 import numpy as np
@@ -32,6 +36,21 @@ def _attempts(draw: Draw[Result], seed: int, numbers: range) -> list[Result | Da
     return results
 
 
+@cache
+def _lifeline() -> tuple[Connection, Connection]:
+    """A pipe on which nothing is sent. It closes when this process ends, even if it is killed."""
+    return multiprocessing.Pipe(duplex=False)
+
+
+def _leave_when_closed(lifeline: Connection) -> None:
+    def wait() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(0)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
 @contextmanager
 def _pool(scheduler: str | None) -> Iterator[Any]:
     import joblib
@@ -39,7 +58,7 @@ def _pool(scheduler: str | None) -> Iterator[Any]:
     if scheduler is None:
         # joblib's own processes need a Python to start, which the bundle does not have.
         backend = multiprocessing.get_context("spawn") if hasattr(sys, "frozen") else "loky"
-        with joblib.Parallel(-1, backend) as pool:
+        with joblib.Parallel(-1, backend, initializer=_leave_when_closed, initargs=_lifeline()[:1]) as pool:
             yield pool
         return
     try:

@@ -1,6 +1,6 @@
 """Undo and redo: a list of snapshots, which share all that did not change."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from dagstudio.document.model import Document
@@ -37,6 +37,12 @@ class History:
         else:
             self._at += 1
             self._steps[self._at :] = [_Step(document, label, gesture)]
+
+    def insert(self, change: Callable[[Document], Document], label: str) -> None:
+        """A step that the user did not take just now, so what they could redo they still can."""
+        later = [step._replace(document=change(step.document)) for step in self._steps[self._at + 1 :]]
+        self._steps[self._at + 1 :] = [_Step(change(self.document), label), *later]
+        self._at += 1
 
     def amend(self, document: Document) -> None:
         self._steps[self._at] = self._steps[self._at]._replace(document=document)

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from pathlib import Path, PureWindowsPath
 
-from dagstudio.disk import encoding_of, write_bytes
+from dagstudio.disk import encoding_of, refuse_overwrite, write_bytes
 from dagstudio.document import Document, edits
 from dagstudio.document.study import FigureSettings, overridden, revised
 from dagstudio.drawing.chart import chart
@@ -16,11 +16,16 @@ from dagstudio.formats.table import NATIVE, Format, format_for, format_of_text
 from dagstudio.graph import FormatError, GraphError
 
 MAX_BYTES = 30_000_000
+MAX_NATIVE_BYTES = 500_000_000  # Our own files hold notes, routes and results as well, and are quick to read.
+
+
+def _size_limit(beginning: str) -> int:
+    return MAX_NATIVE_BYTES if NATIVE.recognises(beginning) else MAX_BYTES
 
 
 def parse(text: str, path: Path | None = None) -> Document:
-    if len(text) > MAX_BYTES:
-        raise FormatError(f"The model is larger than {MAX_BYTES // 10**6} MB, which is the limit.")
+    if len(text) > (limit := _size_limit(text[:100])):
+        raise FormatError(f"The model is larger than {limit // 10**6} MB, which is the limit.")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     entry = format_of_text(text, path)
     try:  # A Mac writes é as e and an accent, which would make two variables of one name.
@@ -36,11 +41,10 @@ def read(path: str | os.PathLike[str]) -> Document:
     path = Path(path)
     try:
         with path.open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
-        if len(raw) > MAX_BYTES:
-            raise FormatError(
-                f"The file is larger than {MAX_BYTES // 10**6} MB, which is the limit for a model."
-            )
+            limit = _size_limit(file.peek(100)[:100].decode("latin-1"))
+            raw = file.read(limit + 1)
+        if len(raw) > limit:
+            raise FormatError(f"The file is larger than {limit // 10**6} MB, which is the limit for a model.")
         return _relinked(parse(raw.decode(encoding_of(raw)), path), path.parent, absolute=True)
     except OSError as error:
         raise FormatError(f"{error.strerror}.", source=str(path)) from None
@@ -80,8 +84,20 @@ def write(
     """
     document = restyled(document, look)
     entry = format_for(Path(path), to)
-    write_bytes(Path(path), render(_relinked(document, Path(path).parent, absolute=False), entry))
+    spare_linked_data(document, Path(path))
+    content = render(_relinked(document, Path(path).parent, absolute=False), entry)
+    limit = MAX_NATIVE_BYTES if entry is NATIVE else MAX_BYTES
+    if len(content) > limit and not entry.picture:
+        raise FormatError(
+            f"As {entry.title}, the model would take more than {limit // 10**6} MB, and could not be opened again."
+        )
+    write_bytes(Path(path), content)
     return entry.losses(document)
+
+
+def spare_linked_data(document: Document, target: Path) -> None:
+    link = document.study.data
+    refuse_overwrite(target, link.path if link else None, "the linked data file")
 
 
 def _relinked(document: Document, folder: Path, absolute: bool) -> Document:

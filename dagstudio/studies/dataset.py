@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from dagstudio.checks.check import CheckResult, check
 from dagstudio.data.summary import Description
 from dagstudio.data.table import Column, Table
+from dagstudio.disk import file_stamp
 from dagstudio.document import Document, binding
 from dagstudio.document.study import DataLink, EstimateSettings, Reading, Simulation, TestName, revised
 from dagstudio.estimation.estimate import Estimation
@@ -53,10 +54,7 @@ def table_of(source: DataLink | Simulation | None) -> Table:
         )
     if isinstance(source, Simulation):
         return _with_kinds(_simulated(source.model, source.rows, source.seed), source.kinds)
-    status = Path(source.path).stat() if Path(source.path).is_file() else None
-    return _with_kinds(
-        _file(source.path, status and (status.st_mtime_ns, status.st_size), source.reading), source.kinds
-    )
+    return _with_kinds(_file(source.path, file_stamp(source.path), source.reading), source.kinds)
 
 
 def describe(source: DataLink | Simulation) -> Description:

@@ -81,13 +81,16 @@ def open_windows(path: Path | None) -> list[MainWindow]:
     windows = []
     for slot in recovery.abandoned():
         try:
-            document, origin = slot.read()
+            work = slot.read()
         except (DagStudioError, OSError):
             continue  # Perhaps from a newer version, which can still recover it.
         windows.append(window := MainWindow())
         window.autosave.slot = slot
-        window.session.load(document, origin, modified=True)
+        window.session.load(work.document, work.origin, modified=True)
         window.show()
+        if work.typing is not None:
+            window.docks["Model text"].show()
+            window.model_text.restore(work.typing)
         window.session.notified.emit(
             "This is unsaved work, recovered from a window that did not close properly."
         )

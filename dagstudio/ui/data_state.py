@@ -4,9 +4,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from dagstudio.data.summary import Description
+from dagstudio.disk import Stamp, file_stamp
 from dagstudio.document import Document, binding, edits
 from dagstudio.document.study import DataLink, Simulation, revised
 from dagstudio.formats import FORMATS
@@ -28,9 +29,11 @@ class DataState(QObject):
         self.loading = False
         self.revision = 0  # counts the times that the file changed on disk
         self._bound: tuple[object, dict[str, str]] = (None, {})
-        self._watcher, self._settle = QFileSystemWatcher(self), QTimer(self, singleShot=True, interval=500)
-        self._watcher.fileChanged.connect(self._settle.start)
-        self._settle.timeout.connect(self.reload)
+        self._read_stamp: Stamp | None = None
+        self._last_stamp: Stamp | None = None
+        # A watcher would follow the old file when a folder is replaced or a link is retargeted.
+        self._poll = QTimer(self, interval=300)
+        self._poll.timeout.connect(self._reload_if_changed)
         session.changed.connect(self._follow)
 
     @property
@@ -101,14 +104,22 @@ class DataState(QObject):
             )
             self.changed.emit() if same_table or source == before else self.reload()
 
+    def _stamp(self) -> Stamp | None:
+        return file_stamp(self.source.path) if isinstance(self.source, DataLink) else None
+
+    def _reload_if_changed(self) -> None:
+        stamp = self._stamp()
+        settled = stamp == self._last_stamp  # or else it is still being written
+        self._last_stamp = stamp
+        if settled and stamp != self._read_stamp:
+            self.reload()
+
     def reload(self) -> None:
         source, worker = self.source, self._session.data_worker
         self.revision += 1
         self.error, self.loading = None, source is not None
-        if watched := self._watcher.files():
-            self._watcher.removePaths(watched)
-        if isinstance(source, DataLink) and Path(source.path).is_file():
-            self._watcher.addPath(source.path)
+        self._read_stamp = self._last_stamp = self._stamp()
+        self._poll.start() if isinstance(source, DataLink) else self._poll.stop()
         if source is None:
             self.description = None
             worker.cancel(self)

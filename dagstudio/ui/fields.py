@@ -77,8 +77,10 @@ class Fields:
         box.valueChanged.connect(lambda value: self.set(key, value))
 
         def follow() -> None:
-            with QSignalBlocker(box):
-                box.setValue(min(self.get(key), high))
+            value = min(self.get(key), high)
+            if value != box.value():  # Setting it again would wipe out a number that is half typed.
+                with QSignalBlocker(box):
+                    box.setValue(value)
 
         self.following(follow)
         return box

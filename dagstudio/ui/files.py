@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from dagstudio import formats
 from dagstudio.data.formats import DATA_FORMATS, READERS
+from dagstudio.disk import file_stamp, refuse_overwrite
 from dagstudio.document import Document
 from dagstudio.explain.rows import Request
 from dagstudio.explain.words import joined
-from dagstudio.formats.files import read_placed
+from dagstudio.formats.files import read_placed, spare_linked_data
 from dagstudio.formats.table import NATIVE, Format, by_extension
 from dagstudio.graph import DagStudioError
-from dagstudio.ui.session import Session
+from dagstudio.ui.session import Origin, Session, open_sessions
 from dagstudio.ui.waiting import Cancelled, wait_for
 from dagstudio.ui.widgets import ask, mnemonic_free
 
@@ -34,18 +35,23 @@ def file_filter(entry: Format) -> str:
     return f"{entry.title} ({' '.join('*' + extension for extension in entry.extensions)})"
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
-    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
+def _version(path: Path) -> tuple[int, int] | None:
+    """Not the whole stamp, which a backup or a change of permissions alters too."""
+    stamp = file_stamp(path)
+    return (stamp.modified, stamp.size) if stamp else None
 
 
 def heavy(parent: QWidget, session: Session, work: Callable[[], Document], large: bool) -> Document:
     return wait_for(parent, session.worker, "Arranging the diagram…", work) if large else work()
 
 
-def choose_file(parent: QWidget, title: str, filters: Iterable[str], suggestion: str = "") -> Path | None:
+def choose_file(
+    parent: QWidget, title: str, filters: Iterable[str], suggestion: str = "", beside: Path | None = None
+) -> Path | None:
     """With a suggested name, a file to write. Its extension follows the chosen filter."""
     settings = QSettings()
-    dialog = QFileDialog(parent, title, str(settings.value("folder", str(Path.home()))))
+    folder = beside.parent if beside else settings.value("folder", str(Path.home()))
+    dialog = QFileDialog(parent, title, str(folder))
     dialog.setNameFilters(list(filters))
 
     def follow(chosen: str) -> None:
@@ -68,8 +74,6 @@ def choose_file(parent: QWidget, title: str, filters: Iterable[str], suggestion:
 class Files:
     def __init__(self, window: QWidget, session: Session) -> None:
         self._window, self._session = window, session
-        self._stamp: tuple[int, int] | None = None
-        self._ours = False  # Saving would lose nothing of the file's own, such as a typed comment.
 
     @property
     def name(self) -> str:
@@ -83,7 +87,7 @@ class Files:
     def may_replace(self) -> bool:
         """Asks about unsaved changes."""
         self.finish_typing()
-        if self._session.unapplied_text and not ask(
+        if self._session.unapplied_text is not None and not ask(
             self._window, "The model text holds typing that is not in the diagram yet.", "Discard the typing"
         ):
             return False
@@ -125,16 +129,17 @@ class Files:
         if self.may_replace():
             if path == self._session.path:  # It may have been saved just now.
                 document = formats.read(path)
-            self._session.load(document, None if as_example else path.absolute())
-            self._ours, self._stamp = by_extension(path) is NATIVE, _stamp(path)
+            origin = Origin(str(path.absolute()), by_extension(path) is NATIVE, _version(path))
+            self._session.load(document, None if as_example else origin)
             if not as_example:
                 self._remember(path)
 
     def save(self) -> bool:
-        path = self._session.path
-        if path is None or not self._ours:
+        origin = self._session.origin
+        if origin is None or not origin.ours:
             return self.save_as()
-        if _stamp(path) not in (self._stamp, None):
+        path = Path(origin.path)
+        if _version(path) not in (origin.version, None):
             answer = ask(
                 self._window, f"“{path.name}” has been changed outside this window.", "Save as…", "Overwrite"
             )
@@ -144,13 +149,13 @@ class Files:
 
     def save_as(self) -> bool:
         filters = [file_filter(entry) for entry in formats.FORMATS.values() if entry.signature]
-        path = choose_file(self._window, "Save as", filters, self.stem)
+        path = choose_file(self._window, "Save as", filters, self.stem, self._session.path)
         return path is not None and self._save_to(path)
 
     def _save_to(self, path: Path) -> bool:
         self.finish_typing()
         entry = by_extension(path)
-        if self.protects(path):
+        if self.protects(path, saving=True):
             return False
         if entry is None or entry.signature is None:
             ask(
@@ -164,20 +169,25 @@ class Files:
                 return False
         if not self._write(self._session.document, path):
             return False
-        self._ours, self._stamp = True, _stamp(path)
-        self._session.mark_saved(path)
+        self._session.mark_saved(Origin(str(path), True, _version(path)))
         self._remember(path)
         return True
 
-    def protects(self, path: Path) -> bool:
-        """Whether writing there must be refused, which it then explains."""
-        link = self._session.document.study.data
-        if refused := bool(link and path.exists() and Path(link.path).exists() and path.samefile(link.path)):
-            ask(
-                self._window,
-                f"“{path.name}” is the linked data file, which is never written to. Choose another name.",
-            )
-        return refused
+    def protects(self, path: Path, saving: bool = False) -> bool:
+        """Whether writing there must be refused, which it then explains. Only saving replaces our own file."""
+        try:
+            for session in open_sessions():
+                spare_linked_data(session.document, path)
+                if (origin := session.origin) is None:
+                    continue
+                if not origin.ours:
+                    refuse_overwrite(path, origin.path, "the file that an open diagram came from")
+                elif not (saving and session is self._session):
+                    refuse_overwrite(path, origin.path, "an open document")
+        except DagStudioError as refusal:
+            ask(self._window, str(refusal))
+            return True
+        return False
 
     def choose_data(self, relink: bool = False) -> None:
         filters = [

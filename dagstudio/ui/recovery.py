@@ -1,49 +1,61 @@
 """Autosave. Each window keeps a copy of unsaved work, under a lock that dies with its process."""
 
 import contextlib
+import json
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+import msgspec
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
 from dagstudio import formats
 from dagstudio.disk import write_bytes
 from dagstudio.document import Document
 from dagstudio.graph import DagStudioError
-from dagstudio.ui.session import Session
+from dagstudio.ui.session import Origin, Session
 
 
 def data_folder() -> Path:
     return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
 
 
+class Work(NamedTuple):
+    document: Document
+    origin: Origin | None = None
+    typing: str | None = None  # model text that is not in the document
+
+
 class Slot:
-    """One copy: the document, the path that it came from, and the lock."""
+    """One copy: the document, what else the window knew of it, and the lock."""
 
     def __init__(self, file: Path | None = None) -> None:
         self.file = file or data_folder() / "recovery" / f"{uuid.uuid4().hex}.dagstudio"
-        self._origin = self.file.with_suffix(".origin")
+        self._context = self.file.with_suffix(".json")
         self._lock = QLockFile(str(self.file.with_suffix(".lock")))
         self._lock.setStaleLockTime(0)  # A window may be open for weeks; only a dead owner frees it.
 
     def claim(self) -> bool:
         return self._lock.isLocked() or self._lock.tryLock(0)
 
-    def read(self) -> tuple[Document, Path | None]:
-        origin = self._origin.read_text("utf-8", "surrogateescape") if self._origin.exists() else ""
-        return formats.read(self.file), Path(origin) if origin else None
+    def read(self) -> Work:
+        document = formats.read(self.file)
+        if not self._context.exists():
+            return Work(document)
+        origin, typing = json.loads(self._context.read_text("ascii"))
+        return Work(document, msgspec.convert(origin, Origin | None), typing)
 
-    def write(self, document: Document, origin: Path | None) -> None:
+    def write(self, work: Work) -> None:
         self.file.parent.mkdir(0o700, parents=True, exist_ok=True)
         self.claim()
-        write_bytes(self._origin, str(origin or "").encode("utf-8", "surrogateescape"))
-        formats.write(document, self.file)
+        write_bytes(self._context, json.dumps([work.origin, work.typing]).encode())
+        formats.write(work.document, self.file)
 
     def discard(self) -> None:
         with contextlib.suppress(OSError):
             self.file.unlink(missing_ok=True)
-            self._origin.unlink(missing_ok=True)
+            self._context.unlink(missing_ok=True)
         self._lock.unlock()
 
 
@@ -62,6 +74,7 @@ class Autosave(QObject):
         self._timer = QTimer(self, singleShot=True, interval=1000)
         self._timer.timeout.connect(self.flush)
         session.changed.connect(self._schedule)
+        session.typed.connect(self._schedule)
         session.saved.connect(self.flush)
         session.loaded.connect(self.flush)
 
@@ -71,11 +84,12 @@ class Autosave(QObject):
 
     def flush(self) -> None:
         self._timer.stop()
-        if not self._session.modified:
+        session = self._session
+        if not session.modified and session.unapplied_text is None:
             self.slot.discard()
             return
         try:
-            self.slot.write(self._session.document, self._session.path)
+            self.slot.write(Work(session.document, session.origin, session.unapplied_text))
             self._warned = False
         except (DagStudioError, OSError) as error:
             if not self._warned:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QApplication
 
 from dagstudio.document import Document, edits
 from dagstudio.document.binding import COLUMN
@@ -18,8 +20,18 @@ from dagstudio.jobs.worker import Worker
 from dagstudio.ui.data_state import DataState
 
 
+class Origin(NamedTuple):
+    """The file that a document was opened from, or last saved to."""
+
+    path: str
+    ours: bool  # Saving over it would lose nothing of the file's own, such as a typed comment.
+    version: tuple[int, int] | None  # its time and size then
+
+
 class Session(QObject):
     changed = Signal()  # the document, or the view shown in its place
+    interrupted = Signal()  # The change is the user's own, so a drag or a half-typed name is over.
+    typed = Signal()  # `unapplied_text`
     loaded = Signal()  # another document altogether
     saved = Signal()
     selection_changed = Signal()
@@ -32,7 +44,7 @@ class Session(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.history = History(Document())
-        self.path: Path | None = None
+        self.origin: Origin | None = None
         self.nodes: frozenset[str] = frozenset()
         self.edges: frozenset[Edge] = frozenset()
         self.hovered: str | None = None
@@ -41,7 +53,7 @@ class Session(QObject):
         self.coefficients = False
         self.view: Show | None = None
         self.theme = LIGHT
-        self.unapplied_text = False  # The model text holds typing that is not in the document.
+        self.unapplied_text: str | None = None  # model text that has been typed, and is not in the document
         self.shown = self.document  # what the canvas draws
         self.words = Words()
         self.live: Live = live(self.document.graph, self.words)
@@ -69,6 +81,10 @@ class Session(QObject):
         return self.history.document
 
     @property
+    def path(self) -> Path | None:
+        return Path(self.origin.path) if self.origin else None
+
+    @property
     def modified(self) -> bool:
         return self.document is not self._saved
 
@@ -77,16 +93,19 @@ class Session(QObject):
         """What a key acts on: the node under the pointer, unless it is part of the selection."""
         return self.nodes if self.hovered is None or self.hovered in self.nodes else frozenset([self.hovered])
 
-    def load(self, document: Document, path: Path | None = None, modified: bool = False) -> None:
-        self.history, self.path = History(placed(document)), path
+    def load(self, document: Document, origin: Origin | None = None, modified: bool = False) -> None:
+        self.history = History(placed(document))
+        self.origin = origin
+        self.unapplied_text = None
         self._saved = None if modified else self.document
         self.nodes, self.edges = frozenset(), frozenset()
         self.show(None)
         self.selection_changed.emit()
         self.loaded.emit()
 
-    def mark_saved(self, path: Path) -> None:
-        self._saved, self.path = self.document, path
+    def mark_saved(self, origin: Origin) -> None:
+        self._saved = self.document
+        self.origin = origin
         self.saved.emit()
 
     def edit(self, label: str, change: Callable[[Document], Document], gesture: Hashable = None) -> bool:
@@ -101,12 +120,25 @@ class Session(QObject):
             self.show(None)
         return True
 
+    def receive(self, label: str, change: Callable[[Document], Document]) -> None:
+        """A result from the background. It is a step of undo, and disturbs nothing that the user is doing."""
+        try:
+            self.history.insert(lambda document: placed(change(document)), label)
+        except DagStudioError as error:
+            self.notified.emit(str(error))
+        else:
+            self._refresh(self.view)
+
+    def note_typing(self, text: str | None) -> None:
+        self.unapplied_text = text
+        self.typed.emit()
+
     def amend(self, change: Callable[[Document], Document]) -> None:
         """Completes the current step with something that took time to find out. It is no edit of the user's."""
         was_saved = not self.modified
         self.history.amend(change(self.document))
         self._saved = self.document if was_saved else self._saved
-        self.show(self.view)
+        self._refresh(self.view)
 
     def rename(self, old: str, new: str, gesture: Hashable = None) -> bool:
         """A variable keeps its column, unless it is only now being named, as part of `gesture`."""
@@ -126,6 +158,10 @@ class Session(QObject):
 
     def show(self, view: Show | None) -> None:
         """Puts a view on the canvas, or the document itself."""
+        self.interrupted.emit()
+        self._refresh(view)
+
+    def _refresh(self, view: Show | None) -> None:
         document = self.document
         self.view, self.shown = view, edits.with_graph(document, view.graph) if view else document
         self.words = Words(document.labels)
@@ -172,3 +208,9 @@ class Session(QObject):
             self.requested.emit(action)
             if isinstance(action, Copy):
                 self.notified.emit("Copied.")
+
+
+def open_sessions() -> list[Session]:
+    """One for each window that is open."""
+    sessions = (window.findChild(Session) for window in QApplication.topLevelWidgets() if window.isVisible())
+    return [session for session in sessions if session]

@@ -143,6 +143,8 @@ class MainWindow(QMainWindow):
             QGuiApplication.clipboard().setText(request.text)
         elif request.kind == "command":
             self.menus.run(request.value)
+        elif request.kind == "reveal":
+            self.canvas.fit_unless_busy()
         elif request.kind == "plot":
             self.exports.plot(request.value)
         elif request.kind == "columns":

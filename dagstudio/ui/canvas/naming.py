@@ -27,7 +27,7 @@ class NameEditor(QLineEdit):
         self.setAccessibleName("Variable name")
         self._canvas, self._session = canvas, canvas.session
         self._accept: Callable[[str], bool] | None = None
-        self._session.changed.connect(self.dismiss)
+        self._session.interrupted.connect(self.dismiss)
         self.hide()
 
     def add(self, point: Point, role: Role | None = None, link: tuple[str, Kind] | None = None) -> None:

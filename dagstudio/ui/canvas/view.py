@@ -78,6 +78,7 @@ class Canvas(Viewport):
         self._pointer: QPointF | None = None
         self._hover: object = None
         self._space = False
+        session.interrupted.connect(self._end_gesture)
         session.changed.connect(self._document_changed)
         session.loaded.connect(self.fit)
         session.loaded.connect(self.setFocus)
@@ -86,6 +87,11 @@ class Canvas(Viewport):
 
     def fit(self) -> None:
         self.fit_to(self.diagram.bounds())
+
+    def fit_unless_busy(self) -> None:
+        """The diagram must not move from under a drag, or from under a name that is being typed."""
+        if self._gesture is None and self.naming.isHidden():
+            self.fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -125,9 +131,9 @@ class Canvas(Viewport):
         return self.middle if self._pointer is None else self.point_at(self._pointer)
 
     def _document_changed(self) -> None:
-        self._end_gesture()
         self._hover = None
-        self._show_hover(self._pointer)
+        if self._gesture is None:
+            self._show_hover(self._pointer)
 
     def _end_gesture(self) -> Gesture | None:
         gesture, self._gesture = self._gesture, None

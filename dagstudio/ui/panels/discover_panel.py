@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSlider
 
-from dagstudio.document import Document, Point, arrange, edits, proposals
+from dagstudio.document import Document, Point, arrange, binding, edits, proposals
 from dagstudio.document.study import ALGORITHMS, DiscoverySettings, Run, revised
 from dagstudio.drawing.layout import layered
 from dagstudio.explain.rows import Request
@@ -172,8 +172,10 @@ class DiscoverPanel(LivePanel):
 
         def keep(document: Document) -> Document:
             searched = dict.fromkeys(name for run in runs for name in run.nodes)
-            result = proposals.with_variables(document, searched, session.data.bound)
-            if not before:  # On an empty canvas, the proposed edges can arrange the variables.
+            result = proposals.with_variables(
+                document, searched, binding.bind(document, session.data.columns)
+            )
+            if not document.nodes:  # On an empty canvas, the proposed edges can arrange the variables.
                 arranged = layered(Document.of(proposals.graph_of(runs[0])))
                 result = arrange.place(
                     result,
@@ -186,11 +188,11 @@ class DiscoverPanel(LivePanel):
             return edits.update_study(result, runs=(*document.study.runs, *runs))
 
         self.running.hide()
-        session.edit("Run discovery", keep)
+        session.receive("Run discovery", keep)
         self._runs.display(len(session.document.study.runs) - 1)
         self._follow()
         if len(session.document.nodes) > before:
-            session.perform(Request("", "command", "fit"))
+            session.perform(Request("", "reveal"))
 
     def _open_run(self, place: int) -> None:
         self._runs.display(place)

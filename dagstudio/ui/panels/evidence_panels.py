@@ -29,12 +29,14 @@ def _held_mediators(session: Session, fields: Fields) -> dict[str, QWidget]:
     picker = VariablePicker(session)
 
     def apply() -> None:
+        value.setModified(False)
         fields.set("hold", tuple((name, value.text().strip()) for name in picker.names))
 
     def follow() -> None:
         held = dict(fields.get("hold"))
         picker.display(held)
-        value.setText(next(iter(held.values()), value.text()))
+        if not value.isModified():
+            value.setText(next(iter(held.values()), value.text()))
 
     picker.picked.connect(apply)
     value.editingFinished.connect(apply)

@@ -7,7 +7,6 @@ from PySide6.QtGui import QColor, QFontDatabase, QShowEvent, QTextCursor, QTextF
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit, QWidget
 
 from dagstudio import formats
-from dagstudio.document import Document
 from dagstudio.drawing.theme import mix
 from dagstudio.graph import FormatError
 from dagstudio.ui.session import Session
@@ -18,7 +17,7 @@ class ModelText(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._shown: Document | None = None  # the document that the text stands for
+        self._basis: str | None = None  # how we would write the diagram that the text stands for
         self._gesture = object()
         self.editor = named(QPlainTextEdit(tabChangesFocus=True), "Model text")
         self.editor.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -40,36 +39,47 @@ class ModelText(QWidget):
         self._later.timeout.connect(self._follow)
         self.editor.textChanged.connect(self._note_typing)
         self.editor.installEventFilter(self)
-        session.changed.connect(self._later.start)
+        session.interrupted.connect(self._later.start)
+        session.changed.connect(self._follow_unless_in_use)
         session.loaded.connect(self._forget)
 
+    def restore(self, typing: str) -> None:
+        """Typing that was recovered. It waits for the user, as it did when it was cut short."""
+        self._rewrite()
+        self.editor.setPlainText(typing)
+
     def _note_typing(self) -> None:
-        self._session.unapplied_text = True
+        self._session.note_typing(self.editor.toPlainText())
         self._pause.start()
 
     def _forget(self) -> None:
-        self._session.unapplied_text = False
+        self._basis = None
+
+    def _written(self) -> str:
+        return str(formats.FORMATS["dagitty"].module.write(self._session.document))
+
+    def _follow_unless_in_use(self) -> None:
+        if not self.editor.hasFocus():
+            self._later.start()
 
     def _follow(self) -> None:
         """Typing that has an error stays, even as the canvas changes: it is the user's work too."""
-        if (
-            self.isVisible()
-            and not self._session.unapplied_text
-            and self._shown is not self._session.document
-        ):
+        if self.isVisible() and self._session.unapplied_text is None and self._basis != self._written():
             self._rewrite()
 
     def _rewrite(self) -> None:
-        self._shown, self._session.unapplied_text, self._gesture = self._session.document, False, object()
+        self._basis = self._written()
+        self._gesture = object()
+        self._session.note_typing(None)
         scrolled = self.editor.verticalScrollBar().value()
         with QSignalBlocker(self.editor):
-            self.editor.setPlainText(formats.FORMATS["dagitty"].module.write(self._shown))
+            self.editor.setPlainText(self._basis)
         self.editor.verticalScrollBar().setValue(scrolled)
         self._mark(None)
 
     def apply(self, insist: bool = False) -> None:
         self._pause.stop()
-        if not self._session.unapplied_text:
+        if self._session.unapplied_text is None:
             return
         try:
             document = formats.FORMATS["dagitty"].module.revise(
@@ -78,7 +88,7 @@ class ModelText(QWidget):
         except FormatError as error:
             self._mark(error)
             return
-        if self._shown is not self._session.document and not insist:
+        if self._basis != self._written() and not insist:
             self._mark(
                 FormatError(
                     "The diagram has changed since this text was written. Using it undoes those changes."
@@ -87,7 +97,8 @@ class ModelText(QWidget):
             self._insist.show()
             return
         self._session.edit("Edit model text", lambda _: document, self._gesture)
-        self._shown, self._session.unapplied_text = self._session.document, False
+        self._basis = self._written()
+        self._session.note_typing(None)
         self._mark(None)
 
     def _mark(self, error: FormatError | None) -> None:
@@ -110,6 +121,7 @@ class ModelText(QWidget):
     def eventFilter(self, watched: object, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
             self.apply()
+            self._later.start()
         return False
 
     def showEvent(self, event: QShowEvent) -> None:
