@@ -4,8 +4,10 @@ import math
 import os
 import shutil
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from dagstudio.graph import FormatError
 
@@ -63,6 +65,12 @@ def refuse_overwrite(target: StrPath, source: StrPath | None, what: str) -> None
 
 
 def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
     """The file holds either all of the new content or all of the old, whatever happens."""
     target = path.resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
@@ -70,7 +78,7 @@ def write_bytes(path: Path, content: bytes) -> None:
         if target.exists():
             target.open("ab").close()  # Replacing would get round a file's write protection.
         with draft.open("xb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         if target.exists():

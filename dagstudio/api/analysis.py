@@ -130,7 +130,7 @@ class Analysis:
 
     @cached_property
     def _verdict(self) -> Verdict:
-        return judge(self.question)
+        return judge(self.question, self._pins)
 
     @cached_property
     def _colouring(self) -> Colouring | None:
@@ -351,4 +351,9 @@ def analyze(
 ) -> Analysis:
     """`include` and `exclude` pin variables in or out of the sets; `given` asks for a conditional effect."""
     graph = with_roles(model, exposure, outcome, adjust)
-    return Analysis(graph, limit, names_in(include), names_in(exclude), names_in(given))
+    wanted = {"in": names_in(include), "out": names_in(exclude)}
+    if isinstance(model, Document):  # A pin that is given overrules the saved one of the same variable.
+        overruled = {*wanted["in"], *wanted["out"]}
+        for side, names in wanted.items():
+            names += [name for name in model.pinned(side) if name not in overruled]
+    return Analysis(graph, limit, wanted["in"], wanted["out"], names_in(given))

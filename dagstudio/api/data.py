@@ -33,7 +33,9 @@ def load(
     is_path = isinstance(data, str | os.PathLike)
     own = link if link and (data is None or (is_path and os.path.abspath(data) == link.path)) else None
     missing = tuple(map(str, names_in(options.pop("missing", None)))) or None
+    missing_in, real_in = (_column_codes(key, options.pop(key, None)) for key in ("missing_in", "real_in"))
     reading = overridden(own.reading if own else Reading(), options | {"missing": missing})
+    reading = reading.settling(missing_in, real_in)
     if data is None and model and not (own and not model.study.simulation):
         table = table_of(model.study.simulation)
     elif own or is_path:
@@ -53,12 +55,21 @@ def load(
         table = from_frame(data, reading)
     else:
         raise DataError("The data must be a pandas data frame or the path of a file.")
+    for name, _ in (*missing_in, *real_in):
+        table.find(name)  # A misspelt column would leave its codes in.
     return table.with_kinds(
         [
             *((name, "categorical") for name in names_in(categorical)),
             *((name, "continuous") for name in names_in(continuous)),
         ]
     )  # type: ignore[list-item,unused-ignore]
+
+
+def _column_codes(option: str, pairs: Any) -> list[tuple[str, str]]:
+    pairs = list(pairs or ())
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+        raise DataError(f"{option} must be a list of pairs of a column and a code, such as [('age', 99)].")
+    return [(str(column), str(code)) for column, code in pairs]
 
 
 def _reading(options: dict[str, Any]) -> dict[str, Any]:
@@ -74,8 +85,12 @@ def simulate(model: Document, rows: int = 1000, seed: int = 1, do: Mapping[str, 
     """A pandas data frame."""
     from dagstudio.data.writing import to_frame
 
+    return to_frame(simulated_table(model, rows, seed, do))
+
+
+def simulated_table(model: Document, rows: int, seed: int, do: Mapping[str, float] | None) -> Table:
     checked = overridden(Simulation(""), {"rows": rows, "seed": seed})
-    return to_frame(StructuralModel(model).sample(checked.rows, checked.seed, do))
+    return StructuralModel(model).sample(checked.rows, checked.seed, do)
 
 
 def check(

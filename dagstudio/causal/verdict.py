@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from dagstudio.causal.adjustment import Pins, blocks_bias, meets_backdoor_criterion, minimal_sets
+from dagstudio.causal.adjustment import NO_PINS, Pins, blocks_bias, meets_backdoor_criterion, minimal_sets
 from dagstudio.causal.path import Path, open_path
 from dagstudio.causal.question import Question
 from dagstudio.graph import Edge, NodeSet
@@ -30,6 +30,7 @@ class Verdict:
     path: Path | None = None
     undecided: tuple[Edge, ...] = ()
     fix: list[str] | None = None  # the nodes to adjust for instead; None if no set would do
+    pinned: bool = False  # Only the pins stand in the way of a fix.
     backdoor_criterion: bool = False
     no_effect: bool = False  # no causal path leads from exposure to outcome
 
@@ -38,11 +39,13 @@ class Verdict:
         return self.reason is Reason.VALID
 
 
-def judge(question: Question) -> Verdict:
+def judge(question: Question, pins: Pins = NO_PINS) -> Verdict:
     if not blocks_bias(question, question.adjusted):
         verdict = _fault(question)
-        fix = _least_change(question, verdict.path)
-        if fix is None and verdict.reason is not Reason.UNOBSERVED:
+        fix = _least_change(question, verdict.path, pins)
+        if fix is None and any(pins) and next(minimal_sets(question), None) is not None:
+            verdict = replace(verdict, pinned=True)
+        elif fix is None and verdict.reason is not Reason.UNOBSERVED:
             # The obstacle is what remains after every usable ancestor has been adjusted for.
             usable = question.structure.ancestors(question.ends | question.selected) & question.candidates
             verdict = _fault(question.adjusting(usable))
@@ -92,14 +95,14 @@ def _fault(question: Question) -> Verdict:
     return Verdict(reason, graph.names[descent[-1]], graph.names[descent[0]])
 
 
-def _least_change(question: Question, path: Path | None) -> NodeSet | None:
+def _least_change(question: Question, path: Path | None, pins: Pins) -> NodeSet | None:
     """Keeps the user's harmless choices where it can, and prefers dropping a node to adding one."""
-    harmless = question.adjusted & question.candidates
+    harmless = question.adjusted & question.candidates & ~pins.exclude
     openers = question.structure.encode(j.opened_by for j in path.deciders if j.opened_by) if path else 0
     options = [
         nodes
         for kept in {harmless, harmless & ~openers, 0}
-        if (nodes := next(minimal_sets(question, Pins(kept)), None)) is not None
+        if (nodes := next(minimal_sets(question, Pins(kept | pins.include, pins.exclude)), None)) is not None
     ]
     return min(
         options,

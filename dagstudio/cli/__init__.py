@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dagstudio import __version__
 from dagstudio.disk import refuse_overwrite
-from dagstudio.graph import DagStudioError
+from dagstudio.graph.errors import OUT_OF_MEMORY, DagStudioError
 
 # Each is a module with `configure(parser)` and `run(options)`, imported only when it is named.
 COMMANDS = {
@@ -36,6 +36,9 @@ def main() -> int:
         return _run(sys.argv[1:])
     except DagStudioError as error:
         print(f"dagstudio: {error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print(f"dagstudio: {OUT_OF_MEMORY}", file=sys.stderr)
         return 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit

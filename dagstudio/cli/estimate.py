@@ -10,7 +10,7 @@ from dagstudio.cli.options import add_json, add_roles, print_json, print_rows, w
 from dagstudio.document.study import METHODS, EstimateSettings, Family, Form
 from dagstudio.estimation.plan import Biased
 from dagstudio.explain.words import Words
-from dagstudio.studies.estimate_rows import refutation_rows, result_rows, sensitivity_rows
+from dagstudio.studies.estimate_rows import no_bound_text, refutation_rows, result_rows, sensitivity_rows
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -72,6 +72,8 @@ def run(options: Namespace) -> None:
     if options.json:
         for note in filter(None, [result.biased, *result.warnings]):
             warn(note)
+        if result.sensitivity and result.sensitivity.impossible:
+            warn(no_bound_text(result.sensitivity, words))
         print_json(result)
         return
     print_rows(result_rows(result, words))

@@ -5,10 +5,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from dagstudio import formats
-from dagstudio.api.data import simulate
+from dagstudio.api.data import simulated_table
 from dagstudio.cli.data_options import assignments
 from dagstudio.cli.options import add_json, print_json
-from dagstudio.data.writing import as_text, write_frame
+from dagstudio.data.writing import write_table, write_text
 from dagstudio.formats.files import spare_linked_data
 from dagstudio.graph import DataError
 
@@ -36,11 +36,11 @@ def run(options: Namespace) -> None:
         except ValueError:
             raise DataError(f"“{name}” cannot be set to “{value}”, which is not a number.") from None
     model = formats.read(options.model)
-    frame = simulate(model, options.rows, options.seed, do)
+    table = simulated_table(model, options.rows, options.seed, do)
     if options.output != "-":
         spare_linked_data(model, Path(options.output))
-        write_frame(frame, Path(options.output))
+        write_table(table, Path(options.output))
     if options.json:
-        print_json({"rows": len(frame), "columns": list(frame.columns)})
+        print_json({"rows": table.rows, "columns": list(table.columns)})
     elif options.output == "-":
-        sys.stdout.write(as_text(frame).decode())
+        write_text(table, sys.stdout.buffer)

@@ -1,6 +1,6 @@
 """Columns as the terms of a model: scaled, expanded, and checked for collinearity."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,8 @@ from dagstudio.data.table import Column, Floats
 from dagstudio.document.study import Form
 from dagstudio.graph import DataError
 
-MAX_CELLS = 400_000_000
+MAX_CELLS = 200_000_000
+_BLOCK_CELLS = 250_000  # A copy of this much stays in the processor's cache.
 _KNOTS = (0.05, 0.275, 0.5, 0.725, 0.95)  # Harrell's quantiles for a restricted cubic spline
 _TOLERANCE = 1e-9
 
@@ -45,6 +46,10 @@ class Basis:
             return Basis(column.name, None, centre, spread, knots=tuple(knots))
         return Basis(column.name, None, centre, spread, squared=True)
 
+    @property
+    def terms(self) -> int:
+        return int(self(np.zeros(1)).shape[1])
+
     def __call__(self, values: Floats) -> Floats:
         if self.levels is not None:
             return (values[:, None] == self.levels[1:]).astype(float)
@@ -59,11 +64,37 @@ class Basis:
         return np.column_stack([scaled, *(piece - pieces[-1] for piece in pieces[:-1])])
 
 
+def blank_matrix(rows: int, terms: int) -> Floats:
+    if rows * terms > MAX_CELLS:
+        raise DataError(
+            f"A model of {rows:,} rows and {terms:,} terms has more than {MAX_CELLS:,} cells, which is the limit."
+        )
+    return np.empty((rows, terms))
+
+
+def row_blocks(design: Floats) -> Iterator[slice]:
+    """Working a block at a time spares a copy of the whole design."""
+    size = max(_BLOCK_CELLS // design.shape[1], 1000)
+    return (slice(start, start + size) for start in range(0, len(design), size))
+
+
 def matrix(bases: Sequence[Basis], values: Mapping[str, Floats], rows: int) -> tuple[Floats, list[str]]:
     """An intercept and the terms, with the variable that each column belongs to."""
-    blocks = [basis(values[basis.name]) for basis in bases]
-    owners = [basis.name for basis, block in zip(bases, blocks, strict=True) for _ in range(block.shape[1])]
-    return np.concatenate([np.ones((rows, 1)), *blocks], axis=1), ["", *owners]
+    owners = ["", *(basis.name for basis in bases for _ in range(basis.terms))]
+    design = blank_matrix(rows, len(owners))
+    for block in row_blocks(design):
+        terms = [basis(values[basis.name][block]) for basis in bases]
+        design[block] = np.column_stack([np.ones(len(design[block])), *terms])
+    return design, owners
+
+
+def weighted_gram(design: Floats, weights: Floats) -> Floats:
+    """The inner products of the columns."""
+    gram = np.zeros((design.shape[1], design.shape[1]))
+    for rows in row_blocks(design):
+        block = design[rows] * np.sqrt(weights[rows, None])
+        gram += block.T @ block
+    return gram
 
 
 def dependencies(gram: Floats) -> dict[int, list[int]]:

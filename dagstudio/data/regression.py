@@ -1,17 +1,21 @@
 """Weighted linear, logistic and Poisson regression, with the influence of each row on anything derived from it."""
 
-import warnings
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dagstudio.data.design import dependencies
+from dagstudio.data.design import dependencies, row_blocks, weighted_gram
+from dagstudio.data.separation import separated_rows
 from dagstudio.data.table import Floats
 from dagstudio.document.study import Family
 from dagstudio.graph import DataError
 
-SATURATED = 15.0  # a linear predictor beyond which a probability is 0 or 1 for all purposes
+_MAX_STEPS = 200
+_MAX_HALVINGS = 60
+_CONVERGED = 1e-10  # the gain in log-likelihood that a full step still promises
+_FITTED_EXACTLY = 1e-4  # Separation takes a row's residual far below this before the steps end.
 
 
 class Fit:
@@ -24,7 +28,7 @@ class Fit:
         self, family: Family, design: Floats, response: Floats, weights: Floats, owners: Sequence[str] = ()
     ) -> None:
         self.family, self.response, self.weights, self.owners = family, response, weights, owners
-        gram = design.T @ (design * weights[:, None])
+        gram = weighted_gram(design, weights)
         self.aliased = dependencies(gram)
         self.kept = [place for place in range(design.shape[1]) if place not in self.aliased]
         self.design = self._narrowed(design)
@@ -38,45 +42,56 @@ class Fit:
             )
         else:
             self.coefficients = self._maximise_likelihood()
-            curvature = weights * self._slope(self.design @ self.coefficients)
-            self.inverse = np.linalg.pinv(
-                self.design.T @ (self.design * curvature[:, None]), 1e-13, hermitian=True
-            )
+            self.inverse = np.linalg.pinv(self._curvature(self.linear(), weights), 1e-13, hermitian=True)
 
     def _narrowed(self, design: Floats) -> Floats:
         return design[:, self.kept] if self.aliased else design
 
-    def _maximise_likelihood(self) -> Floats:
-        from statsmodels.genmod.families import Binomial, Poisson
-        from statsmodels.genmod.generalized_linear_model import GLM
+    def _curvature(self, linear: Floats, weights: Floats) -> Floats:
+        return weighted_gram(self.design, weights * self._slope(linear))
 
-        used = slice(None) if self.rows == len(self.weights) else self.weights > 0
-        design, response, weights = self.design[used], self.response[used], self.weights[used]
-        family = Binomial() if self.family == "logistic" else Poisson()
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter(
-                "ignore"
-            )  # It reports convergence under separation anyway; callers test for that.
-            model = GLM(response, design, family, var_weights=weights / weights.mean(), hasconst=True)
-            start = np.zeros(design.shape[1])
-            start[0] = family.link(
-                np.clip(
-                    np.average(response, weights=weights),
-                    1e-6,
-                    None if self.family == "poisson" else 1 - 1e-6,
-                )
-            )
-            try:
-                coefficients = model.fit(
-                    start, maxiter=30, tol=1e-9, tol_criterion="params", wls_method="lstsq"
-                ).params
-            except (ValueError, np.linalg.LinAlgError):
-                coefficients = start * np.nan
-        if not np.isfinite(coefficients).all():
-            raise DataError(
-                f"The {self.family} model of {', '.join(dict.fromkeys(filter(None, self.owners)))} could not be fitted."
-            )
-        return np.asarray(coefficients)
+    def _log_likelihood(self, linear: Floats, weights: Floats) -> float:
+        cumulant = np.logaddexp(0, linear) if self.family == "logistic" else self._mean(linear)
+        return float(weights @ (self.response * linear - cumulant))
+
+    def _maximise_likelihood(self) -> Floats:
+        """Newton's method, halving each step until it gains enough. Full steps diverge on rare events."""
+        weights = self.weights * (self.rows / self.weights.sum())
+        coefficients = np.zeros(self.design.shape[1])
+        mean = max(float(weights @ self.response) / self.rows, 1e-6)
+        coefficients[0] = np.log(mean / max(1 - mean, 1e-6) if self.family == "logistic" else mean)
+        linear = self.design @ coefficients
+        likelihood = self._log_likelihood(linear, weights)
+        for _ in range(_MAX_STEPS):
+            score = (weights * (self.response - self._mean(linear))) @ self.design
+            curvature = self._curvature(linear, weights)
+            # The ridge keeps a direction in play once its rows have stopped curving the likelihood.
+            ridge = np.eye(len(score)) * (1e-14 * np.trace(curvature) + 1e-300)
+            step = np.linalg.solve(curvature + ridge, score)
+            if score @ step < _CONVERGED * max(mean, 1):
+                return coefficients + step
+            rounding = 1e-13 * abs(likelihood)
+            for _ in range(_MAX_HALVINGS):
+                linear = self.design @ (coefficients + step)
+                reached = self._log_likelihood(linear, weights)
+                if reached - likelihood >= 0.25 * (score @ step) - rounding:
+                    break
+                step /= 2
+            coefficients += step
+            likelihood = reached
+        variables = ", ".join(dict.fromkeys(filter(None, self.owners)))
+        raise DataError(f"The {self.family} model of {variables} could not be fitted.")
+
+    @cached_property
+    def separated(self) -> NDArray[np.bool_]:
+        """The rows that the terms predict perfectly, so that no finite coefficients maximise the likelihood."""
+        sides = np.zeros(len(self.response))
+        if self.family != "linear":
+            sides[self.response == 0] = -1
+        if self.family == "logistic":
+            sides[self.response == 1] = 1
+        sides[np.abs(self.residuals) > _FITTED_EXACTLY] = 0
+        return separated_rows(self.design, sides, self.weights > 0)
 
     def _mean(self, linear: Floats) -> Floats:
         if self.family == "linear":
@@ -107,7 +122,8 @@ class Fit:
 
     @cached_property
     def leverage(self) -> Floats:
-        own: Floats = np.einsum("ij,ij->i", self.design @ self.inverse, self.design)
+        blocks = (self.design[rows] for rows in row_blocks(self.design))
+        own = np.concatenate([np.einsum("ij,ij->i", block @ self.inverse, block) for block in blocks])
         return own * self.weights * self._slope(self.linear())
 
     @cached_property

@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dagstudio.data.design import Basis
-from dagstudio.data.regression import SATURATED, Fit
+from dagstudio.data.design import Basis, blank_matrix, row_blocks
+from dagstudio.data.regression import Fit
 from dagstudio.data.table import Floats
 from dagstudio.document.study import EstimateSettings, Family
 from dagstudio.estimation.plan import Plan
@@ -20,6 +21,7 @@ from dagstudio.explain.words import joined
 from dagstudio.graph import DataError
 
 _MAX_LEVELS = 30
+_NO_CHANCE = 3e-7  # A row that had a smaller chance of its own exposure would stand for millions.
 
 
 class Quantity(NamedTuple):
@@ -57,6 +59,11 @@ def refuse_aliased(fit: Fit, name: str) -> None:
             )
             cause = f"is collinear with {joined(others, 6)}" if others else "does not vary enough"
             raise DataError(f"“{name}” {cause}, so its effect cannot be told apart.")
+
+
+def _crossed_terms(basis: Basis) -> int:
+    """Covariates interact with each level of a factor, and with the straight part of a curve."""
+    return 1 if basis.levels is None else basis.terms
 
 
 class Adjuster:
@@ -97,38 +104,36 @@ class Adjuster:
 
     def _fit_outcome(self, design: Floats, weights: Floats, owners: list[str]) -> Fit:
         fit = Fit(self.family, design, self._outcome.values, weights, owners)
-        saturated = (
-            np.abs(fit.linear()[weights > 0]) > SATURATED
-            if self.family == "logistic"
-            else fit.linear()[weights > 0] < -SATURATED
-        )
-        if self.family != "linear" and saturated.any():
+        if fit.separated.any():
             cause = fit.strongest() or self.exposure.name
-            message = f"“{cause}” predicts “{self._outcome.name}” perfectly in {saturated.sum():,} rows (separation)"
-            if cause == self.exposure.name or saturated.mean() > 0.5:
+            message = f"“{cause}” predicts “{self._outcome.name}” perfectly in {fit.separated.sum():,} rows (separation)"
+            if cause == self.exposure.name or fit.separated.sum() > fit.rows / 2:
                 raise DataError(
                     f"{message}, so a {self.family} model cannot be trusted. Merge its levels, or use the linear family."
                 )
             self.notes.append(f"{message}; the model gives them no effect.")
         return fit
 
-    def outcome_design(self, basis: Basis, values: Floats) -> tuple[Floats, list[str]]:
-        """The effect may always differ between the subgroups that were asked for."""
-        settings, own = self._settings, basis(values)
+    @cached_property
+    def _modifiers(self) -> list[int]:
+        """The terms that the effect may differ with. It always may between the subgroups that were asked for."""
+        settings = self._settings
         free = settings.interactions or settings.target == "treated"
-        places = [
-            place for place, owner in enumerate(self.owners) if owner and (free or owner == settings.by)
-        ]
-        crossed = [
-            self.covariates[:, places] * own[:, [term]]
-            for term in range(1 if basis.levels is None else own.shape[1])
-        ]
-        owners = [
-            *self.owners,
-            *[basis.name] * own.shape[1],
-            *[self.owners[place] for place in places] * len(crossed),
-        ]
-        return np.concatenate([self.covariates, own, *crossed], axis=1), owners
+        return [place for place, owner in enumerate(self.owners) if owner and (free or owner == settings.by)]
+
+    def _outcome_terms(self, basis: Basis, values: Floats, rows: slice) -> Floats:
+        covariates = self.covariates[rows]
+        own = basis(values[rows])
+        crossed = [covariates[:, self._modifiers] * own[:, [term]] for term in range(_crossed_terms(basis))]
+        return np.concatenate([covariates, own, *crossed], axis=1)
+
+    def outcome_design(self, basis: Basis) -> tuple[Floats, list[str]]:
+        modifiers = [self.owners[place] for place in self._modifiers]
+        owners = [*self.owners, *[basis.name] * basis.terms, *modifiers * _crossed_terms(basis)]
+        design = blank_matrix(self.sample.rows, len(owners))
+        for rows in row_blocks(design):
+            design[rows] = self._outcome_terms(basis, self.exposure.values, rows)
+        return design, owners
 
     @cached_property
     def basis(self) -> Basis:
@@ -139,7 +144,7 @@ class Adjuster:
         return self.outcome_model(self.basis)
 
     def outcome_model(self, basis: Basis) -> Fit:
-        design, owners = self.outcome_design(basis, self.exposure.values)
+        design, owners = self.outcome_design(basis)
         self.sample.require_rows(self._outcome.name, design.shape[1])
         fit = self._fit_outcome(design, self.sample.weights, owners)
         refuse_aliased(fit, basis.name)
@@ -155,10 +160,15 @@ class Adjuster:
 
     def standardised(self, fit: Fit, basis: Basis, values: Floats, treated: float | None = None) -> Quantity:
         """The mean prediction with the exposure set to `values`."""
-        design, shares = self.outcome_design(basis, values)[0], self._target(treated)
-        predictions = fit.predict(design)
+        shares = self._target(treated)
+        predictions = np.empty(self.sample.rows)
+        gradient = np.zeros(len(fit.kept))
+        for rows in row_blocks(fit.design):
+            terms = self._outcome_terms(basis, values, rows)
+            predictions[rows] = fit.predict(terms)
+            gradient += fit.gradient(terms, shares[rows])
         mean = float(shares @ predictions)
-        return Quantity(mean, shares * (predictions - mean) + fit.influence(fit.gradient(design, shares)))
+        return Quantity(mean, shares * (predictions - mean) + fit.influence(gradient))
 
     def slope(self) -> Quantity:
         """Per unit of a continuous exposure, averaged over the sample."""
@@ -197,21 +207,36 @@ class Adjuster:
         chances = np.exp(scores - scores.max(0))
         return dict(zip(self._arms, chances / chances.sum(0), strict=True))
 
+    def _never_at(self, level: float) -> NDArray[np.bool_]:
+        """The rows that the covariates separate from this level."""
+        fits = [self._odds[level]] if level in self._odds else self._odds.values()
+        return np.logical_or.reduce([fit.separated for fit in fits]) & (self._arms[level] == 0)
+
+    def _check_positivity(self, level: float, target: Floats) -> None:
+        chance = self.propensities[level]
+        hopeless = self._never_at(level) & (target > 0)
+        freaks = (chance < _NO_CHANCE) & (self._arms[level] > 0)
+        unlikely = float((chance < 0.01) @ target)
+        if not (hopeless.any() or freaks.any() or unlikely > 0.02):
+            return
+        cause = max(self._odds.values(), key=lambda fit: np.ptp(fit.linear())).strongest()
+        where = f"{self.exposure.name} = {self.exposure.level_name(level)}"
+        if hopeless.any():
+            raise DataError(
+                f"No overlap (separation): {hopeless.sum():,} rows could never have {where}, mainly because of “{cause}”."
+            )
+        if freaks.any():
+            raise DataError(
+                f"A row with {where} had next to no chance of it, mainly because of “{cause}”, and would outweigh all others."
+            )
+        self.notes.append(
+            f"Poor overlap: {unlikely:.0%} of rows have under a 1% chance of {where}, mainly because of “{cause}”."
+        )
+
     def balancing_weights(self, level: float, treated: float | None) -> Floats:
         """What makes the rows at this level stand for the target population. Zero for the others."""
         chance, target, arm = self.propensities[level], self._target(treated), self._arms[level]
-        if (hopeless := (chance < np.exp(-SATURATED)) & (target > 0)).any() or (
-            chance < 0.01
-        ) @ target > 0.02:
-            cause = max(self._odds.values(), key=lambda fit: np.ptp(fit.linear())).strongest()
-            where = f"{self.exposure.name} = {self.exposure.level_name(level)}"
-            if hopeless.any():
-                raise DataError(
-                    f"No overlap (separation): {hopeless.sum():,} rows could never have {where}, mainly because of “{cause}”."
-                )
-            self.notes.append(
-                f"Poor overlap: {(chance < 0.01) @ target:.0%} of rows have under a 1% chance of {where}, mainly because of “{cause}”."
-            )
+        self._check_positivity(level, target)
         if self.method == "matching":
             return _matches(
                 np.log(np.maximum(chance, 1e-300))

@@ -40,6 +40,7 @@ class EstimateResult:
     ci: Interval | None
     n: int
     dropped: int
+    gaps: dict[str, int]  # how many rows lack each variable; a row may lack several
     method: Method
     adjusted: list[str]
     estimand: str
@@ -227,10 +228,29 @@ class Estimation:
             )
         formula = plan.formula and PLAIN.expression(plan.formula, [*plan.exposures, plan.outcome])
         return EstimateResult(
-            first.estimate, first.std_error, first.ci, sample.rows, sample.dropped, plan.method, plan.adjusted, self._estimand(),
-            plan.reason, plan.biased, first.risk_ratio, first.odds_ratio, found.contrasts, list(self._subgroups()),
-            plan.instruments, found.first_stage, formula or None, self.settings.weights, self.settings.cluster, warnings, notes,
-        )  # fmt: skip
+            estimate=first.estimate,
+            std_error=first.std_error,
+            ci=first.ci,
+            n=sample.rows,
+            dropped=sample.dropped,
+            gaps=dict(sample.gaps),
+            method=plan.method,
+            adjusted=plan.adjusted,
+            estimand=self._estimand(),
+            reason=plan.reason,
+            biased=plan.biased,
+            risk_ratio=first.risk_ratio,
+            odds_ratio=first.odds_ratio,
+            contrasts=found.contrasts,
+            subgroups=list(self._subgroups()),
+            instruments=plan.instruments,
+            first_stage=found.first_stage,
+            formula=formula or None,
+            weights=self.settings.weights,
+            cluster=self.settings.cluster,
+            warnings=warnings,
+            notes=notes,
+        )
 
     def _plans(self) -> Iterator[tuple[str, Plan]]:
         planner, question = self.planner, self.planner.question

@@ -1,7 +1,8 @@
 """The rows and variables of one estimate."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import special
@@ -14,12 +15,20 @@ from dagstudio.graph import DataError
 MIN_ROWS = 10
 
 
+def _gaps(columns: Iterable[Column], weights: Column | None) -> dict[str, int]:
+    counts = Counter({column.name: int(np.isnan(column.values).sum()) for column in columns})
+    if weights:
+        counts[weights.name] += int((weights.values == 0).sum())
+    return {name: count for name, count in counts.most_common() if count}
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     columns: Mapping[str, Column]
     weights: Floats  # with a mean of 1
     clusters: Indices | None = None
     dropped: int = 0
+    gaps: Mapping[str, int] = field(default_factory=dict)  # the rows that each column lacks, most first
 
     @staticmethod
     def of(
@@ -43,6 +52,7 @@ class Sample:
             shares,
             clusters,
             total - int(np.count_nonzero(shares)),
+            _gaps(everything, weights),
         )
         return sample.taken(slice(None) if shares.all() else np.flatnonzero(shares))
 
@@ -57,7 +67,9 @@ class Sample:
     def taken(self, rows: Indices | slice) -> "Sample":
         columns = {name: column.taken(rows) for name, column in self.columns.items()}
         clusters = None if self.clusters is None else np.unique(self.clusters[rows], return_inverse=True)[1]
-        return Sample(columns, self.weights[rows] / self.weights[rows].mean(), clusters, self.dropped)
+        return Sample(
+            columns, self.weights[rows] / self.weights[rows].mean(), clusters, self.dropped, self.gaps
+        )
 
     def with_column(self, column: Column) -> "Sample":
         return replace(self, columns={**self.columns, column.name: column})

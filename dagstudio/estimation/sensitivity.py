@@ -32,6 +32,7 @@ class Sensitivity:
     e_value_approximate: bool
     benchmark: str | None
     bounds: list[Bound]
+    impossible: list[int]  # multiples of the benchmark with no bound, as they leave nothing of the exposure
     linear_estimate: float  # of the least-squares fit that the robustness value is about
     bias_scale: float = field(repr=False)
 
@@ -89,23 +90,18 @@ def sensitivity(found: Effects, outcome: str, benchmark: str | None) -> Sensitiv
         strengths, key=lambda other: strengths[other][0] * strengths[other][1], default=None
     )
     bounds = []
+    impossible = []
     for times in (1, 2, 3) if benchmark else ():
         on_exposure, on_outcome = strengths[benchmark or ""]
+        if times * on_exposure >= 1 - on_exposure:
+            impossible.append(times)
+            continue
         r2_exposure = times * on_exposure / (1 - on_exposure)
-        if r2_exposure < 1:
-            link = times * on_exposure**2 / ((1 - times * on_exposure) * (1 - on_exposure))
-            r2_outcome = min(
-                1.0, ((sqrt(times) + sqrt(link)) / sqrt(1 - link)) ** 2 * on_outcome / (1 - on_outcome)
-            )
-            bounds.append(
-                Bound(
-                    times,
-                    r2_exposure,
-                    r2_outcome,
-                    adjusted_estimate(estimate, scale, r2_exposure, r2_outcome),
-                )
-            )
-
+        link = times * on_exposure**2 / ((1 - times * on_exposure) * (1 - on_exposure))
+        growth = ((sqrt(times) + sqrt(link)) / sqrt(1 - link)) ** 2
+        r2_outcome = min(1.0, growth * on_outcome / max(1 - on_outcome, 1e-300))
+        worst = adjusted_estimate(estimate, scale, r2_exposure, r2_outcome)
+        bounds.append(Bound(times, r2_exposure, r2_outcome, worst))
     if contrast.risk_ratio and contrast.risk_ratio.ci:
         ratios = [contrast.risk_ratio.estimate, *contrast.risk_ratio.ci]
     else:  # VanderWeele and Ding's (2017) approximation from a standardised difference
@@ -124,6 +120,7 @@ def sensitivity(found: Effects, outcome: str, benchmark: str | None) -> Sensitiv
         contrast.risk_ratio is None,
         benchmark,
         bounds,
+        impossible,
         estimate,
         scale,
     )

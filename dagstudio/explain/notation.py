@@ -10,6 +10,7 @@ from dagstudio.causal.calculus import Summation, Term
 from dagstudio.causal.expression import Expression, Fraction, Probability, Sum, name_sets, parts, renamed
 from dagstudio.drawing.text import latex_text
 from dagstudio.graph import Structure
+from dagstudio.graph.direction import fenced
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Notation:
         return text.removesuffix(self.times)
 
 
-PLAIN = Notation(str)
+PLAIN = Notation(fenced)
 LATEX = Notation(
     lambda name: name if re.fullmatch("[A-Za-z]", name) else rf"\text{{{latex_text(name)}}}",
     bar=r" \mid ",

@@ -1,7 +1,9 @@
 """The verdict in one sentence, with the change that would put it right."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from dagstudio.causal.adjustment import Pins
 from dagstudio.causal.colouring import Colouring, colour
 from dagstudio.causal.question import Question, ask
 from dagstudio.causal.verdict import Reason, Verdict, judge
@@ -29,7 +31,13 @@ def posed(graph: Graph, effect: str = "total") -> Question:
     return question
 
 
-def live(graph: Graph, words: Words, effect: str = "total") -> Live:
+def live(
+    graph: Graph,
+    words: Words,
+    effect: str = "total",
+    include: Iterable[str] = (),
+    exclude: Iterable[str] = (),
+) -> Live:
     try:
         question = posed(graph, effect)
     except CycleError as error:
@@ -51,7 +59,10 @@ def live(graph: Graph, words: Words, effect: str = "total") -> Live:
                 tone=Tone.PLAIN if isinstance(error, QuestionError) and not asked else Tone.WARNING,
             )
         )
-    return Live(headline(question, judge(question), words), colour(question) if question.has_paths else None)
+    pins = Pins(question.structure.encode(include), question.structure.encode(exclude))
+    return Live(
+        headline(question, judge(question, pins), words), colour(question) if question.has_paths else None
+    )
 
 
 def headline(question: Question, verdict: Verdict, words: Words, most: int = 5) -> Row:
@@ -65,6 +76,9 @@ def headline(question: Question, verdict: Verdict, words: Words, most: int = 5) 
     if verdict.reason is Reason.SELECTION:
         detail = "The set closes every biasing path, but the population's effect may differ."
         return Row(f"Unbiased among the selected only: {reason}.", detail, Tone.WARNING, spotlight)
+    if verdict.pinned:
+        see_pins = Request("See the pins", "command", "identify")
+        return Row(f"Biased: {reason}.", "No set works with these pins.", Tone.BAD, spotlight, (see_pins,))
     if verdict.fix is None:
         if verdict.reason is Reason.UNDECIDED:
             return Row(
@@ -119,6 +133,7 @@ def _reason(question: Question, verdict: Verdict, words: Words, most: int) -> st
         if (
             path.deciders
             and verdict.fix is None
+            and not verdict.pinned
             and path.deciders[0].opened_by not in question.graph.roles.selected
         ):
             return f"{words.name(path.deciders[0].node)} is needed to close one path, but as a collider it opens {drawn}"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from dagstudio.causal.path import Junction, Path
 from dagstudio.document.study import Run
 from dagstudio.graph import Edge, Kind
+from dagstudio.graph.direction import fenced
 
 _FORWARD = {
     Kind.DIRECTED: "→",
@@ -89,8 +90,13 @@ class Words:
 
     labels: Mapping[str, str] = field(default_factory=dict)
 
+    def label(self, name: str) -> str:
+        """On its own, as for editing or searching."""
+        return " ".join(self.labels.get(name, name).split())
+
     def name(self, name: str | None) -> str:
-        return " ".join(self.labels.get(name or "", name or "").split())
+        """For use among other text."""
+        return fenced(self.label(name or ""))
 
     def names(self, names: Iterable[str], most: int = 1000) -> str:
         return joined(sorted(map(self.name, names), key=str.casefold), most)

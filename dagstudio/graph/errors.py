@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 
+from dagstudio.graph.direction import fenced
+
+OUT_OF_MEMORY = "This needs more memory than is free. Close other programs, or use fewer rows or columns."
+
 
 class DagStudioError(Exception):
     """Bad input, as opposed to a fault in the program."""
@@ -17,7 +21,7 @@ class CycleError(GraphError):
         self.cycle = tuple(cycle)
 
     def __str__(self) -> str:
-        return f"The arrows form a cycle: {' → '.join([*self.cycle, self.cycle[0]])}."
+        return f"The arrows form a cycle: {' → '.join(map(fenced, [*self.cycle, self.cycle[0]]))}."
 
 
 class QuestionError(GraphError):

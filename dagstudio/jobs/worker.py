@@ -21,7 +21,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 from dagstudio import progress
-from dagstudio.graph import DagStudioError
+from dagstudio.graph.errors import OUT_OF_MEMORY, DagStudioError
 
 
 def call(target: str, *arguments: Any) -> Any:
@@ -180,6 +180,8 @@ def _serve(connection: Connection, preload: tuple[str, ...]) -> None:
                 connection.send(("done", result))
             except DagStudioError as error:
                 connection.send(("failed", error))
+            except MemoryError:
+                connection.send(("failed", DagStudioError(OUT_OF_MEMORY)))
             except Exception as error:
                 fault = WorkerError(
                     f"This could not be worked out, because of a fault in DAG Studio: {error!r}"

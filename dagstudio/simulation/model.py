@@ -1,7 +1,8 @@
 """Sampling, intervening and imagining. A unit is its noise, so holding that fixed gives its counterfactuals."""
 
+import itertools
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -17,6 +18,7 @@ Noise: TypeAlias = dict[str | Edge, Floats]
 Values: TypeAlias = dict[str, Floats]
 
 MAX_CELLS = 300_000_000
+_PART_CELLS = 5_000_000  # A sample is drawn in parts, so that its noise is never in memory all at once.
 TRUTH_UNITS = 100_000
 _NOISES: dict[str, Callable[[np.random.Generator, int], Floats]] = {
     "gaussian": lambda rng, count: rng.standard_normal(count),
@@ -47,7 +49,10 @@ class StructuralModel:
                 self._causes[edge.tail].append((edge, abs(beta) ** 0.5))
                 self._causes[edge.head].append((edge, float(np.copysign(abs(beta) ** 0.5, beta))))
 
-    def noise(self, count: int, seed: int, batch: int = 0) -> Noise:
+    def noise(self, count: int, seed: int) -> Noise:
+        return next(self._noise_in_parts(count, seed, batch=0, part=count))
+
+    def _noise_in_parts(self, count: int, seed: int, batch: int, part: int) -> Iterator[Noise]:
         """Each source has its own stream, so an edit to one part of the model leaves the rest of a sample alone."""
         sources: dict[str | Edge, str] = {
             edge: "gaussian" for edge in self.graph.edges if edge.kind is Kind.BIDIRECTED
@@ -57,18 +62,13 @@ class StructuralModel:
             raise DataError(
                 f"{count:,} rows of {len(sources):,} variables are more than {MAX_CELLS:,} values, which is the limit."
             )
-        streams = {
-            source: [
-                seed,
-                batch,
-                zlib.crc32((source if isinstance(source, str) else " ".join(source)).encode()),
-            ]
-            for source in sources
-        }
-        return {
-            source: _NOISES[kind](np.random.default_rng(streams[source]), count)
-            for source, kind in sources.items()
-        }
+        streams = {}
+        for source in sources:
+            spelled = source if isinstance(source, str) else " ".join(source)
+            streams[source] = np.random.default_rng([seed, batch, zlib.crc32(spelled.encode())])
+        for start in range(0, count, part):
+            size = min(part, count - start)
+            yield {source: _NOISES[kind](streams[source], size) for source, kind in sources.items()}
 
     def values(self, noise: Noise, do: Mapping[str, float | Floats] | None = None) -> Values:
         values: Values = {}
@@ -96,23 +96,33 @@ class StructuralModel:
                 )
         return values
 
-    def sampled_noise(self, count: int, seed: int, do: Mapping[str, float] | None = None) -> Noise:
-        """Of units in whom every selected variable is above zero."""
+    def _sampled_parts(self, count: int, seed: int, do: Mapping[str, float] | None) -> Iterator[Noise]:
+        """The noise of `count` units in whom every selected variable is above zero."""
         selected = self.graph.roles.selected
+        part = max(_PART_CELLS // len(self.order), 1000)
         if not selected:
-            return self.noise(count, seed)
-        batches, found, size = list[Noise](), 0, max(count, 5000)
-        while found < count:
-            if len(batches) * size > 1000 * max(found, 5):
+            yield from self._noise_in_parts(count, seed, 0, part)
+            return
+        size = max(count, 5000)
+        found = 0
+        for batch in itertools.count():
+            if batch * size > 1000 * max(found, 5):
                 raise DataError(
                     f"Fewer than 1 in 1,000 units have {' and '.join(sorted(selected))} above zero. Raise the intercept."
                 )
-            noise = self.noise(size, seed, len(batches))
-            values = self.values(noise, do)
-            kept = np.logical_and.reduce([values[name] > 0 for name in selected])
-            batches.append({source: draws[kept] for source, draws in noise.items()})
-            found += int(kept.sum())
-        return {source: np.concatenate([batch[source] for batch in batches])[:count] for source in batches[0]}
+            for noise in self._noise_in_parts(size, seed, batch, part):
+                values = self.values(noise, do)
+                kept = np.flatnonzero(np.logical_and.reduce([values[name] > 0 for name in selected]))
+                kept = kept[: count - found]
+                if len(kept):
+                    yield {source: draws[kept] for source, draws in noise.items()}
+                found += len(kept)
+                if found == count:
+                    return
+
+    def sampled_noise(self, count: int, seed: int) -> Noise:
+        parts = list(self._sampled_parts(count, seed, None))
+        return {source: np.concatenate([part[source] for part in parts]) for source in parts[0]}
 
     def sample(self, rows: int, seed: int, do: Mapping[str, float] | None = None) -> Table:
         roles = self.graph.roles
@@ -120,8 +130,16 @@ class StructuralModel:
         for name, value in (do or {}).items():
             if not np.isfinite(value) or (self.families[name] == "binary" and value not in (0, 1)):
                 raise DataError(f"“{name}” cannot be set to {value:g}.")
-        values = self.values(self.sampled_noise(rows, seed, do), do)
         hidden = roles.latent | (roles.selected - roles.exposures - roles.outcomes)
+        values: Values = {}
+        done = 0
+        for noise in self._sampled_parts(rows, seed, do):
+            part = self.values(noise, do)
+            values = values or {name: np.empty(rows) for name in self.order if name not in hidden}
+            size = len(part[self.order[0]])
+            for name, whole in values.items():
+                whole[done : done + size] = part[name]
+            done += size
         kinds: dict[str, ColumnKind] = {
             name: "binary" if kind == "binary" else "continuous" for name, kind in self.families.items()
         }

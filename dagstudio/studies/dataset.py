@@ -72,9 +72,9 @@ def cells(source: DataLink | Simulation, start: int, count: int) -> list[list[st
 
 
 def export(source: Simulation, path: Path) -> None:
-    from dagstudio.data.writing import to_frame, write_frame
+    from dagstudio.data.writing import write_table
 
-    write_frame(to_frame(table_of(revised(source, kinds=()))), path)
+    write_table(table_of(revised(source, kinds=())), path)
 
 
 class Dataset:

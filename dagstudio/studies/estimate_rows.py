@@ -41,11 +41,15 @@ def how(result: EstimateResult, words: Words) -> str:
     parts += [f"weighted by {result.weights}"] * bool(result.weights) + [
         f"clustered on {result.cluster}"
     ] * bool(result.cluster)
-    dropped = (
-        f"; {result.dropped:,} dropped for missing values{' or no weight' * bool(result.weights)}"
-        * bool(result.dropped)
-    )
-    return f"{', '.join(parts)}. {counted(result.n, 'row')}{dropped}."
+    rows = counted(result.n, "row")
+    if result.dropped:
+        cause = "missing values or no weight" if result.weights else "missing values"
+        rows += f"; {result.dropped:,} dropped for {cause} in {gaps_text(result, words)}"
+    return f"{', '.join(parts)}. {rows}."
+
+
+def gaps_text(result: EstimateResult, words: Words) -> str:
+    return joined((f"{words.name(name)} ({count:,})" for name, count in result.gaps.items()), 6)
 
 
 def ratios(contrast: Contrast) -> str:
@@ -233,6 +237,13 @@ def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
         )
 
 
+def no_bound_text(found: Sensitivity, words: Words) -> str:
+    return (
+        f"There is no bound at {found.impossible[0]} × {words.name(found.benchmark)} or more: a hidden confounder that "
+        "strong would explain all that is left of the exposure, so it could move the estimate any distance."
+    )
+
+
 def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
     yield Row(
         f"Robustness value: {found.robustness_value:.1%}",
@@ -246,6 +257,8 @@ def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
             f"Against {words.name(found.benchmark)}",
             f"With a hidden confounder like it, the estimate would be, at worst, {moved}.",
         )
+    if found.impossible:
+        yield Row("", no_bound_text(found, words), Tone.WARNING)
     approximate = " It is approximate, as it converts a standardised difference." * found.e_value_approximate
     yield Row(
         f"E-value: {found.e_value:.2f}, and {found.e_value_ci:.2f} for the interval",

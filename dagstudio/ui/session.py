@@ -165,7 +165,8 @@ class Session(QObject):
         document = self.document
         self.view, self.shown = view, edits.with_graph(document, view.graph) if view else document
         self.words = Words(document.labels)
-        question = (self.shown.graph, self.words, "total" if view else document.study.effect)
+        effect = "total" if view else document.study.effect
+        question = (self.shown.graph, self.words, effect, self.shown.pinned("in"), self.shown.pinned("out"))
         if question != self._analysed:
             self._analysed, self.live = question, live(*question)
         nodes, edges = self.nodes.intersection(self.shown.nodes), self.edges.intersection(self.shown.edges)

@@ -9,6 +9,7 @@ from dagstudio.document.proposals import FROM_DATA
 from dagstudio.estimation.estimate import EstimateResult
 from dagstudio.explain.identify import Report as Identification
 from dagstudio.explain.words import counted, joined, run_title, with_interval
+from dagstudio.studies.estimate_rows import gaps_text
 from dagstudio.writeup.findings import Findings
 
 _METHODS = {
@@ -74,7 +75,9 @@ def methods_paragraph(found: Findings) -> Iterator[str]:
     form = f", with continuous covariates entered {_FORMS[settings.form]}" * bool(result.adjusted)
     by = f", with {words.names(result.instruments)} as instrument" * bool(result.instruments)
     simulated = "simulated " * bool(found.dataset and found.dataset.table.simulated)
-    dropped = f" after excluding {result.dropped:,} with missing values" * bool(result.dropped)
+    dropped = f" after excluding {result.dropped:,} with missing values in {gaps_text(result, words)}" * bool(
+        result.dropped
+    )
     yield f"We estimated the effect by {_METHODS[result.method]}{by}{form}, in {result.n:,} {simulated}observations{dropped}."
     interval = (
         "Anderson–Rubin"

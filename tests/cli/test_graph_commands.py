@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 
+import dagstudio
 from dagstudio.api.analysis import KEYS
 
 MODEL = "dag { x [e] y [o] z [a] x <- z -> y x -> m -> y }"
@@ -78,3 +79,10 @@ def test_heavy_libraries_wait_until_they_are_needed(code, unwanted):
         [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
     )
     assert not unwanted & set(loaded.split())
+
+
+def test_saved_pins_count_unless_an_option_overrules_them():
+    model = dagstudio.parse("dag { x [exposure] y [outcome] p [pin=out] x <- p -> q -> r -> y x -> y }")
+    assert dagstudio.analyze(model).minimal_sets == [["q"], ["r"]]
+    assert dagstudio.analyze(model, exclude="r").minimal_sets == [["q"]]
+    assert dagstudio.analyze(model, include="p").minimal_sets == [["p"]]

@@ -151,3 +151,22 @@ def test_every_example_has_a_lesson_and_a_question():
         document = dagstudio.read(path)
         assert "Try this" in document.notes
         assert dagstudio.analyze(document).verdict
+
+
+def test_the_suggested_fix_honours_the_pins(user):
+    user.load("dag { x [exposure] y [outcome] q [pin=out] x <- p -> q -> y x -> y }")
+    user.push("Adjust for p")
+    assert user.graph.roles.adjusted == {"p"}
+    user.load("dag { x [exposure] y [outcome] p [pin=out] x <- p -> y x -> y }")
+    assert user.window.verdict.shown.detail == "No set works with these pins."
+
+
+def test_right_to_left_names_keep_their_places_in_a_path(user):
+    cause, fork, effect = "עישון", "גיל", "سرطان"
+    user.load(f"dag {{ {cause} [exposure] {effect} [outcome] {cause} <- {fork} -> {effect} }}")
+    place = user.row("Back-door path")
+    text = user.list.rows[place].text
+    document = user.list.document(place)
+    line = document.begin().layout().lineAt(0)
+    places = [line.cursorToX(text.index(name) + 1)[0] for name in (cause, fork, effect)]
+    assert places == sorted(places)

@@ -67,7 +67,7 @@ class NameEditor(QLineEdit):
             return session.rename(name, text, gesture)
 
         session.select([name])
-        self._open(session.document.position(name), session.words.name(name), "", accept)
+        self._open(session.document.position(name), session.words.label(name), "", accept)
 
     def annotate(self, point: Point, place: int | None = None) -> None:
         notes = self._session.document.study.annotations
@@ -127,7 +127,7 @@ class NameEditor(QLineEdit):
             holding = (
                 n
                 for n in session.shown.graph.nodes
-                if text.casefold() in f"{n}\n{session.words.name(n)}".casefold()
+                if text.casefold() in f"{n}\n{session.words.label(n)}".casefold()
             )
             if found := self._match(text) or next(holding, None):
                 session.select([found])
@@ -140,14 +140,14 @@ class NameEditor(QLineEdit):
         self._open(Point(spot.x(), spot.y()), "", "Find a variable", accept, session.shown.nodes)
 
     def _match(self, text: str) -> str | None:
-        names, label = self._session.shown.nodes, self._session.words.name
+        names, label = self._session.shown.nodes, self._session.words.label
         alike = (name for name in names if text.casefold() in (name.casefold(), label(name).casefold()))
         return text if text in names else next(alike, None)
 
     def _open(
         self, point: Point, text: str, prompt: str, accept: Callable[[str], bool], choices: Iterable[str] = ()
     ) -> None:
-        completer = QCompleter(sorted(map(self._session.words.name, choices)), self)
+        completer = QCompleter(sorted(map(self._session.words.label, choices)), self)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.setCompleter(completer)
