@@ -23,6 +23,11 @@ def add_reading(parser: ArgumentParser) -> None:
     group.add_argument(
         "--missing", action="append", metavar="CODE", help="another spelling of a missing value"
     )
+    for option, meaning in (
+        ("--missing-in", "a missing code of one column"),
+        ("--real-in", "a value of one column that only looks like a missing code"),
+    ):
+        group.add_argument(option, action="append", nargs=2, metavar=("COLUMN", "CODE"), help=meaning)
     group.add_argument(
         "--sheet", metavar="NAME", help="the sheet of a workbook, or the data frame of an R workspace"
     )

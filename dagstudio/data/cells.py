@@ -8,12 +8,19 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from dagstudio.data.dates import DATE, DATE_LABEL, read_dates
+from dagstudio.data.identifiers import (
+    EXACT_LIMIT,
+    LONG_INTEGER,
+    as_identifiers,
+    checked_for_rounding,
+    largest,
+)
+from dagstudio.data.missing_codes import as_numbers
 from dagstudio.data.table import BASELINE, Column, Floats, Indices
 from dagstudio.document.study import Reading
 
-DATE_LABEL = "days since 1970"
 MISSING = ("", "NA", ".", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#NULL!", "<NA>")
 NUMBER = re.compile(r"[-+−]?[$€£]? ?[-−]?(\d[\d.,' ]*|[.,]\d+)([eE][-+]?\d+)? ?[%$€£]?")
 _ACCOUNTS_NEGATIVE = re.compile(r"^(?:\(([$€£]?[\d.,]+)\)|([\d.,]+)-)$")
@@ -24,20 +31,11 @@ _DECIMALS = {
     )
     for mark, other in (".,", ",.")
 }
-_DATE = re.compile(
-    r"(\d{1,4}[-./ ] ?(\d{1,2}|[A-Za-z]{3,9})\.?[-./ ] ?\d{2,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d\d[A-Za-z]{3}\d{4})([ T].*)?"
-)
+_MOST_SUSPECTS = 4
 
 
 def tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").replace("\ufeff", "").split())
-
-
-def missing_numbers(reading: Reading) -> list[float]:
-    """A file may spell the code -99 as -99.0, or hold it as a number."""
-    return [
-        float(code.replace(",", ".")) for code in reading.missing if re.fullmatch(r"-?\d+([.,]\d+)?", code)
-    ]
 
 
 def _bare(cell: str) -> str:
@@ -57,6 +55,8 @@ def from_text(
     name: str, codes: Indices, cells: Sequence[str], reading: Reading, row_of: Callable[[int], str]
 ) -> Column:
     """`codes` index the distinct `cells`, with -1 for missing. `row_of` names a row for the user."""
+    # A reader passes on an exact “NA” only if the file has it as text, so among words it may be one of them.
+    is_literal = np.array([cell == "NA" and cell not in reading.missing for cell in cells], bool)
     cells = [tidy(cell) for cell in cells]
     counts = np.bincount(codes[codes >= 0], minlength=len(cells))
     blank = np.array([cell in MISSING or cell in reading.missing for cell in cells], bool)
@@ -65,8 +65,8 @@ def from_text(
     def spread(values: Floats) -> Floats:
         return np.append(values, np.nan)[codes]
 
-    def categories() -> Column:
-        values, labels = _categories(cells, counts, blank)
+    def categories(among_words: bool = False) -> Column:
+        values, labels = _categories(cells, counts, blank & ~is_literal if among_words else blank)
         return Column(name, spread(values), value_labels=labels, is_text=True)
 
     def mostly(pattern: re.Pattern[str], texts: Sequence[str]) -> bool:
@@ -75,19 +75,21 @@ def from_text(
 
     if not counts[~blank].sum():
         return Column(name, np.full(len(codes), np.nan))
-    if mostly(_DATE, cells):
-        values, doubt = _dates(cells)
+    note = None
+    if mostly(DATE, cells):
+        values, doubt, note = read_dates(cells)
         label, noun = DATE_LABEL, "dates"
     elif mostly(NUMBER, signed := _signed(cells)):
         values, doubt = _numbers(signed, reading)
         label, noun = "", "numbers"
+        if _digits_are_lost(cells, values):
+            return as_identifiers(categories())
+        unknown |= np.isin(values, as_numbers(reading.missing))
     else:
-        return categories()
+        return categories(among_words=True)
     values[unknown] = np.nan
-    column, stray = (
-        Column(name, spread(values), label),
-        np.flatnonzero(~np.isfinite(values) & ~unknown & (counts > 0)),
-    )
+    column = Column(name, spread(values), label, note=note and f"The column “{name}” {note}")
+    stray = np.flatnonzero(~np.isfinite(values) & ~unknown & (counts > 0))
     if len(stray):
         place = int(np.isin(codes, stray).argmax())
         others = f" (and {counts[stray].sum() - 1} more like it)" if counts[stray].sum() > 1 else ""
@@ -96,7 +98,19 @@ def from_text(
             "Correct it, declare it a missing code, or make the column categorical."
         )
         column = replace(column, values=np.where(np.isfinite(column.values), column.values, np.nan))
-    return replace(column, problem=f"The column “{name}” {doubt}", as_text=categories()) if doubt else column
+        if len(stray) <= _MOST_SUSPECTS:
+            column = replace(column, suspects=tuple(dict.fromkeys(cells[place] for place in stray)))
+    if doubt:
+        return replace(column, problem=f"The column “{name}” {doubt}", as_text=categories())
+    is_exact = largest(values) < 1e15 or any(map(LONG_INTEGER.fullmatch, cells))
+    return column if is_exact else checked_for_rounding(column)
+
+
+def _digits_are_lost(cells: Sequence[str], values: Floats) -> bool:
+    if not largest(values) >= EXACT_LIMIT:
+        return False
+    floats = {cell: value for cell, value in zip(cells, values, strict=True) if LONG_INTEGER.fullmatch(cell)}
+    return len(set(floats.values())) < len(floats)
 
 
 def _signed(cells: Sequence[str]) -> Sequence[str]:
@@ -127,28 +141,6 @@ def _numbers(cells: Sequence[str], reading: Reading) -> tuple[Floats, str | None
     return np.array(
         [float(cell.translate(plain)) if pattern.fullmatch(cell) else np.nan for cell in bare]
     ), doubt
-
-
-def days(dates: Any) -> Floats:
-    """Since 1970. Nanoseconds would swamp every other column of a model."""
-    moments = pd.Series(pd.to_datetime(dates, utc=True))
-    return np.asarray((moments - pd.Timestamp(0, tz="UTC").as_unit("s")) / pd.Timedelta(days=1), float)
-
-
-def _dates(cells: Sequence[str]) -> tuple[Floats, str | None]:
-    starts = [re.match(r"(\d{1,2})[-./ ] ?(\d{1,2})[-./ ]", cell) for cell in cells]
-    pairs = [(int(start[1]), int(start[2]), start.string) for start in starts if start]
-    day_first, month_first = any(a > 12 for a, _, _ in pairs), any(b > 12 for _, b, _ in pairs)
-    example = next((cell for a, b, cell in pairs if a != b), None)
-    doubt = None
-    if example and day_first == month_first and (day_first or "." not in example):
-        doubt = f"has dates such as “{example}”, which could put the day or the month first. Save them as year-month-day."
-    texts = pd.Series([cell if _DATE.fullmatch(cell) else None for cell in cells], dtype=object)
-    return days(
-        pd.to_datetime(
-            texts, format="mixed", dayfirst=bool(pairs) and not month_first, errors="coerce", utc=True
-        )
-    ).copy(), doubt
 
 
 def _categories(

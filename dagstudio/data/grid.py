@@ -1,27 +1,27 @@
 """Where the table is in a sheet of cells, and what its columns are called."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from dagstudio.data.cells import DATE_LABEL, MISSING, NUMBER, days, from_text, missing_numbers, tidy
-from dagstudio.data.table import Column, Table
+from dagstudio.data.cells import MISSING, NUMBER, tidy
+from dagstudio.data.columns import Labels, RowNamer, column_from
+from dagstudio.data.matrices import refuse_square
+from dagstudio.data.missing_codes import screened
+from dagstudio.data.summary_rows import summary_rows
+from dagstudio.data.table import Column, Origin, Table
 from dagstudio.disk import revived
-from dagstudio.document.study import Reading
+from dagstudio.document.binding import loosely
+from dagstudio.document.study import Pair, Reading, revised
 from dagstudio.graph import DataError
 
 MAX_COLUMNS = 10_000
 SAMPLE_ROWS = 300
-_CODES = {
-    float(sign * code)
-    for sign in (1, -1)
-    for code in (9, 88, 98, 99, 888, 998, 999, 9998, 9999, 99999, 999999)
-}
-_TOTALS = ("total", "totals", "sum", "grand total", "mean", "average")
 
 
 def header_row(rows: Sequence[Sequence[str]]) -> int:
@@ -49,158 +49,167 @@ def header_row(rows: Sequence[Sequence[str]]) -> int:
     return place + 1
 
 
-def column_from(
-    name: str, series: "pd.Series[Any]", reading: Reading, row_of: Callable[[int], str]
-) -> Column:
-    if isinstance(series.dtype, pd.CategoricalDtype) and not pd.api.types.is_numeric_dtype(
-        series.cat.categories
-    ):
-        # A factor's levels and their order were declared, so they stand.
-        codes = series.cat.codes.to_numpy(float, copy=True)
-        labels = {float(code): str(level) for code, level in enumerate(series.cat.categories)}
-        codes[np.isin(codes, [-1, *(code for code, level in labels.items() if level in reading.missing)])] = (
-            np.nan
-        )
-        ordered = series.cat.ordered and len(labels) > 2
-        return Column(name, codes, value_labels=labels, is_text=True, declared="ordinal" if ordered else None)
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        column = column_from(name, series.astype(float), reading, row_of)
-        return column.as_kind("ordinal" if series.cat.ordered and len(column.levels) > 2 else "categorical")
-    if pd.api.types.is_datetime64_any_dtype(series):
-        return Column(name, days(series), DATE_LABEL)
-    if pd.api.types.is_timedelta64_dtype(series):
-        return Column(name, np.asarray(series / pd.Timedelta(days=1), float), "days")
-    if pd.api.types.is_numeric_dtype(series):
-        values = series.to_numpy(float, na_value=np.nan)
-        if codes_for_missing := missing_numbers(reading):
-            values = np.where(np.isin(values, codes_for_missing), np.nan, values)
-        if np.isinf(values).any():
-            problem = f"The column “{name}” is infinite in {row_of(int(np.isinf(values).argmax()))}."
-            return Column(name, np.where(np.isinf(values), np.nan, values), problem=problem)
-        return Column(
-            name,
-            values,
-            value_labels={0.0: "False", 1.0: "True"} if pd.api.types.is_bool_dtype(series) else {},
-        )
-    places, cells = pd.factorize(
-        series if series.dtype != object else series.map(_cell_text, na_action="ignore")
-    )
-    return from_text(name, places, list(cells), reading, row_of)
-
-
-def _cell_text(cell: object) -> str:
-    # Five decimals at least, so that a true number cannot be taken for one with a thousands mark.
-    return (
-        np.format_float_positional(cell, min_digits=5 if cell % 1 else 0, trim="k" if cell % 1 else "-")
-        if isinstance(cell, float)
-        else str(cell)
-    )
-
-
 def table_from(
-    names: Sequence[str],
+    headers: Sequence[str],
     series: Sequence["pd.Series[Any]"],
     reading: Reading,
-    row_of: Callable[[int], str],
+    row_of: RowNamer,
     typed_by_hand: bool = False,
+    labels: Mapping[str, Labels] | None = None,
 ) -> Table:
-    """With `typed_by_hand`, rows that are empty, repeat the header or total the others are left out."""
-    if len(names) > MAX_COLUMNS:
+    """With `typed_by_hand`, rows that are empty, repeat the header or sum up the others are left out."""
+    if len(headers) > MAX_COLUMNS:
         raise DataError(f"The table has more than {MAX_COLUMNS:,} columns, which is the limit.")
-    names, notes = [revived(tidy(name)) for name in names], list[str]()
-    kept: Any = None
-    if typed_by_hand and series and len(series[0]):
-        spare = _spare_rows(names, series, notes)
-        if spare.any():
-            kept = np.flatnonzero(~spare)
-            series = [column.iloc[kept] for column in series]
     if not series or not len(series[0]):
         raise DataError("The table has no rows of data.")
-    repeats, seen, columns = Counter(names), Counter[str](), list[Column]()
-    for place, (name, cells) in enumerate(zip(names, series, strict=True)):
+    names = [revived(tidy(header)) for header in headers]
+    titles = _titles(names)
+    described = {
+        title: (labels or {}).get(header, Labels()) for title, header in zip(titles, headers, strict=True)
+    }
+    notes: list[str] = []
+    declared = _by_column(reading.missing_in, titles, notes)
+    missing = {
+        title: described[title].codes_for((*reading.missing, *declared.get(title, ()))) for title in titles
+    }
+
+    def columns_without(spare: NDArray[np.bool_]) -> list[Column]:
+        if spare.all():
+            raise DataError("The table has no rows of data.")
+        columns = []
+        for title, cells in zip(titles, series, strict=True):
+            column = column_from(
+                title,
+                cells[~spare] if spare.any() else cells,
+                revised(reading, missing=missing[title]),
+                lambda row: row_of(int(np.flatnonzero(~spare)[row])),
+            )
+            columns.append(described[title].on(column))
+        return columns
+
+    empty = spare = np.zeros(len(series[0]), bool)
+    if typed_by_hand:
+        empty, spare = _spare_rows(names, series, notes)
+    columns = columns_without(spare)
+    refuse_square(columns)
+    if typed_by_hand and (summaries := _summaries(columns, empty, spare, row_of, notes)):
+        spare[summaries] = True
+        columns.clear()  # Their kinds and levels were worked out with those rows in.
+        columns = columns_without(spare)
+    real = _by_column(reading.real_in, titles, notes)
+    columns = [_settled(column, real.get(column.name, [])) for column in _named(names, columns, notes)]
+    notes += [column.note for column in columns if column.note]
+    places = {title: place for place, title in enumerate(titles)}
+    origin = Origin(places, missing, len(titles), left_out=np.flatnonzero(spare & ~empty).tolist())
+    return replace(Table.of(columns), notes=notes, reading=reading, origin=origin)
+
+
+def _titles(names: Sequence[str]) -> list[str]:
+    """A name for every column, and no two alike."""
+    repeats = Counter(names)
+    seen: Counter[str] = Counter()
+    titles = []
+    for place, name in enumerate(names):
         seen[name] += 1
         title = f"{name} ({seen[name]})" if name and repeats[name] > 1 else name or f"column {place + 1}"
         while title != name and title in repeats:
             title += "′"
-        column = column_from(title, cells, reading, row_of if kept is None else lambda row: row_of(kept[row]))
+        titles.append(title)
+    return titles
+
+
+def _by_column(pairs: Iterable[Pair], titles: Sequence[str], notes: list[str]) -> dict[str, list[str]]:
+    codes: dict[str, list[str]] = {}
+    for name, code in pairs:
+        alike = [name] if name in titles else [title for title in titles if loosely(title) == loosely(name)]
+        if len(alike) == 1:
+            codes.setdefault(alike[0], []).append(code)
+        else:
+            notes.append(
+                f"The data have no column “{name}”, so what was said of its code “{code}” is not used."
+            )
+    return codes
+
+
+def _named(names: Sequence[str], columns: Sequence[Column], notes: list[str]) -> list[Column]:
+    """Without the columns that only pad the table or number its rows."""
+    repeats = Counter(names)
+    kept: list[Column] = []
+    for name, column in zip(names, columns, strict=True):
         if not name and not len(column.levels):
             continue
-        if name in ("", "Unnamed: 0") and not columns and len(column.levels) == len(cells) and any(names):
+        if (
+            name in ("", "Unnamed: 0")
+            and not kept
+            and len(column.levels) == len(column.values)
+            and any(names)
+        ):
             notes.append("The unnamed first column holds row names, and is left out.")
             continue
         if name and repeats[name] > 1:
-            problem = f"The header “{name}” is duplicated: {repeats[name]} columns have it. Rename them, or bind one by hand."
+            problem = (
+                f"The header “{name}” is duplicated: {repeats[name]} columns have it. "
+                "Rename them, or bind one by hand."
+            )
             column = replace(
                 column, problem=column.problem or problem, as_text=None, repeated=not column.problem
             )
-        columns.append(_screened(column))
-    return replace(Table.of(columns), notes=notes, reading=reading)
+        kept.append(column)
+    return kept
 
 
-def _screened(column: Column) -> Column:
-    """A repeated -999 or 9 that stands far from all other values would wreck an estimate in silence."""
-    values = column.values
-    for code in (
-        ()
-        if column.problem or column.is_text or column.declared
-        else {np.fmin.reduce(values), np.fmax.reduce(values)} & _CODES
-    ):
-        rest = values[(values != code) & ~np.isnan(values)]
-        if len(rest) > 10 and (values == code).sum() > 2 and 0 < 2 * np.ptp(rest) < np.abs(rest - code).min():
-            problem = (
-                f"The column “{column.name}” has {code:g} in {(values == code).sum():,} rows, far from its other values. "
-                "Declare it a missing code or, if it is real, choose the column's kind."
-            )
-            return replace(column, problem=problem, suspect=True)
-    return column
+def _settled(column: Column, real: Sequence[str]) -> Column:
+    if column.as_text and column.suspects and set(column.suspects) <= set(real):
+        return column.as_text  # If its words are real, its numbers are categories too.
+    if column.repeated:  # Binding it by hand must not wave its codes through.
+        checked = screened(replace(column, problem=None, repeated=False), real)
+        return checked if checked.problem else column
+    return screened(column, real)
 
 
-def _is_sum(series: Sequence["pd.Series[Any]"], place: int) -> bool:
-    """Whether the row has no text, and its numbers are the totals of the columns above it."""
-    filled = [column for column in series if pd.notna(column.iloc[place]) and column.iloc[place] != ""]
-    return (
-        place > 3
-        and len(filled) > 1
-        and all(
-            pd.api.types.is_float_dtype(column) or pd.api.types.is_integer_dtype(column) for column in filled
-        )
-        and all(
-            column.iloc[place] > column.iloc[:place].max() > 0
-            and np.isclose(column.iloc[place], column.iloc[:place].sum(), 1e-3)
-            for column in filled
-        )
-    )
+def _summaries(
+    columns: Sequence[Column],
+    empty: NDArray[np.bool_],
+    spare: NDArray[np.bool_],
+    row_of: RowNamer,
+    notes: list[str],
+) -> list[int]:
+    kept = np.flatnonzero(~spare)
+    after_gap = np.searchsorted(kept, np.flatnonzero(empty))
+    rows = summary_rows(columns, after_gap)
+    names = [f"“{label[:40]}”" if label else row_of(int(kept[row])) for row, label in rows.items()]
+    if len(names) == 1:
+        notes.append(f"One row sums up the others, and is left out: {names[0]}.")
+    elif names:
+        notes.append(f"{len(names)} rows sum up the others, and are left out: {', '.join(names)}.")
+    return [int(kept[row]) for row in rows]
 
 
-def _spare_rows(names: Sequence[str], series: Sequence["pd.Series[Any]"], notes: list[str]) -> Any:
+def _spare_rows(
+    names: Sequence[str], series: Sequence["pd.Series[Any]"], notes: list[str]
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """The empty rows; and those together with repeats of the header and notes under the table."""
     count = len(series[0])
-    empty, headers = np.ones(count, bool), np.ones(count, bool)
+    if len(series) == 1:
+        return np.zeros(count, bool), np.zeros(count, bool)
+    empty, headers = np.ones(count, bool), np.full(count, any(names))
     for name, column in zip(names, series, strict=True):
-        numeric = pd.api.types.is_numeric_dtype(column)
-        text: Any = (
-            None if numeric or not (empty.any() or headers.any()) else column.astype("string").str.strip()
-        )
-        if empty.any():
-            empty &= column.isna().to_numpy() if numeric else (text.fillna("") == "").to_numpy(bool)
-        if name and headers.any():
-            headers &= False if numeric else (text == name).fillna(False).to_numpy(bool)
-    spare = empty & (len(series) > 1) | headers & any(names) & (len(series) > 1)
+        if pd.api.types.is_numeric_dtype(column):
+            if empty.any():
+                empty &= column.isna().to_numpy()
+            if name:
+                headers[:] = False
+        elif empty.any() or headers.any():
+            text = column.astype("string").str.strip().fillna("")
+            empty &= (text == "").to_numpy(bool)
+            if name:
+                headers &= (text == name).to_numpy(bool)
+    spare = empty | headers
     for place in np.flatnonzero(~spare)[::-1][:10]:
         first, *rest = ("" if pd.isna(cell := column.iloc[place]) else str(cell).strip() for column in series)
-        is_total = first.casefold().rstrip(":") in _TOTALS and (series[0] == series[0].iloc[place]).sum() == 1
-        is_note = (
-            bool(rest)
-            and not any(rest)
-            and " " in first
-            and not NUMBER.fullmatch(first)
-            and empty[max(0, place - 10) : place].any()
-        )
-        if not (is_total or is_note or _is_sum(series, place)):
+        is_prose = " " in first and not NUMBER.fullmatch(first)
+        if any(rest) or not is_prose or not empty[max(0, place - 10) : place].any():
             break
         spare[place] = True
-        notes.append(
-            f"The row “{first[:40]}” under the table is left out."
-            if is_total or is_note
-            else "The last row holds totals, and is left out."
-        )
-    return spare
+        notes.append(f"The row “{first[:40]}” under the table is left out.")
+    return empty, spare

@@ -1,5 +1,6 @@
 """The files of spreadsheets and statistics packages, each through its library."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,18 +8,19 @@ from typing import Any
 import pandas as pd
 
 from dagstudio.data.cells import tidy
+from dagstudio.data.columns import Labels
 from dagstudio.data.grid import SAMPLE_ROWS, header_row, table_from
+from dagstudio.data.missing_words import names_regions
 from dagstudio.data.summary import SheetNeeded
 from dagstudio.data.table import Table
 from dagstudio.document.study import Reading, revised
 from dagstudio.graph import DataError
 
 
-def from_frame(frame: Any, reading: Reading) -> Table:
+def from_frame(frame: Any, reading: Reading, labels: Mapping[str, Labels] | None = None) -> Table:
     series = [frame.iloc[:, place] for place in range(frame.shape[1])]
-    return table_from(
-        [str(name) for name in frame.columns], series, reading, lambda place: f"data row {place + 1}"
-    )
+    names = [str(name) for name in frame.columns]
+    return table_from(names, series, reading, lambda place: f"data row {place + 1}", labels=labels)
 
 
 def chosen_part(names: list[str], reading: Reading, noun: str) -> str:
@@ -44,7 +46,8 @@ def read_spreadsheet(path: Path, reading: Reading) -> Table:
         sheets = [name for name in book.sheet_names if loaded[name].end is not None]
         sheet = chosen_part(sheets, reading, "sheet")
         cells = loaded[sheet]
-        rows, above = cells.to_python(), (cells.start or (0, 0))[0]
+        rows = cells.to_python()
+        above, beside = cells.start or (0, 0)
     texts = [
         [tidy(f"{cell:.15g}" if isinstance(cell, float) else str(cell)) for cell in row]
         for row in rows[:SAMPLE_ROWS]
@@ -53,16 +56,19 @@ def read_spreadsheet(path: Path, reading: Reading) -> Table:
     if header and not above < header <= above + len(texts):
         raise DataError(f"Row {header} of the sheet cannot be the header.")
     first = max(header - above, 0)
-    series = [
-        pd.Series([None if cell == "" else cell for cell in column])
-        for column in zip(*rows[first:], strict=True)
-    ]
+    series = [_sheet_column(column) for column in zip(*rows[first:], strict=True)]
     names = texts[first - 1] if header else [""] * len(series)
     reading = revised(reading, sheet=sheet, header_row=header)
+    table = table_from(names, series, reading, lambda place: f"row {place + first + above + 1}", True)
+    places = {name: place + beside for name, place in table.origin.places.items()}
     return replace(
-        table_from(names, series, reading, lambda place: f"row {place + first + above + 1}", True),
-        sheets=sheets,
+        table, sheets=sheets, origin=replace(table.origin, places=places, lines_above=first + above)
     )
+
+
+def _sheet_column(cells: tuple[Any, ...]) -> "pd.Series[Any]":
+    gaps = ("",) if names_regions(cells) else ("", "NA")
+    return pd.Series([None if cell in gaps else cell for cell in cells])
 
 
 def read_labelled(path: Path, reading: Reading) -> Table:
@@ -82,23 +88,24 @@ def read_labelled(path: Path, reading: Reading) -> Table:
     if catalogue:
         formats = pyreadstat.read_sas7bcat(str(catalogue))[1].value_labels
         value_labels |= {name: formats[key] for name, key in meta.variable_to_label.items() if key in formats}
-    table = from_frame(frame, reading)
-    columns = {}
-    for name, column in table.columns.items():
-        labels = value_labels.get(name, {})
-        if column.is_text:
-            named = {code: str(labels.get(text, text)) for code, text in column.value_labels.items()}
-        else:
-            named = {float(code): str(text) for code, text in labels.items() if not isinstance(code, str)}
-        if column.suspect and {column.levels[0], column.levels[-1]} <= named.keys():
-            column = replace(
-                column, problem=None, suspect=False
-            )  # Its label makes it a category like any other.
-        columns[name] = replace(
-            column, label=meta.column_names_to_labels.get(name) or column.label, value_labels=named
+    labels = {
+        name: Labels(
+            meta.column_names_to_labels.get(name) or "",
+            {code: str(text) for code, text in value_labels.get(name, {}).items()},
         )
-    return replace(table, columns=columns)
+        for name in frame.columns
+    }
+    for name, storage in meta.readstat_variable_types.items():
+        # Stata's default type holds only seven digits, which matters to identifiers.
+        if storage == "float" and frame[name].dtype == float and frame[name].max() >= 2**24:
+            frame[name] = frame[name].astype("float32")
+    return from_frame(frame, reading, labels)
 
 
 def read_parquet(path: Path, reading: Reading) -> Table:
-    return from_frame(pd.read_parquet(path), reading)
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    # With a gap among them, long integers would otherwise arrive as floats.
+    exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    return from_frame(parquet.read_table(path).to_pandas(types_mapper=exact.get), reading)

@@ -9,15 +9,22 @@ import numpy as np
 import pandas as pd
 import rdata
 
+from dagstudio.data.columns import Labels
 from dagstudio.data.packages import chosen_part, from_frame
 from dagstudio.data.table import Table
 from dagstudio.document.study import Reading, revised
 from dagstudio.graph import DataError
 
 
+def _integer64(values: Any, _: Any) -> Any:
+    """The bit64 package keeps each integer in the bits of a double, and the lowest stands for NA."""
+    integers = np.ascontiguousarray(np.ma.getdata(values), np.float64).view(np.int64)
+    return pd.arrays.IntegerArray(integers, integers == np.iinfo(np.int64).min)
+
+
 def read(path: Path, reading: Reading) -> Table:
-    labels: dict[int, tuple[str, dict[float, str]]] = {}  # by the identity of a column's array
-    described: dict[int, dict[str, tuple[str, dict[float, str]]]] = {}  # by the identity of a frame
+    labels: dict[int, Labels] = {}  # by the identity of a column's array
+    described: dict[int, dict[str, Labels]] = {}  # by the identity of a frame
 
     def labelled(values: Any, attributes: Any) -> Any:
         """A vector as the haven package keeps Stata's and SPSS's."""
@@ -30,7 +37,7 @@ def read(path: Path, reading: Reading) -> Table:
         names = [
             str(name) for coordinate in getattr(codes, "coords", {}).values() for name in coordinate.values
         ]
-        labels[id(values)] = (
+        labels[id(values)] = Labels(
             str(attributes.get("label", [""])[0]),
             dict(zip(map(float, codes if len(names) else ()), names, strict=True)),
         )
@@ -52,6 +59,7 @@ def read(path: Path, reading: Reading) -> Table:
         **rdata.conversion.DEFAULT_CLASS_MAP,
         "data.frame": frame,
         "haven_labelled": labelled,
+        "integer64": _integer64,
         "Date": lambda values, _: pd.to_datetime(
             np.ma.filled(np.ma.asarray(values, float), np.nan), unit="D"
         ).to_numpy(),
@@ -67,10 +75,5 @@ def read(path: Path, reading: Reading) -> Table:
     objects = content if isinstance(content, dict) else {path.stem: content}
     frames = {str(name): value for name, value in objects.items() if isinstance(value, pd.DataFrame)}
     name = chosen_part(list(frames), reading, "data frame")
-    table = from_frame(frames[name], revised(reading, sheet=name if len(frames) > 1 else None))
-    columns = {
-        key: replace(table.columns[key], label=label, value_labels=value_labels)
-        for key, (label, value_labels) in described[id(frames[name])].items()
-        if key in table.columns
-    }
-    return replace(table, columns={**table.columns, **columns}, sheets=list(frames))
+    reading = revised(reading, sheet=name if len(frames) > 1 else None)
+    return replace(from_frame(frames[name], reading, described[id(frames[name])]), sheets=list(frames))

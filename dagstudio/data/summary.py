@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from dagstudio.document.study import ColumnKind, Reading
 from dagstudio.graph import DataError
 
+HOW_TO_SETTLE = " Say whether that is so in the Data panel, or with --missing-in or --real-in COLUMN CODE."
+
 
 class SheetNeeded(DataError):
     """Its arguments are the message and the sheets to choose from."""
@@ -23,6 +25,7 @@ class ColumnSummary:
     distinct: int | None  # unless continuous
     levels: list[str]  # the first few, unless continuous
     problem: str | None
+    suspects: list[str]  # what may be missing codes, if that is the problem
     histogram: list[int] = field(repr=False)
     kinds: list[ColumnKind] = field(repr=False)  # that it could be given
 

@@ -37,8 +37,10 @@ class Column:
     declared: ColumnKind | None = None
     problem: str | None = None  # why it cannot be used as it stands
     as_text: "Column | None" = None  # what a column with a problem would be as categories
-    suspect: bool = False  # The problem is only that a value looks like a missing code.
+    suspects: tuple[str, ...] = ()  # what may be missing codes, if that is the problem
+    settled_by: tuple[ColumnKind, ...] = ()  # the kinds whose choice does away with the problem
     repeated: bool = False  # The problem is only that its header is not unique.
+    note: str | None = None  # a choice that was made in reading it
 
     @cached_property
     def levels(self) -> Floats:
@@ -114,11 +116,10 @@ class Column:
 
     def value_of(self, text: str) -> float:
         """The level that a user means, or any number for a continuous column."""
-        for level in self.levels if self.discrete else ():
-            if text.casefold() in (
-                self.level_name(level).casefold(),
-                None if self.is_text else f"{level:.12g}",
-            ):
+        levels = self.levels if self.discrete else ()
+        # Labels come first, as the label “1” may belong to the code 2.
+        for level in levels:
+            if text.casefold() == self.level_name(level).casefold():
                 return float(level)
         try:
             if (
@@ -147,7 +148,7 @@ class Column:
     def possible_kinds(self) -> list[ColumnKind]:
         count = 3 if self._varied and not self.as_text else len((self.as_text or self).levels)
         fits = {
-            "continuous": not self.is_text,
+            "continuous": not self.is_text and self._labelled_numbers is None,
             "binary": count == 2,
             "ordinal": count > 2,
             "categorical": True,
@@ -160,10 +161,33 @@ class Column:
                 self.problem
                 or f"“{self.name}” cannot be {kind}; it can be {' or '.join(self.possible_kinds)}."
             )
-        column = replace(self, problem=None, suspect=False) if self.suspect else self.as_text or self
+        column = self.as_text or self
+        if kind in self.settled_by:
+            column = replace(self, problem=None, suspects=(), settled_by=())
         return replace(
             column, declared="binary" if kind == "categorical" and len(column.levels) == 2 else kind
         )
+
+    @cached_property
+    def _labelled_numbers(self) -> Floats | None:
+        """What the levels stand for, if their labels are other numbers: Stata codes “0” and “1” as 1 and 2."""
+        if self.is_text or not self.value_labels:
+            return None
+        try:
+            numbers = np.array([float(self.value_labels.get(level, "")) for level in self.levels])
+        except ValueError:
+            return None
+        return numbers if np.isfinite(numbers).all() and np.any(numbers != self.levels) else None
+
+    def _mean(self, present: Floats) -> float | None:
+        """None for categories, as the mean of their codes says nothing."""
+        if self.is_text or not len(present):
+            return None
+        if self._labelled_numbers is not None:
+            return float(self._labelled_numbers[np.searchsorted(self.levels, present)].mean())
+        if self.value_labels and self.is_factor and not set(self.levels) <= {0, 1}:
+            return None
+        return float(present.mean())
 
     def summary(self) -> ColumnSummary:
         present = self.values[complete_rows([self])]
@@ -177,14 +201,26 @@ class Column:
             self.name,
             self.kind,
             len(self.values) - len(present),
-            float(present.mean()) if len(present) and not self.is_text else None,
+            self._mean(present),
             self.label,
             len(self.levels) if self.discrete else None,
             [self.level_name(level) for level in self.levels[:50]] if self.discrete else [],
             self.problem,
+            list(self.suspects),
             histogram.tolist(),
             self.possible_kinds,
         )
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a table's cells are in its file, so that a script can read the same ones. Places count from 0."""
+
+    places: Mapping[str, int] = field(default_factory=dict)  # of the columns
+    missing: Mapping[str, Sequence[str]] = field(default_factory=dict)  # each column's declared codes
+    width: int = 0
+    lines_above: int = 0
+    left_out: Sequence[int] = ()  # rows under the header that hold something other than data
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,6 +232,7 @@ class Table:
     fingerprint: str = ""
     path: str = ""
     simulated: bool = False
+    origin: Origin = field(default_factory=Origin)
 
     @staticmethod
     def of(columns: Iterable[Column]) -> "Table":

@@ -4,7 +4,7 @@ These records are the `.dagstudio` format. A new field needs a default; any othe
 format version and a migration.
 """
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
@@ -60,6 +60,19 @@ class Reading(Saved, frozen=True):
     header_row: Annotated[int, Meta(ge=0)] | None = None  # counted from 1; 0 if the columns have no names
     sheet: str | None = None  # or the object in an R workspace
     missing: tuple[str, ...] = ()  # besides the usual spellings
+    missing_in: tuple[Pair, ...] = ()  # a column, and a code that is missing in that column only
+    real_in: tuple[Pair, ...] = ()  # a column, and a value that only looks like a missing code
+
+    def settling(self, missing: Iterable[Pair] = (), real: Iterable[Pair] = ()) -> "Reading":
+        """With these codes declared missing or real, whatever was said of them before."""
+        missing, real = tuple(missing), tuple(real)
+        still_missing = [pair for pair in self.missing_in if pair not in real]
+        still_real = [pair for pair in self.real_in if pair not in missing]
+        return revised(
+            self,
+            missing_in=tuple(dict.fromkeys([*still_missing, *missing])),
+            real_in=tuple(dict.fromkeys([*still_real, *real])),
+        )
 
 
 class DataLink(Saved, frozen=True):

@@ -133,9 +133,9 @@ class Dataset:
     def data_basis(self) -> str:
         """A fingerprint of the data as read."""
         kinds = [(name, column.declared) for name, column in self.table.columns.items()]
-        return hashlib.sha256(repr((self.table.fingerprint, self.table.reading, kinds)).encode()).hexdigest()[
-            :16
-        ]
+        facts = repr((self.table.fingerprint, self.table.reading, kinds))
+        # Results that were kept before a column could have codes of its own stay current.
+        return hashlib.sha256(facts.replace(", missing_in=(), real_in=()", "").encode()).hexdigest()[:16]
 
     @property
     def basis(self) -> str:

@@ -10,7 +10,7 @@ import msgspec
 
 import dagstudio
 from dagstudio.document import Document
-from dagstudio.document.study import Run
+from dagstudio.document.study import Pair, Run, revised
 from dagstudio.explain.words import counted, run_title
 from dagstudio.formats import dagitty
 from dagstudio.studies.dataset import Dataset
@@ -44,6 +44,13 @@ def searches(document: Document) -> Iterator[Block]:
         yield Grid(["Search", "Result", "Background knowledge"], rows)
 
 
+def _by_column(pairs: tuple[Pair, ...]) -> str:
+    codes: dict[str, list[str]] = {}
+    for column, code in pairs:
+        codes.setdefault(column, []).append(code)
+    return "; ".join(f"{', '.join(listed)} in {column}" for column, listed in codes.items())
+
+
 def repeating(document: Document, dataset: Dataset | None) -> Iterator[Block]:
     study = document.study
     yield Heading("To repeat this analysis")
@@ -58,13 +65,16 @@ def repeating(document: Document, dataset: Dataset | None) -> Iterator[Block]:
             if dataset.simulation
             else Path(dataset.table.path).name or "A data frame"
         )
-        chosen = ", ".join(
-            f"{key} = {value!r}" for key, value in msgspec.to_builtins(dataset.table.reading).items()
-        )
+        reading = dataset.table.reading
+        choices = msgspec.to_builtins(revised(reading, missing_in=(), real_in=()))
+        chosen = ", ".join(f"{key} = {value!r}" for key, value in choices.items())
         facts += [
             ("Data", f"{source}; {counted(dataset.table.rows, 'row')}"),
             ("Fingerprint", dataset.table.fingerprint),
             ("Read with", chosen),
+            ("Missing codes", _by_column(reading.missing_in)),
+            ("Confirmed as real values", _by_column(reading.real_in)),
+            ("Notes on reading", " ".join(dataset.table.notes)),
         ]
         facts.append(
             (

@@ -16,17 +16,18 @@ def _graph(document: Document) -> Iterator[str]:
     network, roles = to_networkx(Document.of(document.graph)), document.graph.roles
     yield "edges = [\n" + "".join(f"    {edge!r},\n" for edge in network.edges) + "]"
     yield f"nodes = {list(network)!r}"
-    yield f"hidden = {[node for node, observed in network.nodes(data='observed') if observed]!r}"
+    yield f"hidden = {[node for node, observed in network.nodes(data='observed') if observed == 'no']!r}"
     yield f"exposures, outcomes = {sorted(roles.exposures)!r}, {sorted(roles.outcomes)!r}"
 
 
 def _read(recipe: Recipe) -> str:
     path, reading = repr(recipe.path), recipe.reading
-    cleaning = f"skiprows={max((reading.header_row or 1) - 1, 0)},\n    keep_default_na=False, na_values={list(recipe.missing)!r}"
+    cells = f"\n    header=None, skiprows={recipe.origin.lines_above}, keep_default_na=False"
     if recipe.suffix == ".csv":
+        encoding = (reading.encoding or "utf_8").replace("utf_8", "utf-8")
         return (
-            f"pd.read_csv({path}, sep={reading.separator or ','!r}, decimal={reading.decimal or '.'!r}, "
-            f"encoding={(reading.encoding or 'utf_8').replace('utf_8', 'utf-8')!r}, skipinitialspace=True, {cleaning})"
+            f"pd.read_csv({path}, sep={reading.separator or ','!r}, encoding={encoding!r},"
+            f"{cells}, names=range({recipe.origin.width}), dtype=str)"
         )
     calls = {
         ".dta": "read_stata({}, convert_categoricals=False)",
@@ -45,12 +46,18 @@ def _read(recipe: Recipe) -> str:
             if reading.sheet
             else f"next(t for t in rdata.read_rda({path}).values() if isinstance(t, pd.DataFrame))"
         )
-    return f"pd.read_excel({path}, sheet_name={reading.sheet!r}, engine='calamine', {cleaning})"
+    return f"pd.read_excel({path}, sheet_name={reading.sheet!r}, engine='calamine',{cells}, dtype=object)"
 
 
 def _column(term: Term) -> str:
     values = f"d[{term.column!r}]"
-    text = f"{values}.astype(str).str.strip()" + ".str.lower()" * term.caseless
+    text = f"{values}.astype(str)"
+    if term.caseless or term.logical:
+        text += ".str.lower()"
+    if term.logical:
+        return (
+            f"{text}.isin({['false', '0', '0.0'] if term.one == 0 else ['true', '1', '1.0']!r}).astype(float)"
+        )
     if isinstance(term.one, str):
         return f"{text}.eq({term.one.lower() if term.caseless else term.one!r}).astype(float)"
     if term.one is not None:
@@ -60,12 +67,40 @@ def _column(term: Term) -> str:
     )
 
 
+_READ_TEXT = """
+def text(place, missing):
+    cells = raw.iloc[:, place].astype("string").str.normalize("NFC").str.split().str.join(" ")
+    return cells.mask(cells.isin(missing))
+"""
+_READ_NUMBERS = """
+def number(place, missing):
+    values = pd.to_numeric(raw.iloc[:, place].map(plain), errors="coerce").astype(float)
+    return values.mask(values.round(4).isin(missing))
+"""
+_PLAIN = """
+def plain(cell):
+    if not isinstance(cell, str):
+        return cell
+    cell = re.sub({clutter!r}, "", " ".join(cell.split())).replace(",", ".").replace("−", "-")
+    return re.sub(r"^\\((.+)\\)$|^(.+)-$", r"-\\1\\2", cell)
+"""
+
+
 def _data(recipe: Recipe) -> Iterator[str]:
-    yield "\nimport rdata\n" * recipe.suffix.startswith(".r")
-    yield f"raw = {_read(recipe)}" + f".replace({recipe.missing_numbers!r}, np.nan)" * bool(
-        recipe.missing_numbers
-    )
-    yield f"d = raw.rename(columns=str.strip).dropna(subset={[*(term.column for term in recipe.terms), *filter(None, [recipe.weights])]!r})"
+    if recipe.suffix.startswith(".r"):
+        yield "\nimport rdata"
+    yield f"\nraw = {_read(recipe)}"
+    if recipe.origin.left_out:
+        yield f"raw = raw.drop(index={list(recipe.origin.left_out)!r}, errors='ignore')  # rows that are not data"
+    yield ""
+    if any(source.is_text for source in recipe.sources):
+        yield _READ_TEXT
+    yield _PLAIN.format(clutter=recipe.number_clutter)
+    yield _READ_NUMBERS
+    yield "\n# Each column by its place in the file, with its missing codes.\nd = pd.DataFrame({"
+    for source in recipe.sources:
+        yield f"    {source.column!r}: {'text' if source.is_text else 'number'}({source.place}, {source.missing!r}),"
+    yield "}).dropna()"
     yield f"x = {_column(recipe.exposure)}.to_numpy()\ny = {_column(recipe.outcome)}.to_numpy()"
 
 
@@ -106,7 +141,7 @@ def _estimate(recipe: Recipe | str) -> Iterator[str]:
     yield f'if not np.isclose(effect, {recipe.estimate:.7g}, 1e-4):\n    print("{DIFFERS}")'
 
 
-_IMPORTS = "import numpy as np\nimport pandas as pd\nimport statsmodels.api as sm"
+_IMPORTS = "import re\nimport numpy as np\nimport pandas as pd\nimport statsmodels.api as sm"
 _NETWORK = "graph = nx.DiGraph(edges)\ngraph.add_nodes_from(nodes)"
 
 

@@ -51,13 +51,13 @@ def ggdag_script(document: Document, recipe: Recipe | str) -> Iterator[str]:
 
 def _read(recipe: Recipe) -> str:
     path, reading = r_string(recipe.path), recipe.reading
-    missing, skip = f"c({', '.join(map(r_string, recipe.missing))})", max((reading.header_row or 1) - 1, 0)
+    skip = recipe.origin.lines_above
     if recipe.suffix == ".csv":
         encoding = _ENCODINGS.get(reading.encoding, reading.encoding or "")
         return (
-            f"read.csv({path},\n  sep = {r_string(reading.separator or ',')}, dec = {r_string(reading.decimal or '.')}, "
-            f"skip = {skip}, fileEncoding = {r_string(encoding)}, check.names = FALSE, strip.white = TRUE,\n"
-            f"  na.strings = {missing})"
+            f"read.csv({path},\n  sep = {r_string(reading.separator or ',')}, fileEncoding = {r_string(encoding)}, "
+            f"header = FALSE, skip = {skip},\n"
+            f'  col.names = seq_len({recipe.origin.width}), colClasses = "character", na.strings = character())'
         )
     if recipe.suffix in (".rdata", ".rda"):
         chosen = (
@@ -69,13 +69,52 @@ def _read(recipe: Recipe) -> str:
     if recipe.suffix in _READERS:
         return f"{_READERS[recipe.suffix]}({path})"
     return (
-        f"readxl::read_excel({path}, sheet = {r_string(reading.sheet or '')}, skip = {skip}, na = {missing})"
+        f'readxl::read_excel({path}, sheet = {r_string(reading.sheet or "")}, col_names = FALSE, col_types = "list",\n'
+        f"  range = readxl::cell_limits(c({skip + 1}, 1), c(NA, NA)))"
     )
 
 
+_READ_TEXT = r"""text <- function(place, missing) {
+  cells <- trimws(gsub("[[:space:]\u00a0]+", " ", as.character(unlist(raw[[place]]))))
+  replace(cells, cells %in% missing, NA)
+}"""
+_READ_NUMBERS = r"""plain <- function(cells) {
+  if (is.list(cells)) return(vapply(cells, plain, 0))
+  if (inherits(cells, "integer64")) return(bit64::as.double.integer64(cells))
+  if (!is.character(cells)) return(as.numeric(cells))
+  cells <- chartr(",\u2212", ".-", gsub(CLUTTER, "", gsub("\u00a0", "", cells)))
+  suppressWarnings(as.numeric(sub("^[(](.+)[)]$|^(.+)-$", "-\\1\\2", cells)))
+}
+number <- function(place, missing) {
+  values <- plain(raw[[place]])
+  replace(values, round(values, 4) %in% missing, NA)
+}"""
+
+
+def _data(recipe: Recipe) -> Iterator[str]:
+    yield f"raw <- {_read(recipe)}"
+    if recipe.origin.left_out:
+        rows = ", ".join(str(row + 1) for row in recipe.origin.left_out)
+        yield f"raw <- raw[-c({rows}), ]  # rows that are not data"
+    if any(source.is_text for source in recipe.sources):
+        yield _READ_TEXT
+    # Escapes keep the currency signs whole in any locale.
+    clutter = r_string(recipe.number_clutter).replace("€", r"\u20ac").replace("£", r"\u00a3")
+    yield _READ_NUMBERS.replace("CLUTTER", clutter)
+    yield "# Each column by its place in the file, with its missing codes."
+    yield "columns <- list()"
+    for source in recipe.sources:
+        codes = ", ".join(r_string(code) if isinstance(code, str) else repr(code) for code in source.missing)
+        reader = "text" if source.is_text else "number"
+        yield f"columns[[{r_string(source.column)}]] <- {reader}({source.place + 1}, c({codes}))"
+
+
 def _column(term: Term) -> str:
-    values = f"raw[[{r_string(term.column)}]]"
-    values = f"tolower({values})" if term.caseless else f"as.logical({values})" if term.logical else values
+    values = f"columns[[{r_string(term.column)}]]"
+    if term.caseless:
+        values = f"tolower({values})"
+    elif term.logical:
+        values = f"as.logical({values})"
     if isinstance(term.one, str):
         return f"as.numeric({values} == {r_string(term.one.lower() if term.caseless else term.one)})"
     if term.one is not None:
@@ -88,10 +127,8 @@ def _estimate(recipe: Recipe | str) -> Iterator[str]:
     if isinstance(recipe, str):
         yield comment(recipe)
         return
-    yield f"raw <- {_read(recipe)}"
-    if codes := recipe.missing_numbers:
-        yield f"raw[] <- lapply(raw, function(v) replace(v, v %in% c({', '.join(map(repr, codes))}), NA))"
-    weights = f"raw[[{r_string(recipe.weights)}]]" if recipe.weights else "1"
+    yield from _data(recipe)
+    weights = f"columns[[{r_string(recipe.weights)}]]" if recipe.weights else "1"
     yield (
         "d <- na.omit(data.frame(\n"
         + "".join(f"  {term.symbol} = {_column(term)},\n" for term in recipe.terms)

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from dagstudio.data.cells import DATE_LABEL, MISSING, missing_numbers
+from dagstudio.data.cells import MISSING
+from dagstudio.data.dates import DATE_LABEL
 from dagstudio.data.formats import READERS
-from dagstudio.data.table import Column
+from dagstudio.data.missing_codes import as_numbers
+from dagstudio.data.table import Column, Origin, Table
+from dagstudio.document.binding import loosely
 from dagstudio.document.study import Family, Method, Reading
 from dagstudio.estimation.adjusting import outcome_family
 from dagstudio.estimation.effects import event_level, exposure_levels
@@ -25,13 +28,24 @@ class Term:
     one: str | float | None = None  # of a binary exposure or outcome: the value that counts as 1
     caseless: bool = False  # “South” and “south” are one level.
     logical: bool = False
+    text: bool = False
+
+
+@dataclass(frozen=True)
+class Source:
+    """A column of the file."""
+
+    column: str
+    place: int  # from 0
+    is_text: bool
+    missing: list[str] | list[float]
 
 
 @dataclass(frozen=True)
 class Recipe:
     path: str
     reading: Reading
-    missing: tuple[str, ...]
+    origin: Origin
     method: Method
     family: Family
     exposure: Term
@@ -47,12 +61,43 @@ class Recipe:
         return ".csv" if READERS.get(suffix, READERS[".csv"]) == READERS[".csv"] else suffix
 
     @property
-    def missing_numbers(self) -> list[float]:
-        return missing_numbers(self.reading)
+    def is_grid(self) -> bool:
+        """A text table or a sheet, whose header is not at a fixed place."""
+        return self.suffix == ".csv" or READERS[self.suffix] == READERS[".xlsx"]
+
+    @property
+    def number_clutter(self) -> str:
+        """A regular expression for what is written in a number and is no part of it."""
+        return "[%$€£' .]" if self.reading.decimal == "," else "[%$€£' ,]"
+
+    @property
+    def sources(self) -> list[Source]:
+        """Columns are taken by place, as the reader may have tidied their headers."""
+        is_text = {term.column: term.text or term.logical for term in self.terms}
+        if self.weights:
+            is_text.setdefault(self.weights, False)
+        return [self._source(column, text) for column, text in is_text.items()]
+
+    def _source(self, column: str, is_text: bool) -> Source:
+        codes = self.origin.missing[column]
+        if not is_text:
+            return Source(column, self.origin.places[column], False, list(dict.fromkeys(as_numbers(codes))))
+        real = [code for name, code in self.reading.real_in if loosely(name) == loosely(column)]
+        usual = [spelling for spelling in MISSING if spelling not in real]
+        return Source(column, self.origin.places[column], True, list(dict.fromkeys([*usual, *codes])))
 
     @property
     def terms(self) -> list[Term]:
         return [self.exposure, self.outcome, *self.covariates, *self.instruments]
+
+
+def _origin(table: Table) -> Origin:
+    """Data with no file are taken to be saved as a plain CSV."""
+    if table.path:
+        return table.origin
+    places = {name: place for place, name in enumerate(table.columns)}
+    missing = {name: table.origin.missing.get(name, ()) for name in table.columns}
+    return Origin(places, missing, width=len(places), lines_above=1)
 
 
 def recipe_for(dataset: Dataset | None) -> Recipe | str:
@@ -88,13 +133,21 @@ def recipe_for(dataset: Dataset | None) -> Recipe | str:
         caseless = column.is_text and len(spellings) == len(column.value_labels)
         logical = not column.is_text and spellings == {"false", "true"}
         return Term(
-            symbol, column.name, dataset.bound[column.name], factor, squared, value, caseless, logical
+            symbol,
+            column.name,
+            dataset.bound[column.name],
+            factor,
+            squared,
+            value,
+            caseless,
+            logical,
+            column.is_text,
         )
 
     return Recipe(
         dataset.table.path or "data.csv",
         dataset.table.reading,
-        (*MISSING, *dataset.table.reading.missing),
+        _origin(dataset.table),
         plan.method,
         family,
         term("x", exposure, levels[1] if levels else None),

@@ -17,17 +17,36 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from dagstudio.data.summary import ColumnSummary
+from dagstudio.data.summary import HOW_TO_SETTLE, ColumnSummary
 from dagstudio.document import Document, edits
 from dagstudio.document.binding import COLUMN
-from dagstudio.document.study import ColumnKind
-from dagstudio.explain.rows import Request
+from dagstudio.document.study import ColumnKind, Pair, revised
+from dagstudio.explain.rows import Edit, Request
 from dagstudio.graph import Role
 from dagstudio.ui.canvas.view import COLUMNS_MIME
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import mnemonic_free, tooltip
 
 _NAME, _KIND, _MISSING, _SHAPE, _VARIABLE = range(5)
+
+
+def _settle(document: Document, missing: Sequence[Pair] = (), real: Sequence[Pair] = ()) -> Document:
+    link = document.study.data
+    if link is None:
+        return document
+    return edits.update_study(document, data=revised(link, reading=link.reading.settling(missing, real)))
+
+
+def settlements(summary: ColumnSummary) -> tuple[Edit, ...]:
+    """The two answers to a column's suspected missing codes."""
+    pairs = [(summary.name, code) for code in summary.suspects]
+    if not pairs:
+        return ()
+    subject = "It is" if len(pairs) == 1 else "They are"
+    return (
+        Edit(f"{subject} missing", partial(_settle, missing=pairs)),
+        Edit(f"{subject} real", partial(_settle, real=pairs)),
+    )
 
 
 class _Histograms(QStyledItemDelegate):
@@ -95,7 +114,8 @@ class ColumnList(QTreeWidget):
         for place, summary in enumerate(self.summaries):
             item = self.topLevelItem(place) or QTreeWidgetItem(self)
             kind = "! check" if summary.problem else summary.kind
-            facts = (summary.name, summary.label, ", ".join(summary.levels[:12]), summary.problem)
+            problem = (summary.problem or "").removesuffix(HOW_TO_SETTLE)
+            facts = (summary.name, summary.label, ", ".join(summary.levels[:12]), problem)
             tip = tooltip("\n".join(filter(None, facts)))
             for column, text in enumerate(
                 [
@@ -128,6 +148,11 @@ class ColumnList(QTreeWidget):
             return
         summary, menu, session = self.summaries[self.currentIndex().row()], QMenu(self), self.session
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if column != _VARIABLE and summary.suspects:
+            codes = mnemonic_free(", ".join(summary.suspects))
+            for edit in settlements(summary):
+                menu.addAction(f"{codes}: {edit.label.lower()}", partial(session.perform, edit))
+            menu.addSeparator()
         for kind in summary.kinds if column != _VARIABLE else ():
             action = menu.addAction(kind.capitalize(), partial(self._set_kind, summary.name, kind))
             action.setCheckable(True)

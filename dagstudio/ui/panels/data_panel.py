@@ -1,20 +1,20 @@
 """The Data panel: the columns, a plot of two variables, and simulation."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
-from dagstudio.data.summary import Description, SheetNeeded
+from dagstudio.data.summary import HOW_TO_SETTLE, ColumnSummary, Description, SheetNeeded
 from dagstudio.document import binding, edits
 from dagstudio.document.study import MAX_SIMULATED_ROWS, DataLink, Simulation
 from dagstudio.explain.rows import Edit, Request, Row, Section, Spotlight, Tone
 from dagstudio.explain.words import counted
 from dagstudio.graph import Role
 from dagstudio.progress import Progress
-from dagstudio.ui.panels.column_list import ColumnList
+from dagstudio.ui.panels.column_list import ColumnList, settlements
 from dagstudio.ui.panels.live_panel import NO_DATA, LivePanel, Topic, failure_row
 from dagstudio.ui.panels.table_dialog import ENCODINGS, SEPARATORS
 from dagstudio.ui.session import Session
@@ -37,6 +37,13 @@ def _how_read(found: Description) -> str:
         (reading.header_row or 0) > 1 and f"header in row {reading.header_row}",
     )
     return f"Read as {', '.join(fact for fact in facts if fact)}." if any(facts) else ""
+
+
+def _problems(columns: list[ColumnSummary], used: Container[str]) -> Iterator[Row]:
+    """Those of the diagram's own columns first, as a survey may have hundreds."""
+    flagged = {summary.problem: summary for summary in columns if summary.problem}
+    for problem, summary in sorted(flagged.items(), key=lambda item: item[1].name not in used):
+        yield Row("", problem.removesuffix(HOW_TO_SETTLE), Tone.WARNING, actions=settlements(summary))
 
 
 def _status(session: Session) -> Iterator[Row | Section]:
@@ -64,6 +71,7 @@ def _status(session: Session) -> Iterator[Row | Section]:
     if found is None or data.loading:
         return
     size = f"{counted(found.rows, 'row')}, {counted(len(found.columns), 'column')}"
+    yield from _problems(found.columns, set(data.bound.values()))
     if isinstance(source, DataLink):
         yield Row(
             f"{Path(source.path).name}: {size}", " ".join([_how_read(found), *found.notes]), actions=(_TABLE,)
@@ -84,8 +92,6 @@ def _status(session: Session) -> Iterator[Row | Section]:
             Tone.WARNING,
             actions=(Request("Accept it", "accept"), _RELINK),
         )
-    for problem in dict.fromkeys(summary.problem for summary in found.columns if summary.problem):
-        yield Row("", problem or "", Tone.WARNING)
     if not data.bound:
         yield Row(
             "",

@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 )
 
 from dagstudio.data.formats import READERS
-from dagstudio.data.summary import SheetNeeded
-from dagstudio.document.study import DataLink, Reading
+from dagstudio.data.summary import HOW_TO_SETTLE, SheetNeeded
+from dagstudio.document.study import DataLink, Reading, revised
 from dagstudio.jobs.worker import Job, call
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, column, form, holding, label, named, row
@@ -40,6 +40,10 @@ ENCODINGS = {
 }
 _Index = QModelIndex | QPersistentModelIndex
 _PAGE_CELLS, _PAGES_KEPT = 5000, 30
+
+
+def _codes(field: QLineEdit) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, field.text().split(";"))))
 
 
 class Cells(QAbstractTableModel):
@@ -129,13 +133,25 @@ class TableDialog(QDialog):
         self._header.setToolTip("0 if the columns have no names")
         self._header.valueChanged.connect(lambda line: self._choose("header_row", None if line < 0 else line))
         self._missing = QLineEdit(placeholderText="such as -99; unknown")
-        self._missing.editingFinished.connect(
-            lambda: self._choose(
-                "missing", tuple(filter(None, map(str.strip, self._missing.text().split(";"))))
-            )
-        )
+        self._missing.editingFinished.connect(lambda: self._choose("missing", _codes(self._missing)))
+        self._column = Choice("One column", {}, lambda _: self._show_column_codes())
+        self._column_codes = {
+            "missing_in": QLineEdit(placeholderText="such as 77; 99"),
+            "real_in": QLineEdit(placeholderText="values that look like codes"),
+        }
+        for key, field in self._column_codes.items():
+            field.editingFinished.connect(partial(self._choose_column_codes, key))
         fields: dict[str, QWidget] = {title: self._choices[key] for key, title in titles.items()}
-        self._form = form(fields | {"Header in row": self._header, "Also missing": self._missing})
+        self._form = form(
+            fields
+            | {
+                "Header in row": self._header,
+                "Also missing": self._missing,
+                "One column": self._column,
+                "Missing in it": self._column_codes["missing_in"],
+                "Real in it": self._column_codes["real_in"],
+            }
+        )
         self._controls = holding(column(self._form, None))
         self._controls.setFixedWidth(310)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
@@ -156,10 +172,40 @@ class TableDialog(QDialog):
     def _choose(self, key: str, value: Any) -> None:
         self._session.data.read_with(**{key: value})
 
+    def _choose_column_codes(self, key: str) -> None:
+        link, name = self._session.data.source, self._column.value
+        if not isinstance(link, DataLink) or name is None:
+            return
+        before = getattr(link.reading, key)
+        typed = [(name, code) for code in _codes(self._column_codes[key])]
+        kept = tuple(pair for pair in before if pair[0] != name or pair in typed)
+        reading = revised(link.reading, **{key: kept})
+        reading = reading.settling(missing=typed) if key == "missing_in" else reading.settling(real=typed)
+        self._session.data.read_with(missing_in=reading.missing_in, real_in=reading.real_in)
+
+    def _offer_columns(self, reading: Reading) -> None:
+        """Columns that have codes come first, even if the file no longer has them."""
+        names = [name for name, _ in (*reading.missing_in, *reading.real_in)] + self._session.data.columns
+        chosen = self._column.value
+        self._column.offer({name: name for name in names})
+        if names:
+            self._column.display(chosen if chosen in names else names[0])
+        self._show_column_codes()
+
+    def _show_column_codes(self) -> None:
+        link = self._session.data.source
+        for key, field in self._column_codes.items():
+            pairs = getattr(link.reading, key) if isinstance(link, DataLink) else ()
+            saved = "; ".join(code for name, code in pairs if name == self._column.value)
+            # The table may finish loading while the user types.
+            if not (field.hasFocus() and field.isModified()):
+                field.setText(saved)
+
     def _follow(self) -> None:
         data = self._session.data
         link, found = data.source, data.description
-        problems = [summary.problem for summary in found.columns if summary.problem][:2] if found else []
+        flagged = [summary.problem for summary in found.columns if summary.problem] if found else []
+        problems = [problem.removesuffix(HOW_TO_SETTLE) for problem in flagged[:2]]
         self._status.setText(
             "Reading…"
             if data.loading
@@ -206,6 +252,7 @@ class TableDialog(QDialog):
             )
             self._header.setValue(-1 if link.reading.header_row is None else link.reading.header_row)
         self._missing.setText("; ".join(link.reading.missing))
+        self._offer_columns(link.reading)
         if reader == READERS[".csv"] and not data.loading:
             work = partial(call, "data.delimited:preview", Path(link.path), link.reading.encoding)
             self._session.data_worker.submit(

@@ -1,0 +1,190 @@
+"""Values that look like codes for a missing answer. Only the user knows, so they are flagged and never dropped."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from dagstudio.data.missing_words import means_no_answer, stands_for_a_gap
+from dagstudio.data.summary import HOW_TO_SETTLE
+from dagstudio.data.table import Column, Floats, Indices
+from dagstudio.document.study import COLUMN_KINDS
+
+_HIGH_CODE = re.compile(r"[789]|6{2,}|7{2,}|8{2,}|5{4,}|9+[5-9]|9{2,}[0-4]|9+\.9*[789]|8{2,}\.8+|7{2,}\.7+")
+_NINES = (99, 99.9, 99.99, 999, 999.9, 9999, 9999.9, 99999, 999999, 9999999, -9, -99, -999, -9999)
+_UNLIKELY = 2e-3
+_SAMPLE = 20_000
+_FEWEST_OTHER_ROWS = 6
+
+
+def as_numbers(codes: Iterable[str]) -> list[float]:
+    """A file may spell the code -99 as -99.0, or hold it as a number."""
+    return [float(code.replace(",", ".")) for code in codes if re.fullmatch(r"-?\d+([.,]\d+)?", code)]
+
+
+def spelling(column: Column, level: float) -> str:
+    """The code as the user would type it."""
+    return column.level_name(level) if column.is_text else f"{level:.15g}"
+
+
+def screened(column: Column, real: Collection[str]) -> Column:
+    """The column, with a problem if it holds what look like codes and are not declared `real`."""
+    if column.problem:
+        return column
+    levels = _among_words(column) if column.is_text else _among_numbers(column, as_numbers(real))
+    levels = [
+        level
+        for level in levels
+        if spelling(column, level) not in real and column.level_name(level) not in real
+    ]
+    if not levels:
+        return column
+    rows = int(np.isin(column.values, levels).sum())
+    shown = ", ".join(_shown(column, level) for level in levels)
+    verdict = "it looks like a missing code" if len(levels) == 1 else "they look like missing codes"
+    problem = (
+        f"The column “{column.name}” has {shown} in {rows:,} {'row' if rows == 1 else 'rows'}: {verdict}."
+    )
+    if column.is_text:
+        settled_by = COLUMN_KINDS[:0]
+    elif len(levels) == 1 and levels[0] not in column.value_labels:
+        settled_by = COLUMN_KINDS
+    else:
+        settled_by = ("categorical",)  # As categories, codes are not taken for amounts.
+    suspects = tuple(spelling(column, level) for level in levels)
+    return replace(column, problem=problem + HOW_TO_SETTLE, suspects=suspects, settled_by=settled_by)
+
+
+def _shown(column: Column, level: float) -> str:
+    if column.is_text:
+        return f"“{column.level_name(level)}”"
+    if level in column.value_labels:
+        return f"{level:.15g} (“{column.value_labels[level]}”)"
+    return f"{level:.15g}"
+
+
+def _among_words(column: Column) -> list[float]:
+    words = column.value_labels
+    if column.declared == "ordinal":  # “Don't know” would count as a step of the scale.
+        suspects = [code for code, word in words.items() if means_no_answer(word) or stands_for_a_gap(word)]
+    else:
+        suspects = [code for code, word in words.items() if len(word) < 12 and stands_for_a_gap(word)]
+    if not suspects:
+        return []
+    others = [word for code, word in words.items() if code not in suspects]
+    has_signs = any(not any(map(str.isalnum, word)) for word in others)
+    has_numbers = any(word[:1].isdigit() and word.isalnum() for word in others)
+
+    def fits_in(word: str) -> bool:
+        """As “-” does beside “+”, and “99” beside “12b”."""
+        if not any(map(str.isalnum, word)):
+            return has_signs
+        return has_numbers and word.isdigit()
+
+    return [code for code in suspects if not fits_in(words[code]) and code in column.levels]
+
+
+def _among_numbers(column: Column, real: list[float]) -> list[float]:
+    labelled = [
+        code
+        for code, label in column.value_labels.items()
+        if means_no_answer(label) and code in column.levels
+    ]
+    values = column.values
+    if labelled or real:
+        values = values[~np.isin(values, [*labelled, *real])]
+    if column.declared or not _may_hold_codes(values):
+        return sorted(labelled)
+    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    codes = _at_the_ends(levels, counts) or _spikes(levels, counts)
+    if column.value_labels and column.is_factor:  # A label makes a code a category like any other.
+        codes = [code for code in codes if code not in column.value_labels]
+    return sorted([*labelled, *codes])
+
+
+def _is_code(value: float) -> bool:
+    if value < 0 and value in range(-9, 0):
+        return True
+    # Seven digits undo the error of a number that was stored in single precision.
+    digits = f"{abs(value):.15g}" if value % 1 == 0 else f"{abs(value):.7g}"
+    return bool(_HIGH_CODE.fullmatch(digits))
+
+
+def _may_hold_codes(values: Floats) -> bool:
+    """Settles most columns without sorting them."""
+    if not len(values):
+        return False
+    if _is_code(float(np.fmin.reduce(values))) or _is_code(float(np.fmax.reduce(values))):
+        return True
+    return bool(np.isin(values[:: len(values) // _SAMPLE + 1], _NINES).sum() > 2)
+
+
+def _at_the_ends(levels: Floats, counts: Indices) -> list[float]:
+    """Codes at one end widen the range that those at the other are judged by, so each end is seen alone."""
+    first, last = 0, len(levels)
+    while first < last and levels[first] < 0 and _is_code(levels[first]):
+        first += 1
+    while last > first and levels[last - 1] > 0 and _is_code(levels[last - 1]):
+        last -= 1
+    stop = len(levels) - _set_apart(levels[first:], counts[first:], len(levels) - last)
+    start = _set_apart(-levels[:stop][::-1], counts[:stop][::-1], first)
+    if start < first < stop and levels[first] >= 0:
+        scale_is_lopsided = -levels[start] < levels[stop - 1]
+        if (start and scale_is_lopsided) or _ends_abruptly(levels[start:stop], counts[start:stop]):
+            start = first
+    return [*levels[:start].tolist(), *levels[stop:].tolist()]
+
+
+def _set_apart(levels: Floats, counts: Indices, candidates: int) -> int:
+    """How many of the last `candidates` levels stand apart from those before them."""
+    apart = 0
+    for place in range(len(levels) - 1, max(len(levels) - candidates, 1) - 1, -1):
+        rest, code = levels[:place], levels[place]
+        gap, spread = code - rest[-1], rest[-1] - rest[0]
+        if counts[:place].sum() < _FEWEST_OTHER_ROWS or not _could_follow(
+            rest, code, place + 1 < len(levels)
+        ):
+            continue
+        step = float(np.median(np.diff(rest))) if spread else 1.0
+        neighbours = levels[place:] - code <= np.arange(len(levels) - place) * step + 1e-9
+        rows, width = counts[place:][neighbours].sum(), neighbours.sum()
+        # Had the tail gone on evenly, this is the chance that all its rows would jump the gap.
+        chance = min(1.0, width / (width + max(gap / step - 1, 0))) ** rows
+        far = gap > 2 * spread
+        in_company = place + 1 < len(levels) and abs(code) > 9 and gap > spread / 2
+        if far or in_company or (rows > 2 and chance < _UNLIKELY):
+            apart = len(levels) - place
+    return apart
+
+
+def _could_follow(rest: Floats, code: float, has_company: bool) -> bool:
+    """Whether a survey would use this code beside these answers. Doses of 1, 2, 4 and 8 are no survey's."""
+    if len(rest) == 1:
+        return bool(abs(code) >= 99)
+    if code > 9 or rest[-1] <= 0 or rest[0] < 0:
+        return True
+    if np.any(rest % 1):
+        return bool(code == 9)
+    is_scale = rest[0] in (0, 1) and bool(np.all(np.diff(rest) == 1))
+    return is_scale and bool(code == 9 or has_company or code - rest[-1] > 2)
+
+
+def _ends_abruptly(levels: Floats, counts: Indices) -> bool:
+    """-1 under a long scale that starts at 0 leaves no gap, but a true tail would thin out and go on to -2."""
+    is_balanced_design = counts.max() <= 1.1 * counts.min()
+    is_long_scale = len(levels) > 5 and levels[-1] >= -4 * levels[0]
+    if is_balanced_design or not is_long_scale:
+        return False
+    expected_beyond = counts[0] * min(1, counts[0] / counts[1]) / 2
+    return bool(expected_beyond >= 6 or (counts[0] >= 10 and levels[-1] >= -30 * levels[0]))
+
+
+def _spikes(levels: Floats, counts: Indices) -> list[float]:
+    """A code such as 999 inside the range of incomes is far commoner than the values on either side."""
+    spikes = []
+    for place in np.flatnonzero(np.isin(levels, _NINES)):
+        around = np.r_[counts[max(place - 10, 0) : place], counts[place + 1 : place + 11]]
+        if len(around) >= 15 and counts[place] >= 5 * around.max() + 3:
+            spikes.append(float(levels[place]))
+    return spikes
