@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from dagstudio.api.writing import code as code
     from dagstudio.api.writing import report as report
     from dagstudio.document import Document as Document
+    from dagstudio.formats import ReadingWarning as ReadingWarning
     from dagstudio.formats import parse as parse
     from dagstudio.formats import read as read
     from dagstudio.formats import write as write
@@ -36,7 +37,7 @@ _HOMES = {
     "api.data": ("check", "describe", "discover", "effect_range", "estimate", "simulate"),
     "api.writing": ("code", "report"),
     "document": ("Document",),
-    "formats": ("parse", "read", "write"),
+    "formats": ("ReadingWarning", "parse", "read", "write"),
     "formats.networks": ("from_networkx", "to_networkx"),
     "graph": ("DagStudioError",),
 }

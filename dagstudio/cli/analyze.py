@@ -3,14 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from dagstudio import formats
 from dagstudio.api.analysis import KEYS, CovariateDoor, Hedge, Screening, Selection, analyze
 from dagstudio.causal.controls import Control
 from dagstudio.causal.implications import Implication
 from dagstudio.causal.instruments import Instrument
 from dagstudio.causal.path import Path
 from dagstudio.causal.robustness import Threat
-from dagstudio.cli.options import add_json, add_roles, print_json, warn
+from dagstudio.cli.options import add_json, add_model, add_roles, print_json, read_model, warn
 from dagstudio.explain.advice import threat_text
 from dagstudio.explain.words import Words
 from dagstudio.graph import Edge
@@ -24,7 +23,7 @@ _WORDS = Words()
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL")
+    add_model(parser)
     add_roles(parser)
     parser.add_argument("--include", action="append", metavar="V", help="pin a variable into every set")
     parser.add_argument("--exclude", action="append", metavar="V", help="keep a variable out of every set")
@@ -43,7 +42,7 @@ def run(options: Namespace) -> None:
         key: getattr(options, key)
         for key in ("exposure", "outcome", "adjust", "limit", "include", "exclude", "given")
     }
-    analysis = analyze(formats.read(options.model), **chosen)
+    analysis = analyze(read_model(options), **chosen)
     only = options.only and [key.strip() for keys in options.only for key in keys.split(",") if key.strip()]
     if not analysis.question.posed:
         warn("Most results need an exposure and an outcome. Name them with --exposure and --outcome.")

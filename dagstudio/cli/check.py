@@ -2,10 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from dagstudio import formats
 from dagstudio.api.data import check
 from dagstudio.cli.data_options import add_model_and_data, progress_line, table_from
-from dagstudio.cli.options import add_json, print_json, print_rows, warn
+from dagstudio.cli.options import add_json, print_json, print_rows, read_model, warn
 from dagstudio.document.study import TESTS
 from dagstudio.explain.words import Words, joined
 from dagstudio.studies.check_rows import test_row
@@ -23,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    model, words = formats.read(options.model), Words()
+    model, words = read_model(options), Words()
     table = table_from(options, model)
     with progress_line():
         result = check(model, table, test=options.test, seed=options.seed)

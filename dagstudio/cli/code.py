@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from dagstudio import formats
 from dagstudio.api.writing import code
 from dagstudio.cli.data_options import add_model_and_data, optional_table
+from dagstudio.cli.options import read_model
 from dagstudio.explain.words import SCRIPTS
 
 
@@ -14,5 +14,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    model = formats.read(options.model)
+    model = read_model(options)
     print(code(model, options.package, optional_table(options, model)), end="")

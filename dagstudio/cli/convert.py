@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dagstudio import formats
 from dagstudio.api.queries import view
-from dagstudio.cli.options import warn
+from dagstudio.cli.options import add_model, read_model, warn
 from dagstudio.document import Document
 from dagstudio.document.study import FigureSettings
 from dagstudio.drawing.layout import layered
@@ -17,10 +17,10 @@ from dagstudio.formats.files import restyled
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="IN")
+    add_model(parser, "IN")
     parser.add_argument("output", metavar="OUT", help="a file, or - for standard output")
     parser.add_argument(
-        "--to", metavar="FORMAT", help=f"one of {', '.join(formats.FORMATS)}; by default OUT's extension"
+        "--to", metavar="FORMAT", help=f"one of {', '.join(formats.WRITABLE)}; by default OUT's extension"
     )
     parser.add_argument("--layout", choices=["right", "down"], help="lay the diagram out afresh")
     parser.add_argument("--view", choices=VIEWS, help="write a graph that follows from the model")
@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    document = formats.read(options.model)
+    document = read_model(options)
     if options.view:
         document = view(document, options.view)
     if options.layout:

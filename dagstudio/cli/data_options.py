@@ -8,7 +8,7 @@ from typing import Any
 
 from dagstudio import progress
 from dagstudio.api.data import READING_OPTIONS, load
-from dagstudio.cli.options import warn
+from dagstudio.cli.options import add_model, warn
 from dagstudio.data.table import Table
 from dagstudio.document import Document
 from dagstudio.graph import DagStudioError
@@ -40,7 +40,7 @@ def add_reading(parser: ArgumentParser) -> None:
 
 
 def add_model_and_data(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL")
+    add_model(parser)
     parser.add_argument(
         "data", nargs="?", metavar="DATA", help="by default, the data that the model is linked to"
     )

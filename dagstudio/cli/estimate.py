@@ -3,10 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from typing import get_args
 
-from dagstudio import formats
 from dagstudio.api.data import estimate
 from dagstudio.cli.data_options import add_model_and_data, assignments, chosen, progress_line, table_from
-from dagstudio.cli.options import add_json, add_roles, print_json, print_rows, warn
+from dagstudio.cli.options import add_json, add_roles, print_json, print_rows, read_model, warn
 from dagstudio.document.study import METHODS, EstimateSettings, Family, Form
 from dagstudio.estimation.plan import Biased
 from dagstudio.explain.words import Words
@@ -50,7 +49,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    model, words = formats.read(options.model), Words()
+    model, words = read_model(options), Words()
     table = table_from(options, model)
     settings = chosen(
         options,

@@ -2,12 +2,32 @@
 
 import json
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from dagstudio.api.results import jsonable
+from dagstudio.document import Document
 from dagstudio.explain.rows import Row
+from dagstudio.formats.files import reading_of
+
+
+def add_model(parser: ArgumentParser, metavar: str = "MODEL") -> None:
+    parser.add_argument("model", metavar=metavar)
+    group = parser.add_argument_group("reading the model")
+    group.add_argument(
+        "--diagram", metavar="NAME", help="which of several diagrams: its name, or its number from 1"
+    )
+    group.add_argument("--transpose", action="store_true", help="a matrix has its causes in columns")
+
+
+def read_model(options: Namespace) -> Document:
+    document, notices = reading_of(Path(options.model), options.diagram, options.transpose)
+    for notice in notices:
+        advice = " Add --transpose for that." if notice.offers_transpose and not options.transpose else ""
+        warn(f"{notice}{advice}")
+    return document
 
 
 def add_roles(parser: ArgumentParser) -> None:

@@ -2,11 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from dagstudio import formats
 from dagstudio.api.analysis import with_roles
 from dagstudio.api.writing import report
 from dagstudio.cli.data_options import add_model_and_data, optional_table, progress_line
-from dagstudio.cli.options import add_roles
+from dagstudio.cli.options import add_roles, read_model
 from dagstudio.document import edits
 
 
@@ -17,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    model = formats.read(options.model)
+    model = read_model(options)
     model = edits.with_roles(
         model, with_roles(model, options.exposure, options.outcome, options.adjust).roles
     )

@@ -4,17 +4,16 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from dagstudio import formats
 from dagstudio.api.data import simulated_table
 from dagstudio.cli.data_options import assignments
-from dagstudio.cli.options import add_json, print_json
+from dagstudio.cli.options import add_json, add_model, print_json, read_model
 from dagstudio.data.writing import write_table, write_text
 from dagstudio.formats.files import spare_linked_data
 from dagstudio.graph import DataError
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL")
+    add_model(parser)
     parser.add_argument("--rows", type=int, default=1000, metavar="N")
     parser.add_argument("--seed", type=int, default=1, metavar="S")
     parser.add_argument("--do", action="append", metavar="V=VALUE", help="set a variable by intervention")
@@ -35,7 +34,7 @@ def run(options: Namespace) -> None:
             do[name] = float(value)
         except ValueError:
             raise DataError(f"“{name}” cannot be set to “{value}”, which is not a number.") from None
-    model = formats.read(options.model)
+    model = read_model(options)
     table = simulated_table(model, options.rows, options.seed, do)
     if options.output != "-":
         spare_linked_data(model, Path(options.output))

@@ -13,8 +13,9 @@ from lark import Lark
 from dagstudio.document import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, mechanisms
 from dagstudio.document.edits import free_name, rename
 from dagstudio.drawing.marks import Bounds
-from dagstudio.formats import two_block
+from dagstudio.formats import phrases, two_block
 from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
+from dagstudio.formats.roles import ROLES_IN_FULL
 from dagstudio.formats.statements import (
     Chain,
     Expansion,
@@ -55,9 +56,6 @@ _HEADER = re.compile(
     rf'{_SPACE}((?:strict\s+)?(p?dag|mag|pag|digraph|graph)\b\s*(?:"[^"\n]*"|[\w.]+)?){_SPACE}\{{',
     re.I | re.S,
 )
-_R_CALL = re.compile(
-    r"""^[^#\n]*?(?:dagitty\s*\(\s*(?:x\s*=\s*)?|(?=['"]\s*(?:p?dag|mag|pag)\s*\{))(['"])""", re.M
-)
 _BARE = re.compile("[0-9A-Za-z_.]+")
 _BACKWARD = {"<-": Kind.DIRECTED, "<-@": Kind.CIRCLE_ARROW, "--@": Kind.CIRCLE_TAIL}
 _TYPOGRAPHIC = str.maketrans({"→": "->", "←": "<-", "↔": "<->", "–": "-", "—": "-"})
@@ -66,7 +64,6 @@ _RESERVED = re.compile(
     "graph|node|constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable"
     "|__(proto|(define|lookup)[GS]etter)__"
 )
-_ROLES_IN_FULL = ("exposure", "outcome", "adjusted", "latent", "unobserved", "selected")
 _PROSE = ("label", "notes", "title")  # may span lines, so they are percent-encoded where needed
 
 
@@ -81,15 +78,15 @@ def _parser() -> Lark:
 def read(text: str, scale: float = DEFAULT_SCALE) -> Document:
     if two_block.recognises(text):
         return two_block.read(text, scale)
-    if not _HEADER.match(text):
-        text = _without_r_call(text)
     reader = _Reader(scale)
     if header := _HEADER.match(text):
         text = text[: header.start(1)] + blank(header[1]) + text[header.end(1) :]
         reader.draft.type = next((entry for entry in GraphType if entry == header[2].lower()), None)
-    reader.group(parse_statements(_parser(), text))
+    body = parse_statements(_parser(), text)
+    reader.group(body)
     if not header and not reader.draft.edges:
         raise FormatError("This is not a model: it has neither “dag { … }” nor an arrow such as “a -> b”.")
+    phrases.check(body, text, wrapped=bool(header))
     return reader.document()
 
 
@@ -115,18 +112,11 @@ def revise(document: Document, text: str) -> Document:
     )
 
 
-def _without_r_call(text: str) -> str:
-    call = _R_CALL.search(text)
-    body = call and re.compile(rf"(?:\\.|[^\\{call[1]}])*+", re.S).match(text, call.end())
-    if not call or not body:
-        return text
-    escapes = {"n": "\n", "t": " "}
-    return blank(text[: call.end()]) + re.sub(r"""\\(['"\\nt])""", lambda m: escapes.get(m[1], m[1]), body[0])
-
-
 class _Reader:
     def __init__(self, scale: float) -> None:
-        self.draft, self._scale, self._expansion = Draft(), scale, Expansion()
+        self.draft = Draft(bare_words_are_roles=True)
+        self._scale = scale
+        self._expansion = Expansion()
         self._controls: dict[Edge, Point] = {}
 
     def group(self, group: Group) -> list[str]:
@@ -153,7 +143,7 @@ class _Reader:
         position = attributes.pop("pos", None)
         for arrow, left, right in zip(chain.arrows, terms, terms[1:], strict=False):
             with located(arrow):
-                if role := next((key for key in attributes if key.lower() in _ROLES_IN_FULL), None):
+                if role := next((key for key in attributes if key.lower() in ROLES_IN_FULL), None):
                     raise GraphError(
                         f"“{role}” is for a variable, not an edge. Give it a line of its own: x [{role}]"
                     )

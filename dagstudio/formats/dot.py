@@ -13,7 +13,9 @@ from dagstudio.document import Document, Point
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.shapes import EdgeShape
 from dagstudio.drawing.theme import LIGHT
-from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words, take_roles
+from dagstudio.formats import phrases
+from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
+from dagstudio.formats.roles import mark_dowhy_confounders, observed_for_dowhy, take_roles
 from dagstudio.formats.statements import Chain, Expansion, Group, Name, Statements, located, parse_statements
 from dagstudio.graph import Edge, FormatError, GraphType, Kind, Role
 
@@ -34,7 +36,7 @@ _GRAMMAR = r"""
     quoted: QUOTED ("+" QUOTED)*
     ARROW: "->" | "--"
     BARE: /-?(\.[0-9]+|[0-9]+\.?[0-9]*)(?![\w.])|([\w.]|[^\x00-\x7f\s])+(-([\w.]|[^\x00-\x7f\s])+)*/
-    QUOTED: /"(\\(.|\n)|[^"\\])*+"|<([^<>]|<[^<>]*+>)*+>/
+    QUOTED: /"(\\(.|\n)|[^"\\])*+"|'(\\(.|\n)|[^'\\])*+'|<([^<>]|<[^<>]*+>)*+>/
     %ignore /\s+/
     %ignore /(?<![\w.])#[^\n]*|\/\/[^\n]*|\/\*(.|\n)*?\*\//
 """
@@ -66,16 +68,18 @@ def _parser() -> Lark:
         if token.startswith("<"):
             text = token[1:-1]
             return " ".join(html.unescape(re.sub("<[^>]*>", " ", text)).split()) if "<" in text else text
-        return re.sub(r"\\(.)", lambda m: {'"': '"', "\n": ""}.get(m[1], m[0]), token[1:-1], flags=re.S)
+        return re.sub(
+            r"\\(.)", lambda m: {token[0]: token[0], "\n": ""}.get(m[1], m[0]), token[1:-1], flags=re.S
+        )
 
     return Lark(_GRAMMAR, parser="lalr", transformer=_DotStatements(unquoted))
 
 
 def read(text: str) -> Document:
     reader = _Reader()
-    reader.group(
-        parse_statements(_parser(), text), {"graph": reader.draft.attributes, "node": {}, "edge": {}}
-    )
+    body = parse_statements(_parser(), text)
+    reader.group(body, {"graph": reader.draft.attributes, "node": {}, "edge": {}})
+    phrases.check(body, text, wrapped=True)
     return reader.document()
 
 
@@ -120,6 +124,7 @@ class _Reader:
 
     def document(self) -> Document:
         draft = self.draft
+        mark_dowhy_confounders(draft.nodes)
         for name, attributes in draft.nodes.items():
             if attributes.get("pos"):
                 draft.positions[name] = _flipped(read_point(attributes["pos"]))
@@ -195,12 +200,12 @@ def write(document: Document) -> str:
         roles = graph.roles.of(name)
         attributes = described(
             role=" ".join(role_words(document, name)),
-            observed="no" if Role.LATENT in roles else "",  # DoWhy's spelling
+            observed=observed_for_dowhy(name, info.label, Role.LATENT in roles),
             label=info.label or (name if _escaped(name) != name or name[0] == "%" else ""),
             notes=info.notes,
             pos=f"{pair(_flipped(info.position), 3)}!" if info.position else "",
         )
-        lines.append(_word(name) + _brackets({**_looks(roles), **info.attributes, **attributes}))
+        lines.append(word(name) + _brackets({**_looks(roles), **info.attributes, **attributes}))
     for edge, link in sorted(document.edges.items()):
         attributes = described(
             notes=link.notes,
@@ -209,7 +214,7 @@ def write(document: Document) -> str:
         )
         looks = {"style": "dashed"} if edge.kind is Kind.BIDIRECTED else {}
         settings = {**looks, **link.attributes, **_kind_settings(edge.kind), **attributes}
-        lines.append(f"{_word(edge.tail)} -> {_word(edge.head)}{_brackets(settings)}")
+        lines.append(f"{word(edge.tail)} -> {word(edge.head)}{_brackets(settings)}")
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
@@ -246,13 +251,13 @@ def _unescaped(text: str, name: str) -> str:
 
 def _brackets(attributes: Mapping[str, str]) -> str:
     settings = (
-        f"{_word(key)}={_word(_escaped(value) if key in ('label', 'notes', 'title') else value)}"
+        f"{word(key)}={word(_escaped(value) if key in ('label', 'notes', 'title') else value)}"
         for key, value in attributes.items()
     )
     return f" [{', '.join(settings)}]" if attributes else ""
 
 
-def _word(text: str) -> str:
+def word(text: str) -> str:
     if re.fullmatch("[A-Za-z_][A-Za-z0-9_]*", text) and not _KEYWORDS.fullmatch(text):
         return text
     if not re.search(r'(?<!\\)(\\\\)*\\("|\n|\Z)', text):

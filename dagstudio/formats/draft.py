@@ -7,20 +7,11 @@ from dataclasses import dataclass, field
 
 from dagstudio.document import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, edits
 from dagstudio.document.model import MAX_COORDINATE
+from dagstudio.formats.roles import ROLE_WORDS, take_roles, warn_of_lost_roles
 from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Role, Roles
 from dagstudio.graph.model import UNPRINTABLE, check_size
 
 Attributes = dict[str, str]
-
-ROLE_WORDS = {
-    Role.EXPOSURE: ("exposure", "source", "e"),
-    Role.OUTCOME: ("outcome", "target", "o"),
-    Role.ADJUSTED: ("adjusted", "a"),
-    Role.LATENT: ("latent", "unobserved", "l", "u"),
-    Role.SELECTED: ("selected", "s"),
-}
-ROLE_OF_WORD = {word: role for role, words in ROLE_WORDS.items() for word in words}
-_YES, _NO = ("", "1", "true", "yes"), ("0", "false", "no")
 
 
 def number(value: float, digits: int = 6) -> str:
@@ -50,6 +41,15 @@ def described(**texts: str) -> Attributes:
     return {key: text for key, text in texts.items() if text}
 
 
+def names_for_serial_ids(captions: Mapping[str, str]) -> dict[str, str]:
+    """Where a program numbered the nodes n0, n1, …, their captions are the names, if they can be."""
+    numbered = all(re.fullmatch(r"n\d+(::n\d+)*", node) for node in captions)
+    names = {
+        node: UNPRINTABLE.sub(" ", caption) if caption.strip() else node for node, caption in captions.items()
+    }
+    return names if numbered and len(set(names.values())) == len(names) else {}
+
+
 @dataclass
 class Draft:
     """Edges keep the direction in which they were first written, as their bends depend on it."""
@@ -60,6 +60,7 @@ class Draft:
     type: GraphType | None = None
     positions: dict[str, Point] = field(default_factory=dict)
     bends: dict[Edge, tuple[Point, ...]] = field(default_factory=dict)
+    bare_words_are_roles: bool = False  # as in dagitty's brackets
 
     def add_node(self, name: str, attributes: Mapping[str, str] | None = None) -> str:
         """Returns the name as the graph will have it: on one line."""
@@ -92,6 +93,7 @@ class Draft:
         for name, attributes in self.nodes.items():
             for role in take_roles(attributes):
                 holders[role].add(name)
+            warn_of_lost_roles(name, attributes, self.bare_words_are_roles)
             label, notes = attributes.pop("label", ""), attributes.pop("notes", "")
             nodes[name] = NodeInfo(
                 self.positions.get(name), "" if label == name else label, notes, attributes
@@ -104,21 +106,3 @@ class Draft:
         blank = Document(title=title, notes=notes, attributes=self.attributes, scale=scale)
         roles = Roles(*map(frozenset, holders.values()))
         return edits.rebuilt(blank, nodes, edges, roles, self.type or GraphType.holding(edges))
-
-
-def take_roles(attributes: Attributes) -> set[Role]:
-    """Removes the attributes that give roles: dagitty's flags, our `role`, and DoWhy's `observed`."""
-    roles = set()
-    for key, value in list(attributes.items()):
-        word, answer = key.lower(), value.strip().lower()
-        named = re.findall(r"\w+", answer)
-        if word in ROLE_OF_WORD and answer in _YES + _NO:
-            roles |= {ROLE_OF_WORD[word]} if answer in _YES else set()
-        elif word == "observed" and answer in _YES + _NO:
-            roles |= {Role.LATENT} if answer in _NO else set()
-        elif word == "role" and named and all(name in ROLE_OF_WORD for name in named):
-            roles.update(ROLE_OF_WORD[name] for name in named)
-        else:
-            continue
-        del attributes[key]
-    return roles

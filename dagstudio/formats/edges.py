@@ -1,29 +1,57 @@
 """An edge list in CSV: from, to and, if they are not all arrows, the kind. A row with one name is a lone variable."""
 
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from dagstudio.document import Document
 from dagstudio.formats import matrix
-from dagstudio.formats.draft import Draft
-from dagstudio.formats.spreadsheet import as_csv, lines_of
+from dagstudio.formats.draft import Attributes, Draft
+from dagstudio.formats.notices import notify
+from dagstudio.formats.spreadsheet import Line, as_csv, lines_of
 from dagstudio.graph import Edge, FormatError, Kind
 
 _HEADS = (
     ["from", "source", "parent", "cause", "tail", "v", "start", "node1", "name"],
     ["to", "target", "child", "effect", "head", "w", "end", "node2"],
 )
+_PLAIN_HEADS = {
+    ("from", "to"),
+    ("source", "target"),
+    ("parent", "child"),
+    ("cause", "effect"),
+    ("tail", "head"),
+    ("v", "w"),
+}
+_WEIGHT_HEADS = ("weight", "value", "beta", "coefficient", "estimate")
 _KIND_HEADS = ("kind", "type", "edge", "e", "direction", "interaction")
 _KINDS = {kind.name.lower(): kind for kind in Kind} | {str(kind): kind for kind in Kind}
 _KINDS |= {
-    "": Kind.DIRECTED,
     "-->": Kind.DIRECTED,
     "---": Kind.UNDIRECTED,
     "o->": Kind.CIRCLE_ARROW,
     "o-o": Kind.CIRCLES,
 }
+_DATA = "This looks like a table of data, not a model."
+_NEEDS = "An edge list needs a header with “from” and “to”, and a matrix the same names across and down."
+
+
+class _Row(NamedTuple):
+    line: int
+    tail: str
+    head: str
+    kind: Kind | None  # None if the row does not say
+    attributes: Attributes
 
 
 def read(text: str) -> Document:
+    if re.search(
+        r"^\s*+\[,1\]|^\[1,\]|\A\s*+(array\()?\[\s*+\[\s*+-?\d", text[:1000], re.M
+    ):  # R's or numpy's print
+        raise FormatError(matrix.NAMELESS)
     lines = lines_of(text)
-    header = [cell.lower() for cell in lines[0][1]]
+    start, titles = lines[0]
+    header = [cell.lower() for cell in titles]
     tail, head, kind = (
         next((header.index(word) for word in words if word in header), None)
         for words in (*_HEADS, _KIND_HEADS)
@@ -33,35 +61,77 @@ def read(text: str) -> Document:
     if {"strength", "direction"} <= set(header):
         raise FormatError(
             "This lists how often each possible arrow was found, and is not one graph. Export the averaged network's arcs.",
-            lines[0][0],
+            start,
         )
     if tail is None or head is None:
-        raise FormatError(
-            "An edge list needs a header with “from” and “to”, and a matrix the same names across and down.",
-            lines[0][0],
+        matrix.refuse_other_numbers(lines)
+        raise FormatError(f"{_DATA} {_NEEDS}" if len(lines) > len(header) + 1 else _NEEDS, start)
+    if (header[tail], header[head]) not in _PLAIN_HEADS:
+        notify(
+            f"The column “{titles[tail]}” was read as the causes, and “{titles[head]}” as their effects.",
+            start,
         )
-    draft, tails = Draft(), {cells[tail] for _, cells in lines if len(cells) > tail}
+    return _document(list(_rows(lines, tail, head, kind)))
+
+
+def _rows(lines: list[Line], tail: int, head: int, kind: int | None) -> Iterator[_Row]:
+    titles = lines[0][1]
+    tails = {cells[tail] for _, cells in lines if len(cells) > tail}
     for number, cells in lines[1:]:
-        if any(cells[len(header) :]):
+        if cells == titles:  # where two lists were joined
+            continue
+        if len(titles) == 2 and len(cells) == 3 and cells[2] and cells[0].isdigit():
+            raise FormatError("The rows are numbered, but the header has no cell above the numbers.", number)
+        if any(cells[len(titles) :]):
             raise FormatError("This row has more cells than the header.", number)
-        cells = cells + [""] * len(header)
+        cells = cells + [""] * (max(tail, head, kind or 0) + 1 - len(cells))
         spelled = "" if kind is None else cells[kind].lower()
         if cells[head] == "NA" and spelled in ("", "na") and "NA" not in tails:  # as R writes a lone variable
             cells[head] = spelled = ""
-        if spelled not in _KINDS:
+        if spelled and spelled not in _KINDS:
             raise FormatError(
                 f"“{spelled}” is not a kind of edge. Use directed, bidirected or undirected.", number
             )
-        if cells[tail] and cells[head]:
-            others = {
-                key: cell
-                for place, (key, cell) in enumerate(zip(lines[0][1], cells, strict=False))
-                if key and cell and place not in (tail, head, kind)
-            }
-            draft.add_edge(Edge(cells[tail], _KINDS[spelled], cells[head]), others)
-        elif cells[tail] or cells[head]:
-            draft.add_node(cells[tail] or cells[head])
+        others = {
+            key: cell
+            for place, (key, cell) in enumerate(zip(titles, cells, strict=False))
+            if key and cell and place not in (tail, head, kind)
+        }
+        yield _Row(number, cells[tail], cells[head], _KINDS.get(spelled), others)
+
+
+def _document(rows: list[_Row]) -> Document:
+    links = [row for row in rows if row.tail and row.head]
+    pairs = {(row.tail, row.head, row.kind) for row in links}
+    if len(links) > 2 * len(pairs) and any(row.attributes for row in links):
+        raise FormatError(f"{_DATA} Most of its rows repeat a pair of values.", rows[0].line)
+    unstated = {(row.tail, row.head): row for row in links if row.kind is None}
+    draft = Draft()
+    for row in rows:
+        if not (row.tail and row.head):
+            if row.tail or row.head:
+                draft.add_node(row.tail or row.head)
+            continue
+        kind = row.kind or Kind.DIRECTED
+        back = unstated.get((row.head, row.tail)) if row.kind is None and row.tail != row.head else None
+        if back and _weight(back) == _weight(row):  # as bnlearn and pcalg list an undirected edge
+            kind = Kind.UNDIRECTED
+            first, second = sorted((row.tail, row.head))
+            notify(
+                f"“{first}” and “{second}” are listed both ways, which was read as one undirected edge. "
+                "A column “kind” can say directed or bidirected instead.",
+                max(row.line, back.line),
+            )
+        if re.fullmatch(r"-?0([.,]0*)?|false", _weight(row), re.I):
+            notify(
+                f"The edge from “{row.tail}” to “{row.head}” was drawn, although its weight is 0.", row.line
+            )
+        draft.add_edge(Edge(row.tail, kind, row.head), row.attributes)
     return draft.document()
+
+
+def _weight(row: _Row) -> str:
+    return next((cell for key, cell in row.attributes.items() if key.lower() in _WEIGHT_HEADS), "")
 
 
 def write(document: Document) -> str:

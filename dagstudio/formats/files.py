@@ -2,7 +2,10 @@
 
 import os
 import re
-import unicodedata
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from dagstudio.disk import encoding_of, refuse_overwrite, write_bytes
@@ -10,50 +13,119 @@ from dagstudio.document import Document, edits
 from dagstudio.document.study import FigureSettings, overridden, revised
 from dagstudio.drawing.chart import chart
 from dagstudio.drawing.figure import figure
-from dagstudio.drawing.placement import placed, rescaled
 from dagstudio.drawing.plot import Plot
-from dagstudio.formats.table import NATIVE, Format, format_for, format_of_text
-from dagstudio.graph import FormatError, GraphError
+from dagstudio.formats.choice import Diagram, Offer, Reading, choose, offers
+from dagstudio.formats.notices import ReadingWarning
+from dagstudio.formats.reading import diagrams_in_text, is_meant_as_a_model, transposed
+from dagstudio.formats.table import NATIVE, Format, format_for
+from dagstudio.graph import FormatError
 
 MAX_BYTES = 30_000_000
 MAX_NATIVE_BYTES = 500_000_000  # Our own files hold notes, routes and results as well, and are quick to read.
+_DATA_EXTENSIONS = (
+    *(".xlsx", ".xls", ".xlsm", ".ods", ".dta", ".sav", ".zsav", ".sas7bdat", ".xpt"),
+    *(".rds", ".rda", ".rdata", ".parquet", ".feather"),
+)
 
 
 def _size_limit(beginning: str) -> int:
     return MAX_NATIVE_BYTES if NATIVE.recognises(beginning) else MAX_BYTES
 
 
-def parse(text: str, path: Path | None = None) -> Document:
+def parse(
+    text: str, path: Path | None = None, *, diagram: str | int | None = None, transpose: bool = False
+) -> Document:
+    """Reads a model from text in any format. `path` lends its extension, and the rest is as for `read`."""
+    return _warned(_chosen(_diagrams_in(text, path), diagram, transpose))
+
+
+def read(
+    path: str | os.PathLike[str], *, diagram: str | int | None = None, transpose: bool = False
+) -> Document:
+    """Reads a model from a file in any format, or from a script, a Markdown page or a notebook.
+
+    `diagram` picks one of several by its name or its number from 1, and `transpose` says that a matrix has its
+    causes in columns. A fault raises `FormatError`, and a doubt is a `ReadingWarning`.
+    """
+    return _warned(reading_of(Path(path), diagram, transpose))
+
+
+def reading_of(path: Path, diagram: str | int | None = None, transpose: bool = False) -> Reading:
+    """For front ends that show the notices themselves."""
+    with _naming(path):
+        return _chosen(_diagrams_in_file(path), diagram, transpose)
+
+
+def offers_in_file(path: Path) -> list[Offer]:
+    with _naming(path):
+        return offers(_diagrams_in_file(path))
+
+
+def offers_in_text(text: str) -> list[Offer]:
+    return offers(_diagrams_in(text))
+
+
+def holds_a_model(path: Path) -> bool:
+    try:
+        return is_meant_as_a_model(_text_of(path), path)
+    except (OSError, FormatError):
+        return False
+
+
+def _chosen(diagrams: list[Diagram], wanted: str | int | None, transpose: bool) -> Reading:
+    reading = choose(diagrams, wanted).read()
+    return transposed(reading) if transpose else reading
+
+
+def _warned(reading: Reading) -> Document:
+    for notice in reading.notices:
+        warnings.warn(str(notice), ReadingWarning, stacklevel=3)
+    return reading.document
+
+
+def _diagrams_in(text: str, path: Path | None = None) -> list[Diagram]:
     if len(text) > (limit := _size_limit(text[:100])):
         raise FormatError(f"The model is larger than {limit // 10**6} MB, which is the limit.")
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    entry = format_of_text(text, path)
-    try:  # A Mac writes é as e and an accent, which would make two variables of one name.
-        document: Document = entry.module.read(
-            text if entry is NATIVE else unicodedata.normalize("NFC", text)
+    return diagrams_in_text(text, path)
+
+
+def _diagrams_in_file(path: Path) -> list[Diagram]:
+    return [
+        diagram._replace(read=partial(_read_from, path, diagram))
+        for diagram in _diagrams_in(_text_of(path), path)
+    ]
+
+
+def _read_from(path: Path, diagram: Diagram) -> Reading:
+    with _naming(path):
+        document, notices = diagram.read()
+    return Reading(
+        _relinked(document, path.parent, absolute=True),
+        tuple(notice._replace(source=str(path)) for notice in notices),
+    )
+
+
+def _text_of(path: Path) -> str:
+    with path.open("rb") as file:
+        limit = _size_limit(file.peek(100)[:100].decode("latin-1"))
+        raw = file.read(limit + 1)
+    if path.suffix.lower() in _DATA_EXTENSIONS:
+        raise FormatError(
+            "This is a data file, not a model. Save an edge list or a matrix as CSV to open it."
         )
-    except GraphError as error:
-        raise FormatError(str(error)) from None
-    return document if entry is NATIVE else rescaled(document)
+    if len(raw) > limit:
+        raise FormatError(f"The file is larger than {limit // 10**6} MB, which is the limit for a model.")
+    return raw.decode(encoding_of(raw))
 
 
-def read(path: str | os.PathLike[str]) -> Document:
-    path = Path(path)
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as file:
-            limit = _size_limit(file.peek(100)[:100].decode("latin-1"))
-            raw = file.read(limit + 1)
-        if len(raw) > limit:
-            raise FormatError(f"The file is larger than {limit // 10**6} MB, which is the limit for a model.")
-        return _relinked(parse(raw.decode(encoding_of(raw)), path), path.parent, absolute=True)
+        yield
     except OSError as error:
         raise FormatError(f"{error.strerror}.", source=str(path)) from None
     except FormatError as error:
         raise error.within(str(path)) from None
-
-
-def read_placed(path: Path) -> Document:
-    return placed(read(path))
 
 
 def render(document: Document, entry: Format) -> bytes:

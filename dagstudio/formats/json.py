@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from dagstudio.document import Document
 from dagstudio.formats import records
+from dagstudio.formats.notices import notify
+from dagstudio.formats.roles import role_meant_by
 from dagstudio.graph import Edge, Graph, GraphType, Kind, Role, Roles
 
 
@@ -19,7 +21,11 @@ class _GraphObject(Struct):
 
 
 def read(text: str) -> Document:
-    found = records.check(records.load(text), _GraphObject)
+    content = records.load(text)
+    found = records.check(content, _GraphObject)
+    for key in content:
+        if key not in _GraphObject.__struct_fields__ and role_meant_by(key):
+            notify(f"“{key}” gives no variable a role. The keys for roles are {', '.join(Role)}.")
     roles = Roles(*(getattr(found, role) for role in Role))
     return Document.of(Graph.of(found.nodes, (Edge(*edge) for edge in found.edges), roles, found.type))
 

@@ -1,14 +1,17 @@
 """An adjacency matrix in CSV. A row is a cause, and a column its effect; 1 both ways is an undirected edge."""
 
 import math
+from collections.abc import Container, Iterable, Mapping, Sequence
 
-from dagstudio.document import Document
+from dagstudio.document import Document, edits
 from dagstudio.formats.draft import Draft
+from dagstudio.formats.notices import notify
 from dagstudio.formats.spreadsheet import Line, as_csv, lines_of
 from dagstudio.graph import Edge, FormatError, Kind
 from dagstudio.graph.model import check_size
 
-_READ_BY_ROWS = "Each row of the matrix was read as a cause. Some tools, such as lingam, put effects in the rows: transpose theirs."
+NAMELESS = "This matrix has no names. Put the variables' names in a first row, and in a first column too."
+_COVARIANCES = "This is a covariance or correlation matrix, not a model: it does not say what causes what."
 _WORDS = {"": 0.0, "false": 0.0, "true": 1.0}
 
 
@@ -40,6 +43,7 @@ def is_matrix(lines: list[Line]) -> bool:
 def read(text: str) -> Document:
     (start, header), *rows = lines = lines_of(text)
     if not is_matrix(lines):
+        refuse_other_numbers(lines)
         raise FormatError("A matrix needs the same names across and down, and a number in every cell.", start)
     names, weights = header[-len(rows) :], dict[tuple[str, str], float]()
     check_size(len(names), 0)
@@ -54,9 +58,9 @@ def read(text: str) -> Document:
             for name, value in zip(names, map(_number, cells[-len(names) :]), strict=True)
             if value
         }
-    draft, weighted = Draft(), set(weights.values()) != {1}
-    if weighted and weights:
-        draft.attributes["notes"] = _READ_BY_ROWS
+    _refuse_diagonal(names, weights, start)
+    draft = Draft()
+    weighted = set(weights.values()) != {1}
     for name in names:
         draft.add_node(name)
     for (tail, head), value in weights.items():
@@ -68,7 +72,58 @@ def read(text: str) -> Document:
             Edge(tail, Kind.UNDIRECTED if (head, tail) in weights else Kind.DIRECTED, head),
             {"beta": f"{value:g}"} if weighted else {},
         )
+    notify(orientation(draft.edges, by_rows=True), offers_transpose=True)
     return draft.document()
+
+
+def _refuse_diagonal(names: Sequence[str], weights: Mapping[tuple[str, str], float], line: int) -> None:
+    looped = [name for name in names if (name, name) in weights]
+    if len(looped) == len(names) and set(weights.values()) != {1}:
+        raise FormatError(_COVARIANCES, line)
+    if looped:
+        raise FormatError(
+            f"“{looped[0]}” would cause itself. An adjacency matrix has 0 on its diagonal.", line
+        )
+
+
+def refuse_other_numbers(lines: list[Line]) -> None:
+    """Names the tables of numbers that people take for a model."""
+    start = lines[0][0]
+    widths = [
+        sum(bool(cell) and math.isfinite(_number(cell.rstrip("*"))) for cell in cells) for _, cells in lines
+    ]
+    rows = [width for width in widths if width]
+    steps = list(range(1, len(rows) + 1))
+    if len(rows) > 1 and steps in (rows, rows[::-1]):
+        raise FormatError(_COVARIANCES, start)
+    if len(lines) > 1 and all(
+        width == len(lines) == len(cells) for width, (_, cells) in zip(widths, lines, strict=True)
+    ):
+        raise FormatError(NAMELESS, start)
+
+
+def orientation(edges: Iterable[Edge], by_rows: bool) -> str:
+    arrow = next((edge for edge in edges if edge.kind is Kind.DIRECTED), None)
+    example = f", as in {arrow.tail} → {arrow.head}" if arrow else ""
+    if by_rows:
+        return (
+            f"Each row of the matrix was read as a cause{example}. "
+            "If the causes are in its columns, as pcalg's and lingam's are, transpose it."
+        )
+    return f"Each column of the matrix was read as a cause{example}."
+
+
+def transposed(document: Document, names: Container[str]) -> Document:
+    """With every arrow among these variables reversed."""
+    edges = {}
+    for edge, info in document.edges.items():
+        new = turned(edge) if edge.tail in names and edge.head in names else edge
+        edges[new] = info if new == edge else info.flipped()
+    return edits.rebuilt(document, document.nodes, edges)
+
+
+def turned(edge: Edge) -> Edge:
+    return Edge(edge.head, edge.kind, edge.tail) if edge.kind is Kind.DIRECTED else edge
 
 
 def write(document: Document) -> str:

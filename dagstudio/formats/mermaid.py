@@ -1,34 +1,216 @@
-"""A Mermaid flowchart, for Markdown."""
+"""A Mermaid flowchart. Roles travel as classes."""
 
+import html
 import re
+from collections import defaultdict
 
 from dagstudio.document import Document
 from dagstudio.drawing.theme import LIGHT
-from dagstudio.graph import Kind, Role
+from dagstudio.formats.draft import Draft, names_for_serial_ids
+from dagstudio.formats.notices import notify
+from dagstudio.formats.roles import ROLES_IN_FULL, role_meant_by, warn_of_unknown_role
+from dagstudio.formats.statements import Expansion, error_at
+from dagstudio.graph import Edge, FormatError, Kind, Role
+from dagstudio.graph.model import check_size
 
 _LINKS = {Kind.DIRECTED: "-->", Kind.BIDIRECTED: "<-.->", Kind.UNDIRECTED: "---", Kind.CIRCLES: "o--o"}
+_CIRCLE = "circle at the start"
 _CLASSES = {
     Role.EXPOSURE: f"fill:{LIGHT.exposure}",
     Role.OUTCOME: f"fill:{LIGHT.outcome}",
+    Role.ADJUSTED: "stroke-width:2px",
     Role.LATENT: "stroke-dasharray:4 3",
+    Role.SELECTED: "stroke-width:2px",
 }
+_ROLE_OF_CLASS = {word: word for word in ROLES_IN_FULL} | {"exposures": "exposure", "outcomes": "outcome"}
+
+_HEADER = re.compile(
+    r"\s*+(?:---\n.*?\n---[ \t]*+\n)?+(?:\s++|%%\{.*?\}%%|%%[^\n]*+)*+"
+    r"(?:flowchart(?:-elk)?|graph)\b[ \t]*+(?:(?:TB|TD|BT|RL|LR)\b)?",
+    re.S | re.I,
+)
+_ID = r"\w++(?:[-.]\w++)*+"
+_GAP = re.compile(r"[\s;]++")
+_NAME_COMMENT = re.compile(r'%% (n\d+) is "([^"\n]*+)"')
+_IGNORED = re.compile(
+    r"%%[^\n]*+|accDescr\s*+\{[^}]*+\}?|acc(?:Title|Descr)\s*+:[^\n]*+|end(?=[ \t]*+(?:[;\n]|%%|\Z))"
+    r'|(?:classDef|style|linkStyle|click|direction)[ \t]++(?=\w)(?:"[^"\n]*+"|[^;\n])*+'
+)
+_SUBGRAPH = re.compile(rf'subgraph\b[ \t]*+({_ID})?(?:"[^"\n]*+"|[^;\n])*+')
+_CLASS = re.compile(rf"class[ \t]++({_ID}(?:[ \t]*+,[ \t]*+{_ID})*+)[ \t]++({_ID}(?:,{_ID})*+)")
+_NODE = re.compile(
+    rf"""\s*+(?P<id>{_ID})
+    (?:[ \t]*+(?P<open>[\[({{]++|>)(?:[/\\]?\s*+"(?P<quoted>[^"]*+)"\s*+[/\\]?|(?P<text>[^\[\](){{}}"]*+))[\])}}]++
+      |@\{{(?P<settings>(?:"[^"]*+"|[^"{{}}])*+)\}})?
+    (?::::(?P<class>{_ID}))?""",
+    re.X,
+)
+_AND = re.compile(r"[ \t]*+&")
+_LINK = re.compile(
+    r"""\s*+(?:(?P<edge>\w++)@)?(?P<start>[<ox])?
+    (?:(?P<invisible>~{3,}+)
+      |(?:-{2,}+|={2,}+|-?\.++-)(?P<end>[>ox])
+      |-{3,}+|={3,}+|-?\.++-
+      |(?:--|==|-\.)(?P<inline>(?:"[^"\n]*+"|(?!--|==|\.-)[^\n"])++)(?:-{2,}+|={2,}+|\.-)(?P<inline_end>[>ox])?)
+    (?:[ \t]*+\|(?P<text>(?:"[^"]*+"|[^|"])*+)\|)?""",
+    re.X,
+)
+_END_OF_STATEMENT = re.compile(r"[ \t]*+(?:[;\n]|(?=%%)|\Z)")
+_MARKS = {"<": ">", ">": ">", "o": "@", None: "-"}
+
+
+def read(text: str) -> Document:
+    header = _HEADER.match(text)
+    if not header:
+        raise FormatError(
+            "Of Mermaid's diagrams only a flowchart can be read. It starts like “flowchart LR”."
+        )
+    reader = _Reader(text, header.end())
+    reader.read_statements()
+    return reader.document()
+
+
+class _Reader:
+    def __init__(self, text: str, offset: int) -> None:
+        self._text = text
+        self._offset = offset
+        self._captions: dict[str, str] = {}  # by id, for every node
+        self._names: dict[str, str] = {}
+        self._openings: dict[str, str] = {}
+        self._classes: defaultdict[str, set[str]] = defaultdict(set)
+        self._links: list[tuple[Edge, str, int]] = []
+        self._subgraphs: set[str] = set()
+        self._edge_ids: set[str] = set()
+        self._expansion = Expansion()
+
+    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        match = pattern.match(self._text, self._offset)
+        if match:
+            self._offset = match.end()
+        return match
+
+    def _error(self, reason: str) -> FormatError:
+        return error_at(self._text, self._offset, reason)
+
+    def read_statements(self) -> None:
+        while self._offset < len(self._text):
+            if comment := self._take(_NAME_COMMENT):
+                self._names[comment[1]] = _decoded(comment[2])
+            elif subgraph := self._take(_SUBGRAPH):
+                self._subgraphs.add(subgraph[1])
+            elif classes := self._take(_CLASS):
+                roles = {name for name in classes[2].split(",")[:20] if role_meant_by(name)}
+                for node in classes[1].split(","):
+                    self._classes[node.strip()] |= roles
+            elif not self._take(_GAP) and not self._take(_IGNORED):
+                self._chain()
+
+    def _chain(self) -> None:
+        left = self._nodes()
+        while link := self._take(_LINK):
+            start, end = link["start"], link["end"] or link["inline_end"]
+            if "x" in (start, end):
+                raise self._error("A link that ends in a cross has no meaning in a causal diagram.")
+            label = _decoded((link["text"] or link["inline"] or "").strip().strip('"'))
+            if label == _CIRCLE:
+                start, label = "o", ""
+            self._edge_ids.add(link["edge"])
+            right = self._nodes()
+            if not link["invisible"]:
+                for first, second in self._expansion.pairs(left, right):
+                    edge = Edge.between(first, _MARKS[start], _MARKS[end], second)
+                    self._links.append((edge, label, link.end()))
+            left = right
+        if not self._take(_END_OF_STATEMENT):
+            raise self._error(
+                "Expected a link such as --> or the end of the line. Text with spaces goes in brackets: bp[Blood pressure]."
+            )
+
+    def _nodes(self) -> list[str]:
+        nodes = [self._node()]
+        while self._take(_AND):
+            nodes.append(self._node())
+        return nodes
+
+    def _node(self) -> str:
+        match = self._take(_NODE)
+        if not match:
+            raise self._error("A node should stand here.")
+        node = match["id"]
+        if node in self._edge_ids:
+            return node
+        setting = re.search(r'\blabel:\s*+(?:"([^"]*+)"|([^,\n]*+))', match["settings"] or "")
+        caption = (
+            (setting[1] or setting[2]) if setting else match["quoted"] or (match["text"] or "").strip("/\\ ")
+        )
+        self._captions[node] = _decoded(caption or "") or self._captions.get(node, "")
+        check_size(len(self._captions), 0)
+        if match["open"]:
+            self._openings[node] = match["open"]
+        if match["class"] and role_meant_by(match["class"]):
+            self._classes[node].add(match["class"])
+        return node
+
+    def document(self) -> Document:
+        captions = {node: caption for node, caption in self._captions.items() if node not in self._subgraphs}
+        serial = names_for_serial_ids({node: self._names.get(node, text) for node, text in captions.items()})
+        draft = Draft()
+        names = {}
+        for node, caption in captions.items():
+            names[node] = draft.add_node(serial.get(node, node), {"label": caption})
+            for word in sorted(self._classes[node]):
+                if word.lower() in _ROLE_OF_CLASS:
+                    draft.add_node(names[node], {_ROLE_OF_CLASS[word.lower()]: ""})
+                else:
+                    warn_of_unknown_role(names[node], word)
+        for (tail, kind, head), label, offset in self._links:
+            if tail not in names or head not in names:
+                raise error_at(
+                    self._text, offset, "This link joins a whole subgraph. Link its variables one by one."
+                )
+            draft.add_edge(Edge(names[tail], kind, names[head]), {"label": label} if label else {})
+        if serial and "([" in self._openings.values():
+            for node in names:
+                if self._openings.get(node) == "[" and not self._classes[node] & {"adjusted", "selected"}:
+                    notify(
+                        f"“{names[node]}” is boxed, but the file does not say if it is adjusted or selected."
+                    )
+        return draft.document()
+
+
+def _decoded(text: str) -> str:
+    if text.startswith("`") and text.endswith("`"):  # Markdown
+        text = text[1:-1].replace("**", "")
+    text = re.sub(r"</?(?:b|i|em|strong|sub|sup)>", "", re.sub(r"<br\s*+/?>", "\n", text))
+    return re.sub(
+        r"&?#(\d{1,7});|[#&]([A-Za-z]{2,10});",
+        lambda entity: html.unescape(f"&#{entity[1]};" if entity[1] else f"&{entity[2]};"),
+        text,
+    )
+
+
+def _encoded(text: str) -> str:
+    return "<br>".join(
+        re.sub(r"[^\w ]|_", lambda match: f"#{ord(match[0])};", line) for line in text.split("\n")
+    )
 
 
 def write(document: Document) -> str:
-    graph, index, lines = document.graph, document.graph.structure.index, ["flowchart LR"]
+    graph = document.graph
+    index = graph.structure.index
+    lines = ["flowchart LR"]
     for name in graph.nodes:
-        text = re.sub(
-            r"[^\w ]|_", lambda match: f"#{ord(match[0])};", " ".join(document.caption(name).split())
-        )
-        boxed = name in graph.roles.adjusted | graph.roles.selected
+        if document.caption(name) != name:
+            lines.append(f'%% n{index[name]} is "{_encoded(name)}"')
+        text = _encoded(document.caption(name))
+        boxed = name in graph.roles.adjusted or name in graph.roles.selected
         lines.append(f'n{index[name]}["{text}"]' if boxed else f'n{index[name]}(["{text}"])')
     for tail, kind, head in graph.edges:
         if kind in _LINKS:
             lines.append(f"n{index[tail]} {_LINKS[kind]} n{index[head]}")
         else:  # Mermaid cannot mix two marks on one link, so the label says it.
-            lines.append(
-                f'n{index[tail]} {"-->" if kind is Kind.CIRCLE_ARROW else "---"}|"circle at the start"| n{index[head]}'
-            )
+            link = "-->" if kind is Kind.CIRCLE_ARROW else "---"
+            lines.append(f'n{index[tail]} {link}|"{_CIRCLE}"| n{index[head]}')
     for role, style in _CLASSES.items():
         if names := sorted(graph.roles.holders(role)):
             lines += [

@@ -13,9 +13,11 @@ import networkx as nx
 from dagstudio.document import Document, Point
 from dagstudio.document.edits import free_name
 from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
+from dagstudio.formats.roles import mark_dowhy_confounders, observed_for_dowhy
 from dagstudio.graph import Edge, FormatError, GraphType, Kind
 
 _STANDS_FOR = "stands_for"
+_GML_ARROWS = {"none": ("-", "-"), "first": (">", "-"), "last": ("-", ">"), "both": (">", ">")}
 
 
 def to_networkx(document: Document) -> Any:
@@ -28,7 +30,7 @@ def to_networkx(document: Document) -> Any:
     for name, info in sorted(document.nodes.items()):
         known = described(
             role=" ".join(role_words(document, name)),
-            observed="no" * (name in graph.roles.latent),
+            observed=observed_for_dowhy(name, info.label, name in graph.roles.latent),
             caption=info.label,
             notes=info.notes,
             pos=pair(info.position) if info.position else "",
@@ -52,6 +54,23 @@ def to_networkx(document: Document) -> Any:
 
 def _texts(attributes: Mapping[Any, Any]) -> Attributes:
     return {str(key): str(value) for key, value in attributes.items() if isinstance(value, str | int | float)}
+
+
+def _marks(data: Mapping[Any, Any], directed: bool) -> tuple[str, str]:
+    """At the source and the target. yEd stores an edge as it was dragged, whatever heads it then gets."""
+    graphics = data.get("graphics")
+    if isinstance(graphics, dict):
+        if graphics.keys() & {"sourceArrow", "targetArrow"}:
+            return _yed_mark(graphics.get("sourceArrow")), _yed_mark(graphics.get("targetArrow"))
+        if str(graphics.get("arrow")) in _GML_ARROWS:
+            return _GML_ARROWS[graphics["arrow"]]
+    return (Kind.DIRECTED if directed else Kind.UNDIRECTED).marks
+
+
+def _yed_mark(shape: object) -> str:
+    if shape in (None, "none"):
+        return "-"
+    return "@" if shape == "transparent_circle" else ">"
 
 
 def from_networkx(network: Any, *name_keys: str) -> Document:
@@ -80,18 +99,19 @@ def from_networkx(network: Any, *name_keys: str) -> Document:
         if position:
             draft.positions[names[node]] = read_point(position)
     links = [
-        (tail, head, _texts(data))
+        (tail, head, _texts(data), _marks(data, network.is_directed()))
         for tail, head, data in network.edges(data=True)
         if not causes & {tail, head} and _STANDS_FOR not in data
     ]
     for cause in causes:
         (_, first, one), (_, second, other) = network.edges(cause, data=True)
         first, second = sorted((first, second), key=lambda node: names.get(node, ""))
-        links.append((first, second, _texts(one | other) | {"kind": "<->"}))
-    for tail, head, attributes in links:
-        kind = Kind.DIRECTED if network.is_directed() else Kind.UNDIRECTED
-        kind = Kind(attributes.pop("kind")) if attributes.get("kind") in set(Kind) else kind
+        links.append((first, second, _texts(one | other), Kind.BIDIRECTED.marks))
+    for tail, head, attributes, marks in links:
+        if attributes.get("kind") in set(Kind):
+            marks = Kind(attributes.pop("kind")).marks
         bend: tuple[Point, ...] = tuple(map(read_point, attributes.pop("bend", "").split()))
         attributes.pop("id", None)
-        draft.bends[draft.add_edge(Edge(names[tail], kind, names[head]), attributes)] = bend
+        draft.bends[draft.add_edge(Edge.between(names[tail], *marks, names[head]), attributes)] = bend
+    mark_dowhy_confounders(draft.nodes)
     return draft.document()

@@ -2,21 +2,37 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 
 from dagstudio.disk import inert, revived
+from dagstudio.formats import two_block
 from dagstudio.graph import FormatError
 
 Line = tuple[int, list[str]]
 
 
+def looks_tabular(text: str) -> bool:
+    """Several lines of cells, with none of the marks that dagitty text has."""
+    lines = [line for line in text.split("\n", 200)[:200] if line.strip() and not line.startswith("#")]
+    if len(lines) > 1 and re.fullmatch(r"(?:array)?[-+\d\s.,;e\[\]()]++", "".join(lines)):
+        return True
+    if len(lines) < 2 or two_block.recognises(text) or re.search(r"->|<-|--|@-|[{→←↔]|[–—]>", text):
+        return False
+    return all(re.search(r"[,;\t]|\d\]?\s*$|^\W*(from|source)\s", line) for line in lines[-2:]) or bool(
+        re.match(r"\W*+(from|source)\W++(to|target)\b", lines[0], re.I)
+    )
+
+
 def lines_of(text: str) -> list[Line]:
     """The filled rows with their line numbers, from the first that is as wide as the table."""
     text = "\n" + text.partition("\n")[2] if text.lower().startswith("sep=") else text
-    separator = max(
-        "\t;,",
-        key=lambda mark: sum(mark in "".join(line.split('"')[::2]) for line in text.split("\n", 50)[:50]),
-    )
+    unquoted = ["".join(line.split('"')[::2]) for line in text.split("\n", 50)[:50]]
+    counts = {mark: sum(mark in line for line in unquoted) for mark in "\t;,|"}
+    separator = max(counts, key=counts.__getitem__)
+    if not counts[separator]:  # as R prints a matrix, or write.table saves it
+        separator = " "
+        text = "\n".join(map(str.strip, text.split("\n")))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         lines = [

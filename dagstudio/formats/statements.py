@@ -69,6 +69,10 @@ def blank(text: str) -> str:
     return re.sub(r"[^\n]", " ", text)
 
 
+def error_at(text: str, offset: int, reason: str) -> FormatError:
+    return FormatError(reason, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
+
+
 def parse_statements(parser: Lark, text: str) -> Any:
     try:
         return parser.parse(text)

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from types import ModuleType
 
 from dagstudio.document import Document, Study
+from dagstudio.formats.spreadsheet import looks_tabular
 from dagstudio.graph import FormatError
 
 
@@ -46,7 +47,7 @@ _COMMENTS = r"(?:\s|#[^\n]*|//[^\n]*|/\*.*?\*/)*+"
 
 @dataclass(frozen=True)
 class Format:
-    """Its module has `read(text)` if there is a `signature`, `write(document)`, and maybe `caveats(document)`."""
+    """Its module has `read(text)` if there is a `signature`, `write(document)` if `writable`, and maybe `caveats(document)`."""
 
     name: str
     title: str
@@ -54,6 +55,7 @@ class Format:
     signature: str | None = None  # how its text begins
     drops: frozenset[Part] = frozenset()
     picture: bool = False  # Its `write` takes a `Figure`.
+    writable: bool = True
 
     @property
     def module(self) -> ModuleType:
@@ -81,6 +83,28 @@ FORMATS = {
             _ALL - {Part.ENDS, Part.CONDITIONING, Part.UNOBSERVED},
         ),
         Format(
+            "mermaid",
+            "Mermaid flowchart",
+            (".mmd", ".mermaid"),
+            r"(?:---\n.*?\n---)?+(?:\s|%%\{.*?\}%%|%%[^\n]*+)*+"
+            r"(flowchart\b(?!\s*+(,|->|<-))|graph([ \t]++(TB|TD|BT|RL|LR)\b(?!\s*+\{)|[ \t]*+[;\n][^{]*?-->))",
+            _ALL - {Part.ENDS, Part.CONDITIONING, Part.UNOBSERVED, Part.LABELS},
+        ),
+        Format(
+            "bif",
+            "Bayesian network",
+            (".bif",),
+            r"""network\s*+("[^"\n]*+"|[^\s{]++)?\s*+\{""",
+            writable=False,
+        ),
+        Format(
+            "bnlearn",
+            "bnlearn model string",
+            (".bnlearn",),
+            r"""(\[1\] )?["']?\[[^\[\],\n]++\]\s*+(\[(?!\s*+\d*+,)|["']?\s*+$)""",
+            writable=False,
+        ),
+        Format(
             "dot", "Graphviz DOT", (".dot", ".gv"), r"(strict\s+)?(di)?graph\b[^{\[]*\{(?!.*<-[>\s])", _STUDY
         ),
         Format("gml", "GML", (".gml",), r"""(\w+\s+("[^"]*"|[\d.]+)\s+)*graph\s*\[""", _STUDY),
@@ -103,8 +127,15 @@ FORMATS = {
             "ggdag",
             "ggdag call",
             (".r",),
-            r".*?\bdagify\s*\(",
+            r"([\w.]++\s*+(<-|=)\s*+)?(ggdag::)?dagify\s*+\(",
             _ALL - {Part.ENDS, Part.UNOBSERVED, Part.POSITIONS, Part.LABELS},
+        ),
+        Format(
+            "lavaan",
+            "lavaan model",
+            (".lav", ".lavaan"),
+            r"(?:(?:level|group)\s*+:[^\n]*+|![^\n]*+|#[^\n]*+|\s)*+[\w.]++(?:\s*+\+\s*+[\w.]++)*+\s*+[=<]?\s*+~",
+            _ALL - {Part.UNOBSERVED},
         ),
         Format(
             "edges",
@@ -120,14 +151,6 @@ FORMATS = {
             r"""(""|(?<=\t))?[,;]?[^\n{>]*\n([^\n,;\t]*([,;\t] *"?(-?\d[\d.]*+(e-?\d+)?|true|false)"?)+(\n|$))+\s*$""",
             _ALL,
         ),
-        Format(
-            "mermaid",
-            "Mermaid flowchart",
-            (".mmd", ".mermaid"),
-            None,
-            _ALL - {Part.ENDS, Part.CONDITIONING, Part.UNOBSERVED, Part.LABELS},
-        ),
-        Format("lavaan", "lavaan model", (".lav", ".lavaan"), None, _ALL - {Part.UNOBSERVED}),
         Format("svg", "SVG picture", (".svg",), picture=True),
         Format("pdf", "PDF picture", (".pdf",), picture=True),
         Format("png", "PNG picture", (".png",), picture=True),
@@ -135,6 +158,17 @@ FORMATS = {
     )
 }
 NATIVE = FORMATS["dagstudio"]
+WRITABLE = {name: entry for name, entry in FORMATS.items() if entry.writable}
+# Files that hold diagrams among other things, and the language of each.
+SCRIPT_EXTENSIONS = {
+    ".r": "r",
+    ".rmd": "markdown",
+    ".qmd": "markdown",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".py": "python",
+    ".ipynb": "notebook",
+}
 
 
 def by_extension(path: PurePath) -> Format | None:
@@ -153,8 +187,10 @@ def format_for(path: PurePath, name: str | None = None) -> Format:
     found = FORMATS.get(name.lower()) if name else by_extension(path)
     if found is None:
         subject = f"There is no format “{name}”" if name else f"The name “{path.name}” does not tell a format"
-        choices = FORMATS if name else [entry.extensions[0] for entry in FORMATS.values()]
+        choices = WRITABLE if name else [entry.extensions[0] for entry in WRITABLE.values()]
         raise FormatError(f"{subject}. Use one of {', '.join(choices)}.")
+    if not found.writable:
+        raise FormatError(f"A {found.title} can be opened, but not written.")
     return found
 
 
@@ -165,7 +201,8 @@ def format_of_text(text: str, path: PurePath | None = None) -> Format:
     if hinted and hinted.signature is None:
         raise FormatError(f"A {hinted.title} can be written, but not opened.")
     choices = [hinted, *FORMATS.values()] if hinted else FORMATS.values()
-    return next(
-        (entry for entry in choices if entry.recognises(text)),
-        FORMATS["dagitty"] if hinted is None or "dagitty(" in text else hinted,
-    )
+    if recognised := next((entry for entry in choices if entry.recognises(text)), None):
+        return recognised
+    if hinted and hinted.name not in ("dagitty", "ggdag"):
+        return hinted
+    return FORMATS["edges" if looks_tabular(text) else "dagitty"]

@@ -10,11 +10,13 @@ from dagstudio import formats
 from dagstudio.document import DEFAULT_SCALE, Document, arrange, edits
 from dagstudio.drawing.layout import layered
 from dagstudio.drawing.marks import Bounds
-from dagstudio.drawing.placement import placed
 from dagstudio.explain.views import view
+from dagstudio.formats.files import offers_in_text
 from dagstudio.graph import DagStudioError, Edge, Kind, Role
 from dagstudio.ui.canvas.view import Canvas
-from dagstudio.ui.files import heavy
+from dagstudio.ui.diagram_chooser import chosen_reading
+from dagstudio.ui.files import QUICK, heavy
+from dagstudio.ui.waiting import Cancelled
 
 
 class Editing:
@@ -110,7 +112,11 @@ class Editing:
     def paste(self) -> None:
         session, canvas = self._session, self._canvas
         try:
-            piece = placed(formats.parse(QGuiApplication.clipboard().text()))
+            text = QGuiApplication.clipboard().text()
+            offers = heavy(canvas, session, partial(offers_in_text, text), len(text) > QUICK)
+            piece, notices = chosen_reading(canvas, offers, "Paste")
+        except Cancelled:
+            return
         except DagStudioError as error:
             session.notified.emit(f"The clipboard cannot be pasted. {str(error)[0].upper()}{str(error)[1:]}")
             return
@@ -122,6 +128,8 @@ class Editing:
         piece = arrange.shift(piece, piece.nodes, spot.x - centre.x, spot.y - centre.y)
         if session.edit("Paste", partial(edits.paste, piece=piece)):
             session.select(session.document.nodes.keys() - before)
+            if notices:
+                session.warned.emit(notices, session.nodes)
             if not before or not all(map(canvas.shows, session.nodes)):
                 canvas.fit()
 

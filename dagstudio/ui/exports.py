@@ -64,7 +64,7 @@ class Exports:
         )
 
     def model(self) -> None:
-        entries = (entry for entry in formats.FORMATS.values() if entry is not NATIVE)
+        entries = (entry for entry in formats.WRITABLE.values() if entry is not NATIVE)
         self._write_model(sorted(entries, key=lambda entry: (entry.name != "dagitty", entry.name != "dot")))
 
     def figure(self) -> None:

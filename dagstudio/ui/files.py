@@ -1,10 +1,10 @@
 """Opening, saving and exporting, without ever losing work unasked."""
 
-import contextlib
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
@@ -15,16 +15,19 @@ from dagstudio.disk import file_stamp, refuse_overwrite
 from dagstudio.document import Document
 from dagstudio.explain.rows import Request
 from dagstudio.explain.words import joined
-from dagstudio.formats.files import read_placed, spare_linked_data
-from dagstudio.formats.table import NATIVE, Format, by_extension
+from dagstudio.formats.files import holds_a_model, offers_in_file, reading_of, spare_linked_data
+from dagstudio.formats.table import NATIVE, SCRIPT_EXTENSIONS, Format, by_extension
 from dagstudio.graph import DagStudioError
+from dagstudio.ui.diagram_chooser import chosen_reading
 from dagstudio.ui.session import Origin, Session, open_sessions
 from dagstudio.ui.waiting import Cancelled, wait_for
 from dagstudio.ui.widgets import ask, mnemonic_free
 
+Result = TypeVar("Result")
+
 _RECENT = 10
 _SMALL_GRAPH = 200_000  # bytes
-_QUICK = 8_000  # bytes of a model that can be read and laid out between two frames or so
+QUICK = 8_000  # bytes of a model that can be read and laid out between two frames or so
 
 
 def examples() -> list[Path]:
@@ -41,7 +44,7 @@ def _version(path: Path) -> tuple[int, int] | None:
     return (stamp.modified, stamp.size) if stamp else None
 
 
-def heavy(parent: QWidget, session: Session, work: Callable[[], Document], large: bool) -> Document:
+def heavy(parent: QWidget, session: Session, work: Callable[[], Result], large: bool) -> Result:
     return wait_for(parent, session.worker, "Arranging the diagram…", work) if large else work()
 
 
@@ -108,29 +111,32 @@ class Files:
     def choose_and_open(self) -> None:
         readable = [entry for entry in formats.FORMATS.values() if entry.signature]
         patterns = " ".join("*" + extension for entry in readable for extension in entry.extensions)
-        if path := choose_file(
-            self._window, "Open", [f"Models ({patterns})", *map(file_filter, readable), "All files (*)"]
-        ):
+        scripts = " ".join("*" + extension for extension in (*SCRIPT_EXTENSIONS, ".R", ".Rmd"))
+        filters = [
+            f"Models ({patterns} {scripts})",
+            f"Scripts and notebooks ({scripts})",
+            *map(file_filter, readable),
+        ]
+        if path := choose_file(self._window, "Open", [*filters, "All files (*)"]):
             self.accept_drop(path)
 
     def open(self, path: Path, as_example: bool = False) -> None:
         try:
-            document = heavy(
-                self._window,
-                self._session,
-                partial(read_placed, path),
-                path.is_file() and path.stat().st_size > _QUICK,
-            )
+            large = path.is_file() and path.stat().st_size > QUICK
+            offers = heavy(self._window, self._session, partial(offers_in_file, path), large)
+            document, notices = chosen_reading(self._window, offers, "Open")
         except Cancelled:
             return
         except DagStudioError as error:
             ask(self._window, f"The file could not be opened.\n\n{error}")
             return
+        version = _version(path)
         if self.may_replace():
-            if path == self._session.path:  # It may have been saved just now.
-                document = formats.read(path)
+            if path == self._session.path and _version(path) != version:  # It was saved just now.
+                document, notices = reading_of(path)
             origin = Origin(str(path.absolute()), by_extension(path) is NATIVE, _version(path))
             self._session.load(document, None if as_example else origin)
+            self._session.warned.emit(notices, frozenset(document.nodes))
             if not as_example:
                 self._remember(path)
 
@@ -148,7 +154,7 @@ class Files:
         return self._save_to(path)
 
     def save_as(self) -> bool:
-        filters = [file_filter(entry) for entry in formats.FORMATS.values() if entry.signature]
+        filters = [file_filter(entry) for entry in formats.WRITABLE.values() if entry.signature]
         path = choose_file(self._window, "Save as", filters, self.stem, self._session.path)
         return path is not None and self._save_to(path)
 
@@ -206,8 +212,7 @@ class Files:
         """A CSV or text file may hold either a graph or data."""
         is_data = path.suffix.lower() in READERS and path.is_file()
         if is_data and by_extension(path) and path.stat().st_size < _SMALL_GRAPH:
-            with contextlib.suppress(DagStudioError):
-                is_data = not formats.read(path).edges
+            is_data = not holds_a_model(path)
         self._link(path) if is_data else self.open(path)
 
     def _write(self, document: Document, path: Path) -> bool:

@@ -38,6 +38,7 @@ class Session(QObject):
     spotlight_changed = Signal()
     theme_changed = Signal()
     notified = Signal(str)
+    warned = Signal(object, object)  # the notices from reading a model, and its variables
     requested = Signal(object)  # a `Copy` or `Request` for the window
     _delivered = Signal(object)
 

@@ -18,6 +18,7 @@ from dagstudio.ui.exports import Exports
 from dagstudio.ui.files import Files
 from dagstudio.ui.help import HelpDialog
 from dagstudio.ui.menus import Menus
+from dagstudio.ui.notice_bar import NoticeBar
 from dagstudio.ui.panels.inspector import Inspector
 from dagstudio.ui.panels.model_text import ModelText
 from dagstudio.ui.panels.palette import Palette
@@ -44,7 +45,8 @@ class MainWindow(QMainWindow):
         )
         self.tasks, self.inspector, self.model_text = Tasks(session), Inspector(session), ModelText(session)
         self.exports = Exports(self, session, self.files)
-        layout = column(self.verdict, self.canvas, self.legend, spacing=0)
+        self.notices = NoticeBar(session)
+        layout = column(self.verdict, self.notices, self.canvas, self.legend, spacing=0)
         layout.setStretchFactor(self.canvas, 1)
         self.setCentralWidget(holding(layout))
         contents = {

@@ -81,7 +81,7 @@ def test_refusals(text, words):
 
 
 @pytest.mark.parametrize(
-    "entry", [entry for entry in formats.FORMATS.values() if entry.signature], ids=lambda e: e.name
+    "entry", [entry for entry in formats.WRITABLE.values() if entry.signature], ids=lambda e: e.name
 )
 def test_mangled_files_give_a_graph_or_a_clear_error(entry):
     model = dagstudio.parse(
@@ -124,7 +124,7 @@ def test_mangled_files_give_a_graph_or_a_clear_error(entry):
     ("text", "expected"),
     [
         ("from,to\n1,2\n2,3", "1 -> 2, 2 -> 3"),
-        ("from,to\n0,1\n1,0", "0 -> 1, 1 -> 0"),
+        ("from,to\n0,1\n1,0", "0 -- 1"),
         ('"","from","to"\n"1","a","b"\n"2","c",NA', "a -> b"),
         (",from,to\n0,a,b\n1,b,c", "a -> b, b -> c"),
         (",from,to\nfrom,0,1\nto,0,0", "from -> to"),
@@ -144,7 +144,7 @@ def test_graphs_as_other_tools_write_them(text, expected):
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
-        ("m.r", "a <- dagify(y ~ x)\nb <- dagify(x ~ y)", "second call"),
+        ("m.r", "a <- dagify(y ~ x)\nb <- dagify(x ~ y)", "2 diagrams"),
         ("m.csv", "from,to,strength,direction\na,b,0.9,0.5\nb,a,0.9,0.5", "not one graph"),
         ("m.csv", "0,1,0\n0,0,0\n1,0,0", "names"),
     ],

@@ -77,7 +77,9 @@ def documents(draw):
 
 
 @pytest.mark.parametrize(
-    "entry", [entry for entry in formats.FORMATS.values() if entry.signature], ids=lambda e: e.name
+    "entry",
+    [entry for entry in formats.WRITABLE.values() if entry.signature and entry.name != "lavaan"],
+    ids=lambda e: e.name,
 )
 @given(document=documents())
 def test_what_a_format_claims_to_keep_comes_back(entry, document, tmp_path_factory):
@@ -107,6 +109,15 @@ def test_what_a_format_claims_to_keep_comes_back(entry, document, tmp_path_facto
             assert all(math.dist(a, b) < 1e-4 for a, b in zip(found.bend, info.bend, strict=True))
         elif not isinstance(key, Edge) and Part.POSITIONS not in entry.drops:
             assert math.dist(found.position.scaled(document.scale / back.scale), info.position) < 0.01
+
+
+@given(document=documents())
+def test_lavaan_brings_back_the_edges_and_names_of_an_observed_dag(document):
+    arrows = [Edge(min(tail, head), Kind.DIRECTED, max(tail, head)) for tail, _, head in document.edges]
+    arcs = [edge for edge in document.edges if edge.kind is Kind.BIDIRECTED]
+    graph = dagstudio.graph.Graph.of(document.nodes, [*arrows, *arcs])
+    text = formats.render(Document.of(graph), formats.FORMATS["lavaan"]).decode()
+    assert dagstudio.parse(text).graph == graph
 
 
 @given(document=documents())

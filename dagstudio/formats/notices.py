@@ -1,0 +1,47 @@
+"""What a reader has to tell the user about a file that it did read. None of it goes into the document."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+from dagstudio.graph import FormatError
+
+MAX_NOTICES = 50
+
+
+class ReadingWarning(UserWarning):
+    """A model was read, but perhaps not as its author meant it."""
+
+
+class Notice(NamedTuple):
+    reason: str
+    line: int = 0
+    source: str = ""
+    offers_transpose: bool = False
+
+    def __str__(self) -> str:
+        return str(FormatError(self.reason, self.line, source=self.source))
+
+
+_collected: ContextVar[list[Notice] | None] = ContextVar("notices", default=None)
+_OVERFLOW = Notice("There are more warnings than can be listed.")
+
+
+def notify(reason: str, line: int = 0, offers_transpose: bool = False) -> None:
+    notices = _collected.get()
+    notice = Notice(reason, line, offers_transpose=offers_transpose)
+    if notices is None or len(notices) > MAX_NOTICES or notice in notices:
+        return
+    notices.append(notice if len(notices) < MAX_NOTICES else _OVERFLOW)
+
+
+@contextmanager
+def collecting() -> Iterator[list[Notice]]:
+    """Gives the list that `notify` fills meanwhile, so that no reader has to pass one around."""
+    notices: list[Notice] = []
+    token = _collected.set(notices)
+    try:
+        yield notices
+    finally:
+        _collected.reset(token)

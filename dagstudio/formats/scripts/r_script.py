@@ -1,0 +1,434 @@
+"""Follows an R script from top to bottom, for its diagrams and what it does to them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dagstudio.formats.ggdag import r_string
+from dagstudio.formats.scripts import r_syntax, r_values
+from dagstudio.formats.scripts.candidate import (
+    BUILT_BY_CODE,
+    Candidate,
+    Change,
+    Findings,
+    OnlyInPassing,
+    SetLabels,
+    SetPositions,
+    SetRole,
+    Unfollowed,
+    unreadable,
+)
+from dagstudio.formats.scripts.excerpt import Excerpt
+from dagstudio.formats.scripts.r_syntax import Brackets, Item, Token, call_of, is_operator, name_of, split
+from dagstudio.formats.scripts.r_values import Entry, Holders, Text, Value, entries, strings
+from dagstudio.formats.scripts.shapes import is_diagram
+from dagstudio.graph import FormatError, Role
+
+_ACCESSORS = {
+    "exposures": Role.EXPOSURE,
+    "outcomes": Role.OUTCOME,
+    "latents": Role.LATENT,
+    "adjustedNodes": Role.ADJUSTED,
+    "selectedNodes": Role.SELECTED,
+}
+_STATUSES = {
+    "exposure": Role.EXPOSURE,
+    "outcome": Role.OUTCOME,
+    "latent": Role.LATENT,
+    "adjustedNode": Role.ADJUSTED,
+    "selectedNode": Role.SELECTED,
+}
+# These make an object of a text, or only use the text. The format is None where the text decides.
+_CONSTRUCTORS = {
+    "dagitty": "dagitty",
+    "as.dagitty": "dagitty",
+    "model2network": "bnlearn",
+    "lavaanToGraph": "lavaan",
+}
+_FITTERS = ("sem", "cfa", "lavaan", "growth", "lavaanify", "bsem", "bcfa", "simulateData")
+_WRAPPERS = ("tidy_dagitty", "as_tidy_dagitty", "graphLayout", "lavaanify", "invisible", "print")
+_JOINERS = {"paste": " ", "paste0": "", "str_c": ""}
+_TEMPLATES = ("sprintf", "glue", "str_glue", "gsub", "sub", "str_replace", "str_replace_all", *_JOINERS)
+_ARC_EDITS = ("set.arc", "drop.arc", "reverse.arc", "set.edge", "drop.edge", "add.node", "remove.node")
+_PIPES = ("%>%", "|>", "%<>%")
+
+
+class _Call(NamedTuple):
+    function: str
+    values: list[Entry]
+    line: int
+    target: str  # the name that its result is assigned to
+
+    def bound(self, *parameters: str) -> list[Value]:
+        """The arguments by name, and then by position."""
+        named = {key: value for key, value in self.values if key}
+        unnamed = iter(value for key, value in self.values if not key)
+        return [named[name] if name in named else next(unnamed, None) for name in parameters]
+
+
+class RScript:
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+        self._variables: dict[str, Value] = {}
+        self._holders: dict[Candidate, set[str]] = {}
+        self._unnamed_copies: dict[Candidate, tuple[Candidate, OnlyInPassing]] = {}
+        # A branch, a loop or a function may run any number of times. Each has an object of its own here.
+        self._block = self._top = object()
+        self._assigned_in: dict[str, object] = {}
+
+    def follow(self, code: Excerpt, runs: bool = True) -> None:
+        self._block = self._top if runs else object()
+        self._statements(r_syntax.parse(code))
+
+    def _statements(self, items: Sequence[Item]) -> Value:
+        value = None
+        for statement in r_syntax.statements(items):
+            value = self._evaluate(statement)
+        return value
+
+    def _evaluate(self, items: Sequence[Item], target: str = "") -> Value:
+        if not items:
+            return None
+        control = next((place for place, item in enumerate(items) if _is_control(item)), len(items))
+        head, rest = items[:control], items[control:]
+        if not head:
+            return self._branches(rest)
+        *targets, source = split(head, "<-", "<<-", "=")
+        if not targets and not rest:
+            source, *targets = split(head, "->", "->>")
+        if not targets and len(items) > 1 and is_operator(items[1], "%<>%"):
+            targets = [[items[0]]]
+            source[1] = Token("operator", "|>", items[1].line)
+        if not targets:
+            value = self._pipeline(source, target)
+            return self._branches(rest) if rest else value
+        value = self._evaluate([*source, *rest], name_of(targets[-1]))
+        for destination in reversed(list(filter(None, targets))):
+            self._assign(destination, value, source)
+        return value
+
+    def _branches(self, items: Sequence[Item]) -> Value:
+        outer = self._block
+        shadowed = {}
+        parts: list[list[Item]] = [[]]
+        for item in items:
+            if not _is_control(item):
+                parts[-1].append(item)
+                continue
+            parts.append([])
+            if isinstance(item, Brackets) and item.function in ("function", "for"):
+                for key, own in r_syntax.arguments(item):
+                    name = key or name_of(own[:1])
+                    if name in self._variables:
+                        shadowed[name] = self._variables.pop(name)
+        for part in parts:
+            self._block = object()
+            self._evaluate(part)
+        self._block = outer
+        self._variables |= shadowed
+        return None
+
+    def _assign(self, destination: Sequence[Item], value: Value, source: Sequence[Item]) -> None:
+        line = destination[0].line
+        if name := name_of(destination):
+            before = self._variables.get(name)
+            if isinstance(before, Candidate) and value is None and name in r_syntax.names_in(source):
+                before.change(Unfollowed(f"This change to “{name}”", line))
+                return
+            self._bind(name, value)
+            self._findings.note_list(name, strings(value) or [], line)
+        elif replacement := call_of(destination[:1]):
+            self._replace(replacement, value if len(destination) == 1 else None)
+        elif name := name_of(destination[:1]):  # as in models$first <- …, or hidden[2] <- …
+            if isinstance(before := self._variables.get(name), Candidate):
+                before.change(Unfollowed(f"This change to “{name}”", line))
+            else:
+                self._variables.pop(name, None)
+                self._name(value, name_of(destination[-1:]))
+
+    def _bind(self, name: str, value: Value) -> None:
+        before = self._variables.get(name)
+        if isinstance(before, Candidate) and before is not value:
+            self._holders[before].discard(name)
+            if self._holders[before] and name in before.names:  # Otherwise it needs the name to be listed.
+                before.names.remove(name)
+        if isinstance(value, Candidate):
+            self._findings.add(value)
+            if value in self._unnamed_copies:
+                original, caution = self._unnamed_copies.pop(value)
+                original.changes.remove(caution)
+            self._holders.setdefault(value, set()).add(name)
+        self._name(value, name)
+        self._variables[name] = value
+        self._assigned_in[name] = self._block
+
+    def _name(self, value: Value, name: str) -> None:
+        candidate = value.candidate if isinstance(value, Text) else value
+        if isinstance(candidate, Candidate) and name and name not in candidate.names[:20]:
+            is_alias = len(self._holders.get(candidate, ())) > 1
+            candidate.names.insert(len(candidate.names) if is_alias else 0, name)
+
+    def _is_certain(self, name: str) -> bool:
+        return self._assigned_in.get(name) in (self._block, self._top)
+
+    def _replace(self, call: Brackets, value: Value) -> None:
+        """An assignment such as `latents(g) <- value`."""
+        name = name_of(split(call.items, ",")[0])
+        diagram = self._variables.get(name)
+        subject = f"“{call.function}({name or '…'}) <-”"
+        if call.function == "modelstring":
+            self._bind(name, self._construct(value, "bnlearn", call.line))
+        elif not isinstance(diagram, Candidate):
+            if call.function in _ACCESSORS:
+                self._findings.doubt(Unfollowed(subject, call.line))
+            if not (isinstance(diagram, list) and self._set_names(name, diagram, call, value)):
+                self._variables.pop(name, None)
+        elif self._assigned_in[name] is not self._block:
+            diagram.change(Unfollowed(subject, call.line))
+        else:
+            change: Change | None = None
+            if call.function in _ACCESSORS:
+                change = _role_change(diagram, _ACCESSORS[call.function], value, call.line)
+            elif call.function == "coordinates" and (points := r_values.positions(value, y_points_up=False)):
+                change = SetPositions(points, call.line)
+            elif call.function == "label" and (labels := r_values.named_strings(value)):
+                change = SetLabels(labels, call.line)
+            self._bind(name, self._changed(diagram, change or Unfollowed(subject, call.line), name))
+
+    def _set_names(self, name: str, vector: list[Entry], call: Brackets, value: Value) -> bool:
+        keys = strings(value)
+        if call.function != "names" or keys is None or len(keys) != len(vector):
+            return False
+        self._variables[name] = [Entry(key, entry.value) for key, entry in zip(keys, vector, strict=True)]
+        return True
+
+    def _changed(self, diagram: Candidate, change: Change, target: str) -> Candidate:
+        """R changes a copy. It is another diagram only if the original is still held under another name."""
+        if not self._holders.get(diagram, set()) <= {target}:
+            self._findings.spend(len(diagram.changes))
+            diagram = diagram.copy()
+        elif target and self._holders.get(diagram) and self._assigned_in[target] is not self._block:
+            change = Unfollowed(f"This change to “{target}”", change.line)
+        diagram.change(change)
+        return diagram
+
+    def _pipeline(self, items: Sequence[Item], target: str) -> Value:
+        first, *stages = split(items, *_PIPES)
+        value = self._operand(first, target)
+        for stage in stages:
+            if call := call_of(stage[:1]):
+                value = self._call(call, target, [Entry("", value)])
+                stage = stage[1:]
+            if stage:
+                self._operand(stage, "")
+                value = None
+        return value
+
+    def _operand(self, items: Sequence[Item], target: str) -> Value:
+        if len(items) == 2 and is_operator(items[0], "-") and isinstance(number := items[1], Token):
+            if number.kind == "number":
+                return Text(Excerpt(f"-{number.text}", [number.line]))
+        values = [self._item(item, target if len(items) == 1 else "") for item in items]
+        return values[0] if len(values) == 1 else None
+
+    def _item(self, item: Item, target: str) -> Value:
+        if isinstance(item, Brackets):
+            if item.function:
+                return self._call(item, target, [])
+            return self._statements(item.items) if item.opening == "{" else self._evaluate(item.items, target)
+        if item.kind == "name":
+            value = self._variables.get(item.text)
+            if item.text == "NULL":
+                return []
+            is_a_diagram = isinstance(value, Candidate) or (isinstance(value, Text) and value.candidate)
+            self._findings.spend(100 * len(value) if isinstance(value, list) else 0)
+            return value if is_a_diagram or self._is_certain(item.text) else None
+        return None if item.kind == "operator" else self._text(Excerpt(item.text, item.lines or [item.line]))
+
+    def _text(self, excerpt: Excerpt) -> Text:
+        return Text(excerpt, self._findings.add(Candidate(excerpt)) if is_diagram(excerpt.text) else None)
+
+    def _call(self, brackets: Brackets, target: str, piped: list[Entry]) -> Value:
+        if brackets.function == "dagify":
+            return self._dagify(brackets)
+        arguments = r_syntax.arguments(brackets)
+        if brackets.function == "tribble":
+            return self._tribble(arguments)
+        values = [
+            *piped,
+            *(Entry(key, self._evaluate(items, target)) for key, items in arguments if name_of(items) != "."),
+        ]
+        call = _Call(brackets.function, values, brackets.line, target)
+        if call.function in _CONSTRUCTORS:
+            return self._construct(
+                call.values[0].value if call.values else None, _CONSTRUCTORS[call.function], call.line
+            )
+        if call.function in _FITTERS and isinstance(model := call.bound("model")[0], Text):
+            if "~" in model.excerpt.text and not model.candidate:
+                model.candidate = self._findings.add(Candidate(model.excerpt, "lavaan"))
+                model.candidate.names = [
+                    name for name in r_syntax.names_in(brackets.items) if self._variables.get(name) is model
+                ]
+            return model if call.function == "lavaanify" else None
+        if call.function in _WRAPPERS:
+            (diagram,) = call.bound("x")
+            return (
+                diagram
+                if isinstance(diagram, Candidate) and self._holders.get(diagram, set()) <= {target}
+                else None
+            )
+        if call.function in _ACCESSORS:
+            (diagram,) = call.bound("x")
+            return Holders(diagram, _ACCESSORS[call.function]) if isinstance(diagram, Candidate) else None
+        if call.function in ("setVariableStatus", "adjust_for", "control_for"):
+            return self._set_status(call)
+        if call.function in _ARC_EDITS and isinstance(edited := call.bound("x")[0], Candidate):
+            edited.change(Unfollowed(f"“{call.function}(…)”", call.line))
+        if call.function in _TEMPLATES:
+            return self._join(call)
+        return self._collection(call)
+
+    def _collection(self, call: _Call) -> Value:
+        if call.function in ("c", "union"):
+            return [
+                entry
+                for key, value in call.values
+                for entry in (value if isinstance(value, list) else [Entry(key, value)])
+            ]
+        if call.function in ("list", "data.frame", "tibble"):
+            for key, value in call.values:
+                self._name(value, key)
+            return call.values
+        if call.function in ("coords2list", "coords2df"):
+            return call.bound("x")[0]
+        return [] if call.function == "character" else None
+
+    def _tribble(self, arguments: Sequence[r_syntax.Argument]) -> Value:
+        keys = [name_of(items[1:]) for _, items in arguments if items and is_operator(items[0], "~")]
+        cells = [Entry("", self._evaluate(items)) for _, items in arguments[len(keys) :]]
+        return [Entry(key, cells[place :: len(keys)]) for place, key in enumerate(keys)]
+
+    def _construct(self, value: Value, format: str, line: int) -> Candidate:
+        if isinstance(value, Candidate):
+            return value
+        if not isinstance(value, Text):
+            return self._findings.add(unreadable(line))
+        if value.candidate is None:
+            value.candidate = Candidate(value.excerpt)
+        diagram = Candidate(value.excerpt, problem=value.candidate.problem) if value.used else value.candidate
+        diagram.format = format
+        value.used = True
+        return self._findings.add(diagram)
+
+    def _set_status(self, call: _Call) -> Value:
+        if call.function == "setVariableStatus":
+            diagram, status, value = call.bound("x", "status", "value")
+            role = _STATUSES.get(status.excerpt.text) if isinstance(status, Text) else None
+        else:
+            diagram, value = call.bound(".tdy_dag", "var")
+            role = Role.ADJUSTED
+        unfollowed = Unfollowed(f"“{call.function}(…)”", call.line)
+        if not isinstance(diagram, Candidate):
+            if call.function == "setVariableStatus":
+                self._findings.doubt(unfollowed)
+            return None
+        change = _role_change(diagram, role, value, call.line) if role else None
+        changed = self._changed(diagram, change or unfollowed, call.target)
+        if changed is not diagram:  # Unless the copy is kept under a name, its roles would be lost unsaid.
+            caution = OnlyInPassing(call.function, call.line)
+            diagram.change(caution)
+            self._unnamed_copies[changed] = (diagram, caution)
+        return changed
+
+    def _join(self, call: _Call) -> Value:
+        """Joins texts that are all known. Otherwise a diagram among them is only a part or a template."""
+        options = {key: value for key, value in call.values if key in ("sep", "collapse")}
+        parts = [entry.value for key, value in call.values if key not in options for entry in entries(value)]
+        texts = [part for part in parts if isinstance(part, Text)]
+        vectors = [value for _, value in call.values if isinstance(value, list)]
+        collapses = len(vectors) == 1 and len(vectors[0]) == len(parts) and "collapse" in options
+        default = Text(Excerpt(_JOINERS.get(call.function, ""), [call.line]))
+        separator = options.get("collapse" if collapses else "sep", default)
+        pieces = [text.candidate for text in texts if text.candidate and not text.used]
+        for piece in pieces:
+            if not piece.names or not _is_whole(piece):
+                self._findings.discard(piece)
+        all_known = bool(texts) and len(texts) == len(parts) and not any(piece.problem for piece in pieces)
+        if (
+            call.function in _JOINERS
+            and all_known
+            and isinstance(separator, Text)
+            and (collapses or not vectors)
+        ):
+            self._findings.spend(sum(len(text.excerpt.text) + len(separator.excerpt.text) for text in texts))
+            return self._text(Excerpt.joined([text.excerpt for text in texts], separator.excerpt.text))
+        if not pieces:
+            return None
+        template = pieces[0].excerpt
+        return Text(
+            template, self._findings.add(Candidate(template, problem=FormatError(BUILT_BY_CODE, call.line)))
+        )
+
+    def _dagify(self, call: Brackets) -> Candidate:
+        formulas = []
+        options = {}
+        for key, items in r_syntax.arguments(call):
+            if key and items:
+                options[key] = items
+            elif items:
+                formulas.append(Excerpt(" ".join(map(_spelled, items)), [items[0].line]))
+        diagram = Candidate(
+            Excerpt.joined(formulas, ",\n") if formulas else Excerpt("", [call.line]), "ggdag"
+        )
+        if not call.closed:
+            diagram.problem = FormatError("The call of dagify(…) is never closed: “)” is missing.", call.line)
+        if items := options.get("coords", ()):
+            coordinates = self._evaluate(items)
+            if points := r_values.positions(coordinates, y_points_up=True):
+                # Coordinates kept under a name often serve several diagrams.
+                diagram.change(SetPositions(points, items[0].line, adds_variables=not name_of(items)))
+            elif coordinates != []:
+                diagram.change(Unfollowed("“coords”", items[0].line))
+        if items := options.get("labels", ()):
+            labels = r_values.named_strings(self._evaluate(items))
+            diagram.change(
+                Unfollowed("“labels”", items[0].line) if labels is None else SetLabels(labels, items[0].line)
+            )
+        for key, items in options.items():
+            if key in ("exposure", "outcome", "latent"):
+                if change := _role_change(diagram, _STATUSES[key], self._evaluate(items), items[0].line):
+                    diagram.change(change)
+                else:
+                    reason = f"The {key} must be the quoted name of a variable. R code is not run, so it must be written out."
+                    diagram.problem = FormatError(reason, items[0].line)
+            elif key not in ("coords", "labels"):
+                diagram.problem = FormatError(
+                    f"dagify has no argument “{key}”. It takes exposure, outcome, latent, labels and coords.",
+                    items[0].line,
+                )
+        return self._findings.add(diagram)
+
+
+def _is_control(item: Item) -> bool:
+    if isinstance(item, Brackets):
+        return item.function in r_syntax.HEADS
+    return name_of([item]) in ("else", "repeat") or is_operator(item, "\\")
+
+
+def _is_whole(piece: Candidate) -> bool:
+    """A diagram in its own right, such as a lavaan model that a larger one extends."""
+    text = piece.excerpt.text
+    return text.count("{") == text.count("}") and "%s" not in text and not piece.problem
+
+
+def _role_change(diagram: Candidate, role: Role, value: Value, line: int) -> SetRole | None:
+    """`c(latents(g), "u")` adds to those that have the role."""
+    others = [entry for entry in entries(value) if entry.value != Holders(diagram, role)]
+    names = strings(others)
+    return None if names is None else SetRole(role, names, line, adds=len(others) < len(entries(value)))
+
+
+def _spelled(item: Item) -> str:
+    """A part of a formula, as the ggdag format reads it."""
+    if isinstance(item, Brackets):
+        return "(…)"
+    return item.text if item.kind == "operator" else r_string(item.text, "`")
