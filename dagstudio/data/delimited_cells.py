@@ -12,6 +12,7 @@ from pyarrow import compute
 from pyarrow import csv as arrow_csv
 
 from dagstudio.data.cells import MISSING
+from dagstudio.data.identifiers import SPREADSHEET_LIMIT, largest
 from dagstudio.data.missing_words import names_regions
 from dagstudio.data.stray_quotes import refuse_swallowed_rows
 from dagstudio.document.study import Reading
@@ -50,12 +51,12 @@ def parse(body: Body, numeric: Sequence[int]) -> tuple[list["pd.Series[Any]"], l
         raise DataError(f"Part of the file is not in the encoding {body.reading.encoding}. Choose another.")
     if any(_may_hold_rows(column, body) for column in columns) or any("\n" in remark for remark in remarks):
         _look_for_a_stray_quote(body)
-    _restore_long_integers(columns, body)
     _restore_literal_na(columns, body)
     series = []
     while columns:  # One at a time, so that the table is never in memory twice.
         series.append(_series(columns.pop(0)))
         pa.default_memory_pool().release_unused()
+    _restore_long_integers(series, body)
     return series, [f"The line “{text[:40]}” is not a row of the table, and is left out." for text in remarks]
 
 
@@ -117,6 +118,9 @@ def _is_remark(row: Any, body: Body) -> bool:
 def _may_hold_rows(column: Any, body: Body) -> bool:
     if not pa.types.is_string(column.type):
         return False
+    texts = (chunk.buffers()[2].to_pybytes() for chunk in column.chunks if chunk.buffers()[2])
+    if not any(b"\n" in text or b"\r" in text for text in texts):  # ten times faster than a search by cell
+        return False
     broken = column.filter(compute.match_substring_regex(column, r"[\r\n]"))
     return (
         len(broken) > 0
@@ -138,21 +142,16 @@ def _as_text(body: Body, places: Sequence[int], **conversion: Any) -> dict[int, 
     return dict(zip(places, columns, strict=True))
 
 
-def _is_long(column: Any) -> bool:
-    """Whether it has numbers of 16 digits or more."""
-    ends = compute.min_max(column).as_py()
-    return ends["max"] is not None and max(ends["max"], -ends["min"]) >= 1e15
-
-
-def _restore_long_integers(columns: list[Any], body: Body) -> None:
+def _restore_long_integers(series: list["pd.Series[Any]"], body: Body) -> None:
+    """Those that came after the sample, or overflow 64 bits, were parsed as floats."""
     long = [
         place
-        for place, column in enumerate(columns)
-        if pa.types.is_floating(column.type) and _is_long(column)
+        for place, column in enumerate(series)
+        if column.dtype == float and largest(column.to_numpy()) >= SPREADSHEET_LIMIT
     ]
     for place, text in _as_text(body, long).items():
         if compute.all(compute.match_substring_regex(text, r"^\s*-?\d+\s*$")).as_py():
-            columns[place] = text
+            series[place] = _series(text)
 
 
 def _restore_literal_na(columns: list[Any], body: Body) -> None:
@@ -177,11 +176,18 @@ def _restore_literal_na(columns: list[Any], body: Body) -> None:
 
 
 def _has_quoted_na(body: Body) -> bool:
-    with body.path.open(encoding=body.reading.encoding, errors="replace", newline="") as file:
+    encoding = body.reading.encoding or "utf_8"
+    # Without its byte-order mark and last byte, the UTF-16 spelling is found in either byte order.
+    wanted = '"NA"'.encode("utf_16_le")[:-1] if "16" in encoding else b'"NA"'
+    with body.path.open("rb") as file:
         while block := file.read(BLOCK) + file.readline():
-            if '"NA"' in block:
+            if b'"' in block and wanted in block:
                 return True
     return False
+
+
+def _is_long(integers: Any) -> bool:
+    return bool(compute.max(compute.abs(integers)).as_py() >= SPREADSHEET_LIMIT)
 
 
 def _series(column: Any) -> "pd.Series[Any]":

@@ -11,7 +11,7 @@ from dagstudio.data.table import Column, Floats
 
 EXACT_LIMIT = 2**53
 LONG_INTEGER = re.compile(r"-?\d{16,}")
-_SPREADSHEET_LIMIT = 1e15  # Excel keeps 15 digits, in its own files and in those that it exports.
+SPREADSHEET_LIMIT = 1e15  # Excel keeps 15 digits, in its own files and in those that it exports.
 _SINGLE_LIMIT = 2**24
 _IDENTIFIER_NAME = re.compile(r"(id|code|key|nr|number|cluster)$|^id", re.I)
 
@@ -42,7 +42,7 @@ def as_identifiers(categories: Column) -> Column:
 
 def checked_for_rounding(column: Column, single_precision: bool = False) -> Column:
     """Identifiers that reach us as floats have lost their last digits. They show as repeats of one length."""
-    limit = _SINGLE_LIMIT if single_precision and _IDENTIFIER_NAME.search(column.name) else _SPREADSHEET_LIMIT
+    limit = _SINGLE_LIMIT if single_precision and _IDENTIFIER_NAME.search(column.name) else SPREADSHEET_LIMIT
     if column.problem or not np.fmax.reduce(column.values[:1000]) >= limit:
         return column
     levels = column.levels

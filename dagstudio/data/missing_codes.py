@@ -13,7 +13,7 @@ from dagstudio.document.study import COLUMN_KINDS
 
 _HIGH_CODE = re.compile(r"[789]|6{2,}|7{2,}|8{2,}|5{4,}|9+[5-9]|9{2,}[0-4]|9+\.9*[789]|8{2,}\.8+|7{2,}\.7+")
 _NINES = (99, 99.9, 99.99, 999, 999.9, 9999, 9999.9, 99999, 999999, 9999999, -9, -99, -999, -9999)
-_UNLIKELY = 2e-3
+_UNLIKELY = 1.5e-3
 _SAMPLE = 20_000
 _FEWEST_OTHER_ROWS = 6
 
@@ -96,8 +96,7 @@ def _among_numbers(column: Column, real: list[float]) -> list[float]:
         values = values[~np.isin(values, [*labelled, *real])]
     if column.declared or not _may_hold_codes(values):
         return sorted(labelled)
-    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    codes = _at_the_ends(levels, counts) or _spikes(levels, counts)
+    codes = _codes_in(values)
     if column.value_labels and column.is_factor:  # A label makes a code a category like any other.
         codes = [code for code in codes if code not in column.value_labels]
     return sorted([*labelled, *codes])
@@ -115,9 +114,17 @@ def _may_hold_codes(values: Floats) -> bool:
     """Settles most columns without sorting them."""
     if not len(values):
         return False
-    if _is_code(float(np.fmin.reduce(values))) or _is_code(float(np.fmax.reduce(values))):
-        return True
-    return bool(np.isin(values[:: len(values) // _SAMPLE + 1], _NINES).sum() > 2)
+    stride = len(values) // _SAMPLE + 1
+    sample = values[::stride]
+    ends = [end for end in (float(np.fmin.reduce(values)), float(np.fmax.reduce(values))) if _is_code(end)]
+    if not ends and np.isin(sample, _NINES).sum() <= 2:
+        return False
+    return stride == 1 or not np.isin(ends, sample).all() or bool(_codes_in(sample, stride))
+
+
+def _codes_in(values: Floats, rows_each: int = 1) -> list[float]:
+    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    return _at_the_ends(levels, rows_each * counts) or _spikes(levels, rows_each * counts)
 
 
 def _at_the_ends(levels: Floats, counts: Indices) -> list[float]:
@@ -131,7 +138,14 @@ def _at_the_ends(levels: Floats, counts: Indices) -> list[float]:
     start = _set_apart(-levels[:stop][::-1], counts[:stop][::-1], first)
     if start < first < stop and levels[first] >= 0:
         scale_is_lopsided = -levels[start] < levels[stop - 1]
-        if (start and scale_is_lopsided) or _ends_abruptly(levels[start:stop], counts[start:stop]):
+        are_rare = 5 * counts[start:first].sum() < counts[first]
+        go_with_other_codes = start and (scale_is_lopsided or are_rare)
+        under_measurements = levels[first] >= 10 and np.mean(levels[first:stop] % 1 > 0) > 0.5
+        if (
+            go_with_other_codes
+            or under_measurements
+            or _ends_abruptly(levels[start:stop], counts[start:stop])
+        ):
             start = first
     return [*levels[:start].tolist(), *levels[stop:].tolist()]
 
@@ -146,16 +160,26 @@ def _set_apart(levels: Floats, counts: Indices, candidates: int) -> int:
             rest, code, place + 1 < len(levels)
         ):
             continue
-        step = float(np.median(np.diff(rest))) if spread else 1.0
-        neighbours = levels[place:] - code <= np.arange(len(levels) - place) * step + 1e-9
-        rows, width = counts[place:][neighbours].sum(), neighbours.sum()
-        # Had the tail gone on evenly, this is the chance that all its rows would jump the gap.
-        chance = min(1.0, width / (width + max(gap / step - 1, 0))) ** rows
         far = gap > 2 * spread
         in_company = place + 1 < len(levels) and abs(code) > 9 and gap > spread / 2
-        if far or in_company or (rows > 2 and chance < _UNLIKELY):
+        if far or in_company or _chance_of_gap(levels, counts, place) < _UNLIKELY:
             apart = len(levels) - place
     return apart
+
+
+def _chance_of_gap(levels: Floats, counts: Indices, place: int) -> float:
+    """Roughly, that a true tail would stop short and then put its last rows on this code and its neighbours."""
+    rest, beyond = levels[:place], levels[place:] - levels[place]
+    gap = levels[place] - rest[-1]
+    step = float(np.median(np.diff(rest))) if place > 1 else 1.0
+    if gap < 1.5 * step:
+        return 1.0
+    neighbours = beyond <= np.arange(len(beyond)) * step + 1e-9
+    rows, width = counts[place:][neighbours].sum(), neighbours.sum()
+    all_jump_the_gap = (width / (width + gap / step - 1)) ** rows
+    rows_at_the_edge = counts[:place][rest > rest[-1] - gap].sum()
+    # One or two rows are often outliers, so more is asked of them.
+    return float(all_jump_the_gap / rows_at_the_edge * (10 if rows < 3 else 1))
 
 
 def _could_follow(rest: Floats, code: float, has_company: bool) -> bool:

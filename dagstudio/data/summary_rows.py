@@ -26,8 +26,9 @@ _TOTAL = re.compile(
 _AVERAGE = re.compile(r"mean|average|mittelwert|durchschnitt|moyenne|promedio|gemiddelde|среднее|平均值?")
 _OTHER_STATISTIC = re.compile(
     r"avg|m|m[eé]dia|m[eé]dian[ae]?|s ?d|s ?e|sem|st(an)?d(ard)? ?(dev\w*|err\w*)?|varian\w+|var|min(imum)?"
-    r"|max(imum)?|count|n|anzahl|range|iqr|mode|q[13]|(25|50|75)%|skew\w*|kurtosis|cv|missing"
+    r"|max(imum)?|count|n|anzahl|range|iqr|q[13]|(25|50|75)%"
 )
+_NOT_WORKED_OUT = re.compile(r"mode|skew(ness)?|kurtosis|cv|missing|\w* ?9\d ?% ?(ci|\w+ \w+)( \w+)?")
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,9 @@ class _Edges:
 
     def _is_named(self, row: int) -> bool:
         name = self._name(row)
-        return any(pattern.fullmatch(name) for pattern in (_TOTAL, _AVERAGE, _OTHER_STATISTIC))
+        return any(
+            pattern.fullmatch(name) for pattern in (_TOTAL, _AVERAGE, _OTHER_STATISTIC, _NOT_WORKED_OUT)
+        )
 
     def _is_odd(self, row: int) -> bool:
         if row not in self._odd:
@@ -161,13 +164,14 @@ class _Edges:
 
     def _is_near_a_statistic(self, row: int) -> bool:
         cells = [cell for cell in self._cells(row, self._typical) if cell[1].statistics]
-        shared = {"centre", "spread", "low", "high"}
+        shared = {"centre", "spread", "low", "high", "count"}
         for value, numbers in cells:
             known = numbers.statistics
             slack = _rounding(value) + known["sd"] * (0.2 + 3 / known["count"] ** 0.5)
             near = {
                 "centre": min(abs(value - known["mean"]), abs(value - known["median"])) <= slack,
                 "spread": abs(value - known["sd"]) <= slack,
+                "count": self.rows / 2 <= value <= self.rows,
                 "low": value <= known["min"],
                 "high": value >= known["max"] or value < 0 > known["mean"],
             }
@@ -199,21 +203,27 @@ class _Edges:
 
     def _is_summary(self, row: int, start: int, stop: int, has_company: bool = False) -> bool:
         name, luck = self._name(row), self._luck(row, start, stop)
-        if _AVERAGE.fullmatch(name):  # It may be weighted.
+        first = self._columns[0].as_text or self._columns[0]
+        is_title = first.is_text and np.count_nonzero(first.values == first.values[row]) == 1
+        is_title = is_title and first.level_name(first.values[row]) == self.label(row)
+        if is_title and _AVERAGE.fullmatch(name):  # It may be weighted.
             return True
-        if _TOTAL.fullmatch(name):  # Total is also a company.
+        if is_title and _TOTAL.fullmatch(name):  # Total is also a company.
             cells = self._cells(row, self._bodies[start, stop])
             exceeds = any(value > numbers.statistics.get("max", value) for value, numbers in cells)
-            return exceeds or luck is not None or self._is_odd(row)
+            if exceeds or self._is_odd(row):
+                return True
+        if has_company and _NOT_WORKED_OUT.fullmatch(name):
+            return True
         if luck is None:
             return False
         if self._is_named(row):
-            return has_company or self._is_odd(row) or luck < 0.02
+            return has_company or luck < (0.1 if self._is_odd(row) else 0.02)
         if self._is_odd(row) and self.label(row):
             return luck < (0.2 if has_company else 0.005)
         if self._stands_out(row):
             return luck < 5e-4
-        return luck < (1e-3 if has_company else 1e-6)
+        return luck < (5e-3 if has_company else 1e-6)
 
     def are_summaries(self, rows: range, start: int, stop: int) -> bool:
         """`rows` go outwards from the data, which run from `start` to `stop`."""

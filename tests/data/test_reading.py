@@ -21,15 +21,6 @@ def facts(data, **options):
     return found.rows, [(c.name, c.kind, c.missing, c.mean, c.levels, c.problem) for c in found.columns]
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="data.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
-
-
 VARIANTS = {
     "clean": CLEAN,
     "semicolons": SEMICOLONS,
