@@ -13,6 +13,7 @@ from dagstudio.data.dates import DATE, DATE_LABEL, read_dates
 from dagstudio.data.identifiers import (
     EXACT_LIMIT,
     LONG_INTEGER,
+    SPREADSHEET_LIMIT,
     as_identifiers,
     checked_for_rounding,
     largest,
@@ -32,6 +33,7 @@ _DECIMALS = {
     for mark, other in (".,", ",.")
 }
 _MOST_SUSPECTS = 4
+_FEW_LEVELS = 30
 
 
 def tidy(cell: str) -> str:
@@ -67,7 +69,7 @@ def from_text(
 
     def categories(among_words: bool = False) -> Column:
         values, labels = _categories(cells, counts, blank & ~is_literal if among_words else blank)
-        return Column(name, spread(values), value_labels=labels, is_text=True)
+        return Column(name, spread(values), value_labels=labels, is_text=True, note=_near_twins(name, labels))
 
     def mostly(pattern: re.Pattern[str], texts: Sequence[str]) -> bool:
         matches = np.array([bool(pattern.fullmatch(text)) for text in texts], bool)
@@ -102,7 +104,7 @@ def from_text(
             column = replace(column, suspects=tuple(dict.fromkeys(cells[place] for place in stray)))
     if doubt:
         return replace(column, problem=f"The column “{name}” {doubt}", as_text=categories())
-    is_exact = largest(values) < 1e15 or any(map(LONG_INTEGER.fullmatch, cells))
+    is_exact = largest(values) < SPREADSHEET_LIMIT or any(map(LONG_INTEGER.fullmatch, cells))
     return column if is_exact else checked_for_rounding(column)
 
 
@@ -143,6 +145,16 @@ def _numbers(cells: Sequence[str], reading: Reading) -> tuple[Floats, str | None
     ), doubt
 
 
+def _near_twins(name: str, labels: dict[float, str]) -> str | None:
+    """A note on levels such as “north” and “north.”, which may be one level mistyped."""
+    seen: dict[str, str] = {}
+    for label in labels.values() if len(labels) <= _FEW_LEVELS else ():
+        twin = seen.setdefault(unicodedata.normalize("NFKC", label).rstrip(".,;"), label)
+        if twin != label:
+            return f"The column “{name}” has both “{twin}” and “{label}”, which count as different levels."
+    return None
+
+
 def _categories(
     cells: Sequence[str], counts: Indices, blank: Sequence[bool] | Any
 ) -> tuple[Floats, dict[float, str]]:
@@ -150,7 +162,7 @@ def _categories(
 
     The genotypes AA and Aa are not, and among hundreds of names or codes case may be all that differs.
     """
-    few = len(set(map(str.casefold, cells))) <= 30
+    few = len(set(map(str.casefold, cells))) <= _FEW_LEVELS
 
     def key(cell: str) -> str:
         return (

@@ -75,9 +75,7 @@ def _from_factor(name: str, series: "pd.Series[Any]", reading: Reading, row_of: 
 def _from_numbers(name: str, series: "pd.Series[Any]", reading: Reading, row_of: RowNamer) -> Column:
     values = series.to_numpy(float, na_value=np.nan)
     if codes := as_numbers(reading.missing):
-        # Stata holds 999.9 in single precision, as 999.900024.
-        single = [float(np.float32(code)) for code in codes if code % 1]
-        values = np.where(np.isin(values, [*codes, *single]), np.nan, values)
+        values = np.where(np.isin(values, codes), np.nan, values)
     if np.isinf(values).any():
         problem = f"The column “{name}” is infinite in {row_of(int(np.isinf(values).argmax()))}."
         return Column(name, np.where(np.isinf(values), np.nan, values), problem=problem)

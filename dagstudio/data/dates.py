@@ -47,7 +47,8 @@ def read_dates(cells: Sequence[str]) -> Dates:
                 "Save them as year-month-day, with four-digit years."
             )
         else:
-            note = f"has two-digit years, which are read as {years[0]} to {years[-1]}."
+            span = f"{years[0]} to {years[-1]}" if len(years) > 1 else years[0]
+            note = f"has two-digit years, which are read as {span}."
         spelt_out = {match.string: f"{match['start']}{_full_year(match)}{match['time']}" for match in short}
         cells = [spelt_out.get(cell, cell) for cell in cells]
     # Told that days come first, pandas would read 2020-02-03 as the 2nd of March.

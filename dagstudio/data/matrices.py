@@ -24,11 +24,13 @@ def refuse_triangle(lines: Sequence[str]) -> None:
     for separator in (r"\s+", r"\s*,\s*", r"\s*;\s*"):
         rows = [re.split(separator, line) for line in filled[:12]]
         counts = [sum(bool(_NUMBER.fullmatch(cell)) for cell in row) for row in rows]
-        for header, names in enumerate(rows[:3]):
-            below = rows[header + 1 :]
-            is_ragged = len(set(map(len, below))) == len(below) > 1
-            widens = counts[header:] == list(range(len(below) + 1))
-            if is_ragged and widens and len(names) >= len(below):
+        for start in range(min(4, len(rows) - 1)):
+            widths = counts[start:]
+            is_ragged = len(set(map(len, rows[start:]))) == len(widths)
+            widens = widths == list(range(1, len(widths) + 1))
+            narrows = widths == list(range(widths[0], widths[0] - len(widths), -1)) and len(widths) > 2
+            has_names = start > 0 and not counts[start - 1] and len(rows[start - 1]) >= len(widths)
+            if is_ragged and (widens or narrows) and (has_names or len(widths) > 2):
                 raise DataError(_REFUSAL)
 
 

@@ -19,13 +19,20 @@ _FEWEST_OTHER_ROWS = 6
 
 
 def as_numbers(codes: Iterable[str]) -> list[float]:
-    """A file may spell the code -99 as -99.0, or hold it as a number."""
-    return [float(code.replace(",", ".")) for code in codes if re.fullmatch(r"-?\d+([.,]\d+)?", code)]
+    """A file may spell the code -99 as -99.0, or hold 999.9 in single precision, as 999.900024."""
+    numbers = [float(code.replace(",", ".")) for code in codes if re.fullmatch(r"-?\d+([.,]\d+)?", code)]
+    return [*numbers, *(float(np.float32(number)) for number in numbers if number % 1)]
 
 
-def spelling(column: Column, level: float) -> str:
+def _digits(value: float) -> str:
+    """Seven digits undo the error of single precision."""
+    is_single = value % 1 and abs(value) < 1e7 and float(np.float32(value)) == value
+    return f"{value:.7g}" if is_single else f"{value:.15g}"
+
+
+def _spelling(column: Column, level: float) -> str:
     """The code as the user would type it."""
-    return column.level_name(level) if column.is_text else f"{level:.15g}"
+    return column.level_name(level) if column.is_text else _digits(level)
 
 
 def screened(column: Column, real: Collection[str]) -> Column:
@@ -36,7 +43,7 @@ def screened(column: Column, real: Collection[str]) -> Column:
     levels = [
         level
         for level in levels
-        if spelling(column, level) not in real and column.level_name(level) not in real
+        if _spelling(column, level) not in real and column.level_name(level) not in real
     ]
     if not levels:
         return column
@@ -52,7 +59,7 @@ def screened(column: Column, real: Collection[str]) -> Column:
         settled_by = COLUMN_KINDS
     else:
         settled_by = ("categorical",)  # As categories, codes are not taken for amounts.
-    suspects = tuple(spelling(column, level) for level in levels)
+    suspects = tuple(_spelling(column, level) for level in levels)
     return replace(column, problem=problem + HOW_TO_SETTLE, suspects=suspects, settled_by=settled_by)
 
 
@@ -60,8 +67,8 @@ def _shown(column: Column, level: float) -> str:
     if column.is_text:
         return f"“{column.level_name(level)}”"
     if level in column.value_labels:
-        return f"{level:.15g} (“{column.value_labels[level]}”)"
-    return f"{level:.15g}"
+        return f"{_digits(level)} (“{column.value_labels[level]}”)"
+    return _digits(level)
 
 
 def _among_words(column: Column) -> list[float]:
@@ -103,11 +110,7 @@ def _among_numbers(column: Column, real: list[float]) -> list[float]:
 
 
 def _is_code(value: float) -> bool:
-    if value < 0 and value in range(-9, 0):
-        return True
-    # Seven digits undo the error of a number that was stored in single precision.
-    digits = f"{abs(value):.15g}" if value % 1 == 0 else f"{abs(value):.7g}"
-    return bool(_HIGH_CODE.fullmatch(digits))
+    return (-9 <= value < 0 and value % 1 == 0) or bool(_HIGH_CODE.fullmatch(_digits(abs(value))))
 
 
 def _may_hold_codes(values: Floats) -> bool:

@@ -23,9 +23,11 @@ def refuse_swallowed_rows(
     columns = zip(*(row for row in rows if len(row) == width), strict=True)
     numeric = [place for place, cells in enumerate(columns) if 2 * sum(map(_is_number, cells)) >= len(cells)]
 
+    is_padded = any(_is_prose(row) for row in rows[:2])
+
     def is_row(line: str, is_header: bool = False) -> bool:
         for cells in _readings(line, separator):
-            if len(cells) == width:
+            if len(cells) == width and (is_padded or not _is_prose(cells)):
                 fitting = sum(
                     _is_number(cells[place]) or cells[place].strip() in MISSING for place in numeric
                 )
@@ -47,6 +49,11 @@ def refuse_swallowed_rows(
 
 def _is_number(cell: str) -> bool:
     return bool(NUMBER.fullmatch(cell.strip()))
+
+
+def _is_prose(cells: Sequence[str]) -> bool:
+    """A sentence has a space after each comma."""
+    return len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -85,7 +85,8 @@ class _Numbers:
         seen = float(np.mean(np.abs(self.present - value) <= slack))
         smooth = min(1.0, slack / self.statistics["sd"]) if self.statistics["sd"] else 1.0
         outside = max(self.statistics["min"] - value, value - self.statistics["max"])
-        if outside > self.statistics["range"] / 2:
+        is_out_of_step = value % 1 and not np.any(self.present[:_SAMPLE] % 1)
+        if is_out_of_step or outside > self.statistics["range"] / 2:
             smooth /= 100
         return max(seen, smooth)
 
@@ -109,7 +110,7 @@ class _Edges:
         self._middle = slice(margin, self.rows - margin, self.rows // _SAMPLE + 1)
         self._typical = [_Numbers(column.values[self._middle]) for column in self._numeric]
         self._bodies: dict[tuple[int, int], list[_Numbers]] = {}
-        self._odd: dict[int, bool] = {}
+        self._odd: dict[int, int] = {}
 
     def label(self, row: int) -> str:
         """The row's first words, unless other rows have them too."""
@@ -130,10 +131,13 @@ class _Edges:
             pattern.fullmatch(name) for pattern in (_TOTAL, _AVERAGE, _OTHER_STATISTIC, _NOT_WORKED_OUT)
         )
 
-    def _is_odd(self, row: int) -> bool:
+    def _odd_cells(self, row: int) -> int:
         if row not in self._odd:
-            self._odd[row] = any(self._is_odd_cell(column, row) for column in self._columns)
+            self._odd[row] = sum(self._is_odd_cell(column, row) for column in self._columns)
         return self._odd[row]
+
+    def _is_odd(self, row: int) -> bool:
+        return self._odd_cells(row) > 0
 
     def _is_odd_cell(self, column: Column, row: int) -> bool:
         """A gap where there are none, or a word unlike the others."""
@@ -196,7 +200,8 @@ class _Edges:
         if not matches:
             return None
         is_one_statistic = bool(set.intersection(*(names for names, _ in matches)))
-        luck = prod(chance if is_one_statistic else min(1.0, 16 * chance) for _, chance in matches)
+        choices = 4 if self._is_odd(row) and self.label(row) else 16
+        luck = prod(chance if is_one_statistic else min(1.0, choices * chance) for _, chance in matches)
         # Columns move together, so a row of zeros is likelier than its cells suggest.
         twins = np.logical_and.reduce([numbers.cells == value for value, numbers in cells])
         return max(luck * 100 ** (len(cells) - len(matches)), float(twins.mean()))
@@ -213,14 +218,17 @@ class _Edges:
             exceeds = any(value > numbers.statistics.get("max", value) for value, numbers in cells)
             if exceeds or self._is_odd(row):
                 return True
-        if has_company and _NOT_WORKED_OUT.fullmatch(name):
+        is_heading = is_title and all(np.isnan(column.values[row]) for column in self._columns[1:])
+        if has_company and (is_heading or _NOT_WORKED_OUT.fullmatch(name)):
             return True
         if luck is None:
             return False
         if self._is_named(row):
             return has_company or luck < (0.1 if self._is_odd(row) else 0.02)
         if self._is_odd(row) and self.label(row):
-            return luck < (0.2 if has_company else 0.005)
+            if has_company:
+                return luck < 0.2
+            return luck < (0.02 if self._odd_cells(row) > 1 else 0.005)
         if self._stands_out(row):
             return luck < 5e-4
         return luck < (5e-3 if has_company else 1e-6)

@@ -39,12 +39,12 @@ def _read(recipe: Recipe) -> str:
     if recipe.suffix in calls:
         return "pd." + calls[recipe.suffix].format(path)
     if recipe.suffix == ".rds":
-        return f"rdata.read_rds({path})"
+        return f"rdata.read_rds({path}, constructor_dict=classes)"
     if recipe.suffix in (".rdata", ".rda"):
         return (
-            f"rdata.read_rda({path})[{reading.sheet!r}]"
+            f"rdata.read_rda({path}, constructor_dict=classes)[{reading.sheet!r}]"
             if reading.sheet
-            else f"next(t for t in rdata.read_rda({path}).values() if isinstance(t, pd.DataFrame))"
+            else f"next(t for t in rdata.read_rda({path}, constructor_dict=classes).values() if isinstance(t, pd.DataFrame))"
         )
     return f"pd.read_excel({path}, sheet_name={reading.sheet!r}, engine='calamine',{cells}, dtype=object)"
 
@@ -67,6 +67,13 @@ def _column(term: Term) -> str:
     )
 
 
+_R_CLASSES = """
+import rdata
+
+classes = {
+    **rdata.conversion.DEFAULT_CLASS_MAP,
+    "integer64": lambda bits, _: np.where(bits.view("int64") == -2**63, np.nan, bits.view("int64")),
+}"""
 _READ_TEXT = """
 def text(place, missing):
     cells = raw.iloc[:, place].astype("string").str.normalize("NFC").str.split().str.join(" ")
@@ -75,7 +82,7 @@ def text(place, missing):
 _READ_NUMBERS = """
 def number(place, missing):
     values = pd.to_numeric(raw.iloc[:, place].map(plain), errors="coerce").astype(float)
-    return values.mask(values.round(4).isin(missing))
+    return values.mask(values.isin(missing))
 """
 _PLAIN = """
 def plain(cell):
@@ -88,7 +95,7 @@ def plain(cell):
 
 def _data(recipe: Recipe) -> Iterator[str]:
     if recipe.suffix.startswith(".r"):
-        yield "\nimport rdata"
+        yield _R_CLASSES
     yield f"\nraw = {_read(recipe)}"
     if recipe.origin.left_out:
         yield f"raw = raw.drop(index={list(recipe.origin.left_out)!r}, errors='ignore')  # rows that are not data"

@@ -87,7 +87,7 @@ _READ_NUMBERS = r"""plain <- function(cells) {
 }
 number <- function(place, missing) {
   values <- plain(raw[[place]])
-  replace(values, round(values, 4) %in% missing, NA)
+  replace(values, values %in% missing, NA)
 }"""
 
 

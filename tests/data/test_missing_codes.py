@@ -190,3 +190,10 @@ def test_na_is_missing_unless_something_says_otherwise(saved, tmp_path):
         arm = dagstudio.describe(file).columns[0]
         assert (arm.problem, arm.missing) == (None, 1)
     assert dagstudio.describe(saved("region,n\nEU,1\nNA,2\nAS,3\n")).columns[0].suspects == ["NA"]
+
+
+def test_a_code_in_single_precision():
+    values = np.array([*WEIGHTS, 9999.9], "float32")
+    assert column(values).suspects == ["9999.9"]
+    assert column(values, missing_in=[("a", 9999.9)]).missing == 1
+    assert column(values, real_in=[("a", 9999.9)]).problem is None

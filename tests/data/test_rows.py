@@ -144,3 +144,21 @@ def test_a_matrix_in_a_data_frame_is_refused_and_small_square_data_are_not():
         dagstudio.describe(PEOPLE.corr())
     assert dagstudio.describe(PEOPLE[:3]).rows == 3
     assert dagstudio.describe(pd.DataFrame(np.eye(3))).rows == 3
+
+
+def test_a_heading_and_a_row_of_different_statistics(saved):
+    people = PEOPLE.assign(id=NAMES["codes"])[["id", *PEOPLE]].to_csv(index=False)
+    overall = f"Kaikki,{PEOPLE.age.mean():.1f},{PEOPLE.weight.mean():.1f},{PEOPLE.smokes.sum()}\n"
+    assert dagstudio.describe(saved(people + "Yhteenveto,,,\n" + overall)).rows == 60
+
+
+def test_prose_of_two_lines_in_a_table_of_words(saved):
+    assert (
+        dagstudio.describe(saved("who,said\n" + "a,yes\n" * 9 + 'b,"not now\nlater, perhaps"\n')).rows == 10
+    )
+
+
+@pytest.mark.parametrize("text", ["a b c\n1 .2 .3\n1 .4\n1\n", "1.0\n0.2 1.0\n0.3 0.1 1.0\n"])
+def test_other_triangles(saved, text):
+    with pytest.raises(DataError, match="covariance"):
+        dagstudio.describe(saved(text))

@@ -103,3 +103,8 @@ def test_the_mean_of_labelled_codes(tmp_path):
     assert [column.mean for column in dagstudio.describe(path).columns[:2]] == [0.75, None]
     model = dagstudio.parse("treated [e] y [o] treated -> y")
     assert dagstudio.estimate(model, path, reference=1).estimate == pytest.approx(-10, abs=0.3)
+
+
+@pytest.mark.parametrize("twin", ["north.", "ｎｏｒｔｈ"])
+def test_levels_that_nearly_match_get_a_note(saved, twin):
+    assert twin in dagstudio.describe(saved(lines(["north", "south", twin]))).notes[0]

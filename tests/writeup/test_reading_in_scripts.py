@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -96,3 +97,10 @@ def test_the_report_lists_the_codes(model, tmp_path):
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "99 in Größe in cm; * in region" in page
     assert "NA in region" in page
+
+
+def test_the_python_script_reads_integer64():
+    model = regression(dagstudio.parse("visits [e] cost [o] visits -> cost"))
+    names = {}
+    exec(dagstudio.code(model, "statsmodels", Path(__file__).parents[1] / "data/files/costs.rds"), names)
+    assert names["effect"] == pytest.approx(1e9, rel=1e-4)

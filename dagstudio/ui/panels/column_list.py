@@ -43,9 +43,11 @@ def settlements(summary: ColumnSummary) -> tuple[Edit, ...]:
     if not pairs:
         return ()
     subject = "It is" if len(pairs) == 1 else "They are"
+    # A word among numbers can only stay if the numbers become categories too.
+    keep = f"{subject} real: use categories" if summary.kinds == ["categorical"] else f"{subject} real"
     return (
         Edit(f"{subject} missing", partial(_settle, missing=pairs)),
-        Edit(f"{subject} real", partial(_settle, real=pairs)),
+        Edit(keep, partial(_settle, real=pairs)),
     )
 
 

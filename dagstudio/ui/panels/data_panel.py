@@ -111,6 +111,13 @@ def _status(session: Session) -> Iterator[Row | Section]:
         yield Section("Variables with no column", lambda: rows, size=5)
 
 
+def _share_for_columns(description: Description | None) -> int:
+    """Against one for the rows under them, which need more room when there are problems to settle."""
+    if description is None:
+        return 0
+    return 1 if any(summary.problem for summary in description.columns) else 4
+
+
 def data_panel(session: Session) -> LivePanel:
     panel, data, columns = LivePanel(session, "Data"), session.data, ColumnList(session)
 
@@ -152,7 +159,7 @@ def data_panel(session: Session) -> LivePanel:
     def follow() -> None:
         loading.report(Progress("Reading the data")) if data.loading else loading.hide()
         columns.setVisible(data.description is not None)
-        panel.layout().setStretchFactor(listing, 4 * (data.description is not None))  # type: ignore[union-attr]
+        panel.layout().setStretchFactor(listing, _share_for_columns(data.description))  # type: ignore[union-attr]
         for key, box in numbers.items() if isinstance(data.source, Simulation) else ():
             with QSignalBlocker(box):
                 box.setValue(min(getattr(data.source, key), box.maximum()))

@@ -211,7 +211,7 @@ class TableDialog(QDialog):
             if data.loading
             else f"✕ {data.error}"
             if data.error
-            else " ".join([*problems, *(found.notes if found else ())])
+            else "\n".join([*problems, " ".join(found.notes if found else ())]).strip()
         )
         self._controls.setVisible(isinstance(link, DataLink))
         reader = (
