@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dagstudio.document import Document
 from dagstudio.formats.draft import Draft
 from dagstudio.formats.statements import blank, error_at
-from dagstudio.graph import Edge, Kind
+from dagstudio.graph import Edge, FormatError, Kind
 
 _STRING_OR_COMMENT = re.compile(r'"[^"\n]*+"|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.S)
 _HEADING = re.compile(r'\s*+(network|variable|probability)\b((?:"[^"\n]*+"|[^{}"])*+)\{', re.I)
@@ -37,6 +37,8 @@ def read(text: str) -> Document:
                 raise error_at(text, offset, f"“{name}” is not among the network's variables.")
         for parent in names[1:]:
             draft.add_edge(Edge(parent, Kind.DIRECTED, names[0]))
+    if not draft.nodes:
+        raise FormatError("This Bayesian network has no variables.")
     described = {names[0] for _, names in families}
     for name in draft.nodes:
         if name not in described:

@@ -32,6 +32,7 @@ _KINDS |= {
     "o->": Kind.CIRCLE_ARROW,
     "o-o": Kind.CIRCLES,
 }
+_OUR_HEADER = ["from", "to", "kind"]
 _DATA = "This looks like a table of data, not a model."
 _NEEDS = "An edge list needs a header with “from” and “to”, and a matrix the same names across and down."
 
@@ -88,6 +89,9 @@ def _rows(lines: list[Line], tail: int, head: int, kind: int | None) -> Iterator
         spelled = "" if kind is None else cells[kind].lower()
         if cells[head] == "NA" and spelled in ("", "na") and "NA" not in tails:  # as R writes a lone variable
             cells[head] = spelled = ""
+        elif bool(cells[tail]) != bool(cells[head]) and titles != _OUR_HEADER:
+            lone = cells[tail] or cells[head]
+            notify(f"This row has one name, so “{lone[:60]}” became a variable and not an edge.", number)
         if spelled and spelled not in _KINDS:
             raise FormatError(
                 f"“{spelled}” is not a kind of edge. Use directed, bidirected or undirected.", number
@@ -140,4 +144,4 @@ def write(document: Document) -> str:
     rows = [(tail, head, kind.name.lower()) for tail, kind, head in graph.edges] + [
         (name, "", "") for name in sorted(lone)
     ]
-    return as_csv([("from", "to", "kind"), *rows])
+    return as_csv([_OUR_HEADER, *rows])

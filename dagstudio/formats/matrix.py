@@ -17,7 +17,11 @@ _WORDS = {"": 0.0, "false": 0.0, "true": 1.0}
 
 def _number(cell: str) -> float:
     try:
-        return _WORDS[cell.lower()] if cell.lower() in _WORDS else float(cell.replace(",", "."))
+        return (
+            _WORDS[cell.lower()]
+            if cell.lower() in _WORDS
+            else float(cell.replace(",", ".").replace("−", "-"))
+        )
     except ValueError:
         return math.nan
 
@@ -70,7 +74,7 @@ def read(text: str) -> Document:
             )
         draft.add_edge(
             Edge(tail, Kind.UNDIRECTED if (head, tail) in weights else Kind.DIRECTED, head),
-            {"beta": f"{value:g}"} if weighted else {},
+            {"beta": f"{value:.15g}"} if weighted else {},
         )
     notify(orientation(draft.edges, by_rows=True), offers_transpose=True)
     return draft.document()
@@ -88,6 +92,8 @@ def _refuse_diagonal(names: Sequence[str], weights: Mapping[tuple[str, str], flo
 
 def refuse_other_numbers(lines: list[Line]) -> None:
     """Names the tables of numbers that people take for a model."""
+    if len({len(cells) for _, cells in lines[1:]}) == 1:
+        _refuse_near_matrix(lines)
     start = lines[0][0]
     widths = [
         sum(bool(cell) and math.isfinite(_number(cell.rstrip("*"))) for cell in cells) for _, cells in lines
@@ -100,6 +106,37 @@ def refuse_other_numbers(lines: list[Line]) -> None:
         width == len(lines) == len(cells) for width, (_, cells) in zip(widths, lines, strict=True)
     ):
         raise FormatError(NAMELESS, start)
+
+
+def _refuse_near_matrix(lines: list[Line]) -> None:
+    """Points at the one name or cell that keeps a square table from being a matrix."""
+    (_, header), *rows = lines
+    names = header[-len(rows) :]
+    if (
+        len(rows) < 2
+        or len(header) - len(rows) not in (0, 1)
+        or any(math.isfinite(_number(name)) for name in names)
+    ):
+        return
+    faults = [
+        (number, cell)
+        for number, cells in rows
+        for cell in cells[-len(rows) :]
+        if not math.isfinite(_number(cell))
+    ]
+    if len(faults) == 1 or 0 < len(faults) < len(rows):
+        raise FormatError(
+            f"A matrix needs a number in every cell, and “{faults[0][1][:40]}” is not one.", faults[0][0]
+        )
+    known = set(names)
+    strangers = [
+        (number, cells[0]) for number, cells in rows if len(cells) > len(rows) and cells[0] not in known
+    ]
+    if strangers and not faults:
+        number, name = strangers[0]
+        raise FormatError(
+            f"A matrix needs the same names across and down, and no column is named “{name}”.", number
+        )
 
 
 def orientation(edges: Iterable[Edge], by_rows: bool) -> str:

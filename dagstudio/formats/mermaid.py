@@ -99,7 +99,7 @@ class _Reader:
             elif subgraph := self._take(_SUBGRAPH):
                 self._subgraphs.add(subgraph[1])
             elif classes := self._take(_CLASS):
-                roles = {name for name in classes[2].split(",")[:20] if role_meant_by(name)}
+                roles = {name for name in classes[2].split(",")[:20] if role_meant_by(name) in ROLES_IN_FULL}
                 for node in classes[1].split(","):
                     self._classes[node.strip()] |= roles
             elif not self._take(_GAP) and not self._take(_IGNORED):
@@ -147,7 +147,7 @@ class _Reader:
         check_size(len(self._captions), 0)
         if match["open"]:
             self._openings[node] = match["open"]
-        if match["class"] and role_meant_by(match["class"]):
+        if match["class"] and role_meant_by(match["class"]) in ROLES_IN_FULL:
             self._classes[node].add(match["class"])
         return node
 

@@ -1,5 +1,6 @@
 """What a reader has to tell the user about a file that it did read. None of it goes into the document."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -31,9 +32,10 @@ _OVERFLOW = Notice("There are more warnings than can be listed.")
 def notify(reason: str, line: int = 0, offers_transpose: bool = False) -> None:
     notices = _collected.get()
     notice = Notice(reason, line, offers_transpose=offers_transpose)
-    if notices is None or len(notices) > MAX_NOTICES or notice in notices:
-        return
-    notices.append(notice if len(notices) < MAX_NOTICES else _OVERFLOW)
+    if notices is None:
+        warnings.warn(str(notice), ReadingWarning, stacklevel=2)
+    elif len(notices) <= MAX_NOTICES and notice not in notices:
+        notices.append(notice if len(notices) < MAX_NOTICES else _OVERFLOW)
 
 
 @contextmanager

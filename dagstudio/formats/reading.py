@@ -1,14 +1,15 @@
 """From a text to the diagrams in it, each ready to be read by its format."""
 
+import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import PurePath
 
 from dagstudio.document import Document
 from dagstudio.drawing.placement import rescaled
-from dagstudio.formats import matrix
-from dagstudio.formats.choice import Diagram, Reading
+from dagstudio.formats import dagitty, matrix
+from dagstudio.formats.choice import Diagram, Reading, choose
 from dagstudio.formats.notices import collecting, notify
 from dagstudio.formats.roles import warn_if_unobserved_in_name_only
 from dagstudio.formats.scripts.excerpt import Excerpt
@@ -31,6 +32,7 @@ def diagrams_in_text(text: str, path: PurePath | None = None) -> list[Diagram]:
             )
             for found in candidates
         ]
+    text = _unfenced(text)
     entry = format_of_text(text, path)
     if entry is NATIVE:
         return [Diagram(partial(_read_native, text))]
@@ -55,6 +57,22 @@ def is_meant_as_a_model(text: str, path: PurePath) -> bool:
 
 def _tidied(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _unfenced(text: str) -> str:
+    """A model of any format may have been copied with the fence round it."""
+    fenced = re.fullmatch(r"(\s*+)```[^\n]*+(\n.*\n)```", text.rstrip(), re.S)
+    return fenced[1] + fenced[2] if fenced and "\n```" not in fenced[2] else text
+
+
+def revised(document: Document, text: str) -> Reading:
+    """The document with its dagitty text edited, or replaced by a script that holds one diagram."""
+    if find(text):
+        pasted, notices = choose(diagrams_in_text(text), None).read()
+        return Reading(dagitty.revise(document, dagitty.write(pasted)), notices)
+    with collecting() as collected:
+        document = dagitty.revise(document, text)
+    return Reading(document, tuple(collected))
 
 
 def transposed(reading: Reading) -> Reading:
@@ -85,10 +103,21 @@ def _read_as(entry: Format, text: str) -> Document:
 def _imported(read: Callable[[], Document]) -> Reading:
     with collecting() as notices:
         document = read()
+        _warn_of_lookalikes(document.nodes)
         for name, info in document.nodes.items():
             if name not in document.graph.roles.latent:
                 warn_if_unobserved_in_name_only(name, info.label)
     return Reading(rescaled(document), tuple(notices))
+
+
+def _warn_of_lookalikes(names: Iterable[str]) -> None:
+    """One variable spelt in two ways is two variables, and the paths through it are cut."""
+    first_spelling: dict[str, str] = {}
+    for name in names:
+        plain = re.sub(r"[\s_\u200b]++", " ", unicodedata.normalize("NFKC", name).casefold()).strip(" .,;")
+        first = first_spelling.setdefault(plain, name)
+        if first != name and len(plain) > 2:  # x and X are often meant to differ.
+            notify(f"“{first}” and “{name}” look like one name, but were read as two variables.")
 
 
 def _read_excerpt(excerpt: Excerpt, format: str | None) -> Document:

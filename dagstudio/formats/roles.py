@@ -94,7 +94,7 @@ def warn_of_lost_roles(name: str, attributes: Mapping[str, str], bare_words_are_
         if key.lower() in (*ROLES_IN_FULL, "observed"):
             notify(f"“{key}” takes yes or no, so “{value}” has no effect on “{name}”.")
         elif key.lower() in ("role", "roles", "status", "type"):
-            if (key.lower() == "role" and answer) or role_meant_by(answer):
+            if (key.lower() == "role" and answer) or role_meant_by(answer) in ROLES_IN_FULL:
                 notify(
                     f"“{key}={value}” gives “{name}” no role. "
                     "Use role=exposure, outcome, adjusted, latent or selected."

@@ -15,13 +15,13 @@ Line = tuple[int, list[str]]
 def looks_tabular(text: str) -> bool:
     """Several lines of cells, with none of the marks that dagitty text has."""
     lines = [line for line in text.split("\n", 200)[:200] if line.strip() and not line.startswith("#")]
+    if len(lines) > 1 and re.match(r"\W*+(from|source)[\s,;|\"']++(to|target)\b", lines[0], re.I):
+        return True
     if len(lines) > 1 and re.fullmatch(r"(?:array)?[-+\d\s.,;e\[\]()]++", "".join(lines)):
         return True
     if len(lines) < 2 or two_block.recognises(text) or re.search(r"->|<-|--|@-|[{→←↔]|[–—]>", text):
         return False
-    return all(re.search(r"[,;\t]|\d\]?\s*$|^\W*(from|source)\s", line) for line in lines[-2:]) or bool(
-        re.match(r"\W*+(from|source)\W++(to|target)\b", lines[0], re.I)
-    )
+    return all(re.search(r"[,;\t]|\d\]?\s*+$", line) for line in lines[-2:])
 
 
 def lines_of(text: str) -> list[Line]:
@@ -36,16 +36,28 @@ def lines_of(text: str) -> list[Line]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         lines = [
-            (reader.line_num, [revived(cell.strip()) for cell in row])
+            (reader.line_num, list(map(_tidied, row)))
             for row in reader
-            if any(map(str.strip, row))
+            if any(map(str.strip, row)) and not (separator == "|" and set("".join(row)) <= set("-: "))
         ]
     except csv.Error as error:
         raise FormatError(f"{error}.", reader.line_num) from None
     first = next((place for place, (_, cells) in enumerate(lines) if any(cells[1:])), None)
     if first is None:
         raise FormatError("An edge list or an adjacency matrix needs at least two columns.")
-    return lines[first:]
+    return _without_empty_columns(lines[first:])
+
+
+def _tidied(cell: str) -> str:
+    """A space of any width is a space, and marks that cannot be seen are dropped."""
+    return revived(re.sub(r"[^\S ]|\x00", " ", re.sub("[\u200b\u2060\ufeff]", "", cell)).strip())
+
+
+def _without_empty_columns(lines: list[Line]) -> list[Line]:
+    filled = {place for _, cells in lines for place, cell in enumerate(cells) if cell}
+    return [
+        (number, [cell for place, cell in enumerate(cells) if place in filled]) for number, cells in lines
+    ]
 
 
 def as_csv(rows: Iterable[Sequence[str]]) -> str:

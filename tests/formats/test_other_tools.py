@@ -67,6 +67,10 @@ READABLE = [
     ("from,to\na,b\nb,a\nb,c", "a -- b, b -> c"),
     ("from,to,kind\na,b,directed\nb,a,directed", "a -> b, b -> a"),
     ("  a b\na 0 1\nb 0 0", "a -> b"),
+    ("from,to\na,b\xa0c\nb c\0,d", "a -> b c, b c -> d"),
+    ("```csv\nfrom,to\na,b\n```", "a -> b"),
+    ("| from | to |\n|---|:--|\n| a | b |", "a -> b"),
+    (",a,b,\na,0,−1,\nb,0,0,", "a -> b"),
     ("dag { a b -> c }", "b -> c"),
 ]
 
@@ -112,6 +116,8 @@ def test_dowhys_name_does_not_hide_a_variable_that_we_wrote_as_observed(name):
         ("dag {\n Heart rate -> Falls\n}", "line 2: “Heart rate”"),
         ("digraph { age -> heart rate -> falls\n heart rate -> death }", "“heart rate”"),
         ("age -> heart rate -> falls", "“heart rate”"),
+        ("from,to\nage,falls\nAge,death", "“age” and “Age”"),
+        ("from,to\na,b\nb;c", "line 3: This row has one name"),
         ("y ~ a + b", "a ~~ b"),
         ("from,to\na,b\nb,a", "undirected"),
         ("from,to,weight\na,b,0", "weight is 0"),
@@ -163,6 +169,8 @@ def test_a_matrix_can_be_transposed():
         ("m.txt", "age dose\n" + "51 2\n" * 9, "table of data"),
         ("m.csv", "source,target,age\n" + "web,yes,51\n" * 9, "table of data"),
         ("", "level: 1\n y ~ x\nlevel: 2\n y ~ w", "each level"),
+        ("m.csv", ",a,b\na,0,NA\nb,0,0", "“NA” is not one"),
+        ("m.csv", ",a,b\na,0,1\nB,0,0", "no column is named “B”"),
         ("", "y ~ a b", "joined by"),
         ("", "graph LR\n subgraph s\n a\n end\n s --> b", "subgraph"),
         ("", "graph LR\n a --x b", "cross"),

@@ -7,6 +7,8 @@ import dagstudio
 from dagstudio import formats
 from dagstudio.graph import FormatError
 
+pytestmark = pytest.mark.filterwarnings("ignore::dagstudio.ReadingWarning")
+
 
 def edges(text):
     return ", ".join(" ".join(edge) for edge in dagstudio.parse(text).graph.edges)

@@ -16,6 +16,8 @@ from dagstudio.document import Document, EdgeInfo, NodeInfo, Point, edits
 from dagstudio.formats.table import Part
 from dagstudio.graph import Edge, FormatError, Kind, Roles
 
+pytestmark = pytest.mark.filterwarnings("ignore::dagstudio.ReadingWarning")
+
 AWKWARD = [
     "a b",
     'say "hi"',

@@ -38,12 +38,14 @@ ONE_DIAGRAM = [
     ("a.R", "g <- dagitty(paste('dag {', paste(c('a', '->', 'b'), collapse = ' '), '}'))"),
     ("a.R", "'dag { a -> b }' |>\n dagitty() %>%\n tidy_dagitty() %>% ggdag() + theme_dag()"),
     ("a.R", "draw <- function(size = 2) {\n  ggdag(dagify(b ~ a), size)\n}"),
+    ("a.R", "sem(c('b ~~ b', 'b ~ a'), d)"),
     ("a.R", "net <- bnlearn::model2network('[a][b|a]')"),
     ("a.R", "m <- 'b ~ slope * a'\nsem(m, d)\nsem(model = m, data = e)"),
     ("a.R", "DiagrammeR::grViz(\"digraph {\n a [label = 'The cause']\n a -> b }\")"),
     ("a.R", "DiagrammeR::mermaid('graph LR\n a --> b')"),
     ("a.Rmd", "---\ntitle: Bo's\n---\n<!--\n```{r}\ndagify(q ~ p)\n```\n-->\n```{r x}\ndagify(b ~ a)\n```"),
     ("a.qmd", "```{mermaid}\n%%| label: fig-a\nflowchart LR\n a --> b\n```\n```{mermaid}\npie\n```"),
+    ("a.md", "```mermaid\n%%{init: {\n}}%%\nflowchart\n a[Cause]\n a --> b\n```"),
     ("a.qmd", "```{dot}\n//| echo: false\ndigraph { a -> b }\n```"),
     ("a.md", "1. Draft\n\n   ~~~\n   a -> b\n   ~~~\n\n```sh\nls -> out\n```"),
     ("a.md", "It's this:\n\n    dag {\n      a -> b\n    }\n\nThanks."),
@@ -223,6 +225,20 @@ def test_roles_that_python_gives():
 def test_our_own_scripts_can_be_read_back(package):
     model = dagstudio.parse('dag { "x 1" [e] y [o] u [latent] "x 1" -> y <- u -> "x 1" }')
     assert read("", dagstudio.code(model, package=package))[0].graph == model.graph
+
+
+def test_a_changed_copy_of_a_python_graph_is_another_diagram():
+    text = "g = nx.DiGraph([('a', 'b')])\nh = g.copy()\nh.add_edge('b', 'c')\nk = nx.DiGraph(g)\nk.add_edge('b', 'd')"
+    assert [edges(read("a.py", text, diagram=name)[0]) for name in "ghk"] == [
+        "a -> b",
+        "a -> b, b -> c",
+        "a -> b, b -> d",
+    ]
+
+
+def test_an_edge_added_out_of_sight_is_warned_of():
+    text = "g = nx.DiGraph([('a', 'b')])\ndef extend(graph):\n    graph.add_edge('b', 'c')\nextend(g)"
+    assert "line 3: “add_edge" in read("a.py", text)[1]
 
 
 def test_nothing_is_run(tmp_path):

@@ -1,6 +1,6 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 from dagstudio.ui.diagram_chooser import DiagramChooser
 
@@ -79,3 +79,16 @@ def test_a_faulty_model_in_a_text_file_is_not_taken_for_data(user, tmp_path):
         user.drop(tmp_path / "m.txt")
     assert "“Heart rate”" in said[0]
     assert user.session.document.study.data is None
+
+
+def test_the_model_text_warns_too_and_takes_a_script(user):
+    user.window.docks["Model text"].show()
+    user.find("Model text", QPlainTextEdit).setFocus()
+    user.press("Ctrl+A")
+    user.type("g <- dagitty('dag { u [latnet] u -> x }')", enter=False)
+    user.qtbot.waitUntil(lambda: user.edges == {"u -> x"})
+    assert "latnet" in user.window.notices.message.text()
+    user.press("Ctrl+A")
+    user.type("dag { u [latent] u -> x }", enter=False)
+    user.qtbot.waitUntil(lambda: user.graph.roles.latent == {"u"})
+    assert not user.window.notices.isVisible()

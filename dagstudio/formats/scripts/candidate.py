@@ -142,7 +142,7 @@ class Candidate:
         self.changes.append(change)
 
     def copy(self) -> "Candidate":
-        changes = [change for change in self.changes if not isinstance(change, OnlyInPassing)]
+        changes: list[Change] = [change for change in self.changes if not isinstance(change, OnlyInPassing)]
         return replace(self, names=[], changes=changes)
 
     def read(self, read_text: Callable[[Excerpt, str | None], Document]) -> Document:

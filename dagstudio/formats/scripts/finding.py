@@ -15,7 +15,9 @@ from dagstudio.formats.table import FORMATS, SCRIPT_EXTENSIONS
 
 _NOTEBOOK = re.compile(r'\s*+\{(?=.*?"cells"\s*+:)(?=.*?"cell_type"\s*+:)', re.S)
 _STRUCTURED = re.compile(r'\s*+(?:\{\s*+"|<\?xml|<graphml)')
-_R_CALL = re.compile(r"\b(?:dagitty|dagify|grViz|mermaid|model2network|library)\s*+\(")
+_R_CALL = re.compile(
+    r"(?<![\w.])(?:(?:as\.)?dagitty|dagify|grViz|mermaid|model2network|library|sem|cfa|lavaan)\s*+\("
+)
 _STRING_IN_CODE = re.compile(r"""(?:<-|=|\(|\A)\s*+[rf]?["']|\b(?:DiGraph|Digraph|DAG|\w{0,20}Network)\(""")
 _FORMAT_OF_LANGUAGE = {"dot": "dot", "graphviz": "dot", "gv": "dot", "dagitty": "dagitty", "lavaan": "lavaan"}
 _PLAIN = ("", "text", "txt", "plain", "plaintext")
@@ -56,6 +58,9 @@ def _candidates(code_blocks: Iterable[Block], whole_file: bool = False) -> list[
             findings.add(
                 Candidate(block.code, None if is_diagram(text) else _FORMAT_OF_LANGUAGE[language], names)
             )
+        elif language == "mermaid":
+            if FORMATS["mermaid"].recognises(text):  # Its other kinds of chart are no causal diagrams.
+                findings.add(Candidate(block.code, "mermaid", names))
         elif not whole_file and (
             opens_a_diagram(text)
             or (is_plain and not _R_CALL.search(text) and (is_diagram(text) or is_list_of_arrows(text)))
@@ -84,4 +89,4 @@ def _guessed_language(text: str) -> str:
     except SyntaxError:
         if holds_diagram_text and re.search(r"(?m)\"\"\"|'''|^(import|from) \w", text):
             return "python"
-    return "r" if holds_diagram_text or re.search(r"\b(sem|cfa|lavaan)\(", text) else ""
+    return "r" if holds_diagram_text else ""

@@ -64,15 +64,9 @@ class GraphObject:
             else ("edges", "latents")
         )
         for key, value in (*zip(order, call.values, strict=False), *call.named.items()):
-            if isinstance(value, GraphObject):
-                self.candidate, self._statements, self._lines = (
-                    value.candidate,
-                    value._statements,
-                    value._lines,
-                )
-            elif key in _EDGE_LISTS and value is None and call.function == "DAG":
+            if key in _EDGE_LISTS and value is None and call.function == "DAG":
                 continue  # Airflow has a class of that name too.
-            elif key in _EDGE_LISTS and not isinstance(value, str):
+            if key in _EDGE_LISTS and not isinstance(value, str):
                 self.follow(Call("add_edges_from", [value], {}, call.line))
             elif key == "latent_edges":
                 self.follow(Call("add_edges_from", [value], {"dir": "both"}, call.line))
@@ -82,6 +76,16 @@ class GraphObject:
                 self.candidate.change(Unfollowed("“roles”", call.line))
             else:
                 self.set_attribute(key, value, call.line)
+
+    def copy(self, block: object) -> "GraphObject":
+        """It counts as a diagram of its own only once it is changed."""
+        self._findings.spend(sum(map(len, self._statements)) + len(self.candidate.changes))
+        twin = GraphObject(self._findings, block)
+        twin._statements += self._statements
+        twin._lines += self._lines
+        twin.candidate.changes += self.candidate.changes
+        twin.candidate.problem = self.candidate.problem
+        return twin
 
     def set_attribute(self, key: str, value: object, line: int) -> None:
         if key in _ROLES:

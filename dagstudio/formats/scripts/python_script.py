@@ -241,7 +241,11 @@ class PythonScript:
             self._line(node),
         )
         if isinstance(owner, GraphObject):
+            if function == "copy":
+                return owner.copy(self._block)
             owner.follow(call, certain=owner.block is self._block)
+        elif function.startswith(("add_edge", "remove_edge", "remove_node")):
+            self._findings.doubt(Unfollowed(f"“{function}(…)”", call.line))
         elif isinstance(owner, _Text):
             return self._string_method(owner, call, values)
         elif isinstance(owner, list | dict) and function not in (
@@ -254,6 +258,10 @@ class PythonScript:
         ):
             self._forget(node.func)
         elif function in GRAPH_CLASSES:
+            if values and isinstance(values[0], GraphObject):
+                return values[0].copy(self._block)
+            if values and _candidate(values[0]):
+                return values[0]
             graph = GraphObject(self._findings, self._block)
             graph.construct(call)
             return graph
@@ -286,6 +294,8 @@ class PythonScript:
         if "graph" not in arguments:
             return
         candidate = _candidate(arguments["graph"])
+        if candidate:
+            self._findings.add(candidate)
         for key, role in _ROLE_ARGUMENTS.items():
             if key not in arguments:
                 continue

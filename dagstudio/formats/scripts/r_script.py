@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dagstudio.formats.ggdag import r_string
+from dagstudio.formats.roles import role_meant_by
 from dagstudio.formats.scripts import r_syntax, r_values
 from dagstudio.formats.scripts.candidate import (
     BUILT_BY_CODE,
@@ -262,7 +263,7 @@ class RScript:
             return self._construct(
                 call.values[0].value if call.values else None, _CONSTRUCTORS[call.function], call.line
             )
-        if call.function in _FITTERS and isinstance(model := call.bound("model")[0], Text):
+        if call.function in _FITTERS and isinstance(model := self._as_lines(call.bound("model")[0]), Text):
             if "~" in model.excerpt.text and not model.candidate:
                 model.candidate = self._findings.add(Candidate(model.excerpt, "lavaan"))
                 model.candidate.names = [
@@ -307,9 +308,17 @@ class RScript:
         cells = [Entry("", self._evaluate(items)) for _, items in arguments[len(keys) :]]
         return [Entry(key, cells[place :: len(keys)]) for place, key in enumerate(keys)]
 
+    def _as_lines(self, value: Value) -> Value:
+        """A model may be given as a vector, with a string for each line."""
+        if not isinstance(value, list) or not value or not isinstance(first := value[0].value, Text):
+            return value
+        newline = Entry("collapse", Text(Excerpt("\n", [])))
+        return self._join(_Call("paste", [Entry("", value), newline], first.excerpt.lines[0], ""))
+
     def _construct(self, value: Value, format: str, line: int) -> Candidate:
         if isinstance(value, Candidate):
             return value
+        value = self._as_lines(value)
         if not isinstance(value, Text):
             return self._findings.add(unreadable(line))
         if value.candidate is None:
@@ -400,11 +409,11 @@ class RScript:
                 else:
                     reason = f"The {key} must be the quoted name of a variable. R code is not run, so it must be written out."
                     diagram.problem = FormatError(reason, items[0].line)
+            elif role_meant_by(key):
+                reason = f"dagify has no argument “{key}”. Its roles are exposure, outcome and latent."
+                diagram.problem = FormatError(reason, items[0].line)
             elif key not in ("coords", "labels"):
-                diagram.problem = FormatError(
-                    f"dagify has no argument “{key}”. It takes exposure, outcome, latent, labels and coords.",
-                    items[0].line,
-                )
+                diagram.change(Unfollowed(f"“{key}”", items[0].line))
         return self._findings.add(diagram)
 
 

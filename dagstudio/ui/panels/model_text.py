@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QTextEdit, QWidget
 
 from dagstudio import formats
 from dagstudio.drawing.theme import mix
+from dagstudio.formats.reading import revised
 from dagstudio.graph import FormatError
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import button, column, holding, label, named, row
@@ -82,9 +83,7 @@ class ModelText(QWidget):
         if self._session.unapplied_text is None:
             return
         try:
-            document = formats.FORMATS["dagitty"].module.revise(
-                self._session.document, self.editor.toPlainText()
-            )
+            document, notices = revised(self._session.document, self.editor.toPlainText())
         except FormatError as error:
             self._mark(error)
             return
@@ -97,6 +96,7 @@ class ModelText(QWidget):
             self._insist.show()
             return
         self._session.edit("Edit model text", lambda _: document, self._gesture)
+        self._session.warned.emit(notices, frozenset(document.nodes))
         self._basis = self._written()
         self._session.note_typing(None)
         self._mark(None)
