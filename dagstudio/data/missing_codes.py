@@ -127,7 +127,15 @@ def _may_hold_codes(values: Floats) -> bool:
 
 def _codes_in(values: Floats, rows_each: int = 1) -> list[float]:
     levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if _are_signs(levels, counts):
+        levels, counts = levels[levels != -1], counts[levels != -1]
     return _at_the_ends(levels, rows_each * counts) or _spikes(levels, rows_each * counts)
+
+
+def _are_signs(levels: Floats, counts: Indices) -> bool:
+    """Whether nearly all rows are -1 or 1, in like numbers. Then -1 is a value, though 0 is skipped."""
+    fewer, more = sorted([counts[levels == -1].sum(), counts[levels == 1].sum()])
+    return bool(fewer + more >= 0.9 * counts.sum() and more < 2 * fewer)
 
 
 def _at_the_ends(levels: Floats, counts: Indices) -> list[float]:

@@ -106,6 +106,10 @@ def read_parquet(path: Path, reading: Reading) -> Table:
     import pyarrow as pa
     from pyarrow import parquet
 
+    table = parquet.read_table(path)
     # With a gap among them, long integers would otherwise arrive as floats.
     exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-    return from_frame(parquet.read_table(path).to_pandas(types_mapper=exact.get), reading)
+    has_gaps = any(column.type in exact and column.null_count for column in table.columns)
+    frame = table.to_pandas(types_mapper=exact.get if has_gaps else None)
+    del table  # or the data would be in memory twice
+    return from_frame(frame, reading)
