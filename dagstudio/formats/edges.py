@@ -33,7 +33,6 @@ _KINDS |= {
     "o-o": Kind.CIRCLES,
 }
 _OUR_HEADER = ["from", "to", "kind"]
-_DATA = "This looks like a table of data, not a model."
 _NEEDS = "An edge list needs a header with “from” and “to”, and a matrix the same names across and down."
 
 
@@ -46,11 +45,9 @@ class _Row(NamedTuple):
 
 
 def read(text: str) -> Document:
-    if re.search(
-        r"^\s*+\[,1\]|^\[1,\]|\A\s*+(array\()?\[\s*+\[\s*+-?\d", text[:1000], re.M
-    ):  # R's or numpy's print
+    if re.search(r"^\s*+\[,1\]|\A\s*+(array\()?\[\s*+\[\s*+-?\d", text[:1000], re.M):  # R's or numpy's print
         raise FormatError(matrix.NAMELESS)
-    lines = lines_of(text)
+    lines = lines_of(re.sub(r"(?m)^ *+\[\d++,\]", "", text))  # R numbers the rows that it prints.
     start, titles = lines[0]
     header = [cell.lower() for cell in titles]
     tail, head, kind = (
@@ -66,7 +63,7 @@ def read(text: str) -> Document:
         )
     if tail is None or head is None:
         matrix.refuse_other_numbers(lines)
-        raise FormatError(f"{_DATA} {_NEEDS}" if len(lines) > len(header) + 1 else _NEEDS, start)
+        raise FormatError(_NEEDS, start)
     if (header[tail], header[head]) not in _PLAIN_HEADS:
         notify(
             f"The column “{titles[tail]}” was read as the causes, and “{titles[head]}” as their effects.",
@@ -108,7 +105,7 @@ def _document(rows: list[_Row]) -> Document:
     links = [row for row in rows if row.tail and row.head]
     pairs = {(row.tail, row.head, row.kind) for row in links}
     if len(links) > 2 * len(pairs) and any(row.attributes for row in links):
-        raise FormatError(f"{_DATA} Most of its rows repeat a pair of values.", rows[0].line)
+        raise FormatError(f"{matrix.DATA} Most of its rows repeat a pair of values.", rows[0].line)
     unstated = {(row.tail, row.head): row for row in links if row.kind is None}
     draft = Draft()
     for row in rows:

@@ -129,7 +129,7 @@ def _terms(side: str) -> Iterator[tuple[str, str]]:
 
 def _split_at_plus(side: str) -> Iterator[str]:
     start = depth = 0
-    for mark in re.finditer(r"[()+]", side):
+    for mark in re.finditer(r"[()]|(?<!\b\de)(?<!\.\de)\+", side):
         depth += {"(": 1, ")": -1, "+": 0}[mark[0]]
         if mark[0] == "+" and depth == 0:
             yield side[start : mark.start()]

@@ -10,6 +10,7 @@ from dagstudio.formats.spreadsheet import Line, as_csv, lines_of
 from dagstudio.graph import Edge, FormatError, Kind
 from dagstudio.graph.model import check_size
 
+DATA = "This looks like a table of data, not a model."
 NAMELESS = "This matrix has no names. Put the variables' names in a first row, and in a first column too."
 _COVARIANCES = "This is a covariance or correlation matrix, not a model: it does not say what causes what."
 _WORDS = {"": 0.0, "false": 0.0, "true": 1.0}
@@ -62,7 +63,7 @@ def read(text: str) -> Document:
             for name, value in zip(names, map(_number, cells[-len(names) :]), strict=True)
             if value
         }
-    _refuse_diagonal(names, weights, start)
+    _refuse_other_matrices(names, weights, start)
     draft = Draft()
     weighted = set(weights.values()) != {1}
     for name in names:
@@ -80,9 +81,11 @@ def read(text: str) -> Document:
     return draft.document()
 
 
-def _refuse_diagonal(names: Sequence[str], weights: Mapping[tuple[str, str], float], line: int) -> None:
+def _refuse_other_matrices(names: Sequence[str], weights: Mapping[tuple[str, str], float], line: int) -> None:
     looped = [name for name in names if (name, name) in weights]
-    if len(looped) == len(names) and set(weights.values()) != {1}:
+    fractional = any(value != round(value) for value in weights.values())
+    symmetric = all(weights.get((head, tail)) == value for (tail, head), value in weights.items())
+    if (len(looped) == len(names) and set(weights.values()) != {1}) or (symmetric and fractional):
         raise FormatError(_COVARIANCES, line)
     if looped:
         raise FormatError(
@@ -106,6 +109,9 @@ def refuse_other_numbers(lines: list[Line]) -> None:
         width == len(lines) == len(cells) for width, (_, cells) in zip(widths, lines, strict=True)
     ):
         raise FormatError(NAMELESS, start)
+    if len(lines) > len(lines[0][1]) + 1:
+        advice = "An edge list needs a header with “from” and “to”, and a matrix a row for each of its names."
+        raise FormatError(f"{DATA} {advice}", start)
 
 
 def _refuse_near_matrix(lines: list[Line]) -> None:

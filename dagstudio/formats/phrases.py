@@ -27,7 +27,9 @@ def check(body: Group, text: str, wrapped: bool) -> None:
     mentions = Counter(name.text for chain in everywhere for name in _names(chain))
     linked = {name.text for chain in everywhere if chain.arrows for name in _names(chain, nested=True)}
     arrows_on_line = Counter(chain.arrows[0].line for chain in everywhere if chain.terms and chain.arrows)
-    phrases = list(_phrases(body, text.split("\n")))
+    lines = text.split("\n")
+    _warn_of_commas(body, lines)
+    phrases = list(_phrases(body, lines))
     repeats = Counter(phrase.text for phrase in phrases)
     plain_list = not wrapped and "[" not in text
     for phrase in phrases:
@@ -40,7 +42,8 @@ def check(body: Group, text: str, wrapped: bool) -> None:
         dangles = bool(loose) and any(statement.arrows for statement in phrase.statements)
         alone_on_line = arrows_on_line[first.line] == 1
         shown = phrase.text[:80]
-        if dangles and alone_on_line and plain_list:
+        has_long_word = any(len(word.text) > 1 for word in phrase.words)
+        if dangles and alone_on_line and plain_list and has_long_word:
             raise FormatError(
                 f'“{shown}” would be {len(phrase.words)} variables. If it is one, put it in quotes: "{shown}". '
                 "If not, put semicolons between them.",
@@ -48,7 +51,7 @@ def check(body: Group, text: str, wrapped: bool) -> None:
                 first.column,
             )
         count = repeats[phrase.text]
-        inseparable = all(len(word.text) > 1 and mentions[word.text] == count for word in phrase.words)
+        inseparable = has_long_word and all(mentions[word.text] == count for word in phrase.words)
         reads_as_prose = first.text.istitle() and phrase.words[1].text.islower()
         if (dangles and (alone_on_line or not linked.issuperset(loose))) or (
             inseparable and (not wrapped or count > 1 or reads_as_prose)
@@ -56,6 +59,19 @@ def check(body: Group, text: str, wrapped: bool) -> None:
             notify(
                 f'“{shown}” was read as {len(phrase.words)} variables. If it is one, put it in quotes: "{shown}".',
                 first.line,
+            )
+
+
+def _warn_of_commas(body: Group, lines: Sequence[str]) -> None:
+    """In `age, sex -> stroke` the comma ends a statement, so age has no arrow."""
+    for before, left, right, after in _neighbours(body):
+        if bool(before.arrows) == bool(after.arrows):
+            continue
+        lone, statement = (right, after) if before.arrows else (left, before)
+        if not statement.attributes and _between(left, right, lines).strip(' "') == ",":
+            group = f"{{{left.text} {right.text}}}"
+            notify(
+                f"“{lone.text}” does not share the arrow beside it. Braces make a group: {group}.", lone.line
             )
 
 
@@ -78,16 +94,23 @@ def _names(chain: Chain, nested: bool = False) -> Iterator[Name]:
                     yield from _names(member)
 
 
-def _phrases(group: Group, lines: Sequence[str]) -> Iterator[_Phrase]:
+def _neighbours(group: Group) -> Iterator[tuple[Chain, Name, Name, Chain]]:
+    """Where one statement ends in a name and the next starts with one."""
     chains = [statement for statement in group.statements if isinstance(statement, Chain) and statement.terms]
     for chain in chains:
         # Braces at the end of an arrow list variables on purpose.
         if not chain.arrows and isinstance(chain.terms[0], Group):
-            yield from _phrases(chain.terms[0], lines)
-    phrase = None
+            yield from _neighbours(chain.terms[0])
     for before, after in pairwise(chains):
         left, right = before.terms[-1], after.terms[0]
-        if not (isinstance(left, Name) and isinstance(right, Name) and _side_by_side(left, right, lines)):
+        if isinstance(left, Name) and isinstance(right, Name):
+            yield before, left, right, after
+
+
+def _phrases(body: Group, lines: Sequence[str]) -> Iterator[_Phrase]:
+    phrase = None
+    for before, left, right, after in _neighbours(body):
+        if not _side_by_side(left, right, lines):
             continue
         if phrase is None or phrase.words[-1] is not left:
             if phrase:
@@ -100,6 +123,12 @@ def _phrases(group: Group, lines: Sequence[str]) -> Iterator[_Phrase]:
 
 
 def _side_by_side(left: Name, right: Name, lines: Sequence[str]) -> bool:
-    if left.quoted or right.quoted or left.line != right.line:
-        return False
-    return lines[left.line - 1][left.column - 1 + len(left.text) : right.column - 1].isspace()
+    return not left.quoted and not right.quoted and _between(left, right, lines).isspace()
+
+
+def _between(left: Name, right: Name, lines: Sequence[str]) -> str:
+    """Nothing, unless they are on one line."""
+    if left.line != right.line:
+        return ""
+    opening_quote = 1 if left.quoted else 0
+    return lines[left.line - 1][left.column - 1 + opening_quote + len(left.text) : right.column - 1]

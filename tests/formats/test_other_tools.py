@@ -71,6 +71,8 @@ READABLE = [
     ("```csv\nfrom,to\na,b\n```", "a -> b"),
     ("| from | to |\n|---|:--|\n| a | b |", "a -> b"),
     (",a,b,\na,0,−1,\nb,0,0,", "a -> b"),
+    ('     from to\n[1,] "a"  "b"\n[2,] "b"  "c"', "a -> b, b -> c"),
+    ("b ~ 1e+2*a", "a -> b"),
     ("dag { a b -> c }", "b -> c"),
 ]
 
@@ -118,6 +120,8 @@ def test_dowhys_name_does_not_hide_a_variable_that_we_wrote_as_observed(name):
         ("age -> heart rate -> falls", "“heart rate”"),
         ("from,to\nage,falls\nAge,death", "“age” and “Age”"),
         ("from,to\na,b\nb;c", "line 3: This row has one name"),
+        ("Age -> Vitamin D -> Falls", "“Vitamin D”"),
+        ('dag { "old age", sex -> falls }', "“old age” does not share the arrow"),
         ("y ~ a + b", "a ~~ b"),
         ("from,to\na,b\nb,a", "undirected"),
         ("from,to,weight\na,b,0", "weight is 0"),
@@ -171,6 +175,8 @@ def test_a_matrix_can_be_transposed():
         ("", "level: 1\n y ~ x\nlevel: 2\n y ~ w", "each level"),
         ("m.csv", ",a,b\na,0,NA\nb,0,0", "“NA” is not one"),
         ("m.csv", ",a,b\na,0,1\nB,0,0", "no column is named “B”"),
+        ("m.csv", "age,dose\n" + "51,2\n" * 9, "table of data"),
+        ("m.csv", ",a,b\na,,0.3\nb,0.3,", "correlation matrix"),
         ("", "y ~ a b", "joined by"),
         ("", "graph LR\n subgraph s\n a\n end\n s --> b", "subgraph"),
         ("", "graph LR\n a --x b", "cross"),

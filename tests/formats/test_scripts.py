@@ -150,6 +150,7 @@ FORK = "g <- dagitty('dag { x <- u -> y  x <- w -> y }')\n"
         ("adjustedNodes(g) <- 'w'\n# latents(g) <- 'u'", {"adjusted": ["w"]}),
         ("g <- setVariableStatus(g, 'latent', 'u')", {"latent": ["u"]}),
         ("g <- g |> setVariableStatus(value = 'w', status = 'adjustedNode')", {"adjusted": ["w"]}),
+        ("g <- g %>% `latents<-`('u')", {"latent": ["u"]}),
         ("g <- graphLayout(g)\nlatents(g) <- 'u'", {"latent": ["u"]}),
     ],
 )

@@ -296,6 +296,8 @@ class PythonScript:
         candidate = _candidate(arguments["graph"])
         if candidate:
             self._findings.add(candidate)
+            if "**" in arguments:
+                candidate.change(Unfollowed(f"“**” in {call.function}(…)", call.line))
         for key, role in _ROLE_ARGUMENTS.items():
             if key not in arguments:
                 continue

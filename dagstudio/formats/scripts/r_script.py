@@ -31,6 +31,7 @@ _ACCESSORS = {
     "adjustedNodes": Role.ADJUSTED,
     "selectedNodes": Role.SELECTED,
 }
+_SETTERS = {f"{name}<-": role for name, role in _ACCESSORS.items()}  # called in backticks, as in a pipe
 _STATUSES = {
     "exposure": Role.EXPOSURE,
     "outcome": Role.OUTCOME,
@@ -280,7 +281,7 @@ class RScript:
         if call.function in _ACCESSORS:
             (diagram,) = call.bound("x")
             return Holders(diagram, _ACCESSORS[call.function]) if isinstance(diagram, Candidate) else None
-        if call.function in ("setVariableStatus", "adjust_for", "control_for"):
+        if call.function in ("setVariableStatus", "adjust_for", "control_for", *_SETTERS):
             return self._set_status(call)
         if call.function in _ARC_EDITS and isinstance(edited := call.bound("x")[0], Candidate):
             edited.change(Unfollowed(f"“{call.function}(…)”", call.line))
@@ -332,12 +333,15 @@ class RScript:
         if call.function == "setVariableStatus":
             diagram, status, value = call.bound("x", "status", "value")
             role = _STATUSES.get(status.excerpt.text) if isinstance(status, Text) else None
+        elif call.function in _SETTERS:
+            diagram, value = call.bound("x", "value")
+            role = _SETTERS[call.function]
         else:
             diagram, value = call.bound(".tdy_dag", "var")
             role = Role.ADJUSTED
         unfollowed = Unfollowed(f"“{call.function}(…)”", call.line)
         if not isinstance(diagram, Candidate):
-            if call.function == "setVariableStatus":
+            if call.function in ("setVariableStatus", *_SETTERS):
                 self._findings.doubt(unfollowed)
             return None
         change = _role_change(diagram, role, value, call.line) if role else None
