@@ -259,6 +259,8 @@ class Analysis:
     def formula(self) -> Formula | None:
         expression = self._strategies.formula if self._posed else None
         if expression is None:
+            if self.identifiable:
+                self.truncated.append("formula")
             return None
         outer = self.question.names(self.question.ends | self._strategies.given)
         return Formula(PLAIN.expression(expression, outer), LATEX.expression(expression, outer), expression)
@@ -301,7 +303,7 @@ class Analysis:
 
     @cached_property
     def threats(self) -> list[Threat] | None:
-        return self._capped("threats", self._robustness.threats()) if self._robustness else None
+        return self._capped("threats", self._robustness.threats) if self._robustness else None
 
     @cached_property
     def robust_sets(self) -> list[list[str]] | None:
@@ -328,7 +330,12 @@ class Analysis:
 
     @cached_property
     def factorisation(self) -> str | None:
-        return None if self.question.selected else PLAIN.expression(factorisation(self.question))
+        if self.question.selected:
+            return None
+        if (joint := factorisation(self.question)) is None:
+            self.truncated.append("factorisation")
+            return None
+        return PLAIN.expression(joint)
 
 
 KEYS = tuple(

@@ -5,15 +5,17 @@ with and without the variable, by the adjustment criterion.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cache, reduce
+from operator import or_
 
 from dagstudio.causal.adjustment import Pins, minimal_sets
 from dagstudio.causal.colouring import colour
 from dagstudio.causal.path import Path, open_path
 from dagstudio.causal.question import Question
 from dagstudio.graph import NodeSet, members
-from dagstudio.graph.reach import separated
+from dagstudio.graph.reach import Walker, separated
 
 
 class Label(StrEnum):
@@ -82,7 +84,6 @@ def _consequence(question: Question, node: NodeSet) -> tuple[Consequence, Path |
     graph, exposures, outcomes = question.backdoor_graph, question.exposures, question.outcomes
     # Other mistakes in the set should not hide what this variable does.
     without = question.given & ~(node | question.forbidden) & (question.observed | question.selected)
-    before, after = (open_path(graph, exposures, outcomes, given) for given in (without, without | node))
     if node & question.forbidden:
         name = question.names(node)[0]
         rest = graph.without_incoming(
@@ -92,6 +93,7 @@ def _consequence(question: Question, node: NodeSet) -> tuple[Consequence, Path |
         return Consequence.FORBIDDEN, path if path and any(
             j.opened_by == name for j in path.deciders
         ) else None
+    before, after = (open_path(graph, exposures, outcomes, given) for given in (without, without | node))
     if bool(before) != bool(after):
         return (Consequence.NEEDED, before) if before else (Consequence.OPENS, after)
     tells_of_exposure = not separated(question.structure, node, exposures, without)
@@ -122,6 +124,11 @@ def _consequence(question: Question, node: NodeSet) -> tuple[Consequence, Path |
     )
 
 
+def _reached(walker: Walker, sources: NodeSet) -> NodeSet:
+    start = replace(walker, blocked=0).advance((0, 0, 0, sources))
+    return reduce(or_, (nodes for layer in walker.spread(start) for nodes in layer), 0)
+
+
 class _Labels:
     def __init__(self, question: Question) -> None:
         graph, exposures, outcomes = question.structure, question.exposures, question.outcomes
@@ -129,15 +136,12 @@ class _Labels:
         self._confounders = graph.encode(
             edge.tail for edge in colour(question, question.selected).biasing if edge.kind == "->"
         ) & ~(question.ends | question.causal_nodes)
-        self._colliders = 0
-        for node in members(graph.everything & ~(question.ends | question.causal_nodes | self._confounders)):
-            if (graph.parents[node] | graph.siblings[node]).bit_count() > 1 and self._joins_both_sides(node):
-                self._colliders |= 1 << node
+        walker = Walker(graph, question.selected | question.ends, question.selected)
+        from_exposures, from_outcomes = (_reached(walker, ends) for ends in (exposures, outcomes))
+        meeting = from_exposures & from_outcomes | graph.descendants(question.ends)
+        self._suspects = meeting & ~(question.ends | question.causal_nodes | self._confounders)
+        self._is_collider = cache(self._joins_both_sides)
         self._ranked = (
-            (Label.MEDIATOR, question.mediators),
-            (Label.CONFOUNDER, self._confounders),
-            (Label.COLLIDER, self._colliders),
-            (Label.COLLIDER_DESCENDANT, graph.descendants(self._colliders, avoid=question.ends)),
             (Label.OUTCOME_DESCENDANT, graph.descendants(outcomes, avoid=exposures)),
             (Label.MEDIATOR_DESCENDANT, question.forbidden),
             (Label.OUTCOME_CAUSE, graph.ancestors(outcomes, avoid=exposures | self._confounders)),
@@ -149,9 +153,22 @@ class _Labels:
 
     def _joins_both_sides(self, node: int) -> bool:
         question = self._question
-        name = question.structure.names[node]
+        graph = question.structure
+        if not self._suspects >> node & 1 or (graph.parents[node] | graph.siblings[node]).bit_count() < 2:
+            return False
+        name = graph.names[node]
         edges = colour(question, question.selected | 1 << node).biasing
         return any(name in (edge.tail, edge.head) for edge in edges)
 
     def of(self, node: int) -> Label:
+        question = self._question
+        if question.mediators >> node & 1:
+            return Label.MEDIATOR
+        if self._confounders >> node & 1:
+            return Label.CONFOUNDER
+        if self._is_collider(node):
+            return Label.COLLIDER
+        above = question.structure.ancestors(1 << node, avoid=question.ends)
+        if any(map(self._is_collider, members(above & self._suspects))):
+            return Label.COLLIDER_DESCENDANT
         return next((label for label, nodes in self._ranked if nodes >> node & 1), Label.IRRELEVANT)

@@ -5,6 +5,8 @@ adjustment needs besides is in the generalised adjustment criterion (Perković, 
 Maathuis 2018; for PDAGs with background knowledge, Perković, Kalisch and Maathuis 2017).
 """
 
+from functools import lru_cache
+
 from dagstudio.causal.orientation import Pattern
 from dagstudio.causal.separators import MoralGraph
 from dagstudio.graph import (
@@ -75,10 +77,13 @@ def _check_ancestral(structure: Structure, graph_type: GraphType) -> None:
     for node, name in enumerate(structure.names):
         if not structure.siblings[node]:
             continue
-        if above := structure.decode(structure.ancestors(1 << node) & structure.siblings[node]):
+        if above := structure.decode(structure.ancestors_of[node] & structure.siblings[node]):
             raise GraphError(f"{invalid}: “{above[0]}” causes “{name}”, but their edge says it does not.")
-        district = structure.district(1 << node, structure.everything)
-        for other in members(district & ~structure.adjacent(node) & (1 << node) - 1):
+        # An inducing path starts with a sibling that causes its other end.
+        suspects = union(structure.descendants_of, structure.siblings[node]) & structure.confounded
+        for other in members(suspects & ~structure.adjacent(node) & (1 << node) - 1):
+            if not structure.siblings[other] & structure.ancestors_of[node]:
+                continue
             pair = 1 << node | 1 << other
             if MoralGraph(structure, structure.ancestors(pair)).neighbours(1 << node) >> other & 1:
                 other_name = structure.names[other]
@@ -110,6 +115,7 @@ def _possible_children(graph: Graph) -> list[NodeSet]:
     return children
 
 
+@lru_cache(maxsize=4)  # Each change of the adjusted set asks again.
 def _first_steps(graph: Graph, exposures: NodeSet, outcomes: NodeSet) -> list[tuple[int, int]]:
     """The first edges of the proper paths to an outcome that are causal in some member."""
     if graph.type is GraphType.PDAG:

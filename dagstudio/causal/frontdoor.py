@@ -9,11 +9,13 @@ with polynomial delay as minimal separators are.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dagstudio.causal.halving import fewest
 from dagstudio.causal.path import Path, describe, open_path
 from dagstudio.causal.question import Question
 from dagstudio.causal.separators import Region, borders
-from dagstudio.graph import NodeSet, members, union
-from dagstudio.graph.reach import Arrival, Step, connected
+from dagstudio.causal.views import project
+from dagstudio.graph import NodeSet, Structure, members, union
+from dagstudio.graph.reach import Arrival, Step, connected, separated
 
 _ENOUGH_PLAIN = 20  # With this many doors that need no covariates, the search for others stops.
 
@@ -40,11 +42,18 @@ def violations(question: Question, door: FrontDoor) -> tuple[Path | None, Path |
     )
 
 
+def _among_causes(question: Question, covariates: NodeSet) -> Structure:
+    """No open path between the variables in question leaves their ancestors."""
+    return project(question.structure, question.structure.ancestors(question.ends | covariates))
+
+
 def minimal_sets(question: Question, covariates: NodeSet = 0, exclude: NodeSet = 0) -> Iterator[NodeSet]:
-    graph, exposure, outcome = question.structure, question.exposures, question.outcomes
+    graph, exposure, outcome = _among_causes(question, covariates), question.exposures, question.outcomes
     confounded = connected(graph.without_outgoing(exposure), exposure, covariates)
     candidates = question.observed & ~(question.ends | confounded | covariates | exclude)
-    candidates &= question.affected if covariates else graph.ancestors(outcome)
+    candidates &= graph.ancestors(outcome)
+    if covariates:
+        candidates &= question.affected
 
     def largest(allowed: NodeSet) -> Region | None:
         """The part of the largest set within `allowed` that is nearest to the outcome."""
@@ -74,10 +83,20 @@ def with_covariates(question: Question, exclude: NodeSet = 0) -> Iterator[FrontD
             if plain > _ENOUGH_PLAIN:
                 return
             continue
-        covariates, before = usable, 0
-        while covariates != before:
-            before = covariates
-            for node in members(before):
-                if not any(violations(question, FrontDoor(mediators, covariates & ~(1 << node)))):
-                    covariates &= ~(1 << node)
-        yield FrontDoor(mediators, covariates)
+        yield FrontDoor(mediators, _needed_covariates(question, mediators, usable))
+
+
+def _needed_covariates(question: Question, mediators: NodeSet, covariates: NodeSet) -> NodeSet:
+    graph, exposure = _among_causes(question, covariates), question.exposures
+    first_leg = graph.without_outgoing(exposure)
+    second_leg = graph.without_outgoing(mediators)
+
+    def works(nodes: NodeSet) -> bool:
+        return separated(first_leg, exposure, mediators, nodes) and separated(
+            second_leg, mediators, question.outcomes, exposure | nodes
+        )
+
+    # Dropping a collider can make another covariate needless, so this repeats.
+    while (fewer := fewest(list(members(covariates)), works)) != covariates:
+        covariates = fewer
+    return covariates

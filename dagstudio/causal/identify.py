@@ -8,16 +8,19 @@ and Pearl 2006), and no formula exists.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 from dagstudio.causal.expression import Expression, product
+from dagstudio.causal.halving import needed
 from dagstudio.causal.simplify import Simplifier
 from dagstudio.causal.views import blanket, project
 from dagstudio.graph import NodeSet, Structure, members
 from dagstudio.graph.reach import separated
 
-_PRUNING_LIMIT = 60  # nodes; trying to do without each is quadratic
+MAX_FORMULA_VARIABLES = 120  # Simplifying takes cubic time, and nobody could read the result.
+FORMULA_TOO_LONG = f"A formula exists, but it needs more than {MAX_FORMULA_VARIABLES} variables, which is the limit for writing one."
 
 
 class Reduction(NamedTuple):
@@ -73,20 +76,26 @@ class Identification:
     def hedge(self) -> Reduction | None:
         return next((reduction for reduction in self.reductions() if not reduction.succeeds), None)
 
-    def pruned(self) -> "Identification":
-        """The same question with every variable ignored that the answer can do without."""
+    def pruned(self) -> "Identification | None":
+        """The same question with every variable ignored that the answer can do without. None if too many stay."""
+        asked = self.exposures | self.outcomes | self.given
+        affected = self.graph.descendants(self.exposures)
+        spare = [node for node in self.graph.order if (self.nodes & ~asked) >> node & 1]
+        # Mediators go first, which favours a back-door formula over a front-door one.
+        spare.sort(key=lambda node: not affected >> node & 1)
         best = self
-        if self.nodes.bit_count() <= _PRUNING_LIMIT:
-            spare = self.nodes & ~(self.exposures | self.outcomes | self.given)
-            affected = self.graph.descendants(self.exposures)
-            # Mediators go first, which favours a back-door formula over a front-door one.
-            for node in sorted(self.graph.order, key=lambda node: not affected >> node & 1):
-                if spare >> node & 1:
-                    nodes = best.nodes & ~(1 << node)
-                    graph = project(best.graph, nodes | ~best.nodes)
-                    trial = Identification(graph, nodes, self.exposures, self.outcomes, self.given)
-                    best = best if trial.hedge() else trial
-        return best
+
+        def works(kept: NodeSet) -> bool:
+            nonlocal best
+            nodes = kept | asked
+            trial = replace(self, graph=project(best.graph, nodes), nodes=nodes)
+            if trial.hedge():
+                return False
+            best = trial
+            return True
+
+        staying = list(islice(needed(spare, works), MAX_FORMULA_VARIABLES + 1))
+        return best if len(staying) <= MAX_FORMULA_VARIABLES else None
 
     def formula(self) -> Expression:
         """Only if there is no hedge. A free variable besides those asked about may take any value."""

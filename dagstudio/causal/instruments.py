@@ -11,7 +11,7 @@ from functools import cache
 
 from dagstudio.causal.question import Question
 from dagstudio.causal.separators import Separators
-from dagstudio.graph import NodeSet, members
+from dagstudio.graph import NodeSet, members, union
 from dagstudio.graph.reach import connected, separated
 
 
@@ -51,7 +51,8 @@ def instruments(question: Question, exclude: NodeSet = 0) -> Iterator[Instrument
     entangled = connected(graph, question.outcomes, question.selected)
     for name in question.names(usable & relevant(0) & ~entangled):
         yield Instrument(name, [])
-    for node in members(usable & entangled):
+    beside_outcome = union(graph.parents, question.outcomes) | union(graph.siblings, question.outcomes)
+    for node in members(usable & entangled & ~beside_outcome):
         given = conditioning_set(question, 1 << node, exclude)
         if given and relevant(given) >> node & 1:
             yield Instrument(graph.names[node], question.names(given))

@@ -58,14 +58,16 @@ class Pattern:
 
     def completed(self) -> "Pattern":
         """A copy with every edge oriented that Meek's rules compel."""
-        pattern, changed = Pattern.of(self), True
-        while changed:
-            changed = False
-            for tail, others in enumerate(pattern.undirected):
-                for head in members(others):
-                    if pattern.compelled(tail, head):
-                        pattern.orient(tail, head)
-                        changed = True
+        pattern = Pattern.of(self)
+        unchecked = (1 << len(self.names)) - 1
+        tail = -1
+        while unchecked:
+            tail = next(members(unchecked & -(1 << tail + 1) or unchecked))  # in sweeps, lowest first
+            unchecked ^= 1 << tail
+            for head in members(pattern.undirected[tail]):
+                if pattern.compelled(tail, head):
+                    pattern.orient(tail, head)
+                    unchecked |= pattern.adjacent(tail) | pattern.adjacent(head)
         return pattern
 
     def with_arrow(self, tail: int, head: int) -> "Pattern":

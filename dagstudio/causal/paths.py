@@ -17,6 +17,7 @@ from dagstudio.graph.reach import Arrival, Layer, Step, Walker
 
 # After this many dead ends in a row, finding a path matters more than finding the shortest.
 PATIENCE = 300
+ORDERED = 60  # variables; longer paths come as they are found, as ordering them takes quadratic time
 
 Steps = tuple[Step, ...]
 
@@ -25,9 +26,14 @@ class _Branch(NamedTuple):
     length: int  # a lower bound, until `walk` is known
     unsearched: bool
     newest_first: int
-    prefix: Steps
+    source: Steps  # shared with its siblings, as a copy of each prefix would take quadratic memory
+    size: int
     banned: frozenset[Step]
     walk: Steps
+
+    @property
+    def prefix(self) -> Steps:
+        return self.source[: self.size]
 
 
 def all_paths(question: Question) -> Iterator[Path]:
@@ -59,14 +65,14 @@ def _search(
     core = question.structure.ancestors(question.given)
     ticket = count(0, -1)
     heap = [
-        _Branch(2, True, next(ticket), (Step(node, Arrival.CAUSAL),), frozenset(), ())
+        _Branch(2, True, next(ticket), (Step(node, Arrival.CAUSAL),), 1, frozenset(), ())
         for node in reversed(list(members(question.exposures)))
     ]
     heapq.heapify(heap)
     dead_ends = 0
     while heap:
         if dead_ends > PATIENCE:
-            branch = max(heap, key=lambda waiting: len(waiting.prefix))
+            branch = max(heap, key=lambda waiting: waiting.size)
             heap.remove(branch)
             heapq.heapify(heap)
         else:
@@ -83,11 +89,29 @@ def _search(
             dead_ends += 1
         else:
             continue
-        for size in range(len(branch.prefix), len(simple) + 1):
-            banned = frozenset(simple[size : size + 1]) | (
-                branch.banned if size == len(branch.prefix) else set()
-            )
-            heapq.heappush(heap, _Branch(branch.length, True, next(ticket), simple[:size], banned, ()))
+        bound = branch.length if len(simple) <= ORDERED else len(question.structure.names) + branch.length
+        for size, banned in _turnings(question, walker, branch, simple):
+            heapq.heappush(heap, _Branch(bound, True, next(ticket), simple, size, banned, ()))
+
+
+def _turnings(
+    question: Question, walker: Walker, branch: _Branch, simple: Steps
+) -> Iterator[tuple[int, frozenset[Step]]]:
+    """Where another path could leave this one, and the steps that it must not take there."""
+    visited = question.exposures | _visited(branch.prefix)
+    for size in range(branch.size, len(simple) + 1):
+        last = simple[size - 1]
+        visited |= 1 << last.node
+        banned = frozenset(simple[size : size + 1]) | (branch.banned if size == branch.size else set())
+        if any(nodes & ~visited for nodes in _onward(walker, last, banned)):
+            yield size, banned
+
+
+def _onward(walker: Walker, step: Step, banned: frozenset[Step]) -> Layer:
+    onward = list(walker.advance(step.layer))
+    for node, arrival in banned:
+        onward[arrival] &= ~(1 << node)
+    return onward[0], onward[1], onward[2], onward[3]
 
 
 def _visited(steps: Steps) -> NodeSet:
@@ -99,12 +123,9 @@ def _shortest(question: Question, walker: Walker, branch: _Branch, causal: bool)
     targets = question.outcomes & ~avoid
     if not targets:
         return ()
-    onward = list(walker.advance(branch.prefix[-1].layer))
+    start = _onward(walker, branch.prefix[-1], branch.banned)
     if targets.bit_count() == 1:
         walker = Walker(walker.structure, walker.blocked | targets, walker.opened & ~targets)
-    for step in branch.banned:
-        onward[step.arrival] &= ~(1 << step.node)
-    start: Layer = (onward[0], onward[1], onward[2], onward[3])
     rest = walker.shortest(start, (targets if causal else 0, targets, targets, targets), avoid)
     return (*branch.prefix, *rest) if rest else ()
 

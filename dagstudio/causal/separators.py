@@ -118,6 +118,8 @@ class Separators:
         nearest = self.nearest()
         if nearest is None or nearest.bit_count() <= 1:
             return nearest
+        if not nearest & ~(self.moral.neighbours(self.near) & self.moral.neighbours(self.far)):
+            return nearest  # Each of its nodes touches both sides, so every separator holds it.
         network = nx.DiGraph()
         network.add_edges_from(("source", ("in", node)) for node in members(self.near))
         network.add_edges_from((("out", node), "sink") for node in members(self.far))

@@ -9,11 +9,13 @@ from dagstudio.causal import adjustment, frontdoor, instruments
 from dagstudio.causal.adjustment import NO_PINS, Pins
 from dagstudio.causal.expression import Expression, probability, product, size, total
 from dagstudio.causal.frontdoor import FrontDoor
+from dagstudio.causal.halving import each_enough, fewest
 from dagstudio.causal.identify import Identification
 from dagstudio.causal.question import Question
 from dagstudio.graph import Edge, GraphType, Kind, NodeSet, QuestionError, Structure, members
 
 Strategy = Literal["adjustment", "frontdoor", "formula", "iv"]
+_WORTH_COMPARING = 60  # variables; past this, an adjustment formula is taken without looking for a shorter
 
 
 def adjustment_formula(question: Question, nodes: NodeSet) -> Expression:
@@ -93,6 +95,7 @@ class Strategies:
 
     @cached_property
     def general(self) -> Identification | None:
+        """None if there is no formula, or if it is too long to write out."""
         return self.identification.pruned() if self.identification and self.identifiable else None
 
     @cached_property
@@ -101,7 +104,8 @@ class Strategies:
         options = []
         if self._adjustable and self.minimal_set is not None:
             options.append(adjustment_formula(self.question, self.minimal_set))
-        if self.general and not (options and self.general.nodes.bit_count() > 60):
+        large = self.identification and self.identification.nodes.bit_count() > _WORTH_COMPARING
+        if not (options and large) and self.general:
             options.append(self.general.formula())
         return min(options, key=size, default=None)
 
@@ -146,12 +150,8 @@ class Strategies:
             return [causes.get(name, name) for name in graph.decode(nodes)]
 
         single = False
-        for node in members(hidden):
-            if enough(1 << node):
-                single = True
-                yield named(1 << node)
+        for node in each_enough(list(members(hidden)), enough):
+            single = True
+            yield named(1 << node)
         if not single:
-            for node in members(hidden):
-                if enough(hidden & ~(1 << node)):
-                    hidden &= ~(1 << node)
-            yield named(hidden)
+            yield named(fewest(list(members(hidden)), enough))

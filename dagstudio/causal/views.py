@@ -23,8 +23,12 @@ from dagstudio.graph import (
 
 def project(graph: Structure, keep: NodeSet) -> Structure:
     """The latent projection (Verma and Pearl 1990). Dropped nodes keep their numbers, but no edges."""
-    parents, children, siblings = list(graph.parents), list(graph.children), list(graph.siblings)
-    for node in members(graph.everything & ~keep):
+    causes = graph.ancestors(keep)  # What causes nothing that is kept leaves no trace.
+    parents, children, siblings = (
+        [nodes & causes if causes >> node & 1 else 0 for node, nodes in enumerate(table)]
+        for table in (graph.parents, graph.children, graph.siblings)
+    )
+    for node in members(causes & ~keep):
         above, below, beside, gone = parents[node], children[node], siblings[node], ~(1 << node)
         for parent in members(above):
             children[parent] = children[parent] & gone | below

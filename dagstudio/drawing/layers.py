@@ -4,6 +4,7 @@ fast-sugiyama chooses the layers and their order, unless time tiers do. It treat
 the spacing is done here. A *lane* is reserved wherever an edge crosses a layer.
 """
 
+import graphlib
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -47,6 +48,18 @@ def _links(graph: Graph) -> list[tuple[int, int]]:
         if edge.tail != edge.head
     }
     return sorted({(a, b) if place[a] < place[b] else (b, a) for a, b in pairs})
+
+
+def lanes_needed(graph: Graph) -> int:
+    """About how many times an edge would cross a layer."""
+    links = _links(graph)
+    earlier = defaultdict(list)
+    for tail, head in links:
+        earlier[head].append(tail)
+    ranks: dict[int, int] = {}
+    for node in graphlib.TopologicalSorter(earlier).static_order():
+        ranks[node] = max((ranks[other] + 1 for other in earlier[node]), default=0)
+    return sum(ranks[head] - ranks[tail] - 1 for tail, head in links)
 
 
 def by_arrows(graph: Graph, breadths: Sequence[float]) -> Layers:

@@ -3,6 +3,7 @@
 An edge that one gentle curve cannot carry past the nodes follows the lanes that were kept for it.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -10,13 +11,14 @@ from statistics import fmean
 
 from dagstudio.document import DEFAULT_SCALE, Document, Point, arrange, tiers
 from dagstudio.drawing.geometry import controls
-from dagstudio.drawing.layers import LARGE, by_arrows, by_tiers
+from dagstudio.drawing.layers import LARGE, by_arrows, by_tiers, lanes_needed
 from dagstudio.drawing.marks import along
 from dagstudio.drawing.routing import Obstacles
 from dagstudio.drawing.shapes import NodeShape, edge_shape, node_shape
 from dagstudio.graph import Edge, Kind
 
 LAYER_GAP = 80.0
+_MAX_LANES = 25_000
 
 
 def layered(document: Document, vertical: bool = False) -> Document:
@@ -24,6 +26,8 @@ def layered(document: Document, vertical: bool = False) -> Document:
     graph = document.graph
     if not graph.nodes:
         return document
+    if lanes_needed(graph) > _MAX_LANES:
+        return _in_a_ring(document)
     sizes = [
         (shape.width, shape.height)[:: -1 if vertical else 1]
         for shape in (node_shape(document, n) for n in graph.nodes)
@@ -87,6 +91,20 @@ def layered(document: Document, vertical: bool = False) -> Document:
                 info, bend=tuple(spot.relative_to(point(tail), point(head)) for spot in route)
             )
     return replace(result, edges=edges | routed)
+
+
+def _in_a_ring(document: Document) -> Document:
+    """For a graph too dense for layers. Causes come first, clockwise, and every edge is a straight chord."""
+    graph = document.graph
+    order = dict.fromkeys([*graph.structure.order, *range(len(graph.nodes))])
+    widest = max(node_shape(document, name).width for name in graph.nodes)
+    radius = len(order) * (widest + LAYER_GAP) / math.tau
+    angles = {graph.nodes[node]: math.tau * place / len(order) for place, node in enumerate(order)}
+    edges = {edge: replace(info, bend=(Point(0.5, 0.0),)) for edge, info in document.edges.items()}
+    return arrange.place(
+        replace(document, edges=edges, scale=DEFAULT_SCALE),
+        {name: Point(-math.cos(angle), -math.sin(angle)).scaled(radius) for name, angle in angles.items()},
+    )
 
 
 def _hits_a_node(

@@ -9,6 +9,7 @@ import numpy as np
 from dagstudio.causal import adjustment, instruments
 from dagstudio.causal.adjustment import Pins
 from dagstudio.causal.expression import Expression, name_sets
+from dagstudio.causal.identify import FORMULA_TOO_LONG
 from dagstudio.causal.question import Question, ask
 from dagstudio.causal.strategies import Strategies, frontdoor_formula
 from dagstudio.causal.verdict import judge
@@ -270,6 +271,8 @@ class Planner:
             reason = f"{self._words.names(question.names(strategies.door.mediators))} meets the three front-door conditions."
         elif strategies.formula is not None:
             formula, reason = strategies.formula, "The ID algorithm finds a formula for the effect."
+        elif strategies.identifiable:
+            raise QuestionError(FORMULA_TOO_LONG)
         else:
             raise self._refusal("")
         others = sorted(

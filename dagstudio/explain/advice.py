@@ -5,7 +5,7 @@ from functools import partial
 
 from dagstudio.causal import adjustment
 from dagstudio.causal.controls import Consequence, Control, Label, controls
-from dagstudio.causal.implications import factorisation, factors, implications
+from dagstudio.causal.implications import MAX_FACTORISATION, factorisation, factors, implications
 from dagstudio.causal.question import Question
 from dagstudio.causal.robustness import NEAREST, Robustness, Threat
 from dagstudio.document import edits
@@ -94,7 +94,7 @@ def what_if_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
             "Apply a valid adjustment set first. This then lists the mistakes in the diagram that would break it."
         )
     robustness = Robustness(question)
-    threats = robustness.threats()
+    threats = robustness.threats
     ghosts = Spotlight.on(graph.nodes, (threat.edge for threat in threats), tone=Tone.WARNING)
     scope = scope_note(graph)
     yield Row(
@@ -162,7 +162,10 @@ def implication_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
 
     def joint_distribution() -> Iterator[Row]:
         unselected()
-        joint = factorisation(question)
+        if (joint := factorisation(question)) is None:
+            raise QuestionError(
+                f"It would take more than {MAX_FACTORISATION:,} names to write, which is the limit."
+            )
         copy = Copy("Copy as LaTeX", LATEX.expression(joint))
         detail = "" if question.is_dag else "One of several equivalent ones."
         yield Row("", detail, formula=rich(words.name).expression(joint), actions=(copy,))

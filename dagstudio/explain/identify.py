@@ -9,6 +9,7 @@ from dagstudio.causal import adjustment, frontdoor, instruments
 from dagstudio.causal.adjustment import Pins
 from dagstudio.causal.expression import Expression
 from dagstudio.causal.frontdoor import FrontDoor
+from dagstudio.causal.identify import FORMULA_TOO_LONG
 from dagstudio.causal.question import Question
 from dagstudio.causal.strategies import Strategies, adjustment_formula, frontdoor_formula
 from dagstudio.causal.verdict import judge
@@ -250,6 +251,8 @@ class Report:
                 detail="From the ID algorithm, which finds a formula whenever one exists.",
             )
             return
+        if strategies.identifiable:
+            raise QuestionError(FORMULA_TOO_LONG)
         yield derivation.hedge_row(strategies, self._words)
         for needed in strategies.enough_to_measure():
             causes = (

@@ -124,6 +124,22 @@ class Structure:
         return order
 
     @cached_property
+    def ancestors_of(self) -> list[NodeSet]:
+        """`ancestors` for every node at once, in a graph with no cycle."""
+        table = [1 << node for node in range(len(self.names))]
+        for node in self.order:
+            table[node] |= union(table, self.parents[node])
+        return table
+
+    @cached_property
+    def descendants_of(self) -> list[NodeSet]:
+        """`descendants` for every node at once, in a graph with no cycle."""
+        table = [1 << node for node in range(len(self.names))]
+        for node in reversed(self.order):
+            table[node] |= union(table, self.children[node])
+        return table
+
+    @cached_property
     def cycle(self) -> list[str]:
         """The nodes of one directed cycle in order, or an empty list."""
         if len(self.order) == len(self.names):

@@ -169,7 +169,7 @@ class Report(Findings):
                 "Every edge that the diagram lacks is an assumption. The critical ones are listed for adjustment in a DAG only."
             )
             return
-        threats = Robustness(question).threats()
+        threats = Robustness(question).threats
         scope = scope_note(self.document.graph)
         yield Paragraph(
             f"Any one of these {counted(len(threats), 'change')} would invalidate the adjustment set.{scope}"

@@ -9,7 +9,7 @@ from dagstudio.document import Document, Point, arrange, edits
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.layout import layered
 from dagstudio.drawing.marks import along
-from dagstudio.graph import Role
+from dagstudio.graph import Edge, Graph, Kind, Role
 from tests import oracle
 
 
@@ -71,3 +71,11 @@ def test_updating_a_geometry_gives_what_a_fresh_one_would():
             )
             geometry = geometry.updated(document)
             assert geometry == Geometry.of(document)
+
+
+def test_a_graph_too_dense_for_layers_gets_a_ring():
+    names = [f"v{number}" for number in range(70)]
+    edges = [Edge(a, Kind.DIRECTED, b) for place, a in enumerate(names) for b in names[place + 1 :]]
+    document = layered(Document.of(Graph.of(names, edges)))
+    assert len({round(abs(complex(*document.position(name)))) for name in names}) == 1
+    assert len(set(map(document.position, names))) == 70

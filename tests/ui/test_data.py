@@ -89,7 +89,7 @@ def test_a_changed_or_moved_file_is_noticed_and_never_written_to(user, data_file
     before = data_file.read_bytes()
     with user.answering(data_file, "Yes", "OK") as said:
         user.press("Ctrl+E")
-    assert "never written to" in said[-1]
+    assert "never written over" in said[-1]
     assert data_file.read_bytes() == before
     moved = data_file.rename(tmp_path / "moved.csv")
     with user.answering(moved):
