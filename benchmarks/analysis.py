@@ -11,9 +11,9 @@ from pathlib import Path
 
 import dagstudio
 from benchmarks.measure import heading, random_dag, report, seconds
-from dagstudio.document import Document
 from dagstudio.formats import dagitty
 from dagstudio.graph import Graph
+from dagstudio.project import Document
 
 SEEDS = (1, 2, 3)
 TASKS = {

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import dagstudio
 from benchmarks.measure import heading, random_dag, report, seconds
-from dagstudio.document import Document
+from dagstudio.project import Document
 
 # Each reader gets a fresh process, and is measured from after its imports.
 LOAD = """
@@ -22,7 +22,7 @@ before, start = peak(), time.perf_counter()
 {call}(sys.argv[1])
 print(time.perf_counter() - start, peak() - before)
 """
-OURS = {"imports": "import dagstudio.data.delimited; from dagstudio import describe", "call": "describe"}
+OURS = {"imports": "import dagstudio.tables.delimited; from dagstudio import describe", "call": "describe"}
 PANDAS = {"imports": "import pandas", "call": "pandas.read_csv"}
 LOCAL_TESTS = """
 files <- commandArgs(TRUE); g <- dagitty::dagitty(paste(readLines(files[1]), collapse = "\\n")); d <- read.csv(files[2])

@@ -20,10 +20,10 @@ from benchmarks.measure import random_dag, seconds
 from dagstudio.api.data import load
 from dagstudio.causal.equivalence import edges_of
 from dagstudio.causal.orientation import Pattern
-from dagstudio.discovery.borrowed import links_in
+from dagstudio.discovery.causal_learn import links_in
 from dagstudio.discovery.scores import Bic
-from dagstudio.document import Document
 from dagstudio.graph import Edge, Graph
+from dagstudio.project import Document
 
 PEERS: dict[str, Callable] = {
     "pc": lambda data, test: pc(data, indep_test=test, show_progress=False).G,

@@ -12,10 +12,10 @@ from statsmodels.treatment.treatment_effects import TreatmentEffect
 
 import dagstudio
 from benchmarks.measure import heading, report, seconds
+from dagstudio.analysis.dataset import Dataset
 from dagstudio.api.data import load
-from dagstudio.document.study import EstimateSettings
 from dagstudio.estimation.refutation import refute
-from dagstudio.studies.dataset import Dataset
+from dagstudio.project.settings import EstimateSettings
 
 MODEL = dagstudio.parse("x [e,family=binary] y [o] {a b c} -> {x y} x -> y")
 

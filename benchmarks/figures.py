@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.measure import heading, random_dag, report, seconds
 from dagstudio import formats
-from dagstudio.document import Document
+from dagstudio.project import Document
 from dagstudio.ui.canvas.scene import DiagramScene
 from dagstudio.ui.session import Session
 

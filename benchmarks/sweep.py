@@ -19,9 +19,9 @@ from PySide6.QtWidgets import QApplication
 
 import dagstudio
 from benchmarks.measure import random_dag, with_question
-from dagstudio.document import Document, arrange, edits
-from dagstudio.document.study import DiscoverySettings
 from dagstudio.graph import Role
+from dagstudio.project import Document, arrange, edits
+from dagstudio.project.settings import DiscoverySettings
 from dagstudio.ui.window import MainWindow
 
 PATIENCE = 30  # seconds

@@ -16,7 +16,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.measure import heading, random_dag, report, seconds
-from dagstudio.document import Document
+from dagstudio.project import Document
 from dagstudio.ui.window import MainWindow
 
 UNTIL_PAINTED = """

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from dagstudio.api.queries import view as view
     from dagstudio.api.writing import code as code
     from dagstudio.api.writing import report as report
-    from dagstudio.document import Document as Document
     from dagstudio.formats import ReadingWarning as ReadingWarning
     from dagstudio.formats import parse as parse
     from dagstudio.formats import read as read
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
     from dagstudio.formats.networks import from_networkx as from_networkx
     from dagstudio.formats.networks import to_networkx as to_networkx
     from dagstudio.graph import DagStudioError as DagStudioError
+    from dagstudio.project import Document as Document
 
 __version__ = "0.1.0"
 

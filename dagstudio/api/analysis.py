@@ -20,12 +20,12 @@ from dagstudio.causal.question import DirectQuestion, Question
 from dagstudio.causal.robustness import Robustness, Threat
 from dagstudio.causal.strategies import Strategies, Strategy
 from dagstudio.causal.verdict import Verdict, as_drawn, judge
-from dagstudio.document import Document
-from dagstudio.explain import derivation
-from dagstudio.explain.notation import LATEX, PLAIN, plain_text
-from dagstudio.explain.verdict import headline
-from dagstudio.explain.words import Words
 from dagstudio.graph import Edge, Graph, NodeSet, QuestionError, Role
+from dagstudio.present.notation import LATEX, PLAIN, plain_text
+from dagstudio.present.panels import derivation
+from dagstudio.present.verdict import headline
+from dagstudio.present.words import Words
+from dagstudio.project import Document
 
 Item = TypeVar("Item")
 Names = str | Iterable[str] | None

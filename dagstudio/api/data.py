@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from dagstudio.analysis.dataset import Dataset, table_of
 from dagstudio.api.analysis import Names, names_in, with_roles
 from dagstudio.checks.check import CheckResult
-from dagstudio.data.summary import Description
-from dagstudio.data.table import Table
-from dagstudio.document import Document, edits, proposals
-from dagstudio.document.study import DiscoverySettings, Knowledge, Reading, Run, Simulation, overridden
 from dagstudio.estimation.estimate import EstimateResult
 from dagstudio.graph import DataError, Graph
+from dagstudio.project import Document, edits, proposals
+from dagstudio.project.settings import DiscoverySettings, Knowledge, Reading, Run, Simulation, overridden
 from dagstudio.simulation.model import StructuralModel
-from dagstudio.studies.dataset import Dataset, table_of
+from dagstudio.tables.summary import Description
+from dagstudio.tables.table import Table
 
 READING_OPTIONS = (*Reading.__struct_fields__, "categorical", "continuous")
 
@@ -39,7 +39,7 @@ def load(
     if data is None and model and not (own and not model.study.simulation):
         table = table_of(model.study.simulation)
     elif own or is_path:
-        from dagstudio.data.loading import load as load_file
+        from dagstudio.tables.loading import load as load_file
 
         table = load_file(Path(own.path if own else data), reading)
         table = table.with_kinds(kind for kind in (own.kinds if own else ()) if kind[0] in table.columns)
@@ -50,7 +50,7 @@ def load(
     elif isinstance(data, Table):
         table = data
     elif hasattr(data, "iloc") and hasattr(data, "columns"):
-        from dagstudio.data.packages import from_frame
+        from dagstudio.tables.binary_files import from_frame
 
         table = from_frame(data, reading)
     else:
@@ -83,7 +83,7 @@ def describe(data: Any, **reading: Any) -> Description:
 
 def simulate(model: Document, rows: int = 1000, seed: int = 1, do: Mapping[str, float] | None = None) -> Any:
     """A pandas data frame."""
-    from dagstudio.data.writing import to_frame
+    from dagstudio.tables.writing import to_frame
 
     return to_frame(simulated_table(model, rows, seed, do))
 

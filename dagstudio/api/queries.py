@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from dagstudio.api.analysis import Names, names_in, with_roles
 from dagstudio.causal import frontdoor
 from dagstudio.causal.path import Path
-from dagstudio.document import Document, edits
-from dagstudio.explain import views
-from dagstudio.explain.derivation import checked_rule
-from dagstudio.explain.identify import checked_door
-from dagstudio.explain.paths import separation_witness
-from dagstudio.explain.verdict import posed
 from dagstudio.graph import Graph, QuestionError
+from dagstudio.present.panels import views
+from dagstudio.present.panels.derivation import checked_rule
+from dagstudio.present.panels.identify import checked_door
+from dagstudio.present.panels.paths import separation_witness
+from dagstudio.present.verdict import posed
+from dagstudio.project import Document, edits
 
 
 @dataclass(frozen=True)

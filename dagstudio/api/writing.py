@@ -4,16 +4,16 @@ import os
 from pathlib import Path
 from typing import Any
 
+from dagstudio.analysis.dataset import Dataset
 from dagstudio.api.data import load
 from dagstudio.disk import refuse_overwrite
-from dagstudio.document import Document
-from dagstudio.explain.words import SCRIPTS
 from dagstudio.formats.files import spare_linked_data
 from dagstudio.graph import FormatError
-from dagstudio.studies.dataset import Dataset
-from dagstudio.writeup import python_code, r_code
-from dagstudio.writeup.recipe import recipe_for
-from dagstudio.writeup.report import write_report
+from dagstudio.present.report.sections import write_report
+from dagstudio.present.scripts import python_code, r_code
+from dagstudio.present.scripts.recipe import recipe_for
+from dagstudio.present.words import SCRIPTS
+from dagstudio.project import Document
 
 
 def _dataset(model: Document, data: Any, reading: dict[str, Any]) -> Dataset | None:

@@ -11,11 +11,11 @@ import numpy as np
 from dagstudio import progress
 from dagstudio.causal.implications import Implication, implications
 from dagstudio.causal.question import Question
-from dagstudio.checks.independence import TESTS, FisherZ, Outcome, Test, Untestable, suitable_test
-from dagstudio.data.table import Column, complete_rows, require_variation
-from dagstudio.document import binding
-from dagstudio.document.study import TestName
 from dagstudio.graph import DataError, Graph, Roles
+from dagstudio.project import binding
+from dagstudio.project.settings import TestName
+from dagstudio.stats.independence import TESTS, FisherZ, Outcome, Test, Untestable, suitable_test
+from dagstudio.tables.table import Column, complete_rows, require_variation
 
 MAX_TESTS = 5000
 SMALL = 0.1  # A partial correlation below this explains under 1% of the variance.

@@ -10,9 +10,9 @@ from dagstudio.causal.instruments import Instrument
 from dagstudio.causal.path import Path
 from dagstudio.causal.robustness import Threat
 from dagstudio.cli.options import add_json, add_model, add_roles, print_json, read_model, warn
-from dagstudio.explain.advice import threat_text
-from dagstudio.explain.words import Words
 from dagstudio.graph import Edge
+from dagstudio.present.panels.advice import threat_text
+from dagstudio.present.words import Words
 
 _SUMMARY = (
     "verdict", "paths", "minimal_sets", "optimal_set", "selection", "direct_sets", "frontdoor_sets",

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from dagstudio.api.data import check
 from dagstudio.cli.data_options import add_model_and_data, progress_line, table_from
 from dagstudio.cli.options import add_json, print_json, print_rows, read_model, warn
-from dagstudio.document.study import TESTS
-from dagstudio.explain.words import Words, joined
-from dagstudio.studies.check_rows import test_row
+from dagstudio.present.panels.check import test_row
+from dagstudio.present.words import Words, joined
+from dagstudio.project.settings import TESTS
 
 
 def configure(parser: ArgumentParser) -> None:

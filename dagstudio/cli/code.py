@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from dagstudio.api.writing import code
 from dagstudio.cli.data_options import add_model_and_data, optional_table
 from dagstudio.cli.options import read_model
-from dagstudio.explain.words import SCRIPTS
+from dagstudio.present.words import SCRIPTS
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,13 +7,13 @@ from pathlib import Path
 from dagstudio import formats
 from dagstudio.api.queries import view
 from dagstudio.cli.options import add_model, read_model, warn
-from dagstudio.document import Document
-from dagstudio.document.study import FigureSettings
 from dagstudio.drawing.layout import layered
 from dagstudio.drawing.theme import STYLES
-from dagstudio.explain.views import VIEWS
-from dagstudio.explain.words import joined
 from dagstudio.formats.files import restyled
+from dagstudio.present.panels.views import VIEWS
+from dagstudio.present.words import joined
+from dagstudio.project import Document
+from dagstudio.project.settings import FigureSettings
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 from dagstudio import progress
 from dagstudio.api.data import READING_OPTIONS, load
 from dagstudio.cli.options import add_model, warn
-from dagstudio.data.table import Table
-from dagstudio.document import Document
 from dagstudio.graph import DagStudioError
+from dagstudio.project import Document
+from dagstudio.tables.table import Table
 
 
 def add_reading(parser: ArgumentParser) -> None:

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from dagstudio.cli.data_options import add_reading, table_from
 from dagstudio.cli.options import add_json, print_json
-from dagstudio.explain.words import counted
 from dagstudio.graph import DataError
+from dagstudio.present.words import counted
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,9 +6,9 @@ from dagstudio.api.data import discover
 from dagstudio.cli.convert import save
 from dagstudio.cli.data_options import add_reading, chosen, progress_line, table_from
 from dagstudio.cli.options import add_json, print_json, warn
-from dagstudio.document import Document
-from dagstudio.document.study import ALGORITHMS, TESTS
-from dagstudio.explain.words import ALGORITHM_TITLES, Words, counted, run_title
+from dagstudio.present.words import ALGORITHM_TITLES, Words, counted, run_title
+from dagstudio.project import Document
+from dagstudio.project.settings import ALGORITHMS, TESTS
 
 
 def configure(parser: ArgumentParser) -> None:

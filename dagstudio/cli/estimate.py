@@ -6,10 +6,10 @@ from typing import get_args
 from dagstudio.api.data import estimate
 from dagstudio.cli.data_options import add_model_and_data, assignments, chosen, progress_line, table_from
 from dagstudio.cli.options import add_json, add_roles, print_json, print_rows, read_model, warn
-from dagstudio.document.study import METHODS, EstimateSettings, Family, Form
 from dagstudio.estimation.plan import Biased
-from dagstudio.explain.words import Words
-from dagstudio.studies.estimate_rows import no_bound_text, refutation_rows, result_rows, sensitivity_rows
+from dagstudio.present.panels.estimate import no_bound_text, refutation_rows, result_rows, sensitivity_rows
+from dagstudio.present.words import Words
+from dagstudio.project.settings import METHODS, EstimateSettings, Family, Form
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from dagstudio.api.results import jsonable
-from dagstudio.document import Document
-from dagstudio.explain.rows import Row
 from dagstudio.formats.files import reading_of
+from dagstudio.present.rows import Row
+from dagstudio.project import Document
 
 
 def add_model(parser: ArgumentParser, metavar: str = "MODEL") -> None:

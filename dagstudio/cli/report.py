@@ -6,7 +6,7 @@ from dagstudio.api.analysis import with_roles
 from dagstudio.api.writing import report
 from dagstudio.cli.data_options import add_model_and_data, optional_table, progress_line
 from dagstudio.cli.options import add_roles, read_model
-from dagstudio.document import edits
+from dagstudio.project import edits
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 from dagstudio.api.data import simulated_table
 from dagstudio.cli.data_options import assignments
 from dagstudio.cli.options import add_json, add_model, print_json, read_model
-from dagstudio.data.writing import write_table, write_text
 from dagstudio.formats.files import spare_linked_data
 from dagstudio.graph import DataError
+from dagstudio.tables.writing import write_table, write_text
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -11,8 +11,8 @@ from math import comb, log
 import numpy as np
 
 from dagstudio.causal.orientation import Pattern
-from dagstudio.discovery import borrowed
-from dagstudio.discovery.found import Found, links_of
+from dagstudio.discovery import causal_learn
+from dagstudio.discovery.result import Found, links_of
 from dagstudio.discovery.scores import Bic, Score
 from dagstudio.graph import Edge, Graph, Kind, NodeSet
 
@@ -48,6 +48,6 @@ class _ExactScore:
 def search(score: Score, names: list[str], seed: int) -> Found:
     arrows = (
         Edge(names[parent], Kind.DIRECTED, names[node])
-        for parent, node in borrowed.best_order_arrows(_ExactScore(score), len(names), seed)
+        for parent, node in causal_learn.best_order_arrows(_ExactScore(score), len(names), seed)
     )
     return Found(links_of(Pattern.class_of(Graph.of(names, arrows).structure)))

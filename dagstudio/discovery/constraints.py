@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dagstudio.document.study import Knowledge
 from dagstudio.graph import DataError, Edge, Graph, Kind, NodeSet
+from dagstudio.project.settings import Knowledge
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from dagstudio.checks.independence import KERNEL_ROWS, TESTS
-from dagstudio.data.resampling import resample
-from dagstudio.data.table import Column, Table
-from dagstudio.discovery import borrowed, boss, fci, ges, pc
+from dagstudio.discovery import boss, causal_learn, fci, ges, pc
 from dagstudio.discovery.constraints import Constraints
-from dagstudio.discovery.found import Found, Link
 from dagstudio.discovery.preparation import prepare, refuse_collinear
+from dagstudio.discovery.result import Found, Link
 from dagstudio.discovery.scores import SCORES
-from dagstudio.document.study import DiscoverySettings, Knowledge, Run
 from dagstudio.graph import DataError, Edge
+from dagstudio.project.settings import DiscoverySettings, Knowledge, Run
+from dagstudio.stats.independence import KERNEL_ROWS, TESTS
+from dagstudio.stats.resampling import resample
+from dagstudio.tables.table import Column, Table
 
 
 def search(columns: Sequence[Column], settings: DiscoverySettings, constraints: Constraints) -> Found:
@@ -27,7 +27,7 @@ def search(columns: Sequence[Column], settings: DiscoverySettings, constraints: 
         return ges.search(SCORES[settings.score](columns), names, constraints)
     if settings.score:
         return boss.search(SCORES[settings.score](columns), names, settings.seed)
-    return borrowed.lingam(columns, settings.algorithm == "lingam", settings.seed)
+    return causal_learn.lingam(columns, settings.algorithm == "lingam", settings.seed)
 
 
 def _named(links: Sequence[Link], names: Sequence[str]) -> list[Edge]:

@@ -10,11 +10,11 @@ from math import comb
 import numpy as np
 
 from dagstudio import progress
-from dagstudio.checks.independence import Test
 from dagstudio.discovery import pc
 from dagstudio.discovery.constraints import Constraints
-from dagstudio.discovery.found import Found, Separating, link_of, on_cycles, ordered
+from dagstudio.discovery.result import Found, Separating, link_of, on_cycles, ordered
 from dagstudio.graph import GraphType, NodeSet, members
+from dagstudio.stats.independence import Test
 
 MAX_SETS = 3000  # of one size, for one variable, in the second search for separating sets
 

@@ -12,7 +12,7 @@ import numpy as np
 from dagstudio import progress
 from dagstudio.causal.orientation import Pattern
 from dagstudio.discovery.constraints import Constraints
-from dagstudio.discovery.found import Found, links_of
+from dagstudio.discovery.result import Found, links_of
 from dagstudio.discovery.scores import Score
 from dagstudio.graph import GraphError, NodeSet, members
 from dagstudio.graph.structure import closure

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dagstudio.causal.orientation import Pattern
-from dagstudio.data.regression import Fit
-from dagstudio.data.table import Column
-from dagstudio.estimation.sample import Sample
 from dagstudio.graph import DataError, Graph, GraphType, QuestionError, members
+from dagstudio.stats.regression import Fit
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Column
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,11 @@ import numpy as np
 
 from dagstudio import progress
 from dagstudio.causal.orientation import Pattern
-from dagstudio.checks.independence import Test
-from dagstudio.data.table import Indices
 from dagstudio.discovery.constraints import Constraints
-from dagstudio.discovery.found import Found, Separating, links_of, on_cycles, ordered
+from dagstudio.discovery.result import Found, Separating, links_of, on_cycles, ordered
 from dagstudio.graph import NodeSet, members
+from dagstudio.stats.independence import Test
+from dagstudio.tables.table import Indices
 
 MAX_SETS = 50_000  # of one size, for one variable; every set is tried for up to 18 neighbours
 _BATCH = 1_000_000  # numbers in the arrays of one batch of tests

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dagstudio.checks.independence import correlation_matrix, suitable_test
-from dagstudio.data.design import dependencies
-from dagstudio.data.table import Column, Table, complete_rows
-from dagstudio.document.study import DiscoverySettings, revised
-from dagstudio.explain.words import joined
 from dagstudio.graph import DataError
+from dagstudio.present.words import joined
+from dagstudio.project.settings import DiscoverySettings, revised
+from dagstudio.stats.design import dependencies
+from dagstudio.stats.independence import correlation_matrix, suitable_test
+from dagstudio.tables.table import Column, Table, complete_rows
 
 MAX_COLUMNS = 2000
 

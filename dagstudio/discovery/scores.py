@@ -7,9 +7,9 @@ from math import log, prod
 import numpy as np
 from scipy.special import gammaln
 
-from dagstudio.checks.independence import correlation_matrix, strata
-from dagstudio.data.table import Column, Floats
 from dagstudio.graph import NodeSet, members
+from dagstudio.stats.independence import correlation_matrix, strata
+from dagstudio.tables.table import Column, Floats
 
 
 class Score:

@@ -2,12 +2,12 @@
 
 from itertools import pairwise
 
-from dagstudio.document import Point, tiers
-from dagstudio.document.study import Annotation
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.marks import Bounds, Box, Mark, Text
 from dagstudio.drawing.text import LINE_HEIGHT, text_width, wrap
 from dagstudio.drawing.theme import Theme
+from dagstudio.project import Point, tiers
+from dagstudio.project.settings import Annotation
 
 
 def annotation_marks(note: Annotation, theme: Theme) -> list[Mark]:

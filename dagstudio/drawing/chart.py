@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Iterator
 
-from dagstudio.document import Point
-from dagstudio.document.study import FigureSettings
 from dagstudio.drawing.figure import MARGIN, Figure
 from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text, extent
 from dagstudio.drawing.plot import Plot, Series
 from dagstudio.drawing.text import text_width, wrap
 from dagstudio.drawing.theme import STYLES, Theme, mix
+from dagstudio.project import Point
+from dagstudio.project.settings import FigureSettings
 
 _WIDTH, _HEIGHT, _SIZE = 420.0, 260.0, 12.0
 

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from dagstudio.causal.colouring import Colouring, colour
 from dagstudio.causal.question import ask
-from dagstudio.document import Document, Point, tiers
 from dagstudio.drawing.captions import annotation_marks, tier_marks
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.legend import legend
@@ -14,6 +13,7 @@ from dagstudio.drawing.paint import Status, paint_edge, paint_node
 from dagstudio.drawing.placement import placed
 from dagstudio.drawing.theme import STYLES
 from dagstudio.graph import Edge, GraphError, Kind, Role
+from dagstudio.project import Document, Point, tiers
 
 MARGIN = 12.0
 

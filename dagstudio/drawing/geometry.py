@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from dagstudio.document import Document, Point
 from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.routing import REACH, Obstacles
 from dagstudio.drawing.shapes import EdgeShape, NodeShape, edge_shape, node_shape, segment_distance
 from dagstudio.graph import Edge, GraphType, Kind
+from dagstudio.project import Document, Point
 
 _LOOP = (Point(-34, -78), Point(34, -78))
 _FEW_NODES = 8

@@ -9,13 +9,13 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from statistics import fmean
 
-from dagstudio.document import DEFAULT_SCALE, Document, Point, arrange, tiers
 from dagstudio.drawing.geometry import controls
 from dagstudio.drawing.layers import LARGE, by_arrows, by_tiers, lanes_needed
 from dagstudio.drawing.marks import along
 from dagstudio.drawing.routing import Obstacles
 from dagstudio.drawing.shapes import NodeShape, edge_shape, node_shape
 from dagstudio.graph import Edge, Kind
+from dagstudio.project import DEFAULT_SCALE, Document, Point, arrange, tiers
 
 LAYER_GAP = 80.0
 _MAX_LANES = 25_000

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
-from dagstudio.document import Point
 from dagstudio.drawing.marks import Mark, Text
 from dagstudio.drawing.paint import Status, paint_edge, paint_node
 from dagstudio.drawing.shapes import NodeShape, edge_shape
 from dagstudio.drawing.text import text_width
 from dagstudio.drawing.theme import Theme
 from dagstudio.graph import Kind, Role
+from dagstudio.project import Point
 
 _MEANINGS: dict[Role | Status | Kind, str] = {
     Role.EXPOSURE: "exposure",

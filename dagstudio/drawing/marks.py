@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
-from dagstudio.document import Point
 from dagstudio.drawing.text import FONT_SIZE, text_width
+from dagstudio.project import Point
 
 
 class Pen(NamedTuple):

@@ -6,12 +6,12 @@ from enum import Enum, auto
 from functools import cache
 
 from dagstudio.causal.colouring import Colouring
-from dagstudio.document import Point
 from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text
 from dagstudio.drawing.shapes import FORMS, EdgeShape, NodeShape
 from dagstudio.drawing.text import LINE_HEIGHT
 from dagstudio.drawing.theme import Theme, ink_on
 from dagstudio.graph import Edge, Kind, Role
+from dagstudio.project import Point
 
 BADGES = {Role.EXPOSURE: "E", Role.OUTCOME: "O", Role.SELECTED: "S"}
 _DASHED = (6.0, 4.0)

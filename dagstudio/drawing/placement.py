@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import count
 from statistics import median
 
-from dagstudio.document import Document, Point, arrange
 from dagstudio.drawing.layout import layered
 from dagstudio.drawing.shapes import NodeShape, node_shape
+from dagstudio.project import Document, Point, arrange
 
 _COMFORTABLE = 125.0  # pixels from a node to its nearest neighbour
 _GAP = 30.0

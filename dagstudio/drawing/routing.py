@@ -8,8 +8,8 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
-from dagstudio.document import Point
 from dagstudio.drawing.shapes import NodeShape
+from dagstudio.project import Point
 
 MAX_LIFT = 260.0
 CLEARANCE = 7.0

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from dagstudio.document import Document, Point
 from dagstudio.drawing.marks import along, on_quadratic
 from dagstudio.drawing.text import LINE_HEIGHT, text_width, wrap
 from dagstudio.graph import Kind
+from dagstudio.project import Document, Point
 
 FORMS = {
     "ellipse": (1.15, 1.25),

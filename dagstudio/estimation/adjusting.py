@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dagstudio.data.design import Basis, blank_matrix, row_blocks
-from dagstudio.data.regression import Fit
-from dagstudio.data.table import Floats
-from dagstudio.document.study import EstimateSettings, Family
 from dagstudio.estimation.plan import Plan
-from dagstudio.estimation.sample import Sample
-from dagstudio.explain.words import joined
 from dagstudio.graph import DataError
+from dagstudio.present.words import joined
+from dagstudio.project.settings import EstimateSettings, Family
+from dagstudio.stats.design import Basis, blank_matrix, row_blocks
+from dagstudio.stats.regression import Fit
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Floats
 
 _MAX_LEVELS = 30
 _NO_CHANCE = 3e-7  # A row that had a smaller chance of its own exposure would stand for millions.

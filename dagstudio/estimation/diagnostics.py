@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dagstudio.data.design import Basis
-from dagstudio.data.table import Floats
 from dagstudio.estimation.adjusting import Adjuster
+from dagstudio.stats.design import Basis
+from dagstudio.tables.table import Floats
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,16 @@ from math import exp, log
 
 import numpy as np
 
-from dagstudio.data.resampling import resample
-from dagstudio.data.table import Column, Floats, require_variation
-from dagstudio.document.study import EstimateSettings
 from dagstudio.estimation import tabulated
 from dagstudio.estimation.adjusting import Adjuster, Quantity, outcome_family
 from dagstudio.estimation.instrumental import FirstStage, TwoStages
 from dagstudio.estimation.modelled import PARTICLES, Modelled
 from dagstudio.estimation.plan import BY_ADJUSTMENT, Plan
-from dagstudio.estimation.sample import MIN_ROWS, Sample
 from dagstudio.graph import DataError
+from dagstudio.project.settings import EstimateSettings
+from dagstudio.stats.resampling import resample
+from dagstudio.stats.sample import MIN_ROWS, Sample
+from dagstudio.tables.table import Column, Floats, require_variation
 
 Interval = tuple[float, float]
 

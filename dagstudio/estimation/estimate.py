@@ -8,17 +8,17 @@ from itertools import islice
 import numpy as np
 
 from dagstudio.causal import adjustment
-from dagstudio.data.table import Column
-from dagstudio.document.study import EstimateSettings, Method, revised
 from dagstudio.estimation import refutation
 from dagstudio.estimation.effects import Contrast, Effects, Interval, Ratio, effects, event_level
 from dagstudio.estimation.instrumental import FirstStage
 from dagstudio.estimation.plan import BY_ADJUSTMENT, Plan, Planner
-from dagstudio.estimation.sample import Sample
 from dagstudio.estimation.sensitivity import Sensitivity, sensitivity
-from dagstudio.explain.notation import PLAIN
-from dagstudio.explain.words import METHOD_TITLES
 from dagstudio.graph import DagStudioError, DataError
+from dagstudio.present.notation import PLAIN
+from dagstudio.present.words import METHOD_TITLES
+from dagstudio.project.settings import EstimateSettings, Method, revised
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Column
 
 _MAX_SUBGROUPS = 20
 

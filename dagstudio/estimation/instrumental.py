@@ -6,13 +6,13 @@ from math import inf, pi
 import numpy as np
 from scipy import special
 
-from dagstudio.data.regression import Fit
-from dagstudio.data.table import Floats
-from dagstudio.document.study import EstimateSettings
 from dagstudio.estimation.adjusting import Quantity, refuse_aliased
 from dagstudio.estimation.plan import Plan
-from dagstudio.estimation.sample import Sample
 from dagstudio.graph import DataError
+from dagstudio.project.settings import EstimateSettings
+from dagstudio.stats.regression import Fit
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Floats
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dagstudio.causal.expression import Expression, Probability, Sum, parts
-from dagstudio.data.design import Basis, matrix
-from dagstudio.data.regression import Fit
-from dagstudio.data.table import Floats
-from dagstudio.document.study import EstimateSettings, Family
 from dagstudio.estimation.adjusting import outcome_family, refuse_aliased
-from dagstudio.estimation.sample import Sample
 from dagstudio.graph import DataError
+from dagstudio.project.settings import EstimateSettings, Family
+from dagstudio.stats.design import Basis, matrix
+from dagstudio.stats.regression import Fit
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Floats
 
 PARTICLES, _INNER = 20_000, 100
 

@@ -13,11 +13,11 @@ from dagstudio.causal.identify import FORMULA_TOO_LONG
 from dagstudio.causal.question import Question, ask
 from dagstudio.causal.strategies import Strategies, frontdoor_formula
 from dagstudio.causal.verdict import judge
-from dagstudio.data.table import Column
-from dagstudio.document.study import EstimateSettings, Method
-from dagstudio.explain.verdict import headline
-from dagstudio.explain.words import Words, joined
 from dagstudio.graph import DataError, Graph, NodeSet, QuestionError, Role
+from dagstudio.present.verdict import headline
+from dagstudio.present.words import Words, joined
+from dagstudio.project.settings import EstimateSettings, Method
+from dagstudio.tables.table import Column
 
 BY_ADJUSTMENT: tuple[Method, ...] = ("regression", "ipw", "aipw", "matching")
 

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from dagstudio.data.regression import Fit
-from dagstudio.data.resampling import resample
-from dagstudio.data.table import Column, Floats
-from dagstudio.document.study import EstimateSettings
 from dagstudio.estimation.effects import Effects, effects
 from dagstudio.estimation.plan import Plan
-from dagstudio.estimation.sample import Sample
+from dagstudio.project.settings import EstimateSettings
+from dagstudio.stats.regression import Fit
+from dagstudio.stats.resampling import resample
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Column, Floats
 
 DRAWS = 100
 _SHARE = 0.8

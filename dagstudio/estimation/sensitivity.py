@@ -6,10 +6,10 @@ from math import exp, sqrt
 import numpy as np
 from scipy import special
 
-from dagstudio.data.regression import Fit
-from dagstudio.data.table import Floats
 from dagstudio.estimation.effects import Effects
 from dagstudio.graph import DataError
+from dagstudio.stats.regression import Fit
+from dagstudio.tables.table import Floats
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from math import prod
 import numpy as np
 
 from dagstudio.causal.expression import Expression, Fraction, Probability, Sum, name_sets
-from dagstudio.data.table import Floats
-from dagstudio.estimation.sample import Sample
 from dagstudio.graph import DataError
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Floats
 
 MAX_CELLS = 1_000_000
 

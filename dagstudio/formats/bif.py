@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from dagstudio.document import Document
 from dagstudio.formats.draft import Draft
 from dagstudio.formats.statements import blank, error_at
 from dagstudio.graph import Edge, FormatError, Kind
+from dagstudio.project import Document
 
 _STRING_OR_COMMENT = re.compile(r'"[^"\n]*+"|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.S)
 _HEADING = re.compile(r'\s*+(network|variable|probability)\b((?:"[^"\n]*+"|[^{}"])*+)\{', re.I)

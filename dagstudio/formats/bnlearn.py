@@ -2,10 +2,10 @@
 
 import re
 
-from dagstudio.document import Document
 from dagstudio.formats.draft import Draft
 from dagstudio.formats.statements import blank, error_at
 from dagstudio.graph import Edge, Kind
+from dagstudio.project import Document
 
 _FAMILY = re.compile(r"\[([^\[\]|]*+)(?:\|([^\[\]|]*+))?\]\s*+")
 # Comments, and the index and quotation marks that R prints round a string.

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from dagstudio.document import Document
 from dagstudio.drawing.placement import placed
 from dagstudio.formats.notices import Notice
 from dagstudio.graph import FormatError
+from dagstudio.project import Document
 
 _LISTED = 30
 

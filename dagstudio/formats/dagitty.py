@@ -10,8 +10,6 @@ from urllib.parse import quote, unquote
 
 from lark import Lark
 
-from dagstudio.document import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, mechanisms
-from dagstudio.document.edits import free_name, rename
 from dagstudio.drawing.marks import Bounds
 from dagstudio.formats import phrases, two_block
 from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
@@ -28,6 +26,8 @@ from dagstudio.formats.statements import (
 )
 from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Kind, Roles
 from dagstudio.graph.model import UNPRINTABLE
+from dagstudio.project import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, mechanisms
+from dagstudio.project.edits import free_name, rename
 
 _GRAMMAR = r"""
     start: _statement* -> group

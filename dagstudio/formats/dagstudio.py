@@ -6,11 +6,11 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from dagstudio.document import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, Study, edits
-from dagstudio.document.model import MAX_COORDINATE
-from dagstudio.document.study import Saved
 from dagstudio.formats import records
 from dagstudio.graph import Edge, FormatError, GraphType, Kind, Role, Roles
+from dagstudio.project import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, Study, edits
+from dagstudio.project.model import MAX_COORDINATE
+from dagstudio.project.settings import Saved
 
 VERSION = 1
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from lark import Lark, Token
 
-from dagstudio.document import Document, Point
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.shapes import EdgeShape
 from dagstudio.drawing.theme import LIGHT
@@ -18,6 +17,7 @@ from dagstudio.formats.draft import Attributes, Draft, described, pair, read_poi
 from dagstudio.formats.roles import mark_dowhy_confounders, observed_for_dowhy, take_roles
 from dagstudio.formats.statements import Chain, Expansion, Group, Name, Statements, located, parse_statements
 from dagstudio.graph import Edge, FormatError, GraphType, Kind, Role
+from dagstudio.project import Document, Point
 
 _GRAMMAR = r"""
     ?start: "strict"i? ("digraph"i | "graph"i) _name? group -> last

@@ -5,11 +5,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from dagstudio.document import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, edits
-from dagstudio.document.model import MAX_COORDINATE
 from dagstudio.formats.roles import ROLE_WORDS, take_roles, warn_of_lost_roles
 from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Role, Roles
 from dagstudio.graph.model import UNPRINTABLE, check_size
+from dagstudio.project import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, edits
+from dagstudio.project.model import MAX_COORDINATE
 
 Attributes = dict[str, str]
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dagstudio.document import Document
 from dagstudio.formats import matrix
 from dagstudio.formats.draft import Attributes, Draft
 from dagstudio.formats.notices import notify
 from dagstudio.formats.spreadsheet import Line, as_csv, lines_of
 from dagstudio.graph import Edge, FormatError, Kind
+from dagstudio.project import Document
 
 _HEADS = (
     ["from", "source", "parent", "cause", "tail", "v", "start", "node1", "name"],

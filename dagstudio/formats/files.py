@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from dagstudio.disk import encoding_of, refuse_overwrite, write_bytes
-from dagstudio.document import Document, edits
-from dagstudio.document.study import FigureSettings, overridden, revised
 from dagstudio.drawing.chart import chart
 from dagstudio.drawing.figure import figure
 from dagstudio.drawing.plot import Plot
@@ -19,6 +17,8 @@ from dagstudio.formats.notices import ReadingWarning
 from dagstudio.formats.reading import diagrams_in_text, is_meant_as_a_model, transposed
 from dagstudio.formats.table import NATIVE, Format, format_for
 from dagstudio.graph import FormatError
+from dagstudio.project import Document, edits
+from dagstudio.project.settings import FigureSettings, overridden, revised
 
 MAX_BYTES = 30_000_000
 MAX_NATIVE_BYTES = 500_000_000  # Our own files hold notes, routes and results as well, and are quick to read.

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from dagstudio.document import Document
 from dagstudio.drawing.placement import placed
 from dagstudio.formats.draft import Draft, number
 from dagstudio.formats.statements import Expansion
 from dagstudio.graph import Edge, FormatError, Kind
+from dagstudio.project import Document
 
 _NAME = r"`(?:\\.|[^`\\])*+`"
 _SIDE = rf"{_NAME}(?: \+ {_NAME})*+"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import networkx as nx
 
-from dagstudio.document import Document
 from dagstudio.formats.networks import from_networkx, to_networkx
 from dagstudio.graph import FormatError
+from dagstudio.project import Document
 
 _KEY = re.compile("(?!(id|label|source|target|key|node|edge|directed|multigraph)$)[A-Za-z][0-9A-Za-z_]*")
 

@@ -9,11 +9,11 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import networkx as nx
 
-from dagstudio.document import Document
 from dagstudio.formats.draft import Attributes, names_for_serial_ids
 from dagstudio.formats.networks import from_networkx, to_networkx
 from dagstudio.graph import FormatError
 from dagstudio.graph.model import check_size
+from dagstudio.project import Document
 
 _MAX_KEYS = 200  # Each default is copied to every node and edge.
 

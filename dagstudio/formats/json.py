@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from dagstudio.document import Document
 from dagstudio.formats import records
 from dagstudio.formats.notices import notify
 from dagstudio.formats.roles import role_meant_by
 from dagstudio.graph import Edge, Graph, GraphType, Kind, Role, Roles
+from dagstudio.project import Document
 
 
 class _GraphObject(Struct):

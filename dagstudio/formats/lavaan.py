@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from dagstudio.causal.question import Question
 from dagstudio.causal.views import observed_projection
-from dagstudio.document import Document
-from dagstudio.document.edits import free_name
 from dagstudio.formats.draft import Draft, described
 from dagstudio.formats.notices import notify
 from dagstudio.formats.statements import Expansion
 from dagstudio.graph import Edge, FormatError, GraphError, Kind, Roles
+from dagstudio.project import Document
+from dagstudio.project.edits import free_name
 
 _FIT_WITH = (
     "# Fit with lavaan(model, data, fixed.x = FALSE): sem() would add covariances that the graph lacks."

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Container, Iterable, Mapping, Sequence
 
-from dagstudio.document import Document, edits
 from dagstudio.formats.draft import Draft
 from dagstudio.formats.notices import notify
 from dagstudio.formats.spreadsheet import Line, as_csv, lines_of
 from dagstudio.graph import Edge, FormatError, Kind
 from dagstudio.graph.model import check_size
+from dagstudio.project import Document, edits
 
 DATA = "This looks like a table of data, not a model."
 NAMELESS = "This matrix has no names. Put the variables' names in a first row, and in a first column too."

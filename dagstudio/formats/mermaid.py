@@ -4,7 +4,6 @@ import html
 import re
 from collections import defaultdict
 
-from dagstudio.document import Document
 from dagstudio.drawing.theme import LIGHT
 from dagstudio.formats.draft import Draft, names_for_serial_ids
 from dagstudio.formats.notices import notify
@@ -12,6 +11,7 @@ from dagstudio.formats.roles import ROLES_IN_FULL, role_meant_by, warn_of_unknow
 from dagstudio.formats.statements import Expansion, error_at
 from dagstudio.graph import Edge, FormatError, Kind, Role
 from dagstudio.graph.model import check_size
+from dagstudio.project import Document
 
 _LINKS = {Kind.DIRECTED: "-->", Kind.BIDIRECTED: "<-.->", Kind.UNDIRECTED: "---", Kind.CIRCLES: "o--o"}
 _CIRCLE = "circle at the start"

@@ -10,11 +10,11 @@ from typing import Any
 
 import networkx as nx
 
-from dagstudio.document import Document, Point
-from dagstudio.document.edits import free_name
 from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
 from dagstudio.formats.roles import mark_dowhy_confounders, observed_for_dowhy
 from dagstudio.graph import Edge, FormatError, GraphType, Kind
+from dagstudio.project import Document, Point
+from dagstudio.project.edits import free_name
 
 _STANDS_FOR = "stands_for"
 _GML_ARROWS = {"none": ("-", "-"), "first": (">", "-"), "last": ("-", ">"), "both": (">", ">")}

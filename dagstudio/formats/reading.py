@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import PurePath
 
-from dagstudio.document import Document
 from dagstudio.drawing.placement import rescaled
 from dagstudio.formats import dagitty, matrix
 from dagstudio.formats.choice import Diagram, Reading, choose
@@ -17,6 +16,7 @@ from dagstudio.formats.scripts.finding import find
 from dagstudio.formats.scripts.shapes import is_list_of_arrows
 from dagstudio.formats.table import FORMATS, NATIVE, SCRIPT_EXTENSIONS, Format, format_of_text
 from dagstudio.graph import FormatError, GraphError
+from dagstudio.project import Document
 
 
 def diagrams_in_text(text: str, path: PurePath | None = None) -> list[Diagram]:

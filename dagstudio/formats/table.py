@@ -8,9 +8,9 @@ from importlib import import_module
 from pathlib import PurePath
 from types import ModuleType
 
-from dagstudio.document import Document, Study
 from dagstudio.formats.spreadsheet import looks_tabular
 from dagstudio.graph import FormatError
+from dagstudio.project import Document, Study
 
 
 class Part(Enum):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote, unquote
 
-from dagstudio.document import Document
 from dagstudio.formats.draft import Draft
 from dagstudio.graph import Edge, FormatError
+from dagstudio.project import Document
 
 _EDGE = re.compile(r"(?:\d+\.\s+)?(\S+)\s+([-<o])-([->o])\s+(\S+)")
 _AWKWARD = re.compile(r"[\s;,()%]|:$")

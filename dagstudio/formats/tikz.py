@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from dagstudio.document import Document, Point
 from dagstudio.drawing.figure import Figure
 from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text
 from dagstudio.drawing.text import BASELINE, latex_text
+from dagstudio.project import Document, Point
 
 _POINTS = 0.75
 _LARGEST = 8000  # points; TeX's arithmetic overflows at about twice this

@@ -3,9 +3,9 @@
 import re
 from urllib.parse import unquote
 
-from dagstudio.document import Document, Point
 from dagstudio.formats.draft import Draft, read_point
 from dagstudio.graph import Edge, FormatError, GraphType, Kind
+from dagstudio.project import Document, Point
 
 _NODE = re.compile(r"([^\s{}]+)[ \t]+([EOAUS]+|[01])(?:[ \t]+@(\S+))?", re.I)
 

@@ -9,10 +9,10 @@ from typing import TypeAlias
 import numpy as np
 
 from dagstudio.causal.question import Question
-from dagstudio.data.table import Column, Floats, Table
-from dagstudio.document import Document, mechanisms
-from dagstudio.document.study import ColumnKind
 from dagstudio.graph import DataError, Edge, Kind, QuestionError, Roles
+from dagstudio.project import Document, mechanisms
+from dagstudio.project.settings import ColumnKind
+from dagstudio.tables.table import Column, Floats, Table
 
 Noise: TypeAlias = dict[str | Edge, Floats]
 Values: TypeAlias = dict[str, Floats]

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from dagstudio.document import arrange, edits
-from dagstudio.document.study import Study
-from dagstudio.explain.views import VIEWS
-from dagstudio.explain.words import SCRIPTS
 from dagstudio.graph import Kind, Role
+from dagstudio.present.panels.views import VIEWS
+from dagstudio.present.words import SCRIPTS
+from dagstudio.project import arrange, edits
+from dagstudio.project.settings import Study
 from dagstudio.ui.canvas.view import Tool
 from dagstudio.ui.panels.inspector import KIND_TITLES, ROLE_TITLES, retype_selection
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from dagstudio.data.summary import Description
 from dagstudio.disk import Stamp, file_stamp
-from dagstudio.document import Document, binding, edits
-from dagstudio.document.study import DataLink, Simulation, revised
 from dagstudio.formats import FORMATS
 from dagstudio.jobs.worker import Job, call
+from dagstudio.project import Document, binding, edits
+from dagstudio.project.settings import DataLink, Simulation, revised
+from dagstudio.tables.summary import Description
 
 if TYPE_CHECKING:
     from dagstudio.ui.session import Session
@@ -125,7 +125,7 @@ class DataState(QObject):
             worker.cancel(self)
         else:
             worker.submit(
-                self, Job(partial(call, "studies.dataset:describe", source), self._arrived, self.fail)
+                self, Job(partial(call, "analysis.dataset:describe", source), self._arrived, self.fail)
             )
         self.changed.emit()
 

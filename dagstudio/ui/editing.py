@@ -7,12 +7,12 @@ from typing import Literal
 from PySide6.QtGui import QGuiApplication
 
 from dagstudio import formats
-from dagstudio.document import DEFAULT_SCALE, Document, arrange, edits
 from dagstudio.drawing.layout import layered
 from dagstudio.drawing.marks import Bounds
-from dagstudio.explain.views import view
 from dagstudio.formats.files import offers_in_text
 from dagstudio.graph import DagStudioError, Edge, Kind, Role
+from dagstudio.present.panels.views import view
+from dagstudio.project import DEFAULT_SCALE, Document, arrange, edits
 from dagstudio.ui.canvas.view import Canvas
 from dagstudio.ui.diagram_chooser import chosen_reading
 from dagstudio.ui.files import QUICK, heavy

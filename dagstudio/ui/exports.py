@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from dagstudio import formats
 from dagstudio.drawing.plot import Plot
-from dagstudio.explain.words import joined
 from dagstudio.formats.files import write_plot
 from dagstudio.formats.table import NATIVE, Format
 from dagstudio.graph import DagStudioError
 from dagstudio.jobs.worker import Worker, WorkerError, call
+from dagstudio.present.words import joined
 from dagstudio.ui.fields import Fields, settings_dialog
 from dagstudio.ui.files import Files, choose_file, file_filter
 from dagstudio.ui.session import Session
@@ -134,7 +134,7 @@ class Exports:
         self._write(
             filters,
             self._session.data_worker,
-            lambda path: partial(call, "studies.dataset:export", self._session.data.source, path),
+            lambda path: partial(call, "analysis.dataset:export", self._session.data.source, path),
             " simulated",
         )
 

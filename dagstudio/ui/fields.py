@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QDoubleSpinBox, QLayout, QSpinBox, QWidget
 
-from dagstudio.document import Document, edits
-from dagstudio.document.study import revised
+from dagstudio.project import Document, edits
+from dagstudio.project.settings import revised
 from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, column

@@ -10,14 +10,14 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from dagstudio import formats
-from dagstudio.data.formats import DATA_FORMATS, READERS
 from dagstudio.disk import file_stamp, refuse_overwrite
-from dagstudio.document import Document
-from dagstudio.explain.rows import Request
-from dagstudio.explain.words import joined
 from dagstudio.formats.files import holds_a_model, offers_in_file, reading_of, spare_linked_data
 from dagstudio.formats.table import NATIVE, SCRIPT_EXTENSIONS, Format, by_extension
 from dagstudio.graph import DagStudioError
+from dagstudio.present.rows import Request
+from dagstudio.present.words import joined
+from dagstudio.project import Document
+from dagstudio.tables.formats import DATA_FORMATS, READERS
 from dagstudio.ui.diagram_chooser import chosen_reading
 from dagstudio.ui.session import Origin, Session, open_sessions
 from dagstudio.ui.waiting import Cancelled, wait_for

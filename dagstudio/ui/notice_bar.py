@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from dagstudio.drawing.theme import mix
-from dagstudio.explain.rows import Tone
 from dagstudio.formats import matrix
 from dagstudio.formats.notices import Notice
 from dagstudio.graph import Edge
+from dagstudio.present.rows import Tone
 from dagstudio.ui.session import Session
 from dagstudio.ui.style import tone_colour
 from dagstudio.ui.widgets import button, label, named, row

@@ -12,8 +12,8 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
 from dagstudio import formats
 from dagstudio.disk import write_bytes
-from dagstudio.document import Document
 from dagstudio.graph import DagStudioError
+from dagstudio.project import Document
 from dagstudio.ui.session import Origin, Session
 
 

@@ -7,16 +7,16 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
-from dagstudio.document import Document, edits
-from dagstudio.document.binding import COLUMN
-from dagstudio.document.history import History
 from dagstudio.drawing.placement import placed
 from dagstudio.drawing.theme import LIGHT
-from dagstudio.explain.rows import Action, Copy, Edit, Show, Spotlight
-from dagstudio.explain.verdict import Live, live
-from dagstudio.explain.words import Words
 from dagstudio.graph import DagStudioError, Edge
 from dagstudio.jobs.worker import Worker
+from dagstudio.present.rows import Action, Copy, Edit, Show, Spotlight
+from dagstudio.present.verdict import Live, live
+from dagstudio.present.words import Words
+from dagstudio.project import Document, edits
+from dagstudio.project.binding import COLUMN
+from dagstudio.project.history import History
 from dagstudio.ui.data_state import DataState
 
 
@@ -62,10 +62,12 @@ class Session(QObject):
         self._analysed: object = None
         self._delivered.connect(self._call, Qt.ConnectionType.QueuedConnection)
         self.worker = Worker(
-            self._delivered.emit, ("dagstudio.explain.identify", "dagstudio.explain.advice"), 0.15
+            self._delivered.emit,
+            ("dagstudio.present.panels.identify", "dagstudio.present.panels.advice"),
+            0.15,
         )
         self.data_worker = Worker(
-            self._delivered.emit, ("dagstudio.studies.dataset",), 4.0
+            self._delivered.emit, ("dagstudio.analysis.dataset",), 4.0
         )  # A restart must read the table again.
         self.search_worker = Worker(self._delivered.emit, (), 0.0)
         self.data = DataState(self)

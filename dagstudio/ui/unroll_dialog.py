@@ -11,10 +11,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dagstudio.document import Document
-from dagstudio.document.unroll import suggested_lags, unroll
-from dagstudio.explain.words import Words
 from dagstudio.graph import GraphError, Kind
+from dagstudio.present.words import Words
+from dagstudio.project import Document
+from dagstudio.project.unroll import suggested_lags, unroll
 from dagstudio.ui.widgets import column, form, label, named
 
 

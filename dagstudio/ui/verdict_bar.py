@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
-from dagstudio.document import Document
 from dagstudio.drawing.theme import mix
-from dagstudio.explain.rows import Action, Edit, Request, Row
+from dagstudio.present.rows import Action, Edit, Request, Row
+from dagstudio.project import Document
 from dagstudio.ui.session import Session
 from dagstudio.ui.style import tone_colour
 from dagstudio.ui.widgets import column, label, mnemonic_free, row

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 from dagstudio import __version__
 from dagstudio.drawing.theme import DARK, LIGHT
-from dagstudio.explain.rows import Copy, Request
+from dagstudio.present.rows import Copy, Request
 from dagstudio.ui import commands, style
 from dagstudio.ui.canvas.legend import LegendStrip
 from dagstudio.ui.canvas.view import Canvas

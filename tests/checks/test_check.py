@@ -5,9 +5,9 @@ from causallearn.utils.cit import CIT
 
 import dagstudio
 from dagstudio.checks.check import holm
-from dagstudio.checks.independence import TESTS
-from dagstudio.data.table import Column
 from dagstudio.graph import DataError
+from dagstudio.stats.independence import TESTS
+from dagstudio.tables.table import Column
 
 FORK = dagstudio.parse("a <- z -> b")
 

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 import dagstudio
-from dagstudio.document import edits
-from dagstudio.document.study import DataLink
 from dagstudio.formats import files
+from dagstudio.project import edits
+from dagstudio.project.settings import DataLink
 
 MODEL = "dag { x [exposure] y [outcome] x <- z -> y  x -> y }"
 
@@ -66,7 +66,7 @@ def test_what_is_written_can_be_opened(tmp_path, monkeypatch):
 
 RESAMPLING = """
 import time, joblib
-from dagstudio.data import resampling
+from dagstudio.stats import resampling
 with resampling._pool(None) as pool:
     pool(joblib.delayed(abs)(number) for number in range(4))
     print(flush=True)

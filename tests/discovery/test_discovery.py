@@ -13,18 +13,17 @@ from causallearn.search.ScoreBased.GES import ges as reference_ges
 import dagstudio
 from dagstudio.api.data import load
 from dagstudio.causal.orientation import Pattern
-from dagstudio.checks import independence
-from dagstudio.data import resampling
-from dagstudio.data.table import Column
-from dagstudio.discovery import borrowed, fci, pc
+from dagstudio.discovery import causal_learn, fci, pc
 from dagstudio.discovery.constraints import Constraints
 from dagstudio.discovery.discover import discover
-from dagstudio.discovery.found import links_of
+from dagstudio.discovery.result import links_of
 from dagstudio.discovery.scores import Bdeu
-from dagstudio.document import Document, proposals
-from dagstudio.document.study import DiscoverySettings, Knowledge
 from dagstudio.graph import DataError, Edge, Kind, Structure
 from dagstudio.graph.reach import separated
+from dagstudio.project import Document, proposals
+from dagstudio.project.settings import DiscoverySettings, Knowledge
+from dagstudio.stats import independence, resampling
+from dagstudio.tables.table import Column
 from tests import oracle
 from tests.causal.test_equivalence import mag_of
 
@@ -105,7 +104,7 @@ def test_pc_and_ges_agree_with_causal_learn():
         assert skeleton == {frozenset((names[a], names[b])) for a, b in np.argwhere(marks)}
         expected = {
             Edge.of(names[a], kind, names[b])
-            for a, kind, b in borrowed.links_in(reference_ges(frame.to_numpy())["G"].graph)
+            for a, kind, b in causal_learn.links_in(reference_ges(frame.to_numpy())["G"].graph)
         }
         assert set(dagstudio.discover(frame, algorithm="ges").graph.edges) == expected
 
@@ -155,7 +154,7 @@ def test_lingam_gives_directions_only_where_the_noise_is_not_gaussian():
 def test_additive_noise_finds_a_nonlinear_direction():
     rng = np.random.default_rng(0)
     cause = rng.uniform(-2, 2, 200)
-    forward, backward = borrowed.additive_noise(
+    forward, backward = causal_learn.additive_noise(
         Column("x", cause), Column("y", cause**3 + rng.uniform(-2, 2, 200)), 1
     )
     assert forward > 0.05 > backward

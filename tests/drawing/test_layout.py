@@ -5,11 +5,11 @@ from itertools import combinations, pairwise
 import pytest
 
 import dagstudio
-from dagstudio.document import Document, Point, arrange, edits
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.layout import layered
 from dagstudio.drawing.marks import along
 from dagstudio.graph import Edge, Graph, Kind, Role
+from dagstudio.project import Document, Point, arrange, edits
 from tests import oracle
 
 

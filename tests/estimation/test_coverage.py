@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit
 
 import dagstudio
-from dagstudio.data.table import Column, Table
+from dagstudio.tables.table import Column, Table
 
 CONFOUNDED = dagstudio.parse("x [e] y [o] x <- z -> y x -> y")
 ROWS = 400

@@ -6,9 +6,9 @@ import pytest
 import statsmodels.api as sm
 
 import dagstudio
-from dagstudio.data import resampling
 from dagstudio.graph import DagStudioError
 from dagstudio.simulation.model import StructuralModel
+from dagstudio.stats import resampling
 from tests.causal.test_identification import ExactModel, graphs
 
 TEXT = "x [e,family=binary] y [o] z -> x [beta=1] z -> y [beta=1] x -> y [beta=2] w -> y [beta=1]"

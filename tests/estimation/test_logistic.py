@@ -7,7 +7,7 @@ import statsmodels.api as sm
 from scipy.optimize import linprog
 
 import dagstudio
-from dagstudio.data.regression import Fit
+from dagstudio.stats.regression import Fit
 
 
 def two_by_two(unexposed, events_unexposed, exposed, events_exposed):

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import dagstudio
 from dagstudio import formats
-from dagstudio.document import Document, EdgeInfo, NodeInfo, Point, edits
 from dagstudio.formats.table import Part
 from dagstudio.graph import Edge, FormatError, Kind, Roles
+from dagstudio.project import Document, EdgeInfo, NodeInfo, Point, edits
 
 pytestmark = pytest.mark.filterwarnings("ignore::dagstudio.ReadingWarning")
 

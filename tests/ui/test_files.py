@@ -64,7 +64,7 @@ CRASH = """
 import os, pathlib, sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-from dagstudio.document import edits
+from dagstudio.project import edits
 from dagstudio.ui import recovery, window
 recovery.data_folder = lambda: pathlib.Path(sys.argv[1])
 application, editor = QApplication([]), window.MainWindow()

@@ -12,9 +12,9 @@ from dagstudio import formats
 from dagstudio.drawing.figure import statuses
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.paint import paint_edge, paint_node
-from dagstudio.explain.verdict import live
-from dagstudio.explain.words import Words
 from dagstudio.formats.table import NATIVE
+from dagstudio.present.verdict import live
+from dagstudio.present.words import Words
 from tests.ui.user import PLAIN, SHIFT
 
 STEPS = int(os.environ.get("DAGSTUDIO_MONKEY_STEPS", 700))

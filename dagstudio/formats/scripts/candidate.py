@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from dagstudio.document import Document, NodeInfo, Point, edits
 from dagstudio.formats.notices import notify
 from dagstudio.formats.scripts.excerpt import Excerpt
 from dagstudio.graph import FormatError, GraphError, Role
+from dagstudio.project import Document, NodeInfo, Point, edits
 
 MAX_CANDIDATES = 1_000
 MAX_CHANGES = 1_000

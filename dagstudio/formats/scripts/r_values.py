@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dagstudio.document import Point
 from dagstudio.formats.draft import read_point
 from dagstudio.formats.scripts.candidate import Candidate
 from dagstudio.formats.scripts.excerpt import Excerpt
 from dagstudio.graph import FormatError, Role
+from dagstudio.project import Point
 
 
 @dataclass

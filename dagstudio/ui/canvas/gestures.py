@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from dagstudio.document import Document, Point, arrange, edits
 from dagstudio.drawing.figure import cycle_edges
 from dagstudio.drawing.marks import Bounds, Box, Mark, Pen
 from dagstudio.drawing.paint import stroke_edge
 from dagstudio.drawing.shapes import NodeShape, edge_shape
-from dagstudio.explain.rows import Spotlight, Tone
 from dagstudio.graph import CycleError, Edge, GraphError, Kind
+from dagstudio.present.rows import Spotlight, Tone
+from dagstudio.project import Document, Point, arrange, edits
 from dagstudio.ui.canvas.scene import Layer, ring
 
 if TYPE_CHECKING:

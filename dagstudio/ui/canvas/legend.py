@@ -3,12 +3,12 @@
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from dagstudio.document import Point, tiers
 from dagstudio.drawing.legend import legend
 from dagstudio.drawing.marks import Mark, Text, extent
 from dagstudio.drawing.paint import Status
 from dagstudio.drawing.qt import draw
 from dagstudio.graph import Role
+from dagstudio.project import Point, tiers
 from dagstudio.ui.session import Session
 
 

@@ -1,12 +1,12 @@
 """What a click with the condition tool would open and close."""
 
-from dagstudio.document import edits
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Text
 from dagstudio.drawing.theme import mix
-from dagstudio.explain.verdict import live
-from dagstudio.explain.words import counted, joined
 from dagstudio.graph import GraphError, Role
+from dagstudio.present.verdict import live
+from dagstudio.present.words import counted, joined
+from dagstudio.project import edits
 from dagstudio.ui.session import Session
 
 _SIGNS = 60  # More would only hide the diagram.

@@ -1,11 +1,11 @@
 """What the canvas shows that an exported figure does not: coefficients, missing columns and knowledge."""
 
-from dagstudio.document import binding, mechanisms
 from dagstudio.drawing.captions import tag
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.marks import Mark, Pen, along
 from dagstudio.drawing.paint import stroke_edge
 from dagstudio.graph import Edge, GraphError, Kind
+from dagstudio.project import binding, mechanisms
 from dagstudio.ui.session import Session
 
 

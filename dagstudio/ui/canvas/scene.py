@@ -6,7 +6,6 @@ from enum import IntEnum
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QGraphicsScene
 
-from dagstudio.document import Document
 from dagstudio.drawing.captions import annotation_marks, tag, tier_marks
 from dagstudio.drawing.figure import statuses
 from dagstudio.drawing.geometry import Geometry
@@ -15,8 +14,9 @@ from dagstudio.drawing.paint import Status, paint_edge, paint_node, stroke_edge
 from dagstudio.drawing.qt import qt_brush
 from dagstudio.drawing.shapes import NodeShape
 from dagstudio.drawing.theme import mix
-from dagstudio.explain.rows import Spotlight, Stroke
 from dagstudio.graph import Edge, Kind
+from dagstudio.present.rows import Spotlight, Stroke
+from dagstudio.project import Document
 from dagstudio.ui.canvas.items import MarkItems
 from dagstudio.ui.canvas.remarks import remarks
 from dagstudio.ui.session import Session

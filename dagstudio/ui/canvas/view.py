@@ -16,11 +16,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from dagstudio.document import Point, arrange, edits
 from dagstudio.drawing.captions import annotation_marks
 from dagstudio.drawing.marks import Bounds, Mark, Pen, extent
 from dagstudio.drawing.theme import LIGHT, mix
 from dagstudio.graph import Kind, Role
+from dagstudio.project import Point, arrange, edits
 from dagstudio.ui.canvas.gestures import (
     Band,
     Bend,

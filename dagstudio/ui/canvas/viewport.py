@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QInputDevice, QNativeGestureEvent, QPainter, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
-from dagstudio.document import Point
 from dagstudio.drawing.marks import Bounds
+from dagstudio.project import Point
 
 _MAX_ZOOM, _MIN_ZOOM, _MAX_FIT = 6.0, 0.01, 1.35
 _MARGIN = 36

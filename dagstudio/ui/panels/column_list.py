@@ -17,12 +17,12 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from dagstudio.data.summary import HOW_TO_SETTLE, ColumnSummary
-from dagstudio.document import Document, edits
-from dagstudio.document.binding import COLUMN
-from dagstudio.document.study import ColumnKind, Pair, revised
-from dagstudio.explain.rows import Edit, Request
 from dagstudio.graph import Role
+from dagstudio.present.rows import Edit, Request
+from dagstudio.project import Document, edits
+from dagstudio.project.binding import COLUMN
+from dagstudio.project.settings import ColumnKind, Pair, revised
+from dagstudio.tables.summary import HOW_TO_SETTLE, ColumnSummary
 from dagstudio.ui.canvas.view import COLUMNS_MIME
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import mnemonic_free, tooltip

@@ -7,13 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
-from dagstudio.data.summary import HOW_TO_SETTLE, ColumnSummary, Description, SheetNeeded
-from dagstudio.document import binding, edits
-from dagstudio.document.study import MAX_SIMULATED_ROWS, DataLink, Simulation
-from dagstudio.explain.rows import Edit, Request, Row, Section, Spotlight, Tone
-from dagstudio.explain.words import counted
 from dagstudio.graph import Role
+from dagstudio.present.rows import Edit, Request, Row, Section, Spotlight, Tone
+from dagstudio.present.words import counted
 from dagstudio.progress import Progress
+from dagstudio.project import binding, edits
+from dagstudio.project.settings import MAX_SIMULATED_ROWS, DataLink, Simulation
+from dagstudio.tables.summary import HOW_TO_SETTLE, ColumnSummary, Description, SheetNeeded
 from dagstudio.ui.panels.column_list import ColumnList, settlements
 from dagstudio.ui.panels.live_panel import NO_DATA, LivePanel, Topic, failure_row
 from dagstudio.ui.panels.table_dialog import ENCODINGS, SEPARATORS
@@ -183,12 +183,12 @@ def data_panel(session: Session) -> LivePanel:
         {
             "Columns": Topic(controls=[listing], local=partial(_status, session)),
             "Plot": Topic(
-                "studies.explore_rows:rows",
+                "present.panels.explore:rows",
                 lambda: (pair(), split.value),
                 [holding(row(label("Adjusted variables"), split, None, margin=8))],
             ),
             "Simulate": Topic(
-                "studies.ladder_rows:rows",
+                "present.panels.ladder:rows",
                 lambda: (numbers["seed"].value(), unit.value()),
                 [holding(simulating)],
                 needs_data=False,

@@ -8,9 +8,9 @@ from functools import partial
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QLineEdit, QWidget
 
-from dagstudio.document import edits, mechanisms, tiers
 from dagstudio.drawing.shapes import FORMS
 from dagstudio.graph import Edge
+from dagstudio.project import edits, mechanisms, tiers
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, Folded, column, holding, label
 

@@ -7,13 +7,13 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSlider
 
-from dagstudio.document import Document, Point, arrange, binding, edits, proposals
-from dagstudio.document.study import ALGORITHMS, DiscoverySettings, Run, revised
 from dagstudio.drawing.layout import layered
-from dagstudio.explain.rows import Request
-from dagstudio.explain.words import ALGORITHM_TITLES, TEST_TITLES, run_title
 from dagstudio.jobs.worker import Job, call
+from dagstudio.present.rows import Request
+from dagstudio.present.words import ALGORITHM_TITLES, TEST_TITLES, run_title
 from dagstudio.progress import Progress
+from dagstudio.project import Document, Point, arrange, binding, edits, proposals
+from dagstudio.project.settings import ALGORITHMS, DiscoverySettings, Run, revised
 from dagstudio.ui.fields import Fields, settings_dialog
 from dagstudio.ui.panels.live_panel import LivePanel, Topic, failure_row
 from dagstudio.ui.picker import VariablePicker
@@ -22,7 +22,7 @@ from dagstudio.ui.waiting import BusyBar
 from dagstudio.ui.widgets import Choice, button, column, form, holding, label, named, row
 
 _ALPHAS = (0.001, 0.01, 0.05, 0.1)
-_ROWS = "studies.discovery_rows:"
+_ROWS = "present.panels.discover:"
 _KNOWLEDGE = (
     "Set background knowledge on the canvas: time tiers in the inspector, forbidden "
     "arrows with the Forbid tool, and required ones by right-clicking an arrow."

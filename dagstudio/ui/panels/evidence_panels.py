@@ -5,9 +5,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from dagstudio.document.study import EstimateSettings
-from dagstudio.explain.words import METHOD_TITLES, TEST_TITLES
 from dagstudio.graph import Role
+from dagstudio.present.words import METHOD_TITLES, TEST_TITLES
+from dagstudio.project.settings import EstimateSettings
 from dagstudio.ui.fields import Fields, settings_dialog
 from dagstudio.ui.panels.live_panel import LivePanel, Topic
 from dagstudio.ui.picker import VariablePicker
@@ -19,7 +19,7 @@ def check_panel(session: Session) -> LivePanel:
     panel = LivePanel(session, "Check")
     test = Fields(session).choice("test", {None: "Whichever suits the columns", **TEST_TITLES})
     panel.offer(
-        {"Check": Topic("studies.check_rows:rows", controls=[holding(form({"Test": test}, margin=8))])}
+        {"Check": Topic("present.panels.check:rows", controls=[holding(form({"Test": test}, margin=8))])}
     )
     return panel
 
@@ -107,12 +107,12 @@ def estimate_panel(session: Session) -> LivePanel:
     line.setStretch(0, 1)
     controls = [holding(line)]
     others = {
-        title: Topic("studies.estimate_rows:topic_rows", partial(tuple, [key]), controls)
+        title: Topic("present.panels.estimate:topic_rows", partial(tuple, [key]), controls)
         for title, key in (
             ("Diagnostics", "diagnostics"),
             ("Refute", "refutation"),
             ("Sensitivity", "sensitivity"),
         )
     }
-    panel.offer({"Effect": Topic("studies.estimate_rows:effect_rows", controls=controls), **others})
+    panel.offer({"Effect": Topic("present.panels.estimate:effect_rows", controls=controls), **others})
     return panel

@@ -6,9 +6,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from dagstudio.document import Document, edits
-from dagstudio.document.model import PIN
-from dagstudio.explain import advice, derivation, identify, paths, views
+from dagstudio.present.panels import advice, derivation, identify, paths, views
+from dagstudio.project import Document, edits
+from dagstudio.project.model import PIN
 from dagstudio.ui.panels.live_panel import LivePanel, Topic
 from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session

@@ -8,9 +8,9 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QScrollArea
 
-from dagstudio.document import Document, edits
-from dagstudio.explain.words import counted
 from dagstudio.graph import Edge, GraphType, Kind, Role
+from dagstudio.present.words import counted
+from dagstudio.project import Document, edits
 from dagstudio.ui.panels.details import Details, titled
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, column, holding, label, named

@@ -12,9 +12,9 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGraphicsOpacityEffect, QTabBar, QWidget
 
 from dagstudio.drawing.plot import Plot
-from dagstudio.explain.rows import Action, Request, Row, Section, Tone, page
 from dagstudio.graph import DagStudioError
 from dagstudio.jobs.worker import Job, call
+from dagstudio.present.rows import Action, Request, Row, Section, Tone, page
 from dagstudio.progress import Progress
 from dagstudio.ui.panels.row_list import RowList
 from dagstudio.ui.session import Session

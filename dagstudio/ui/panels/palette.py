@@ -6,11 +6,11 @@ from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QListWidget, QListWidgetItem
 
-from dagstudio.document import Point
 from dagstudio.drawing.paint import paint_node
 from dagstudio.drawing.qt import draw
 from dagstudio.drawing.shapes import NodeShape
 from dagstudio.graph import Role
+from dagstudio.project import Point
 from dagstudio.ui.canvas.view import ROLE_MIME, Canvas
 
 _KINDS = {

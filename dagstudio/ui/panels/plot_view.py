@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QLabel, QToolButton, QWidget
 
 from dagstudio.drawing.plot import Plot, Series
-from dagstudio.explain.rows import Request
+from dagstudio.present.rows import Request
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import column, label, row, tooltip
 

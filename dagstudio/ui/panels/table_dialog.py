@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dagstudio.data.formats import READERS
-from dagstudio.data.summary import HOW_TO_SETTLE, SheetNeeded
-from dagstudio.document.study import DataLink, Reading, revised
 from dagstudio.jobs.worker import Job, call
+from dagstudio.project.settings import DataLink, Reading, revised
+from dagstudio.tables.formats import READERS
+from dagstudio.tables.summary import HOW_TO_SETTLE, SheetNeeded
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, column, form, holding, label, named, row
 
@@ -91,7 +91,7 @@ class Cells(QAbstractTableModel):
                 del self._pages[oldest]
                 self._session.data_worker.cancel((self, oldest))
             self._pages[number] = None
-            work = partial(call, "studies.dataset:cells", self._session.data.source, number * size, size)
+            work = partial(call, "analysis.dataset:cells", self._session.data.source, number * size, size)
             self._session.data_worker.submit(
                 (self, number), Job(work, partial(self._arrived, self._pages, number), lambda _: None)
             )
@@ -254,7 +254,7 @@ class TableDialog(QDialog):
         self._missing.setText("; ".join(link.reading.missing))
         self._offer_columns(link.reading)
         if reader == READERS[".csv"] and not data.loading:
-            work = partial(call, "data.delimited:preview", Path(link.path), link.reading.encoding)
+            work = partial(call, "tables.delimited:preview", Path(link.path), link.reading.encoding)
             self._session.data_worker.submit(
                 self, Job(work, self._raw.setPlainText, lambda _: self._raw.clear())
             )

@@ -1,1 +1,0 @@
-"""Results turned into words, for the window, the command line and the report. Free of Qt."""

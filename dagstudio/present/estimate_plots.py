@@ -1,0 +1,135 @@
+"""The plots that go with an estimate."""
+
+from collections.abc import Sequence
+from math import isfinite
+
+import numpy as np
+
+from dagstudio.drawing.chart import ticks
+from dagstudio.drawing.plot import Colour, Plot, Series, upright
+from dagstudio.estimation.diagnostics import Arm, Balance, Dose
+from dagstudio.estimation.estimate import Alternative
+from dagstudio.estimation.sensitivity import Sensitivity
+from dagstudio.present.words import Words, figure
+
+_BALANCED = 14
+
+
+def forest(alternatives: Sequence[Alternative], truth: float | None) -> Plot:
+    shown = [(one, one.contrast) for one in alternatives if one.contrast]
+    series = [upright(0, len(shown))] + (
+        [] if truth is None else [upright(truth, len(shown), "causal", "True effect")]
+    )
+    styles: dict[bool, tuple[Colour, str, int]] = {
+        False: ("accent", "Valid", 0),
+        True: ("biasing", "Biased", 1),
+    }
+    for biased, (colour, name, symbol) in styles.items():
+        if own := [
+            (c.estimate, -place, *(c.ci or [c.estimate] * 2))
+            for place, (one, c) in enumerate(shown)
+            if bool(one.plan.biased) == biased
+        ]:
+            x, y, low, high = zip(*own, strict=True)
+            series.append(Series("points", x, y, colour, name, low, high, symbol))
+    return Plot(
+        "Estimates of the effect",
+        "Difference (95% CI)",
+        "",
+        series,
+        [one.title for one, _ in shown],
+    )
+
+
+def overlap(arms: Sequence[Arm], exposure: str) -> Plot:
+    middles = [(place + 0.5) / 20 for place in range(20)]
+    colours: tuple[Colour, ...] = ("warning", "accent")
+    series = [
+        Series(
+            "bars",
+            middles,
+            [side * share for share in arm.propensity_histogram],
+            colour,
+            f"{exposure} = {arm.level} ({where})",
+        )
+        for arm, side, colour, where in zip(arms, (-1, 1), colours, ("below", "above"), strict=True)
+    ]
+    low, high = (side * max(arm.propensity_histogram) for arm, side in zip(arms, (-1, 1), strict=True))
+    shares = [(share, f"{abs(share):.0%}") for share, _ in ticks(low, high)]
+    return Plot("Overlap", f"Chance of {exposure} = {arms[1].level}", "Share of rows", series, y_names=shares)
+
+
+def balance(entries: Sequence[Balance], words: Words) -> Plot:
+    shown = entries[:_BALANCED]
+    places = [-place for place in range(len(shown))]
+    series = [
+        *(upright(x, len(shown)) for x in (-0.1, 0.1)),
+        Series("points", [entry.before for entry in shown], places, "biasing", "Before", symbol=1),
+        Series("points", [entry.after for entry in shown], places, "accent", "After weighting"),
+    ]
+    return Plot(
+        "Covariate balance",
+        "Standardised difference",
+        "",
+        series,
+        [words.name(entry.variable) for entry in shown],
+    )
+
+
+def dose_response(curve: Sequence[Dose], exposure: str, outcome: str) -> Plot:
+    low, high = zip(*(dose.ci for dose in curve), strict=True)
+    line = Series(
+        "line", [dose.exposure for dose in curve], [dose.mean for dose in curve], "accent", "", low, high
+    )
+    return Plot("Dose and response, with 95% band", exposure, f"Mean of {outcome}", [line])
+
+
+def contours(found: Sensitivity, words: Words) -> Plot:
+    """Each line joins the confounders that would move the estimate to the same value."""
+    estimate = found.linear_estimate
+    reach = min(
+        0.95,
+        max(
+            2.2 * found.robustness_value,
+            *(1.3 * max(b.r2_exposure, b.r2_outcome) for b in found.bounds),
+            0.02,
+        ),
+    )
+    series = []
+    for share in (0.25, 0.5, 0.75, 1.0, 1.5):
+        bias = (share * estimate / found.bias_scale) ** 2 if found.bias_scale else 0.0
+        if bias and isfinite(bias) and (start := bias / (bias + reach)) < reach:
+            x = np.geomspace(start, reach, 41)
+            colour: Colour = "biasing" if share == 1 else "muted"
+            label = "0" if share == 1 else figure(estimate * (1 - share), abs(estimate) / 5)
+            series.append(
+                Series(
+                    "dashes" if share == 1 else "line",
+                    x.tolist(),
+                    (bias * (1 - x) / x).tolist(),
+                    colour,
+                    "No effect" * (share == 1),
+                    tag=label,
+                )
+            )
+    series.append(Series("points", [0.0], [0.0], "ink", f"As estimated: {figure(estimate)}", symbol=2))
+    if found.bounds:
+        x_bounds, y_bounds = zip(
+            *((bound.r2_exposure, bound.r2_outcome) for bound in found.bounds), strict=True
+        )
+        series.append(
+            Series(
+                "points",
+                x_bounds,
+                y_bounds,
+                "accent",
+                f"1–{len(found.bounds)} × {words.name(found.benchmark)}",
+                symbol=3,
+            )
+        )
+    return Plot(
+        "The estimate under a hidden confounder",
+        "Partial R², exposure",
+        "Partial R², outcome",
+        series,
+    )

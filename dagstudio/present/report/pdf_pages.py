@@ -1,0 +1,121 @@
+"""The report as A4 pages, with vector figures. Qt sets each piece; the page breaks are made here."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import count
+from typing import NamedTuple
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+
+from dagstudio.drawing.figure import Figure
+from dagstudio.drawing.qt import draw, ensure_application
+from dagstudio.drawing.text import FONT_FAMILIES
+from dagstudio.present.report.blocks import Block, Grid, Heading, Picture, Verbatim
+from dagstudio.present.report.html_page import STYLE, caption, grid_row, markup, title_markup
+
+_WIDTH, _HEIGHT, _FOOTER, _TALLEST_FIGURE = 642, 960, 30, 520  # pixels, at 96 to the inch
+
+
+class _Piece(NamedTuple):
+    height: float
+    paint: Callable[[QPainter], None]
+    gap: float = 9  # above it
+    keep_with_next: bool = False
+    header: "_Piece | None" = None  # repeated above it at the top of a page
+
+
+def _font() -> QFont:
+    font = QFont(list(FONT_FAMILIES))
+    font.setPixelSize(13)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
+
+
+def _text(html: str, gap: float = 9, keep_with_next: bool = False) -> Iterator[_Piece]:
+    """One piece, unless it is longer than a page."""
+    text = QTextDocument(
+        defaultStyleSheet=STYLE, defaultFont=_font(), documentMargin=0, useDesignMetrics=True
+    )
+    text.setHtml(html)
+    text.setTextWidth(_WIDTH)
+    height = min(text.size().height(), _HEIGHT)
+    if height == _HEIGHT:
+        text.setPageSize(QSizeF(_WIDTH, _HEIGHT))
+
+    def paint(page: int, painter: QPainter) -> None:
+        painter.translate(0, -page * height)
+        text.drawContents(painter, QRectF(0, page * height, _WIDTH, height + (height < _HEIGHT)))
+
+    return (_Piece(height, partial(paint, page), gap, keep_with_next) for page in range(text.pageCount()))
+
+
+def _picture(figure: Figure) -> _Piece:
+    bounds = figure.bounds
+    scale = min(0.85, _WIDTH / bounds.width, _TALLEST_FIGURE / bounds.height)
+
+    def paint(painter: QPainter) -> None:
+        painter.translate((_WIDTH - scale * bounds.width) / 2, 0)
+        painter.scale(scale, scale)
+        painter.translate(-bounds.left, -bounds.top)
+        draw(painter, figure.marks)
+
+    return _Piece(scale * bounds.height, paint, keep_with_next=True)
+
+
+def _pieces(title: str, blocks: Iterable[Block]) -> Iterator[_Piece]:
+    yield from _text(title_markup(title))
+    figures = count(1)
+    for block in blocks:
+        if isinstance(block, Picture):
+            yield from (_picture(block.figure), *_text(caption(block, next(figures)), 2))
+        elif isinstance(block, Grid):
+            header = None
+            for place, cells in enumerate([block.header] * any(block.header) + list(block.rows)):
+                row = grid_row(block, cells, "th" if cells is block.header else "td")
+                for piece in _text(
+                    f'<table class="grid" width="100%">{row}</table>', 0 if place else 9, not place
+                ):
+                    yield piece._replace(header=header)
+                    header = piece if cells is block.header else header
+        elif isinstance(block, Verbatim):
+            for place, line in enumerate(block.text.splitlines()):
+                yield from _text(markup(Verbatim(line)), 0 if place else 9)
+        else:
+            yield from _text(markup(block), *((22, True) if isinstance(block, Heading) else ()))
+
+
+def as_pdf(title: str, blocks: Iterable[Block]) -> bytes:
+    ensure_application()
+    pieces, buffer = list(_pieces(title, blocks)), QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(title)
+    writer.setResolution(96)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(20, 20, 19, 10), QPageLayout.Unit.Millimeter)
+    needed = [piece.gap + piece.height for piece in pieces]
+    for place in reversed(range(len(pieces) - 1)):
+        needed[place] += needed[place + 1] * pieces[place].keep_with_next
+    with QPainter(writer) as painter:
+        page, top = 0, float(_HEIGHT)
+        for piece, room in zip(pieces, needed, strict=True):
+            if top + (room if room <= _HEIGHT else piece.gap + piece.height) > _HEIGHT:
+                if page:
+                    writer.newPage()
+                page, top = page + 1, -piece.gap
+                painter.setFont(_font())
+                painter.drawText(
+                    QRectF(0, _HEIGHT + 10, _WIDTH, _FOOTER), Qt.AlignmentFlag.AlignCenter, str(page)
+                )
+                if piece.header and piece.header.height + piece.height <= _HEIGHT:
+                    painter.save()
+                    piece.header.paint(painter)
+                    painter.restore()
+                    top = piece.header.height
+            painter.save()
+            painter.translate(0, top + piece.gap)
+            piece.paint(painter)
+            painter.restore()
+            top += piece.gap + piece.height
+    return bytes(buffer.data().data())

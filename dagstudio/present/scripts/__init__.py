@@ -1,0 +1,1 @@
+"""R and Python scripts that repeat an analysis."""

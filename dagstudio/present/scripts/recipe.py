@@ -1,0 +1,169 @@
+"""What a script needs to know to repeat an estimate, in no particular language."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from dagstudio.analysis.dataset import Dataset
+from dagstudio.estimation.adjusting import outcome_family
+from dagstudio.estimation.effects import event_level, exposure_levels
+from dagstudio.graph import DagStudioError
+from dagstudio.project.binding import loosely
+from dagstudio.project.settings import Family, Method, Reading
+from dagstudio.tables.cells import MISSING
+from dagstudio.tables.dates import DATE_LABEL
+from dagstudio.tables.formats import READERS
+from dagstudio.tables.missing_codes import as_numbers
+from dagstudio.tables.table import Column, Origin, Table
+
+
+@dataclass(frozen=True)
+class Term:
+    """A column under a plain name of the script's own, so that no user's text gets into a formula."""
+
+    symbol: str
+    variable: str
+    column: str
+    factor: bool = False
+    squared: bool = False
+    one: str | float | None = None  # of a binary exposure or outcome: the value that counts as 1
+    caseless: bool = False  # “South” and “south” are one level.
+    logical: bool = False
+    text: bool = False
+
+
+@dataclass(frozen=True)
+class Source:
+    """A column of the file."""
+
+    column: str
+    place: int  # from 0
+    is_text: bool
+    missing: list[str] | list[float]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    path: str
+    reading: Reading
+    origin: Origin
+    method: Method
+    family: Family
+    exposure: Term
+    outcome: Term
+    covariates: list[Term]
+    instruments: list[Term]
+    weights: str | None
+    estimate: float
+
+    @property
+    def suffix(self) -> str:
+        suffix = Path(self.path).suffix.lower()
+        return ".csv" if READERS.get(suffix, READERS[".csv"]) == READERS[".csv"] else suffix
+
+    @property
+    def is_grid(self) -> bool:
+        """A text table or a sheet, whose header is not at a fixed place."""
+        return self.suffix == ".csv" or READERS[self.suffix] == READERS[".xlsx"]
+
+    @property
+    def number_clutter(self) -> str:
+        """A regular expression for what is written in a number and is no part of it."""
+        return "[%$€£' .]" if self.reading.decimal == "," else "[%$€£' ,]"
+
+    @property
+    def sources(self) -> list[Source]:
+        """Columns are taken by place, as the reader may have tidied their headers."""
+        is_text = {term.column: term.text or term.logical for term in self.terms}
+        if self.weights:
+            is_text.setdefault(self.weights, False)
+        return [self._source(column, text) for column, text in is_text.items()]
+
+    def _source(self, column: str, is_text: bool) -> Source:
+        codes = self.origin.missing[column]
+        if not is_text:
+            return Source(column, self.origin.places[column], False, list(dict.fromkeys(as_numbers(codes))))
+        real = [code for name, code in self.reading.real_in if loosely(name) == loosely(column)]
+        usual = [spelling for spelling in MISSING if spelling not in real]
+        return Source(column, self.origin.places[column], True, list(dict.fromkeys([*usual, *codes])))
+
+    @property
+    def terms(self) -> list[Term]:
+        return [self.exposure, self.outcome, *self.covariates, *self.instruments]
+
+
+def _origin(table: Table) -> Origin:
+    """Data with no file are taken to be saved as a plain CSV."""
+    if table.path:
+        return table.origin
+    places = {name: place for place, name in enumerate(table.columns)}
+    missing = {name: table.origin.missing.get(name, ()) for name in table.columns}
+    return Origin(places, missing, width=len(places), lines_above=1)
+
+
+def recipe_for(dataset: Dataset | None) -> Recipe | str:
+    """Or the reason why there is none."""
+    if dataset is None:
+        return "Link data to the model to get the estimate too."
+    settings = dataset.document.study.estimate
+    try:
+        estimation = dataset.estimation(settings)
+        result, plan, sample = estimation.result, estimation.plan, estimation.sample
+    except DagStudioError as refusal:
+        return f"There is no estimate to repeat. {refusal}"
+    exposure, outcome = sample.columns[plan.exposures[0]], sample.columns[plan.outcome]
+    levels, family = (
+        exposure_levels(exposure, settings.reference),
+        outcome_family(sample, plan.outcome, settings),
+    )
+    coded = [
+        column
+        for column in sample.columns.values()
+        if column.label == DATE_LABEL or (column.is_text and column.kind == "ordinal")
+    ]
+    if plan.method not in ("regression", "ipw", "aipw", "iv") or len(levels or "01") > 2 or coded:
+        return "Scripts cover regression, IPW, AIPW and instruments, on numbers and categories, with a binary or numeric exposure."
+    if settings.form == "spline" or settings.interactions or settings.target == "treated" or settings.by:
+        return "Scripts do not cover splines, interactions, subgroups or the effect on the treated."
+
+    def term(symbol: str, column: Column, one: float | None = None, covariate: bool = False) -> Term:
+        value = None if one is None else column.level_name(one) if column.is_text else one
+        factor = one is None and column.is_factor
+        squared = covariate and not factor and settings.form == "quadratic" and len(column.levels) > 2
+        spellings = {label.lower() for label in column.value_labels.values()}
+        caseless = column.is_text and len(spellings) == len(column.value_labels)
+        logical = not column.is_text and spellings == {"false", "true"}
+        return Term(
+            symbol,
+            column.name,
+            dataset.bound[column.name],
+            factor,
+            squared,
+            value,
+            caseless,
+            logical,
+            column.is_text,
+        )
+
+    return Recipe(
+        dataset.table.path or "data.csv",
+        dataset.table.reading,
+        _origin(dataset.table),
+        plan.method,
+        family,
+        term("x", exposure, levels[1] if levels else None),
+        term("y", outcome, event_level(outcome, settings.event) if outcome.kind == "binary" else None),
+        [
+            term(f"z{number}", sample.columns[name], covariate=True)
+            for number, name in enumerate(plan.adjusted, 1)
+        ],
+        [term(f"i{number}", sample.columns[name]) for number, name in enumerate(plan.instruments, 1)],
+        settings.weights and dataset.table.find(settings.weights).name,
+        result.estimate,
+    )
+
+
+DIFFERS = "This differs from the estimate in DAG Studio. Check that the data are the same, and are read the same way."
+
+
+def comment(text: str) -> str:
+    return "# " + " ".join(text.split())

@@ -1,0 +1,175 @@
+"""Names, sets, paths and statements, written out."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from dagstudio.causal.path import Junction, Path
+from dagstudio.graph import Edge, Kind
+from dagstudio.graph.direction import fenced
+from dagstudio.project.settings import Run
+
+_FORWARD = {
+    Kind.DIRECTED: "→",
+    Kind.BIDIRECTED: "↔",
+    Kind.UNDIRECTED: "—",
+    Kind.CIRCLE_ARROW: "o→",
+    Kind.CIRCLES: "o—o",
+    Kind.CIRCLE_TAIL: "o—",
+}
+_BACKWARD = _FORWARD | {Kind.DIRECTED: "←", Kind.CIRCLE_ARROW: "←o", Kind.CIRCLE_TAIL: "—o"}
+METHOD_TITLES = {
+    "regression": "Regression",
+    "ipw": "Weighting (IPW)",
+    "aipw": "Doubly robust (AIPW)",
+    "matching": "Propensity matching",
+    "frontdoor": "Front door",
+    "iv": "Instrument (2SLS)",
+    "formula": "General formula",
+}
+TEST_TITLES = {
+    "fisherz": "Partial correlation",
+    "chisq": "Chi-square",
+    "gsq": "G²",
+    "regression": "Regression, for mixed kinds",
+    "kci": "Kernel, for nonlinear relations",
+}
+ALGORITHM_TITLES = {
+    "pc": ("PC", "PC assumes no hidden common cause, no cycle, and no effects that cancel exactly."),
+    "fci": (
+        "FCI",
+        "FCI allows hidden common causes, and assumes no cycle, no selection and no effects that cancel.",
+    ),
+    "ges": (
+        "GES",
+        "GES assumes no hidden common cause or cycle, and linear Gaussian or purely discrete relations.",
+    ),
+    "boss": (
+        "BOSS",
+        "BOSS assumes what GES does. It is slower, and usually the most accurate on linear data.",
+    ),
+    "lingam": (
+        "DirectLiNGAM",
+        "LiNGAM assumes linear effects, non-Gaussian noise and no hidden common cause.",
+    ),
+    "ica-lingam": (
+        "ICA-LiNGAM",
+        "LiNGAM assumes linear effects, non-Gaussian noise and no hidden common cause.",
+    ),
+}
+SCRIPTS = {
+    "dagitty": "R, with dagitty",
+    "ggdag": "R, with ggdag",
+    "statsmodels": "Python, with statsmodels",
+    "dowhy": "Python, with DoWhy",
+    "pgmpy": "Python, with pgmpy",
+}
+PATH_KINDS = {"causal": "causal", "backdoor": "back-door", "other": "non-causal"}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shortened(text: str, length: int = 24) -> str:
+    """Long names tend to differ at their ends."""
+    return text if len(text) <= length else f"{text[: length // 2 - 1]}…{text[-length // 2 :]}"
+
+
+def joined(items: Iterable[str], most: int = 1000) -> str:
+    """“a, b and c”; past `most`, “a, b and 5 more”."""
+    words = list(items)
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+@dataclass(frozen=True)
+class Words:
+    """Calls each variable by its label, as the canvas does."""
+
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+    def label(self, name: str) -> str:
+        """On its own, as for editing or searching."""
+        return " ".join(self.labels.get(name, name).split())
+
+    def name(self, name: str | None) -> str:
+        """For use among other text."""
+        return fenced(self.label(name or ""))
+
+    def names(self, names: Iterable[str], most: int = 1000) -> str:
+        return joined(sorted(map(self.name, names), key=str.casefold), most)
+
+    def set(self, names: Iterable[str]) -> str:
+        return ", ".join(sorted(map(self.name, names), key=str.casefold))
+
+    def edge(self, edge: Edge) -> str:
+        return f"{self.name(edge.tail)} {_FORWARD[edge.kind]} {self.name(edge.head)}"
+
+    def path(self, path: Path, most: int = 1000) -> str:
+        steps = [
+            f"{(_FORWARD if edge.head == node else _BACKWARD)[edge.kind]} {self.name(node)}"
+            for edge, node in zip(path.edges, path.nodes[1:], strict=True)
+        ]
+        if len(steps) >= most:
+            steps[most - 3 : -1] = [steps[most - 3].split()[0] + " …"]
+        return " ".join([self.name(path.nodes[0]), *steps])
+
+    def independence(self, first: Iterable[str], second: Iterable[str], given: Iterable[str]) -> str:
+        conditions = self.set(given)
+        return f"{self.set(first)} ⊥ {self.set(second)}" + (conditions and f" | {conditions}")
+
+    def junction(self, junction: Junction) -> str:
+        name = self.name(junction.node)
+        if junction.kind != "collider":
+            return f"{name}, a {junction.kind} that is conditioned on"
+        if junction.opened_by is None:
+            return f"{name}, a collider that is not conditioned on"
+        if junction.opened_by == junction.node:
+            return f"conditioning on the collider {name}"
+        return f"conditioning on {self.name(junction.opened_by)}, a descendant of the collider {name}"
+
+    def state(self, path: Path) -> str:
+        """Whether the path is open, and which node decides that."""
+        kind = PATH_KINDS[path.kind].capitalize()
+        if path.deciders:
+            causes = "; and by ".join(map(self.junction, path.deciders))
+            return f"{kind} path, {'opened' if path.open else 'closed'} by {causes}."
+        passed = joined((f"{self.name(junction.node)} ({junction.kind})" for junction in path.junctions), 4)
+        return f"{kind} path, open" + (
+            f" through {passed}." if passed else ": nothing lies between its ends."
+        )
+
+
+def figure(value: float, scale: float | None = None) -> str:
+    """Three significant digits or, given the size of its error, the decimals that the error supports."""
+    if not math.isfinite(value):
+        return "∞" if value > 0 else "−∞" if value < 0 else "undefined"
+    size = scale if scale and math.isfinite(scale) and scale > 1e-7 * abs(value) else abs(value) / 10 or 1
+    decimals = 1 - math.floor(math.log10(size))
+    return (
+        f"{value:.3g}" if decimals > 8 else f"{round(value, max(decimals, 0)) + 0.0:,.{max(decimals, 0)}f}"
+    ).replace("-", "−")
+
+
+def with_interval(value: float, interval: tuple[float, float] | None) -> str:
+    if interval is None:
+        return figure(value)
+    scale = (interval[1] - interval[0]) / 4
+    return f"{figure(value, scale)} (95% CI {figure(interval[0], scale)} to {figure(interval[1], scale)})"
+
+
+def p_text(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+def run_title(run: Run) -> str:
+    settings = run.settings
+    details = [
+        settings.test and f"{settings.test}, α = {settings.alpha:g}",
+        settings.score and settings.score.upper().replace("EU", "eu"),
+    ]
+    return ALGORITHM_TITLES[settings.algorithm or "pc"][0] + "".join(
+        f" ({detail})" for detail in details if detail
+    )

@@ -1,0 +1,115 @@
+"""The rows and variables of one estimate."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy import special
+
+from dagstudio.graph import DataError
+from dagstudio.project.settings import Form
+from dagstudio.stats.design import Basis, matrix
+from dagstudio.tables.table import Column, Floats, Indices, complete_rows
+
+MIN_ROWS = 10
+
+
+def _gaps(columns: Iterable[Column], weights: Column | None) -> dict[str, int]:
+    counts = Counter({column.name: int(np.isnan(column.values).sum()) for column in columns})
+    if weights:
+        counts[weights.name] += int((weights.values == 0).sum())
+    return {name: count for name, count in counts.most_common() if count}
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    columns: Mapping[str, Column]
+    weights: Floats  # with a mean of 1
+    clusters: Indices | None = None
+    dropped: int = 0
+    gaps: Mapping[str, int] = field(default_factory=dict)  # the rows that each column lacks, most first
+
+    @staticmethod
+    def of(
+        columns: Iterable[Column], weights: Column | None = None, cluster: Column | None = None
+    ) -> "Sample":
+        """The complete rows, less those with no weight."""
+        columns = list(columns)
+        everything = [*columns, *filter(None, (weights, cluster))]
+        rows, total = complete_rows(everything), len(columns[0].values)
+        shares = np.ones(total)[rows] if weights is None else weights.values[rows]
+        if not len(shares):
+            worst = max(everything, key=lambda column: np.isnan(column.values).sum())
+            raise DataError(f"No row is complete. “{worst.name}” is missing most often.")
+        if weights and (weights.is_text or shares.min() < 0 or not shares.any()):
+            raise DataError(
+                f"The weights in “{weights.name}” must be numbers, none negative and not all zero."
+            )
+        clusters = cluster.taken(rows).codes if cluster else None
+        sample = Sample(
+            {column.name: column.taken(rows) for column in columns},
+            shares,
+            clusters,
+            total - int(np.count_nonzero(shares)),
+            _gaps(everything, weights),
+        )
+        return sample.taken(slice(None) if shares.all() else np.flatnonzero(shares))
+
+    @property
+    def rows(self) -> int:
+        return len(self.weights)
+
+    @property
+    def values(self) -> dict[str, Floats]:
+        return {name: column.values for name, column in self.columns.items()}
+
+    def taken(self, rows: Indices | slice) -> "Sample":
+        columns = {name: column.taken(rows) for name, column in self.columns.items()}
+        clusters = None if self.clusters is None else np.unique(self.clusters[rows], return_inverse=True)[1]
+        return Sample(
+            columns, self.weights[rows] / self.weights[rows].mean(), clusters, self.dropped, self.gaps
+        )
+
+    def with_column(self, column: Column) -> "Sample":
+        return replace(self, columns={**self.columns, column.name: column})
+
+    def design(self, names: Iterable[str], form: Form) -> tuple[Floats, list[str]]:
+        return matrix([Basis.of(self.columns[name], form) for name in names], self.values, self.rows)
+
+    def mean(self, values: Floats) -> float:
+        return float(self.weights @ values) / self.rows
+
+    def resampled(self, rng: np.random.Generator) -> "Sample":
+        """A bootstrap sample, of whole clusters if there are any."""
+        if self.clusters is None:
+            return self.taken(rng.integers(0, self.rows, self.rows))
+        count = self.clusters.max() + 1
+        times = np.bincount(rng.integers(0, count, count), minlength=count)
+        return self.taken(np.repeat(np.arange(self.rows), times[self.clusters]))
+
+    def units(self, influence: Floats) -> Floats:
+        """Influences of independent units: rows, or the sums within clusters."""
+        if self.clusters is None:
+            return influence
+        count = self.clusters.max() + 1
+        if count < 2:
+            raise DataError("All rows are in one cluster, so their variability cannot be estimated.")
+        sums = np.zeros((count, *influence.shape[1:]))
+        np.add.at(sums, self.clusters, influence)
+        return sums * float(np.sqrt(count / (count - 1)))
+
+    def std_error(self, influence: Floats) -> float:
+        return float(np.sqrt((self.units(influence) ** 2).sum()))
+
+    def require_rows(self, name: str, terms: int) -> None:
+        if self.rows < terms + 5:
+            raise DataError(
+                f"{self.rows} complete rows are too few for a model of “{name}” with {terms} terms."
+            )
+
+    def freedom(self, terms: int) -> int:
+        return max(1, self.rows - terms if self.clusters is None else int(self.clusters.max()))
+
+    def critical_value(self, terms: int) -> float:
+        return float(special.stdtrit(self.freedom(terms), 0.975))

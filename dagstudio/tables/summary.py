@@ -1,0 +1,40 @@
+"""What there is to say about a table, in plain Python, so that the window needs no numpy to hold it."""
+
+from dataclasses import dataclass, field
+
+from dagstudio.graph import DataError
+from dagstudio.project.settings import ColumnKind, Reading
+
+HOW_TO_SETTLE = " Say whether that is so in the Data panel, or with --missing-in or --real-in COLUMN CODE."
+
+
+class SheetNeeded(DataError):
+    """Its arguments are the message and the sheets to choose from."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    name: str
+    kind: ColumnKind
+    missing: int
+    mean: float | None
+    label: str
+    distinct: int | None  # unless continuous
+    levels: list[str]  # the first few, unless continuous
+    problem: str | None
+    suspects: list[str]  # what may be missing codes, if that is the problem
+    histogram: list[int] = field(repr=False)
+    kinds: list[ColumnKind] = field(repr=False)  # that it could be given
+
+
+@dataclass(frozen=True)
+class Description:
+    rows: int
+    columns: list[ColumnSummary]
+    notes: list[str]
+    fingerprint: str
+    reading: Reading = field(repr=False)  # with everything that was worked out filled in
+    sheets: list[str] = field(repr=False)
