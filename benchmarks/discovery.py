@@ -11,6 +11,7 @@ import tracemalloc
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from causallearn.search.ConstraintBased.FCI import fci
 from causallearn.search.ConstraintBased.PC import pc
 from causallearn.search.ScoreBased.GES import ges
@@ -20,7 +21,7 @@ from benchmarks.measure import random_dag, seconds
 from dagstudio.api.data import load
 from dagstudio.causal.equivalence import edges_of
 from dagstudio.causal.orientation import Pattern
-from dagstudio.discovery.causal_learn import links_in
+from dagstudio.discovery.result import Link, link_of
 from dagstudio.discovery.scores import Bic
 from dagstudio.graph import Edge, Graph
 from dagstudio.project import Document
@@ -30,6 +31,13 @@ PEERS: dict[str, Callable] = {
     "fci": lambda data, test: fci(data, test, show_progress=False)[0],
     "ges": lambda data, test: ges(data)["G"],
 }
+
+
+def links_in(marks: np.ndarray) -> list[Link]:
+    """From causal-learn's matrix, in which marks[i, j] is the mark at i."""
+    ends = {-1: "-", 1: ">", 2: "@"}
+    pairs = np.argwhere(np.triu(marks != 0)).tolist()
+    return [link_of(a, ends[marks[a, b]], ends[marks[b, a]], b) for a, b in pairs]
 
 
 def by_pair(edges) -> dict[frozenset[str], Edge]:

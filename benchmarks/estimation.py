@@ -12,17 +12,19 @@ from statsmodels.treatment.treatment_effects import TreatmentEffect
 
 import dagstudio
 from benchmarks.measure import heading, report, seconds
-from dagstudio.analysis.dataset import Dataset
-from dagstudio.api.data import load
+from dagstudio.analysis import Analysis
+from dagstudio.api.loading import load
 from dagstudio.estimation.refutation import refute
-from dagstudio.project.settings import EstimateSettings
+from dagstudio.project import edits
+from dagstudio.project.question import EstimateSettings
 
 MODEL = dagstudio.parse("x [e,family=binary] y [o] {a b c} -> {x y} x -> y")
 
 
 def with_placebos(frame) -> None:
-    estimation = Dataset(MODEL, load(frame)).estimation(EstimateSettings("regression"))
-    refute("placebo", estimation.sample, estimation.plan, estimation.settings, estimation.effects)
+    model = edits.update_question(MODEL, settings=EstimateSettings("regression"))
+    estimation = Analysis(model, load(frame)).estimation
+    refute("placebo", estimation.task, estimation.effects)
 
 
 def dowhy_with_placebos(frame) -> None:

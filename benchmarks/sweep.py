@@ -63,7 +63,7 @@ def window_tasks(window: MainWindow, model: Path, data: Path) -> Iterator[tuple[
         window.tasks.panel(title).topics.setCurrentIndex(topic)
 
     yield "Open and lay out", partial(window.files.open, model)
-    name = min(session.live.colouring.biasing).tail
+    name = min(session.causal.colouring.biasing).tail
     yield "Toggle", partial(session.edit, "", partial(edits.toggle_role, names=[name], role=Role.ADJUSTED))
     yield "Apply a set", partial(window.menus.run, "fix")
     yield "Drop a dragged node", partial(session.edit, "", partial(arrange.shift, names=[name], dx=40, dy=40))

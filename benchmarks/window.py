@@ -55,7 +55,7 @@ def shown(document: Document) -> MainWindow:
 def toggle(size: int) -> None:
     graph = random_dag(size, 1)
     window = shown(Document.of(graph))
-    window.session.select([min(window.session.live.colouring.biasing).tail])
+    window.session.select([min(window.session.causal.colouring.biasing).tail])
     strokes = [window.canvas.diagram.parts[edge].items[0] for edge in graph.edges]
     colours = cycle(["#c2187e", "#12834a"])
 

@@ -7,13 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dagstudio.api.analysis import analyze as analyze
     from dagstudio.api.data import check as check
     from dagstudio.api.data import describe as describe
-    from dagstudio.api.data import discover as discover
-    from dagstudio.api.data import effect_range as effect_range
     from dagstudio.api.data import estimate as estimate
     from dagstudio.api.data import simulate as simulate
+    from dagstudio.api.discovery import discover as discover
+    from dagstudio.api.discovery import effect_range as effect_range
+    from dagstudio.api.graph_results import analyze as analyze
+    from dagstudio.api.project import compare as compare
+    from dagstudio.api.project import questions as questions
     from dagstudio.api.queries import check_frontdoor as check_frontdoor
     from dagstudio.api.queries import check_rule as check_rule
     from dagstudio.api.queries import separated as separated
@@ -32,11 +34,13 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api.analysis": ("analyze",),
+    "api.graph_results": ("analyze",),
     "api.queries": ("check_frontdoor", "check_rule", "separated", "view"),
-    "api.data": ("check", "describe", "discover", "effect_range", "estimate", "simulate"),
+    "api.data": ("check", "describe", "estimate", "simulate"),
+    "api.discovery": ("discover", "effect_range"),
+    "api.project": ("compare", "questions"),
     "api.writing": ("code", "report"),
-    "document": ("Document",),
+    "project": ("Document",),
     "formats": ("ReadingWarning", "parse", "read", "write"),
     "formats.networks": ("from_networkx", "to_networkx"),
     "graph": ("DagStudioError",),

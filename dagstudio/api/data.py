@@ -1,103 +1,125 @@
-"""The functions that take data: a data frame, or the path of a file."""
+"""The functions that set a model against data."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
-from dagstudio.analysis.dataset import Dataset, table_of
-from dagstudio.api.analysis import Names, names_in, with_roles
-from dagstudio.checks.check import CheckResult
-from dagstudio.estimation.estimate import EstimateResult
-from dagstudio.graph import DataError, Graph
-from dagstudio.project import Document, edits, proposals
-from dagstudio.project.settings import DiscoverySettings, Knowledge, Reading, Run, Simulation, overridden
+from dagstudio.analysis import Analysis
+from dagstudio.api.loading import load, take_reading
+from dagstudio.api.options import Choice, Names, names_in, opened, with_roles
+from dagstudio.checks.check import Checks
+from dagstudio.present.checks import summary
+from dagstudio.present.estimate_result import EstimateResult, RefutationResult, result_of
+from dagstudio.present.words import Words
+from dagstudio.project import Document, edits, mechanisms
+from dagstudio.project.question import Estimand
+from dagstudio.project.settings import DiscoverySettings, overridden
 from dagstudio.simulation.model import StructuralModel
 from dagstudio.tables.summary import Description
 from dagstudio.tables.table import Table
 
-READING_OPTIONS = (*Reading.__struct_fields__, "categorical", "continuous")
-
-
-def load(
-    data: Any,
-    model: Document | None = None,
-    *,
-    categorical: Names = None,
-    continuous: Names = None,
-    **options: Any,
-) -> Table:
-    """Where `data` is the model's own linked file, or None, the model's reading choices are the defaults."""
-    link = model.study.data if model else None
-    is_path = isinstance(data, str | os.PathLike)
-    own = link if link and (data is None or (is_path and os.path.abspath(data) == link.path)) else None
-    missing = tuple(map(str, names_in(options.pop("missing", None)))) or None
-    missing_in, real_in = (_column_codes(key, options.pop(key, None)) for key in ("missing_in", "real_in"))
-    reading = overridden(own.reading if own else Reading(), options | {"missing": missing})
-    reading = reading.settling(missing_in, real_in)
-    if data is None and model and not (own and not model.study.simulation):
-        table = table_of(model.study.simulation)
-    elif own or is_path:
-        from dagstudio.tables.loading import load as load_file
-
-        table = load_file(Path(own.path if own else data), reading)
-        table = table.with_kinds(kind for kind in (own.kinds if own else ()) if kind[0] in table.columns)
-        if own and own.fingerprint not in ("", table.fingerprint):
-            table = replace(
-                table, notes=[*table.notes, "The data file has changed since the document was linked to it."]
-            )
-    elif isinstance(data, Table):
-        table = data
-    elif hasattr(data, "iloc") and hasattr(data, "columns"):
-        from dagstudio.tables.binary_files import from_frame
-
-        table = from_frame(data, reading)
-    else:
-        raise DataError("The data must be a pandas data frame or the path of a file.")
-    for name, _ in (*missing_in, *real_in):
-        table.find(name)  # A misspelt column would leave its codes in.
-    return table.with_kinds(
-        [
-            *((name, "categorical") for name in names_in(categorical)),
-            *((name, "continuous") for name in names_in(continuous)),
-        ]
-    )  # type: ignore[list-item,unused-ignore]
-
-
-def _column_codes(option: str, pairs: Any) -> list[tuple[str, str]]:
-    pairs = list(pairs or ())
-    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
-        raise DataError(f"{option} must be a list of pairs of a column and a code, such as [('age', 99)].")
-    return [(str(column), str(code)) for column, code in pairs]
-
-
-def _reading(options: dict[str, Any]) -> dict[str, Any]:
-    """Takes the options that are about reading out of `options`."""
-    return {key: options.pop(key) for key in READING_OPTIONS if key in options}
-
 
 def describe(data: Any, **reading: Any) -> Description:
+    """Lists the rows and columns of a table, as they are read.
+
+    Args:
+        data: A pandas data frame, or the path of a file.
+        **reading: `categorical` and `continuous` name columns. `missing` lists codes for all columns, and
+            `missing_in` and `real_in` pairs of a column and a code. `sheet`, `encoding`, `separator`, `decimal`
+            and `header_row` overrule what is worked out from the file.
+
+    Returns:
+        The number of `rows`, the `columns` with their kinds, gaps and problems, and `notes` on the reading.
+
+    Raises:
+        DagStudioError: If the file cannot be read, or could be read in several ways.
+
+    Example:
+        >>> import pandas
+        >>> described = dagstudio.describe(pandas.DataFrame({"smokes": ["yes", "no", None, "no"]}))
+        >>> described.columns[0].kind, described.columns[0].missing
+        ('binary', 1)
+    """
     return load(data, **reading).describe()
 
 
-def simulate(model: Document, rows: int = 1000, seed: int = 1, do: Mapping[str, float] | None = None) -> Any:
-    """A pandas data frame."""
+def simulate(
+    model: Document,
+    rows: int = 1000,
+    seed: int = 1,
+    do: Mapping[str, float] | None = None,
+    *,
+    diagram: Choice = None,
+) -> Any:
+    """Draws a sample from the diagram, taken as a structural model.
+
+    Args:
+        model: A document whose diagram is a DAG. Edges may have a `beta`, and variables a `family`, `eps` and `intercept`.
+        rows: How many to draw.
+        seed: The same seed gives the same sample.
+        do: Variables to set by intervention, with their values.
+        diagram: Which of the document's, by name or by number from 1.
+
+    Returns:
+        A pandas data frame, without the unobserved and the selected variables.
+
+    Raises:
+        DagStudioError: If the diagram is no DAG, or its numbers make a variable grow without bound.
+
+    Example:
+        >>> frame = dagstudio.simulate(dagstudio.parse("x -> y [beta=2]"), rows=5000, do={"x": 3})
+        >>> round(frame["y"].mean())
+        6
+    """
     from dagstudio.tables.writing import to_frame
 
-    return to_frame(simulated_table(model, rows, seed, do))
+    return to_frame(simulated_table(opened(model, diagram), rows, seed, do))
 
 
 def simulated_table(model: Document, rows: int, seed: int, do: Mapping[str, float] | None) -> Table:
-    checked = overridden(Simulation(""), {"rows": rows, "seed": seed})
-    return StructuralModel(model).sample(checked.rows, checked.seed, do)
+    checked = mechanisms.simulation(model, rows, seed)
+    return StructuralModel(checked.model).sample(checked.rows, checked.seed, do)
+
+
+@dataclass(frozen=True)
+class CheckResult(Checks):
+    summary: str
 
 
 def check(
-    model: Document, data: Any = None, *, test: str | None = None, seed: int = 1, **reading: Any
+    model: Document,
+    data: Any = None,
+    *,
+    test: str | None = None,
+    seed: int = 1,
+    diagram: Choice = None,
+    **reading: Any,
 ) -> CheckResult:
-    chosen = overridden(DiscoverySettings(), {"test": test or model.study.test, "seed": seed})
-    return Dataset(model, load(data, model, **reading)).check(chosen.test, chosen.seed)
+    """Tests the independences that the diagram implies against data.
+
+    Args:
+        model: A document from `read` or `parse`.
+        data: A pandas data frame or the path of a file. Without it, the model's linked or simulated data.
+        test: "fisherz", "chisq", "gsq", "regression" or "kci". Without it, each statement gets the one that suits it.
+        seed: For the rows that the kernel test uses.
+        diagram: Which of the document's, by name or by number from 1.
+        **reading: How to read a file, as for `describe`.
+
+    Returns:
+        A `summary` sentence and the `tests`, worst first, each with its size, interval, p-value and `finding`.
+
+    Raises:
+        DagStudioError: If fewer than two variables have a column, or a column has a problem to settle.
+
+    Example:
+        >>> frame = dagstudio.simulate(dagstudio.parse("a -> b -> c  a -> c"), rows=2000)
+        >>> dagstudio.check(dagstudio.parse("a -> b -> c"), frame).tests[0].finding
+        'violated'
+    """
+    chosen = overridden(DiscoverySettings(), {"test": test or model.test, "seed": seed})
+    document = replace(opened(model, diagram), test=chosen.test)
+    checks = Analysis(document, load(data, document, **reading)).checks(chosen.seed)
+    return CheckResult(**vars(checks), summary=summary(checks.tests))
 
 
 def estimate(
@@ -107,7 +129,6 @@ def estimate(
     exposure: Names = None,
     outcome: Names = None,
     adjust: Names = None,
-    effect: str | None = None,
     instrument: Names = None,
     hold: Mapping[str, object] | None = None,
     reference: object = None,
@@ -115,110 +136,55 @@ def estimate(
     allow_biased: bool = False,
     refute: bool = False,
     sensitivity: bool = False,
+    diagram: Choice = None,
+    question: Choice = None,
     **options: Any,
 ) -> EstimateResult:
-    """Options that are left out take the model's saved settings."""
-    table = load(data, model, **_reading(options))
-    model = replace(
-        edits.with_roles(model, with_roles(model, exposure, outcome, adjust).roles),
-        study=overridden(model.study, {"effect": effect}),
+    """Estimates the effect, by a strategy that the diagram justifies. What is left out takes the question's saved setting.
+
+    Args:
+        model: A document from `read` or `parse`.
+        data: A pandas data frame or the path of a file. Without it, the model's linked or simulated data.
+        exposure, outcome, adjust: A name or a list of names, in place of the question's own.
+        instrument: The instruments, for the method "iv".
+        hold: Mediators with the values to hold them at, for the controlled direct effect.
+        reference, event: The exposure's level that the others are compared with, and the outcome's whose risk is wanted.
+        allow_biased: Use a set or an instrument that the diagram refuses.
+        refute, sensitivity: Add the refutations, or the sensitivity to hidden confounding.
+        diagram, question: Which of the document's, by name or by number from 1.
+        **options: `method`, `effect`, `target`, `by`, `form`, `family`, `interactions`, `weights`, `cluster`,
+            `benchmark`, `bootstrap` and `seed`, as for `dagstudio estimate`; and how to read a file, as for `describe`.
+
+    Returns:
+        The `estimate` with its `ci`, the `estimand` in words, the set that was `adjusted` for, and any `warnings`.
+
+    Raises:
+        DagStudioError: If the set is biased, the effect is not identified, or the data cannot support it.
+
+    Example:
+        >>> model = dagstudio.parse("dag { x [exposure] y [outcome]  x <- z -> y  x -> y [beta=2] }")
+        >>> frame = dagstudio.simulate(model, rows=2000)
+        >>> result = dagstudio.estimate(model, frame)
+        >>> result.adjusted, round(result.estimate, 1)
+        (['z'], 2.0)
+    """
+    document = with_roles(opened(model, diagram, question), exposure, outcome, adjust)
+    table = load(data, document, **take_reading(options))
+    asked = {key: options.pop(key, None) for key in Estimand.__struct_fields__}
+    asked["hold"] = tuple((name, str(value)) for name, value in hold.items()) if hold else None
+    asked["reference"] = None if reference is None else str(reference)
+    asked["event"] = None if event is None else str(event)
+    options["instrument"] = tuple(names_in(instrument)) or None
+    document = edits.update_question(
+        document,
+        estimand=overridden(document.question.estimand, asked),
+        settings=overridden(document.question.settings, options),
     )
-    held = hold and tuple((name, str(value)) for name, value in hold.items())
-    options |= {
-        "instrument": tuple(names_in(instrument)) or None,
-        "hold": held or None,
-        **{
-            key: str(level)
-            for key, level in (("reference", reference), ("event", event))
-            if level is not None
-        },
-    }
-    estimation = Dataset(model, table).estimation(
-        overridden(model.study.estimate, options), adjust is not None, allow_biased
-    )
-    result = replace(estimation.result, refutations=estimation.refutations if refute else [])
+    analysis = Analysis(document, table, explicit=adjust is not None, allow_biased=allow_biased)
+    result = result_of(analysis, Words(document.labels))
+    if refute:
+        result = replace(result, refutations=list(map(RefutationResult.of, analysis.estimation.refutations)))
     if sensitivity:
-        result = replace(
-            result,
-            sensitivity=estimation.sensitivity,
-            robustness_value=estimation.sensitivity.robustness_value,
-        )
+        found = analysis.estimation.sensitivity
+        result = replace(result, sensitivity=found, robustness_value=found.robustness_value)
     return result
-
-
-@dataclass(frozen=True)
-class Stability:
-    a: str
-    b: str
-    frequency: float  # of any edge between them
-    edges: dict[str, float]  # by kind, read from a to b
-
-
-@dataclass(frozen=True)
-class DiscoveryResult:
-    graph: Graph
-    algorithm: str | None
-    test: str | None
-    score: str | None
-    n: int
-    dropped: int
-    notes: list[str]
-    conflicts: list[tuple[str, str]]
-    stability: list[Stability] | None
-    run: Run = field(repr=False)
-
-
-def discover(
-    data: Any,
-    *,
-    forbid: Iterable[Sequence[str]] | None = None,
-    require: Iterable[Sequence[str]] | None = None,
-    tier: Iterable[Names] | None = None,
-    columns: Names = None,
-    scheduler: str | None = None,
-    **options: Any,
-) -> DiscoveryResult:
-    from dagstudio.discovery.discover import discover as search
-
-    table = load(data, **_reading(options))
-
-    def found(groups: Iterable[Names] | None) -> tuple[tuple[str, ...], ...]:
-        return tuple(tuple(table.find(name).name for name in names_in(group)) for group in groups or ())
-
-    knowledge = overridden(
-        Knowledge(), {"tiers": found(tier), "required": found(require), "forbidden": found(forbid)}
-    )
-    run = search(
-        table,
-        overridden(DiscoverySettings(), options | {"columns": found([columns])[0]}),
-        knowledge,
-        scheduler,
-    )
-    ways: dict[tuple[str, str], dict[str, float]] = {}
-    for tail, kind, head, share in run.stability:
-        spelled = str(kind) if tail < head else kind[::-1].replace(">", "<")
-        ways.setdefault((min(tail, head), max(tail, head)), {})[spelled] = share
-    stability = sorted(
-        (Stability(*pair, round(sum(kinds.values()), 12), kinds) for pair, kinds in ways.items()),
-        key=lambda s: -s.frequency,
-    )
-    settings = run.settings
-    return DiscoveryResult(
-        proposals.graph_of(run), settings.algorithm, settings.test, settings.score, run.rows, table.rows - run.rows,
-        list(run.notes), list(run.conflicts), stability if settings.bootstrap else None, run,
-    )  # fmt: skip
-
-
-def effect_range(
-    graph: Graph | Document, data: Any, exposure: str, outcome: str, **reading: Any
-) -> list[Any]:
-    """The effect in each member of a CPDAG, as `parents` of the exposure and an `estimate`."""
-    from dagstudio.discovery.ida import possible_effects
-
-    dataset = Dataset(graph if isinstance(graph, Document) else Document.of(graph), load(data, **reading))
-    return possible_effects(
-        dataset.document.graph,
-        {name: dataset.usable(name) for name in dataset.document.nodes},
-        exposure,
-        outcome,
-    )

@@ -1,12 +1,13 @@
 """Tests what a graph implies against data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
 import numpy as np
+from statsmodels.stats.multitest import multipletests
 
 from dagstudio import progress
 from dagstudio.causal.implications import Implication, implications
@@ -47,21 +48,11 @@ class Untested:
 
 
 @dataclass(frozen=True)
-class CheckResult:
-    summary: str
+class Checks:
     tests: list[TestResult]  # worst first
     untested: list[Untested]
     unbound: list[str]  # variables with no column, which are treated as unobserved
     truncated: bool
-
-
-def holm(p_values: Sequence[float]) -> list[float]:
-    order = np.argsort(p_values)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum(
-        1, np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
-    )
-    return list(map(float, adjusted))
 
 
 class _Tester:
@@ -111,9 +102,9 @@ class _Tester:
         )
 
 
-def check(
-    graph: Graph, columns: Mapping[str, Column], test: TestName | None = None, seed: int = 1
-) -> CheckResult:
+def check(graph: Graph, named: tuple[Column, ...], test: TestName | None = None, seed: int = 1) -> Checks:
+    """Each column is named for its variable."""
+    columns = {column.name: column for column in named}
     roles = graph.roles
     unbound = binding.unbound(graph, columns)
     if len(columns) < 2:
@@ -135,51 +126,30 @@ def check(
             untested.append(Untested(statement.a, statement.b, statement.given, str(error)))
     if untested and not done:
         raise DataError(f"Nothing could be tested. {untested[0].reason}")
+    adjusted = (
+        multipletests([outcome.p_value for _, _, outcome in done], method="holm")[1].tolist() if done else []
+    )
     results = [
         TestResult(
-            s.a,
-            s.b,
-            s.given,
-            name,
-            o.estimate,
-            (o.low, o.high),
-            o.p_value,
-            adjusted,
-            o.rows,
-            _finding(o, adjusted),
-            o.note,
+            a=statement.a,
+            b=statement.b,
+            given=statement.given,
+            test=name,
+            estimate=outcome.estimate,
+            ci=(outcome.low, outcome.high),
+            p_value=outcome.p_value,
+            p_adjusted=p_adjusted,
+            n=outcome.rows,
+            finding=_finding(outcome, p_adjusted),
+            note=outcome.note,
         )
-        for (s, name, o), adjusted in zip(
-            done, holm([outcome.p_value for _, _, outcome in done]), strict=True
-        )
+        for (statement, name, outcome), p_adjusted in zip(done, adjusted, strict=True)
     ]
     results.sort(key=lambda r: (r.finding != "violated", r.p_adjusted >= 0.05, -abs(r.estimate)))
-    return CheckResult(_summary(results), results, untested, unbound, truncated)
+    return Checks(results, untested, unbound, truncated)
 
 
 def _finding(outcome: Outcome, p_adjusted: float) -> Finding:
     if p_adjusted < 0.05:
         return "violated" if abs(outcome.estimate) >= SMALL else "small"
     return "compatible" if max(-outcome.low, outcome.high) < SMALL else "inconclusive"
-
-
-def _summary(results: Sequence[TestResult]) -> str:
-    findings: list[str] = [result.finding for result in results]
-    total, violated, small, unsure = (
-        len(findings),
-        *map(findings.count, ("violated", "small", "inconclusive")),
-    )
-    if not total:
-        return "The graph implies no independence among the variables with data, so the data cannot contradict it."
-    if violated:
-        return f"The data contradict the graph: {violated} of {total} implied independences fail by a correlation of {SMALL} or more."
-    opening = (
-        f"{small} of {total} tests detect a dependence, but each is below {SMALL}"
-        if small
-        else f"None of {total} tests detects a dependence"
-        if total > 1
-        else "The one test detects no dependence"
-    )
-    if unsure:
-        return f"{opening}. With this many rows, {unsure} of them cannot rule out a correlation of {SMALL} or more."
-    return f"{opening}. That does not prove the graph: others imply the same independences."

@@ -15,6 +15,8 @@ from dagstudio.graph.errors import OUT_OF_MEMORY, DagStudioError
 # Each is a module with `configure(parser)` and `run(options)`, imported only when it is named.
 COMMANDS = {
     "analyze": "what the graph implies: paths, adjustment sets, identification",
+    "questions": "every question of a document, with its verdict, set and estimate",
+    "compare": "how two diagrams differ, and the sets that are valid in both",
     "convert": "write a model in another format, or as a picture",
     "describe": "the rows and columns of a data file, as they are read",
     "simulate": "sample data from the model",
@@ -68,7 +70,7 @@ def _run(arguments: list[str]) -> int:
         "dagstudio",
         usage="dagstudio [FILE]\n       dagstudio COMMAND ...",
         description="Open the editor, or run a command.",
-        epilog="commands:\n" + "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items()),
+        epilog="commands:\n" + "\n".join(f"  {name:11}{summary}" for name, summary in COMMANDS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a model to open")

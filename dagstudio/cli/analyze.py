@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from dagstudio.api.analysis import KEYS, CovariateDoor, Hedge, Screening, Selection, analyze
+from dagstudio.api.graph_results import KEYS, CovariateDoor, Hedge, Screening, Selection, analyze
 from dagstudio.causal.controls import Control
 from dagstudio.causal.implications import Implication
 from dagstudio.causal.instruments import Instrument
@@ -11,7 +11,7 @@ from dagstudio.causal.path import Path
 from dagstudio.causal.robustness import Threat
 from dagstudio.cli.options import add_json, add_model, add_roles, print_json, read_model, warn
 from dagstudio.graph import Edge
-from dagstudio.present.panels.advice import threat_text
+from dagstudio.present.threats import threat_text
 from dagstudio.present.words import Words
 
 _SUMMARY = (

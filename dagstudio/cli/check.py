@@ -5,8 +5,9 @@ from argparse import ArgumentParser, Namespace
 from dagstudio.api.data import check
 from dagstudio.cli.data_options import add_model_and_data, progress_line, table_from
 from dagstudio.cli.options import add_json, print_json, print_rows, read_model, warn
-from dagstudio.present.panels.check import test_row
-from dagstudio.present.words import Words, joined
+from dagstudio.graph.errors import joined
+from dagstudio.present.checks import test_row
+from dagstudio.present.words import Words
 from dagstudio.project.settings import TESTS
 
 

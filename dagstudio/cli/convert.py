@@ -10,8 +10,8 @@ from dagstudio.cli.options import add_model, read_model, warn
 from dagstudio.drawing.layout import layered
 from dagstudio.drawing.theme import STYLES
 from dagstudio.formats.files import restyled
-from dagstudio.present.panels.views import VIEWS
-from dagstudio.present.words import joined
+from dagstudio.graph.errors import joined
+from dagstudio.present.views import VIEWS
 from dagstudio.project import Document
 from dagstudio.project.settings import FigureSettings
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from dagstudio import progress
-from dagstudio.api.data import READING_OPTIONS, load
+from dagstudio.api.loading import READING_OPTIONS, load
 from dagstudio.cli.options import add_model, warn
 from dagstudio.graph import DagStudioError
 from dagstudio.project import Document
@@ -39,8 +39,8 @@ def add_reading(parser: ArgumentParser) -> None:
     group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 if there is none")
 
 
-def add_model_and_data(parser: ArgumentParser) -> None:
-    add_model(parser)
+def add_model_and_data(parser: ArgumentParser, several_questions: bool = False) -> None:
+    add_model(parser, several_questions=several_questions)
     parser.add_argument(
         "data", nargs="?", metavar="DATA", help="by default, the data that the model is linked to"
     )
@@ -49,11 +49,7 @@ def add_model_and_data(parser: ArgumentParser) -> None:
 
 def optional_table(options: Namespace, model: Document) -> Table | None:
     """None leaves it to the model: simulated data, or none at all."""
-    return (
-        table_from(options, model)
-        if options.data or (model.study.data and not model.study.simulation)
-        else None
-    )
+    return table_from(options, model) if options.data or (model.data and not model.simulation) else None
 
 
 def table_from(options: Namespace, model: Document | None = None) -> Table:
@@ -88,4 +84,5 @@ def progress_line() -> Iterator[None]:
         with progress.heard_by(show if sys.stderr.isatty() else None):
             yield
     finally:
-        print("\r\033[K" * sys.stderr.isatty(), end="", file=sys.stderr)
+        if sys.stderr.isatty():
+            print("\r\033[K", end="", file=sys.stderr)

@@ -2,19 +2,22 @@
 
 from argparse import ArgumentParser, Namespace
 
-from dagstudio.api.data import discover
+from dagstudio.api.discovery import discover
 from dagstudio.cli.convert import save
 from dagstudio.cli.data_options import add_reading, chosen, progress_line, table_from
 from dagstudio.cli.options import add_json, print_json, warn
-from dagstudio.present.words import ALGORITHM_TITLES, Words, counted, run_title
+from dagstudio.discovery.table import SEARCHES, search_named
+from dagstudio.present.searches import run_title
+from dagstudio.present.words import Words, counted
 from dagstudio.project import Document
-from dagstudio.project.settings import ALGORITHMS, TESTS
+from dagstudio.project.settings import TESTS
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("data", metavar="DATA")
-    add("--algorithm", choices=ALGORITHMS, help="by default, one that suits the columns")
+    searches = "; ".join(f"{row.name}: {row.citation}" for row in SEARCHES.values())
+    add("--algorithm", choices=SEARCHES, help=f"by default, one that suits the columns. {searches}")
     add("--alpha", type=float, metavar="A", help="the tests' significance level (default 0.05)")
     add("--test", choices=TESTS)
     add("--score", choices=["bic", "bdeu"])
@@ -61,10 +64,9 @@ def run(options: Namespace) -> None:
         print(
             f"{run_title(result.run)}: {counted(len(result.graph.edges), 'edge')} from {counted(result.n, 'row')}."
         )
-        print(ALGORITHM_TITLES[result.algorithm or "pc"][1])
+        print(search_named(result.algorithm or "").assumptions)
         shares = {frozenset((one.a, one.b)): f"  {one.frequency:.0%}" for one in result.stability or ()}
         for edge in result.graph.edges:
-            conflict = "  (the tests conflict on its direction)" * (
-                (edge.tail, edge.head) in result.conflicts
-            )
+            is_contested = (edge.tail, edge.head) in result.conflicts
+            conflict = "  (the tests conflict on its direction)" if is_contested else ""
             print(f"  {Words().edge(edge)}{shares.get(frozenset(edge[::2]), '')}{conflict}")

@@ -7,16 +7,19 @@ from dagstudio.api.data import estimate
 from dagstudio.cli.data_options import add_model_and_data, assignments, chosen, progress_line, table_from
 from dagstudio.cli.options import add_json, add_roles, print_json, print_rows, read_model, warn
 from dagstudio.estimation.plan import Biased
-from dagstudio.present.panels.estimate import no_bound_text, refutation_rows, result_rows, sensitivity_rows
+from dagstudio.estimation.table import ESTIMATORS
+from dagstudio.graph import QuestionError
+from dagstudio.present.estimates import no_bound_text, refutation_rows, result_rows, sensitivity_rows
 from dagstudio.present.words import Words
-from dagstudio.project.settings import METHODS, EstimateSettings, Family, Form
+from dagstudio.project.question import Estimand, EstimateSettings, Family, Form
 
 
 def configure(parser: ArgumentParser) -> None:
     add_model_and_data(parser)
     add_roles(parser)
     add = parser.add_argument
-    add("--method", choices=METHODS, help="by default, the graph decides")
+    methods = "; ".join(f"{row.name}: {row.phrase} ({row.citation})" for row in ESTIMATORS.values())
+    add("--method", choices=ESTIMATORS, help=f"by default, the graph decides. {methods}".replace("%", "%%"))
     add("--instrument", action="append", metavar="V")
     add("--effect", choices=["total", "direct"])
     add(
@@ -53,11 +56,11 @@ def run(options: Namespace) -> None:
     table = table_from(options, model)
     settings = chosen(
         options,
+        *Estimand.__struct_fields__,
         *EstimateSettings.__struct_fields__,
         "exposure",
         "outcome",
         "adjust",
-        "effect",
         "allow_biased",
         "refute",
         "sensitivity",
@@ -67,7 +70,9 @@ def run(options: Namespace) -> None:
         with progress_line():
             result = estimate(model, table, **settings)
     except Biased as refusal:
-        raise Biased(f"{refusal} Choose a valid set with --adjust, or insist with --allow-biased.") from None
+        raise QuestionError(
+            f"{refusal} Choose a valid set with --adjust, or insist with --allow-biased."
+        ) from None
     if options.json:
         for note in filter(None, [result.biased, *result.warnings]):
             warn(note)

@@ -10,31 +10,48 @@ from typing import Any
 from dagstudio.api.results import jsonable
 from dagstudio.formats.files import reading_of
 from dagstudio.present.rows import Row
-from dagstudio.project import Document
+from dagstudio.project import Document, questions
 
 
-def add_model(parser: ArgumentParser, metavar: str = "MODEL") -> None:
+def add_model(parser: ArgumentParser, metavar: str = "MODEL", several_questions: bool = False) -> None:
     parser.add_argument("model", metavar=metavar)
     group = parser.add_argument_group("reading the model")
     group.add_argument(
         "--diagram", metavar="NAME", help="which of several diagrams: its name, or its number from 1"
     )
+    if several_questions:
+        group.add_argument(
+            "--question", dest="questions", action="append", metavar="NAME", help="cover only these"
+        )
+        parser.set_defaults(question=None)
+    else:
+        group.add_argument(
+            "--question", metavar="NAME", help="which saved question; by default, the one that was open"
+        )
     group.add_argument("--transpose", action="store_true", help="a matrix has its causes in columns")
 
 
 def read_model(options: Namespace) -> Document:
-    document, notices = reading_of(Path(options.model), options.diagram, options.transpose)
+    return questions.opened(read_file(options.model, options.diagram, options.transpose), options.question)
+
+
+def read_file(path: str, diagram: str | None, transpose: bool) -> Document:
+    document, notices = reading_of(Path(path), diagram, transpose)
     for notice in notices:
-        advice = " Add --transpose for that." if notice.offers_transpose and not options.transpose else ""
+        advice = " Add --transpose for that." if notice.offers_transpose and not transpose else ""
         warn(f"{notice}{advice}")
     return document
 
 
-def add_roles(parser: ArgumentParser) -> None:
+def add_ends(parser: ArgumentParser) -> None:
     for option in ("exposure", "outcome"):
         parser.add_argument(
             f"--{option}", action="append", metavar="V", help=f"replaces the model's {option}s"
         )
+
+
+def add_roles(parser: ArgumentParser) -> None:
+    add_ends(parser)
     parser.add_argument(
         "--adjust",
         action="extend",

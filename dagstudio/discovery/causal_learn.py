@@ -5,16 +5,15 @@ import io
 import random
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from dagstudio import progress
-from dagstudio.discovery.result import Found, Link, link_of
+from dagstudio.discovery.result import SearchResult
 from dagstudio.graph import GraphType, Kind
+from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column, Floats
 
-_MARKS = {-1: "-", 1: ">", 2: "@"}
 _NOISE_ROWS = 500  # Gaussian-process regression takes cubic time.
 _NON_GAUSSIAN = 0.01  # the p-value below which residuals count as non-Gaussian
 
@@ -41,14 +40,6 @@ def _standardised(columns: Sequence[Column]) -> Floats:
     )
 
 
-def links_in(marks: Any) -> list[Link]:
-    """marks[i, j] is the mark at i."""
-    return [
-        link_of(a, _MARKS[marks[a, b]], _MARKS[marks[b, a]], b)
-        for a, b in np.argwhere(np.triu(marks != 0)).tolist()
-    ]
-
-
 def best_order_arrows(score: object, count: int, seed: int) -> Iterator[tuple[int, int]]:
     """The loop of its `boss`, which takes no score but its own."""
     from causallearn.search.PermutationBased.BOSS import better_mutation
@@ -67,7 +58,7 @@ def best_order_arrows(score: object, count: int, seed: int) -> Iterator[tuple[in
         yield from ((parent, node) for parent in parents)
 
 
-def lingam(columns: Sequence[Column], direct: bool, seed: int) -> Found:
+def lingam(columns: Sequence[Column], direct: bool, seed: int) -> SearchResult:
     from causallearn.search.FCMBased.lingam import DirectLiNGAM, ICALiNGAM
     from scipy.stats import normaltest
 
@@ -83,7 +74,7 @@ def lingam(columns: Sequence[Column], direct: bool, seed: int) -> Found:
         (parent, Kind.UNDIRECTED if gaussian[[parent, child]].all() else Kind.DIRECTED, child)
         for child, parent in np.argwhere(weights).tolist()
     ]
-    found = Found(
+    found = SearchResult(
         links, GraphType.PDAG if any(kind is Kind.UNDIRECTED for _, kind, _ in links) else GraphType.DAG
     )
     if gaussian.sum() > 1:
@@ -98,9 +89,8 @@ def additive_noise(first: Column, second: Column, seed: int) -> tuple[float, flo
     """p-values for the noise being independent of the cause, if the first causes the second, and the reverse."""
     from causallearn.search.FCMBased.ANM.ANM import ANM
 
-    data = _standardised([first, second])[
-        np.random.default_rng(seed).permutation(len(first.values))[:_NOISE_ROWS]
-    ]
+    data = _standardised(list(Sample.of([first, second]).columns.values()))
+    data = data[np.random.default_rng(seed).permutation(len(data))[:_NOISE_ROWS]]
     with _contained(seed):
         forward, backward = ANM().cause_or_effect(data[:, :1], data[:, 1:])
     return float(forward), float(backward)

@@ -6,28 +6,23 @@ from functools import partial
 
 import numpy as np
 
-from dagstudio.discovery import boss, causal_learn, fci, ges, pc
 from dagstudio.discovery.constraints import Constraints
-from dagstudio.discovery.preparation import prepare, refuse_collinear
-from dagstudio.discovery.result import Found, Link
-from dagstudio.discovery.scores import SCORES
+from dagstudio.discovery.preparation import is_linear, prepare, refuse_collinear
+from dagstudio.discovery.result import Link
+from dagstudio.discovery.search import Problem, Search
 from dagstudio.graph import DataError, Edge
 from dagstudio.project.settings import DiscoverySettings, Knowledge, Run
-from dagstudio.stats.independence import KERNEL_ROWS, TESTS
+from dagstudio.stats.independence import KERNEL_ROWS
 from dagstudio.stats.resampling import resample
 from dagstudio.tables.table import Column, Table
 
 
-def search(columns: Sequence[Column], settings: DiscoverySettings, constraints: Constraints) -> Found:
-    names = [column.name for column in columns]
-    if settings.test:
-        algorithm = pc.search if settings.algorithm == "pc" else fci.search
-        return algorithm(TESTS[settings.test](columns, settings.seed), names, settings.alpha, constraints)
-    if settings.score and settings.algorithm == "ges":
-        return ges.search(SCORES[settings.score](columns), names, constraints)
-    if settings.score:
-        return boss.search(SCORES[settings.score](columns), names, settings.seed)
-    return causal_learn.lingam(columns, settings.algorithm == "lingam", settings.seed)
+def _cells(search: Search, problem: Problem) -> int:
+    """The work of one resample, as `resample` counts it. Only the linear tests and score work from a summary."""
+    count, rows = len(problem.columns), len(problem.columns[0].values)
+    for_each_pair = 150 if is_linear(problem.settings) else max(rows, 1000) // 2
+    slowness = 200 if problem.settings.test == "kci" else search.slowness
+    return rows * count // 20 + count**2 * for_each_pair * slowness
 
 
 def _named(links: Sequence[Link], names: Sequence[str]) -> list[Edge]:
@@ -35,7 +30,11 @@ def _named(links: Sequence[Link], names: Sequence[str]) -> list[Edge]:
 
 
 def _on_half(
-    columns: Sequence[Column], settings: DiscoverySettings, knowledge: Knowledge, rng: np.random.Generator
+    search: Search,
+    columns: Sequence[Column],
+    settings: DiscoverySettings,
+    knowledge: Knowledge,
+    rng: np.random.Generator,
 ) -> list[Edge]:
     """Half the rows vary about as a bootstrap does, without the repeated rows that make tests find dependence."""
     count = len(columns[0].values)
@@ -45,9 +44,9 @@ def _on_half(
     if len(half) < 2:
         return []
     names = [column.name for column in half]
-    if settings.test not in ("chisq", "gsq", "regression", "kci") and settings.score != "bdeu":
+    if is_linear(settings):
         refuse_collinear(half)
-    return _named(search(half, settings, Constraints.of(knowledge, names)).links, names)
+    return _named(search.run(Problem(half, settings, Constraints.of(knowledge, names))).links, names)
 
 
 def discover(
@@ -57,7 +56,7 @@ def discover(
         name for group in (*knowledge.tiers, *knowledge.required, *knowledge.forbidden) for name in group
     }
     Constraints.of(knowledge, [])  # A contradiction is the first thing to hear of.
-    columns, settings, notes = prepare(
+    search, columns, settings, notes = prepare(
         table, settings, bool(len(knowledge.tiers) > 1 or knowledge.required or knowledge.forbidden)
     )
     names = [column.name for column in columns]
@@ -69,14 +68,15 @@ def discover(
         )
     if strangers := sorted(known - table.columns.keys()):
         raise DataError(f"The data have no column “{strangers[0]}”.")
-    constraints = Constraints.of(knowledge, names)
-    found = search(columns, settings, constraints)
+    problem = Problem(columns, settings, Constraints.of(knowledge, names))
+    found = search.run(problem)
 
     draws = resample(
         "Resampling",
-        partial(_on_half, columns, settings, knowledge),
+        partial(_on_half, search, columns, settings, knowledge),
         settings.bootstrap,
         settings.seed,
+        _cells(search, problem),
         scheduler,
     )
     counts = Counter(edge for edges in draws for edge in edges)

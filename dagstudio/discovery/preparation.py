@@ -5,8 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dagstudio.discovery.search import Search
+from dagstudio.discovery.searches.boss import BOSS
+from dagstudio.discovery.searches.ges import GES
+from dagstudio.discovery.searches.pc import PC
+from dagstudio.discovery.table import search_named, titles_of
 from dagstudio.graph import DataError
-from dagstudio.present.words import joined
+from dagstudio.graph.errors import joined
 from dagstudio.project.settings import DiscoverySettings, revised
 from dagstudio.stats.design import dependencies
 from dagstudio.stats.independence import correlation_matrix, suitable_test
@@ -16,6 +21,7 @@ MAX_COLUMNS = 2000
 
 
 class Prepared(NamedTuple):
+    search: Search
     columns: list[Column]  # by name, so that the order in the file cannot matter
     settings: DiscoverySettings  # with every default decided
     notes: list[str]
@@ -25,36 +31,44 @@ def _named(columns: Sequence[Column]) -> str:
     return joined((f"“{column.name}”" for column in columns), 12)
 
 
+def _default_search(settings: DiscoverySettings, columns: Sequence[Column], has_knowledge: bool) -> Search:
+    discrete = [column.discrete for column in columns]
+    mixed = any(discrete) and not all(discrete)
+    if settings.test or (mixed and not settings.score):
+        return PC
+    return GES if all(discrete) or has_knowledge or len(columns) > 40 else BOSS
+
+
 def _decided(
     settings: DiscoverySettings, columns: Sequence[Column], has_knowledge: bool
 ) -> DiscoverySettings:
-    discrete, numeric = all(c.discrete for c in columns), not any(c.kind == "categorical" for c in columns)
-    algorithm = settings.algorithm
-    if (
-        algorithm is None
-        and settings.test is None
-        and (settings.score or discrete or not any(c.discrete for c in columns))
-    ):
-        algorithm = "ges" if discrete or has_knowledge or len(columns) > 40 else "boss"
-    algorithm = algorithm or "pc"
-    if has_knowledge and algorithm not in ("pc", "fci", "ges"):
-        raise DataError(
-            f"{algorithm.upper()} cannot take background knowledge (tiers, required or forbidden arrows). Use PC, FCI or GES."
-        )
-    if (settings.test and algorithm not in ("pc", "fci")) or (
-        settings.score and algorithm not in ("ges", "boss")
-    ):
-        raise DataError(
-            f"{algorithm.upper()} takes no {'test' if settings.test else 'score'}: tests are for PC and FCI, and scores for GES and BOSS."
-        )
-    if algorithm in ("pc", "fci"):
-        test = "fisherz" if numeric and not discrete else suitable_test(columns, one_table=False)
-        return revised(settings, algorithm=algorithm, test=settings.test or test)
-    return revised(
-        settings,
-        algorithm=algorithm,
-        score=None if "lingam" in algorithm else settings.score or ("bdeu" if discrete else "bic"),
+    search = (
+        search_named(settings.algorithm)
+        if settings.algorithm
+        else _default_search(settings, columns, has_knowledge)
     )
+    if has_knowledge and not search.takes_knowledge:
+        raise DataError(
+            f"{search.title} cannot take background knowledge (tiers, required or forbidden arrows). "
+            f"{titles_of(lambda row: row.takes_knowledge)} can."
+        )
+    if (settings.test and search.uses != "test") or (settings.score and search.uses != "score"):
+        raise DataError(
+            f"{search.title} takes no {'test' if settings.test and search.uses != 'test' else 'score'}: tests are for "
+            f"{titles_of(lambda row: row.uses == 'test')}, and scores for {titles_of(lambda row: row.uses == 'score')}."
+        )
+    settings = revised(settings, algorithm=search.name)
+    discrete = all(column.discrete for column in columns)
+    if search.uses == "test" and not settings.test:
+        numeric = not discrete and not any(column.kind == "categorical" for column in columns)
+        return revised(settings, test="fisherz" if numeric else suitable_test(columns, one_table=False))
+    if search.uses == "score" and not settings.score:
+        return revised(settings, score="bdeu" if discrete else "bic")
+    return settings
+
+
+def is_linear(settings: DiscoverySettings) -> bool:
+    return settings.test in (None, "fisherz") and settings.score != "bdeu"
 
 
 def prepare(table: Table, settings: DiscoverySettings, has_knowledge: bool) -> Prepared:
@@ -76,17 +90,19 @@ def prepare(table: Table, settings: DiscoverySettings, has_knowledge: bool) -> P
         "constant",
         [column for column in columns if not np.fmin.reduce(column.values) < np.fmax.reduce(column.values)],
     )
-    if len(columns) > 1:
-        settings = _decided(settings, columns, has_knowledge)
-    linear = settings.test == "fisherz" or settings.score == "bic" or "lingam" in (settings.algorithm or "")
+    if len(columns) < 2:
+        raise DataError(" ".join(["Discovery needs at least two usable columns.", *notes]))
+    settings = _decided(settings, columns, has_knowledge)
+    search = search_named(settings.algorithm or "")
+    linear = is_linear(settings)
     if linear:
         set_aside(
             "categorical, which a linear method cannot take",
             [column for column in columns if column.kind == "categorical"],
         )
-    if "lingam" in (settings.algorithm or ""):
+    for kind in search.unfit_kinds:
         set_aside(
-            "binary, which LiNGAM cannot take", [column for column in columns if column.kind == "binary"]
+            f"{kind}, which {search.title} cannot take", [column for column in columns if column.kind == kind]
         )
     if settings.score == "bdeu" and (
         smooth := [column for column in columns if len(column.levels) > 20 and not column.discrete]
@@ -118,7 +134,7 @@ def prepare(table: Table, settings: DiscoverySettings, has_knowledge: bool) -> P
             )
         )
     refuse_collinear([column for column in columns if linear or not column.discrete])
-    return Prepared(columns, settings, notes)
+    return Prepared(search, columns, settings, notes)
 
 
 def refuse_collinear(columns: Sequence[Column]) -> None:

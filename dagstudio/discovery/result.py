@@ -11,7 +11,7 @@ Separating = dict[tuple[int, int], tuple[int, ...]]  # by pair, the smaller firs
 
 
 @dataclass
-class Found:
+class SearchResult:
     links: list[Link]
     type: GraphType = GraphType.PDAG
     separators: Separating = field(default_factory=dict)

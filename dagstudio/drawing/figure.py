@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from dagstudio.causal.colouring import Colouring, colour
-from dagstudio.causal.question import ask
+from dagstudio.analysis import CausalAnalysis
+from dagstudio.causal.colouring import Colouring
 from dagstudio.drawing.captions import annotation_marks, tier_marks
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.legend import legend
@@ -12,7 +12,7 @@ from dagstudio.drawing.marks import Bounds, Mark, Polygon, extent
 from dagstudio.drawing.paint import Status, paint_edge, paint_node
 from dagstudio.drawing.placement import placed
 from dagstudio.drawing.theme import STYLES
-from dagstudio.graph import Edge, GraphError, Kind, Role
+from dagstudio.graph import Edge, Kind, Role
 from dagstudio.project import Document, Point, tiers
 
 MARGIN = 12.0
@@ -39,19 +39,15 @@ def cycle_edges(cycle: list[str]) -> list[Edge]:
 
 
 def figure(document: Document) -> Figure:
-    settings, document = document.study.figure, placed(document)
+    settings, document = document.figure, placed(document)
     graph, geometry, theme = document.graph, Geometry.of(document), STYLES[settings.style]
-    try:
-        question = ask(graph, document.study.effect)
-        colouring = colour(question) if question.has_paths and settings.paths else None
-    except GraphError:
-        colouring = None  # A graph that cannot be analysed can still be drawn.
+    colouring = CausalAnalysis.of(document).colouring if settings.paths else None
     shown, marks = statuses(document, colouring), tier_marks(geometry, theme)
     for edge in sorted(graph.edges, key=lambda edge: shown[edge].value):
         marks += paint_edge(geometry.edges[edge], edge.kind, shown[edge], theme)
     for name in graph.nodes:
         marks += paint_node(geometry.nodes[name], graph.roles.of(name), theme)
-    marks += [mark for note in document.study.annotations for mark in annotation_marks(note, theme)]
+    marks += [mark for note in document.diagram.annotations for mark in annotation_marks(note, theme)]
     bounds = extent(marks)
     if settings.legend:
         used: set[Role | Status | Kind] = {role for role in Role if graph.roles.holders(role)}

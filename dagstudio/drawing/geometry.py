@@ -29,9 +29,14 @@ class Geometry:
         """Unchanged shapes stay the same objects. Without `reroute`, edges ignore nodes moved into their way."""
         old = self.document
         stale = set[str]().union(*map(frozenset.symmetric_difference, old.graph.roles, document.graph.roles))
-        if document.nodes is not old.nodes:
-            stale.update(name for name, info in document.nodes.items() if info is not old.nodes.get(name))
-            stale.update(old.nodes.keys() - document.nodes.keys())
+        positions, variables = document.diagram.positions, document.variables
+        if positions is not old.diagram.positions or variables is not old.variables:
+            stale.update(old.nodes ^ document.nodes)
+            stale.update(
+                name
+                for name, position in old.diagram.positions.items()
+                if position is not positions.get(name) or old.variables[name] is not variables.get(name)
+            )
         nodes, changed, moved = dict(self.nodes), set(), list[NodeShape]()
         for name in stale:
             before, after = nodes.get(name), node_shape(document, name) if name in document.nodes else None

@@ -16,6 +16,7 @@ from dagstudio.drawing.routing import Obstacles
 from dagstudio.drawing.shapes import NodeShape, edge_shape, node_shape
 from dagstudio.graph import Edge, Kind
 from dagstudio.project import DEFAULT_SCALE, Document, Point, arrange, tiers
+from dagstudio.project.edits import update_diagram
 
 LAYER_GAP = 80.0
 _MAX_LANES = 25_000
@@ -72,7 +73,7 @@ def layered(document: Document, vertical: bool = False) -> Document:
         ]
 
     edges = {edge: replace(info, bend=()) for edge, info in document.edges.items()}
-    straight = replace(document, edges=edges, scale=DEFAULT_SCALE)
+    straight = update_diagram(document, edges=edges, scale=DEFAULT_SCALE)
     result = arrange.place(straight, {name: point(node) for node, name in enumerate(graph.nodes)})
     shapes = {name: node_shape(result, name)._replace(radius=0) for name in graph.nodes}
     obstacles, index, routed = Obstacles(shapes.values()), graph.structure.index, {}
@@ -90,7 +91,7 @@ def layered(document: Document, vertical: bool = False) -> Document:
             routed[edge] = replace(
                 info, bend=tuple(spot.relative_to(point(tail), point(head)) for spot in route)
             )
-    return replace(result, edges=edges | routed)
+    return update_diagram(result, edges=edges | routed)
 
 
 def _in_a_ring(document: Document) -> Document:
@@ -102,7 +103,7 @@ def _in_a_ring(document: Document) -> Document:
     angles = {graph.nodes[node]: math.tau * place / len(order) for place, node in enumerate(order)}
     edges = {edge: replace(info, bend=(Point(0.5, 0.0),)) for edge, info in document.edges.items()}
     return arrange.place(
-        replace(document, edges=edges, scale=DEFAULT_SCALE),
+        update_diagram(document, edges=edges, scale=DEFAULT_SCALE),
         {name: Point(-math.cos(angle), -math.sin(angle)).scaled(radius) for name, angle in angles.items()},
     )
 

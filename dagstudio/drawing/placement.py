@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from itertools import count
 from statistics import median
 
 from dagstudio.drawing.layout import layered
 from dagstudio.drawing.shapes import NodeShape, node_shape
 from dagstudio.project import Document, Point, arrange
+from dagstudio.project.edits import update_diagram
 
 _COMFORTABLE = 125.0  # pixels from a node to its nearest neighbour
 _GAP = 30.0
@@ -16,13 +16,13 @@ _GAP = 30.0
 
 def placed(document: Document) -> Document:
     """Lays out a document that has few positions; otherwise finds room for the nodes without one."""
-    missing = [name for name in document.graph.nodes if document.nodes[name].position is None]
+    missing = [name for name in document.graph.nodes if document.diagram.positions[name] is None]
     if not missing:
         return document
     if len(missing) == len(document.nodes) or len(missing) > max(30, len(document.nodes) / 2):
         return layered(document)
     structure = document.graph.structure
-    shapes = {name: node_shape(document, name) for name in document.nodes.keys() - missing}
+    shapes = {name: node_shape(document, name) for name in document.nodes - missing}
     for name in missing:
         near = [
             other for other in structure.decode(structure.adjacent(structure.index[name])) if other in shapes
@@ -61,7 +61,7 @@ def _room_needed(first: NodeShape, second: NodeShape, gap: float) -> float:
 
 def rescaled(document: Document) -> Document:
     """Magnifies imported positions evenly, unless they are already at a size that suits the nodes."""
-    shapes = {name: node_shape(document, name) for name, info in document.nodes.items() if info.position}
+    shapes = {name: node_shape(document, name) for name, point in document.diagram.positions.items() if point}
     pairs = list(_close_pairs(shapes))
     if not pairs:
         return document
@@ -76,7 +76,7 @@ def rescaled(document: Document) -> Document:
         return document
     factor = max(comfortable, min(roomy, 2.5 * comfortable))
     moved = arrange.place(document, {name: shape.centre.scaled(factor) for name, shape in shapes.items()})
-    return replace(moved, scale=document.scale * factor)
+    return update_diagram(moved, scale=document.diagram.scale * factor)
 
 
 def _close_pairs(shapes: Mapping[str, NodeShape]) -> Iterator[tuple[str, str]]:

@@ -1,7 +1,6 @@
 """The outline of a node, and an edge trimmed to the outlines at its ends."""
 
 import math
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,7 +15,6 @@ FORMS = {
     "hexagon": (1.1, 1.0),
     "diamond": (1.4, 1.7),
 }  # how much more room each needs
-_COLOUR = re.compile("#[0-9a-fA-F]{6}")
 END_GAP = 2.0
 MARK_LENGTH = {">": 12.0, "@": 9.0, "-": 0.0}
 
@@ -66,15 +64,16 @@ def node_shape(document: Document, name: str) -> NodeShape:
     height = len(lines) * LINE_HEIGHT + 21
     roles = document.graph.roles
     boxed = name in roles.adjusted or name in roles.selected
-    attributes = document.nodes[name].attributes
-    form, colour = attributes.get("shape", ""), attributes.get("fillcolor", "")
-    wider, taller = FORMS.get(form, (1, 1))
-    form, colour = (
-        form if form in FORMS and not boxed else "",
-        colour.lower() if _COLOUR.fullmatch(colour) else "",
-    )
+    variable = document.variables[name]
+    wider, taller = FORMS.get(variable.shape, (1, 1))
     return NodeShape(
-        document.position(name), width * wider, height * taller, 2.0 if boxed else 19.0, lines, form, colour
+        document.position(name),
+        width * wider,
+        height * taller,
+        2.0 if boxed else 19.0,
+        lines,
+        "" if boxed else variable.shape,
+        variable.colour,
     )
 
 

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dagstudio.estimation.adjusting import Adjuster
+from dagstudio.estimation.adjustment import Adjustment
+from dagstudio.estimation.outcome_model import PooledOutcome
+from dagstudio.estimation.propensity import Propensity
 from dagstudio.stats.design import Basis
 from dagstudio.tables.table import Floats
 
@@ -33,20 +35,21 @@ class Dose:
     ci: tuple[float, float]
 
 
-def _weights(model: Adjuster, treated: bool) -> list[Floats]:
-    assert model.levels
-    return [
-        model.balancing_weights(level, model.levels[1] if treated else None) for level in model.levels[:2]
-    ]
+def _weights(weighting: Propensity) -> list[Floats]:
+    """Of the reference and the first other level."""
+    reference, level, *_ = weighting.adjustment.arms
+    treated = level if weighting.adjustment.task.estimand.target == "treated" else None
+    return [weighting.weights(reference, treated), weighting.weights(level, treated)]
 
 
-def arms(model: Adjuster, treated: bool) -> list[Arm]:
+def arms(weighting: Propensity) -> list[Arm]:
     """The reference and the first other level."""
+    model = weighting.adjustment
     assert model.levels
     found = []
-    for level, weights in zip(model.levels, _weights(model, treated), strict=False):
+    for level, weights in zip(model.levels, _weights(weighting), strict=False):
         own = model.exposure.values == level
-        counts = np.histogram(model.propensities[model.levels[1]][own], 20, (0, 1))[0]
+        counts = np.histogram(weighting.chances[model.levels[1]][own], 20, (0, 1))[0]
         found.append(
             Arm(
                 model.exposure.level_name(level),
@@ -58,12 +61,13 @@ def arms(model: Adjuster, treated: bool) -> list[Arm]:
     return found
 
 
-def balance(model: Adjuster, treated: bool) -> list[Balance]:
+def balance(weighting: Propensity) -> list[Balance]:
     """For a factor, the level that differs most. The least balanced comes first."""
+    model = weighting.adjustment
     assert model.levels
     raw, weighted = (
         [model.sample.weights * (model.exposure.values == level) for level in model.levels[:2]],
-        _weights(model, treated),
+        _weights(weighting),
     )
     found = []
     for name in dict.fromkeys(model.owners[1:]):
@@ -78,14 +82,15 @@ def balance(model: Adjuster, treated: bool) -> list[Balance]:
     return sorted(found, key=lambda entry: -abs(entry.before))
 
 
-def dose_response(model: Adjuster) -> list[Dose]:
+def dose_response(model: Adjustment) -> list[Dose]:
     """The standardised mean outcome over the middle 96% of the exposure, which enters as a spline."""
     basis, sample = Basis.of(model.exposure, "spline"), model.sample
-    fit, curve = model.outcome_model(basis), []
+    pooled = PooledOutcome(model, basis)
+    curve = []
     low, high = np.quantile(model.exposure.values, [0.02, 0.98])
     doses = model.exposure.levels if model.exposure.discrete else np.linspace(low, high, 21)
     for dose in doses:
-        mean, influence = model.standardised(fit, basis, np.full(sample.rows, dose))
-        reach = sample.critical_value(len(fit.kept)) * sample.std_error(influence)
+        mean, influence = pooled.mean_under(dose)
+        reach = sample.critical_value(len(pooled.fit.kept)) * sample.std_error(influence)
         curve.append(Dose(float(dose), mean, (mean - reach, mean + reach)))
     return curve

@@ -14,9 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dagstudio.causal.expression import Expression, Probability, Sum, parts
-from dagstudio.estimation.adjusting import outcome_family, refuse_aliased
+from dagstudio.estimation.adjustment import outcome_family
+from dagstudio.estimation.outcome_model import refuse_aliased
 from dagstudio.graph import DataError
-from dagstudio.project.settings import EstimateSettings, Family
+from dagstudio.project.question import EstimateSettings, Family
 from dagstudio.stats.design import Basis, matrix
 from dagstudio.stats.regression import Fit
 from dagstudio.stats.sample import Sample

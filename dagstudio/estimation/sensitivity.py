@@ -6,7 +6,7 @@ from math import exp, sqrt
 import numpy as np
 from scipy import special
 
-from dagstudio.estimation.effects import Effects
+from dagstudio.estimation.plan import Effects
 from dagstudio.graph import DataError
 from dagstudio.stats.regression import Fit
 from dagstudio.tables.table import Floats
@@ -62,15 +62,15 @@ def _partial_r2(fit: Fit, name: str) -> float:
     return gain / (gain + _squares(fit)) if gain else 0.0
 
 
-def sensitivity(found: Effects, outcome: str, benchmark: str | None) -> Sensitivity:
-    model, contrast = found.adjuster, found.contrasts[0]
-    if model is None or len(model.levels or "01") > 2:
+def sensitivity(found: Effects, benchmark: str | None) -> Sensitivity:
+    model, contrast = found.adjustment, found.contrasts[0]
+    if model is None or len(model.steps) > 1:
         raise DataError(
             "Sensitivity to hidden confounding is worked out for adjustment, with a binary or numeric exposure."
         )
     sample, name = model.sample, model.exposure.name
-    exposure = 1.0 * (model.exposure.values == model.levels[1]) if model.levels else model.exposure.values
-    response, spread = sample.columns[outcome].values, float(exposure.std())
+    exposure = model.dose
+    response, spread = model.task.outcome.values, float(exposure.std())
     design = np.column_stack([model.covariates, (exposure - exposure.mean()) / spread])
     full = Fit("linear", design, response, sample.weights, [*model.owners, name])
     assignment = Fit("linear", model.covariates, exposure, sample.weights, model.owners)

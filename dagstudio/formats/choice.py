@@ -16,12 +16,13 @@ class Reading(NamedTuple):
     notices: tuple[Notice, ...] = ()
 
 
-class Diagram(NamedTuple):
+class Found(NamedTuple):
     """One that is on offer. It is read only when it is wanted, so a fault in another does not matter."""
 
     read: Callable[[], Reading]
     names: Sequence[str] = ()  # It is listed under the first, and answers to all.
     line: int = 0
+    is_project: bool = False  # Its diagrams are versions, all of which are read.
 
 
 class Offer(NamedTuple):
@@ -31,7 +32,7 @@ class Offer(NamedTuple):
     outcome: Reading | FormatError
 
 
-def offers(diagrams: Sequence[Diagram]) -> list[Offer]:
+def offers(diagrams: Sequence[Found]) -> list[Offer]:
     """Every diagram, read and laid out."""
     offered = []
     for title, diagram in zip(titles(diagrams), diagrams, strict=True):
@@ -43,7 +44,7 @@ def offers(diagrams: Sequence[Diagram]) -> list[Offer]:
     return offered
 
 
-def titles(diagrams: Sequence[Diagram]) -> list[str]:
+def titles(diagrams: Sequence[Found]) -> list[str]:
     listed = []
     for number, diagram in enumerate(diagrams, 1):
         name = diagram.names[0] if diagram.names else "unnamed"
@@ -51,7 +52,7 @@ def titles(diagrams: Sequence[Diagram]) -> list[str]:
     return listed
 
 
-def choose(diagrams: Sequence[Diagram], wanted: str | int | None) -> Diagram:
+def choose(diagrams: Sequence[Found], wanted: str | int | None) -> Found:
     """By name, or else by its number from 1. Several are never narrowed to one unasked."""
     if wanted is None:
         if len(diagrams) == 1:
@@ -68,7 +69,7 @@ def choose(diagrams: Sequence[Diagram], wanted: str | int | None) -> Diagram:
     return named[0] if named else numbered[str(wanted)]
 
 
-def _refusal(reason: str, diagrams: Sequence[Diagram]) -> FormatError:
+def _refusal(reason: str, diagrams: Sequence[Found]) -> FormatError:
     listed = titles(diagrams[:_LISTED])
     if len(diagrams) > _LISTED:
         listed.append(f"… and {len(diagrams) - _LISTED} more")

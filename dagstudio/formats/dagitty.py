@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from decimal import Decimal
 from functools import cache
 from urllib.parse import quote, unquote
 
@@ -12,6 +11,7 @@ from lark import Lark
 
 from dagstudio.drawing.marks import Bounds
 from dagstudio.formats import phrases, two_block
+from dagstudio.formats.attributes import of_diagram, of_edge, of_node
 from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
 from dagstudio.formats.roles import ROLES_IN_FULL
 from dagstudio.formats.statements import (
@@ -24,10 +24,12 @@ from dagstudio.formats.statements import (
     located,
     parse_statements,
 )
-from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Kind, Roles
+from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Kind
 from dagstudio.graph.model import UNPRINTABLE
-from dagstudio.project import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, mechanisms
-from dagstudio.project.edits import free_name, rename
+from dagstudio.project import DEFAULT_SCALE, Document, EdgeInfo, Point, Variable, mechanisms
+from dagstudio.project.edits import free_name, rename, update_diagram
+from dagstudio.project.pasting import replaced_by
+from dagstudio.project.settings import Mechanisms
 
 _GRAMMAR = r"""
     start: _statement* -> group
@@ -92,23 +94,27 @@ def read(text: str, scale: float = DEFAULT_SCALE) -> Document:
 
 def revise(document: Document, text: str) -> Document:
     """The document with its text edited. What the text cannot say, or says no differently, is kept."""
-    revised = read(text, document.scale)
+    revised = read(text, document.diagram.scale)
 
     def same(first: Point | None, second: Point | None) -> bool:
-        return first is not None and second is not None and math.dist(first, second) < 1e-4 * document.scale
+        return (
+            first is not None
+            and second is not None
+            and math.dist(first, second) < 1e-4 * document.diagram.scale
+        )
 
-    nodes, edges = dict(revised.nodes), dict(revised.edges)
-    for name in nodes.keys() & document.nodes.keys():
-        if nodes[name].position is None or same(nodes[name].position, document.position(name)):
-            nodes[name] = replace(nodes[name], position=document.nodes[name].position)
+    positions, edges = dict(revised.diagram.positions), dict(revised.edges)
+    for name in revised.nodes & document.nodes:
+        if positions[name] is None or same(positions[name], document.position(name)):
+            positions[name] = document.diagram.positions[name]
     for edge in edges.keys() & document.edges.keys():
         if same(control_point(revised, edge), control_point(document, edge)):
             edges[edge] = replace(edges[edge], bend=document.edges[edge].bend)
-    attributes = dict(revised.attributes)
-    if attributes.get("bb") == _frame(document) and "bb" not in document.attributes:
+    attributes = dict(revised.diagram.attributes)
+    if attributes.get("bb") == _frame(document) and "bb" not in document.diagram.attributes:
         del attributes["bb"]
-    return replace(
-        revised, nodes=nodes, edges=edges, attributes=attributes, study=document.study.among(nodes)
+    return replaced_by(
+        document, update_diagram(revised, positions=positions, edges=edges, attributes=attributes)
     )
 
 
@@ -213,50 +219,47 @@ def write(document: Document) -> str:
         return _word(stand_ins.get(name, name))
 
     def at(point: Point | None) -> Attributes:
-        return {"pos": pair(point.scaled(1 / document.scale))} if point else {}
+        return {"pos": pair(point.scaled(1 / document.diagram.scale))} if point else {}
 
-    own = {**document.attributes, **described(title=document.title, notes=document.notes)}
+    own = of_diagram(document)
     own.pop("bb", None)
-    if any(info.position for info in document.nodes.values()):
+    if any(document.diagram.positions.values()):
         own = {"bb": _frame(document), **own}
     lines = [f"{document.graph.type} {{", *_settings(own)]
-    for name, info in sorted(document.nodes.items()):
+    for name, position in sorted(document.diagram.positions.items()):
+        info = document.variables[name]
         original = {"name": name} if name in stand_ins else {}
         attributes = {
-            **at(info.position),
+            **at(position),
             **described(label=info.label, notes=info.notes),
-            **info.attributes,
+            **of_node(document, name),
             **original,
         }
         lines.append(spelled(name) + _brackets([*role_words(document, name), *_settings(attributes)]))
     for edge, link in sorted(document.edges.items()):
-        attributes = {**at(control_point(document, edge)), **described(notes=link.notes), **link.attributes}
+        attributes = {**at(control_point(document, edge)), **described(notes=link.notes), **of_edge(link)}
         lines.append(
             f"{spelled(edge.tail)} {edge.kind} {spelled(edge.head)}{_brackets(_settings(attributes))}"
         )
     return "\n".join([*lines, "}\n"])
 
 
-def mechanism_text(document: Document) -> str:
-    """Just what decides the data that the document simulates."""
-    roles = Roles(latent=document.graph.roles.latent, selected=document.graph.roles.selected)
-    nodes = {
-        name: NodeInfo(
-            attributes={key: info.attributes[key] for key in mechanisms.NODE_KEYS if key in info.attributes}
-        )
-        for name, info in document.nodes.items()
+def mechanism_text(model: Mechanisms) -> str:
+    document = Document.of(mechanisms.graph_of(model))
+    variables = {
+        own.name: Variable(family=own.family, noise_variance=own.noise_variance, intercept=own.intercept)
+        for own in model.equations
     }
     edges = {
-        edge: EdgeInfo(attributes={"beta": info.attributes["beta"]} if "beta" in info.attributes else {})
-        for edge, info in document.edges.items()
+        Edge(tail, kind, head): EdgeInfo(coefficient=beta) for tail, kind, head, beta in model.coefficients
     }
-    return write(Document(replace(document.graph, roles=roles), nodes, edges))
+    return write(update_diagram(replace(document, variables=variables), edges=edges))
 
 
 def control_point(document: Document, edge: Edge) -> Point | None:
     """DAGitty has one for an edge, so a longer route is stood for by its furthest point."""
     bend = document.edges[edge].bend
-    start, end = document.nodes[edge.tail].position, document.nodes[edge.head].position
+    start, end = document.diagram.positions[edge.tail], document.diagram.positions[edge.head]
     if not (bend and start and end):
         return None
     control = bend[0] if len(bend) == 1 else Point(0.5, 2 * max((point.y for point in bend), key=abs))
@@ -265,13 +268,15 @@ def control_point(document: Document, edge: Edge) -> Point | None:
 
 def _frame(document: Document) -> str:
     """The file's own `bb` while everything is inside it, or else a new one."""
-    points = [info.position.scaled(1 / document.scale) for info in document.nodes.values() if info.position]
-    own = document.attributes.get("bb", "")
+    points = [
+        point.scaled(1 / document.diagram.scale) for point in document.diagram.positions.values() if point
+    ]
+    own = document.diagram.attributes.get("bb", "")
     if corners := re.fullmatch(r"(-?\d*\.?\d+)" + r",\s*(-?\d*\.?\d+)" * 3, own):
         frame = Bounds(*map(float, corners.groups()))
         if all(map(frame.holds, points)):
             return own
-    frame = Bounds.around(points).padded(80 / document.scale)
+    frame = Bounds.around(points).padded(80 / document.diagram.scale)
     return f"{pair(Point(frame.left, frame.top))},{pair(Point(frame.right, frame.bottom))}"
 
 
@@ -280,8 +285,6 @@ def _settings(attributes: Mapping[str, str]) -> list[str]:
     for key, value in attributes.items():
         if key in _PROSE:
             value = re.sub("%(?=[0-9A-F]{2})", "%25", value)
-        elif key in ("beta", "eps") and re.fullmatch(r"[-+]?\d*\.?\d+[eE][-+]?\d{1,2}", value):
-            value = format(Decimal(value), "f")
         found.append(f"{_word(key)}={_quoted(value)}")
     return found
 

@@ -1,39 +1,69 @@
 """The `.dagstudio` document: versioned JSON that holds everything, in a stable order."""
 
-from collections import Counter
-from typing import Annotated
+from functools import cache
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
 
-from dagstudio.formats import records
-from dagstudio.graph import Edge, FormatError, GraphType, Kind, Role, Roles
-from dagstudio.project import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, Study, edits
-from dagstudio.project.model import MAX_COORDINATE
-from dagstudio.project.settings import Saved
+from dagstudio.formats import records, version_1
+from dagstudio.formats.records import Coordinates, Scale
+from dagstudio.graph import Edge, FormatError, GraphType, Kind, Roles
+from dagstudio.project import (
+    DEFAULT_SCALE,
+    Diagram,
+    Document,
+    EdgeInfo,
+    Point,
+    StudyQuestion,
+    Variable,
+    edits,
+)
+from dagstudio.project.settings import (
+    Annotation,
+    DataLink,
+    Discovery,
+    FigureSettings,
+    Saved,
+    Simulation,
+    TestName,
+    revised,
+)
+from dagstudio.project.variable import Colour
 
-VERSION = 1
-
-_Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
-_Pair = tuple[_Coordinate, _Coordinate]
+VERSION = 2
+_Place = Annotated[int, Meta(ge=0)]
 
 
 class _Node(Saved, frozen=True):
     name: str
-    roles: tuple[Role, ...] = ()
-    position: _Pair | None = None
-    label: str = ""
-    notes: str = ""
-    attributes: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+    position: Coordinates | None = None
+    latent: bool = False
+    selected: bool = False
 
 
 class _Edge(Saved, frozen=True):
     tail: str
     kind: Kind
     head: str
-    bend: tuple[_Pair, ...] = ()
+    bend: tuple[Coordinates, ...] = ()
     notes: str = ""
+    coefficient: float | None = None
+    discovered: bool = False
+    label: str = ""
+    colour: Colour = ""
+    width: Annotated[float, Meta(gt=0)] | None = None
+    attributes: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+
+
+class _Diagram(Saved, frozen=True, kw_only=True):
+    name: str
+    type: GraphType
+    scale: Scale = DEFAULT_SCALE
     attributes: dict[str, str] = {}  # noqa: RUF012
+    nodes: tuple[_Node, ...]
+    edges: tuple[_Edge, ...]
+    annotations: tuple[Annotation, ...] = ()
 
 
 class _File(Saved, frozen=True, kw_only=True):
@@ -41,12 +71,27 @@ class _File(Saved, frozen=True, kw_only=True):
     version: int
     title: str = ""
     notes: str = ""
-    type: GraphType
-    scale: Annotated[float, Meta(ge=1e-30, le=1e30)] = DEFAULT_SCALE
-    attributes: dict[str, str] = {}  # noqa: RUF012
-    nodes: tuple[_Node, ...]
-    edges: tuple[_Edge, ...]
-    study: Study = Study()
+    lesson: str = ""
+    tier_names: dict[str, str] = {}  # noqa: RUF012
+    variables: dict[str, Variable] = {}  # noqa: RUF012 (those of which anything is known)
+    diagrams: Annotated[tuple[_Diagram, ...], Meta(min_length=1)]
+    open_diagram: _Place = 0
+    questions: Annotated[tuple[StudyQuestion, ...], Meta(min_length=1)]
+    open_question: _Place = 0
+    data: DataLink | None = None
+    simulation: Simulation | None = None
+    test: TestName | None = None
+    discovery: Discovery = Discovery()
+    figure: FigureSettings = FigureSettings()
+
+
+# These are the same in the file as in the document.
+_SHARED_FIELDS = [
+    key
+    for key in _File.__struct_fields__
+    if key not in ("format", "version", "tier_names", "variables", "diagrams")
+]
+_EDGE_FIELDS = _Edge.__struct_fields__[4:]
 
 
 def read(text: str) -> Document:
@@ -57,62 +102,105 @@ def read(text: str) -> Document:
         raise FormatError(
             f"It has format version {version}, from a newer DAG Studio. This one reads up to version {VERSION}."
         )
+    if version == 1:
+        return version_1.migrated(content)
     file = records.check(content, _File)
-    nodes = {
-        n.name: NodeInfo(n.position and Point(*n.position), n.label, n.notes, n.attributes)
-        for n in file.nodes
-    }
-    if len(nodes) < len(file.nodes):
-        ((name, _),) = Counter(node.name for node in file.nodes).most_common(1)
-        raise FormatError(f"The variable “{name}” is listed twice.")
-    if strangers := {end for edge in file.edges for end in (edge.tail, edge.head)} - nodes.keys():
-        raise FormatError(f"An edge ends at “{min(strangers)}”, which is not among the nodes.")
-    edges = {
-        Edge(e.tail, e.kind, e.head): EdgeInfo(tuple(Point(*pair) for pair in e.bend), e.notes, e.attributes)
-        for e in file.edges
-    }
-    roles = Roles(*(frozenset(node.name for node in file.nodes if role in node.roles) for role in Role))
-    blank = Document(
-        title=file.title, notes=file.notes, attributes=file.attributes, scale=file.scale, study=file.study
+    if file.open_diagram >= len(file.diagrams) or file.open_question >= len(file.questions):
+        raise FormatError("The open diagram or question is not among those listed.")
+    diagrams = tuple(map(_read_diagram, file.diagrams))
+    records.refuse_repeats((diagram.name for diagram in diagrams), "diagram")
+    document = Document(
+        variables=file.variables,
+        tier_names=records.check(file.tier_names, dict[int, str], keys_are_text=True),
+        **{key: getattr(file, key) for key in _SHARED_FIELDS},
     )
-    return edits.rebuilt(blank, nodes, edges, roles, file.type)
+    drawn = {name for diagram in diagrams for name in diagram.positions}
+    asked = {
+        name
+        for one in file.questions
+        for name in (*one.exposures, *one.outcomes, *one.adjusted, *one.include, *one.exclude)
+    }
+    if strangers := (asked | file.variables.keys()) - drawn:
+        raise FormatError(f"The variable “{min(strangers)}” is in no diagram.")
+    return edits.with_diagrams(document, diagrams)
+
+
+def _read_diagram(saved: _Diagram) -> Diagram:
+    records.check_ends(
+        [node.name for node in saved.nodes], (end for e in saved.edges for end in (e.tail, e.head))
+    )
+    positions = {node.name: node.position and Point(*node.position) for node in saved.nodes}
+    edges = {
+        Edge(edge.tail, edge.kind, edge.head): EdgeInfo(
+            tuple(Point(*pair) for pair in edge.bend), **{key: getattr(edge, key) for key in _EDGE_FIELDS}
+        )
+        for edge in saved.edges
+    }
+    roles = Roles(
+        latent=frozenset(node.name for node in saved.nodes if node.latent),
+        selected=frozenset(node.name for node in saved.nodes if node.selected),
+    )
+    blank = Diagram(saved.name, annotations=saved.annotations, scale=saved.scale, attributes=saved.attributes)
+    return blank.redrawn(positions, edges, saved.type, roles)
 
 
 def write(document: Document) -> str:
-    graph = document.graph
-    nodes = (
-        _Node(
-            name,
-            tuple(sorted(graph.roles.of(name))) or (),
-            info.position and _rounded(info.position, 6),
-            info.label,
-            info.notes,
-            dict(sorted(info.attributes.items())),
-        )
-        for name, info in sorted(document.nodes.items())
-    )
-    edges = (
-        _Edge(
-            *edge,
-            tuple(_rounded(point, 9) for point in info.bend),
-            info.notes,
-            dict(sorted(info.attributes.items())),
-        )
-        for edge, info in sorted(document.edges.items())
-    )
+    variables = {
+        name: revised(variable, attributes=dict(sorted(variable.attributes.items())))
+        for name, variable in sorted(document.variables.items())
+        if variable != Variable()
+    }
     file = _File(
         format="dagstudio",
         version=VERSION,
-        title=document.title,
-        notes=document.notes,
-        type=graph.type,
-        scale=document.scale,
-        attributes=dict(sorted(document.attributes.items())),
+        tier_names={str(number): name for number, name in sorted(document.tier_names.items())},
+        variables=variables,
+        diagrams=tuple(map(_saved_diagram, document.diagrams)),
+        **{key: getattr(document, key) for key in _SHARED_FIELDS},
+    )
+    return records.dump(msgspec.to_builtins(_without_defaults(file)))
+
+
+@cache
+def _defaults(kind: type[Saved]) -> dict[str, Any]:
+    return {
+        field.name: field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
+        for field in msgspec.structs.fields(kind)
+    }
+
+
+def _without_defaults(value: Any) -> Any:
+    """msgspec leaves out only the default object itself, so equal documents would be written differently."""
+    if isinstance(value, Saved):
+        defaults = _defaults(type(value))
+        fields = msgspec.structs.asdict(value).items()
+        return {key: _without_defaults(field) for key, field in fields if field != defaults[key]}
+    if isinstance(value, tuple) and value and isinstance(value[0], Saved):
+        return list(map(_without_defaults, value))
+    return value
+
+
+def _saved_diagram(diagram: Diagram) -> _Diagram:
+    roles = diagram.graph.roles
+    nodes = (
+        _Node(name, position and _rounded(position, 6), name in roles.latent, name in roles.selected)
+        for name, position in sorted(diagram.positions.items())
+    )
+    edges = []
+    for edge, info in sorted(diagram.edges.items()):
+        fields: dict[str, Any] = {key: getattr(info, key) for key in _EDGE_FIELDS} | {
+            "attributes": dict(sorted(info.attributes.items()))
+        }
+        edges.append(_Edge(*edge, tuple(_rounded(point, 9) for point in info.bend), **fields))
+    return _Diagram(
+        name=diagram.name,
+        type=diagram.graph.type,
+        scale=diagram.scale,
+        attributes=dict(sorted(diagram.attributes.items())),
         nodes=tuple(nodes),
         edges=tuple(edges),
-        study=document.study,
+        annotations=diagram.annotations,
     )
-    return records.dump({key: value for key, value in msgspec.to_builtins(file).items() if value != {}})
 
 
 def _rounded(point: Point, digits: int) -> tuple[float, float]:

@@ -13,6 +13,7 @@ from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.shapes import EdgeShape
 from dagstudio.drawing.theme import LIGHT
 from dagstudio.formats import phrases
+from dagstudio.formats.attributes import of_diagram, of_edge, of_node
 from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
 from dagstudio.formats.roles import mark_dowhy_confounders, observed_for_dowhy, take_roles
 from dagstudio.formats.statements import Chain, Expansion, Group, Name, Statements, located, parse_statements
@@ -187,25 +188,22 @@ def write(document: Document) -> str:
     geometry = (
         Geometry.of(document) if pinned and any(info.bend for info in document.edges.values()) else None
     )
-    own = {
-        **(_PINNED if pinned else {}),
-        **document.attributes,
-        **described(title=document.title, notes=document.notes),
-    }
+    own = {**(_PINNED if pinned else {}), **of_diagram(document)}
     own.pop("bb", None)
     if graph.type is not GraphType.holding(graph.edges):
         own["graphtype"] = graph.type
     lines = [f"graph{_brackets(own)}"] if own else []
-    for name, info in sorted(document.nodes.items()):
+    for name, position in sorted(document.diagram.positions.items()):
+        info = document.variables[name]
         roles = graph.roles.of(name)
         attributes = described(
             role=" ".join(role_words(document, name)),
             observed=observed_for_dowhy(name, info.label, Role.LATENT in roles),
             label=info.label or (name if _escaped(name) != name or name[0] == "%" else ""),
             notes=info.notes,
-            pos=f"{pair(_flipped(info.position), 3)}!" if info.position else "",
+            pos=f"{pair(_flipped(position), 3)}!" if position else "",
         )
-        lines.append(word(name) + _brackets({**_looks(roles), **info.attributes, **attributes}))
+        lines.append(word(name) + _brackets({**_looks(roles), **of_node(document, name), **attributes}))
     for edge, link in sorted(document.edges.items()):
         attributes = described(
             notes=link.notes,
@@ -213,7 +211,7 @@ def write(document: Document) -> str:
             pos=_spline(geometry.edges[edge]) if geometry and link.bend else "",
         )
         looks = {"style": "dashed"} if edge.kind is Kind.BIDIRECTED else {}
-        settings = {**looks, **link.attributes, **_kind_settings(edge.kind), **attributes}
+        settings = {**looks, **of_edge(link), **_kind_settings(edge.kind), **attributes}
         lines.append(f"{word(edge.tail)} -> {word(edge.head)}{_brackets(settings)}")
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 

@@ -5,11 +5,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from dagstudio.formats.attributes import edge_from, take_pin, take_tier_names, variable_from
 from dagstudio.formats.roles import ROLE_WORDS, take_roles, warn_of_lost_roles
 from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Role, Roles
 from dagstudio.graph.model import UNPRINTABLE, check_size
-from dagstudio.project import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo, Point, edits
-from dagstudio.project.model import MAX_COORDINATE
+from dagstudio.project import DEFAULT_SCALE, Diagram, Document, Point, edits
+from dagstudio.project.diagram import MAX_COORDINATE
 
 Attributes = dict[str, str]
 
@@ -89,20 +90,30 @@ class Draft:
 
     def document(self, scale: float = DEFAULT_SCALE) -> Document:
         holders: dict[Role, set[str]] = {role: set() for role in Role}
-        nodes = {}
+        variables, pins = {}, {}
         for name, attributes in self.nodes.items():
             for role in take_roles(attributes):
                 holders[role].add(name)
             warn_of_lost_roles(name, attributes, self.bare_words_are_roles)
             label, notes = attributes.pop("label", ""), attributes.pop("notes", "")
-            nodes[name] = NodeInfo(
-                self.positions.get(name), "" if label == name else label, notes, attributes
-            )
-        edges = {
-            edge: EdgeInfo(self.bends.get(edge, ()), attributes.pop("notes", ""), attributes)
-            for edge, attributes in self.edges.items()
-        }
-        title, notes = self.attributes.pop("title", ""), self.attributes.pop("notes", "")
-        blank = Document(title=title, notes=notes, attributes=self.attributes, scale=scale)
-        roles = Roles(*map(frozenset, holders.values()))
-        return edits.rebuilt(blank, nodes, edges, roles, self.type or GraphType.holding(edges))
+            pins[name] = take_pin(attributes)
+            variables[name] = variable_from(attributes, "" if label == name else label, notes)
+        edges = {}
+        for edge, attributes in self.edges.items():
+            notes = attributes.pop("notes", "")
+            edges[edge] = edge_from(attributes, self.bends.get(edge, ()), notes)
+        blank = Document(
+            variables,
+            title=self.attributes.pop("title", ""),
+            notes=self.attributes.pop("notes", ""),
+            tier_names=take_tier_names(self.attributes),
+        )
+        diagram = Diagram(scale=scale, attributes=self.attributes).redrawn(
+            {name: self.positions.get(name) for name in variables},
+            edges,
+            self.type or GraphType.holding(edges),
+        )
+        document = edits.with_roles(blank.with_diagram(diagram), Roles(*map(frozenset, holders.values())))
+        return edits.pin(
+            document, *([name for name, pin in pins.items() if pin == side] for side in ("in", "out"))
+        )

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
@@ -12,12 +13,12 @@ from dagstudio.disk import encoding_of, refuse_overwrite, write_bytes
 from dagstudio.drawing.chart import chart
 from dagstudio.drawing.figure import figure
 from dagstudio.drawing.plot import Plot
-from dagstudio.formats.choice import Diagram, Offer, Reading, choose, offers
+from dagstudio.formats.choice import Found, Offer, Reading, choose, offers
 from dagstudio.formats.notices import ReadingWarning
 from dagstudio.formats.reading import diagrams_in_text, is_meant_as_a_model, transposed
 from dagstudio.formats.table import NATIVE, Format, format_for
 from dagstudio.graph import FormatError
-from dagstudio.project import Document, edits
+from dagstudio.project import Document, questions, versions
 from dagstudio.project.settings import FigureSettings, overridden, revised
 
 MAX_BYTES = 30_000_000
@@ -35,7 +36,23 @@ def _size_limit(beginning: str) -> int:
 def parse(
     text: str, path: Path | None = None, *, diagram: str | int | None = None, transpose: bool = False
 ) -> Document:
-    """Reads a model from text in any format. `path` lends its extension, and the rest is as for `read`."""
+    """Reads a model from text in any format, which is told by its content.
+
+    Args:
+        text: The model, or a script or page that holds one.
+        path: A file name whose extension breaks ties between formats. The file is not opened.
+        diagram, transpose: As for `read`.
+
+    Returns:
+        The document.
+
+    Raises:
+        DagStudioError: If the text is no model. The message gives the line and the column.
+
+    Example:
+        >>> [" ".join(edge) for edge in dagstudio.parse("tea <- shift -> sleep").graph.edges]
+        ['shift -> sleep', 'shift -> tea']
+    """
     return _warned(_chosen(_diagrams_in(text, path), diagram, transpose))
 
 
@@ -44,8 +61,23 @@ def read(
 ) -> Document:
     """Reads a model from a file in any format, or from a script, a Markdown page or a notebook.
 
-    `diagram` picks one of several by its name or its number from 1, and `transpose` says that a matrix has its
-    causes in columns. A fault raises `FormatError`, and a doubt is a `ReadingWarning`.
+    Nothing in the file is run. A doubt about what its author meant is given as a `ReadingWarning`.
+
+    Args:
+        path: The file.
+        diagram: Which of several, by name or by number from 1. A document is read whole, with that one open.
+        transpose: An adjacency matrix has its causes in columns.
+
+    Returns:
+        The document.
+
+    Raises:
+        DagStudioError: If the file cannot be read, or is a script with several diagrams and none is chosen.
+
+    Example:
+        >>> _ = dagstudio.write(dagstudio.parse("tea -> sleep"), "study.dagstudio")
+        >>> dagstudio.read("study.dagstudio").graph.nodes
+        ('sleep', 'tea')
     """
     return _warned(reading_of(Path(path), diagram, transpose))
 
@@ -72,8 +104,11 @@ def holds_a_model(path: Path) -> bool:
         return False
 
 
-def _chosen(diagrams: list[Diagram], wanted: str | int | None, transpose: bool) -> Reading:
-    reading = choose(diagrams, wanted).read()
+def _chosen(diagrams: list[Found], wanted: str | int | None, transpose: bool) -> Reading:
+    is_project = diagrams[0].is_project
+    reading = choose(diagrams, None if is_project else wanted).read()
+    if is_project:
+        reading = Reading(versions.opened(reading.document, wanted))
     return transposed(reading) if transpose else reading
 
 
@@ -83,20 +118,20 @@ def _warned(reading: Reading) -> Document:
     return reading.document
 
 
-def _diagrams_in(text: str, path: Path | None = None) -> list[Diagram]:
+def _diagrams_in(text: str, path: Path | None = None) -> list[Found]:
     if len(text) > (limit := _size_limit(text[:100])):
         raise FormatError(f"The model is larger than {limit // 10**6} MB, which is the limit.")
     return diagrams_in_text(text, path)
 
 
-def _diagrams_in_file(path: Path) -> list[Diagram]:
+def _diagrams_in_file(path: Path) -> list[Found]:
     return [
         diagram._replace(read=partial(_read_from, path, diagram))
         for diagram in _diagrams_in(_text_of(path), path)
     ]
 
 
-def _read_from(path: Path, diagram: Diagram) -> Reading:
+def _read_from(path: Path, diagram: Found) -> Reading:
     with _naming(path):
         document, notices = diagram.read()
     return Reading(
@@ -133,7 +168,7 @@ def render(document: Document, entry: Format) -> bytes:
 
 
 def restyled(document: Document, look: dict[str, object]) -> Document:
-    return edits.update_study(document, figure=overridden(document.study.figure, look)) if look else document
+    return replace(document, figure=overridden(document.figure, look)) if look else document
 
 
 def write_plot(plot: Plot, path: Path, settings: FigureSettings) -> None:
@@ -148,13 +183,34 @@ def _encoded(content: str | bytes) -> bytes:
 
 
 def write(
-    document: Document, path: str | os.PathLike[str], to: str | None = None, **look: object
+    document: Document,
+    path: str | os.PathLike[str],
+    to: str | None = None,
+    *,
+    diagram: str | int | None = None,
+    question: str | int | None = None,
+    **look: object,
 ) -> list[str]:
-    """Writes in the format named by `to` or by the extension, and returns what that format lost.
+    """Writes a model, or a picture of it. The file is replaced only once the new one is complete.
 
-    `look` overrides the document's settings for pictures: style, paths, legend, transparent and dpi.
+    Args:
+        document: From `read` or `parse`.
+        path: Its extension gives the format.
+        to: The name of a format, which overrules the extension.
+        diagram, question: Which of the document's, by name or by number from 1. Only .dagstudio holds them all.
+        **look: For pictures, in place of the saved settings: the options of `dagstudio convert`, such as `style`.
+
+    Returns:
+        What the format could not hold, in words.
+
+    Raises:
+        DagStudioError: If there is no such format, or the file holds data or a script, or cannot be written.
+
+    Example:
+        >>> dagstudio.write(dagstudio.parse("dag { tea [exposure] tea -> sleep }"), "arrows.csv")
+        ['exposures and outcomes']
     """
-    document = restyled(document, look)
+    document = restyled(questions.opened(versions.opened(document, diagram), question), look)
     entry = format_for(Path(path), to)
     spare_linked_data(document, Path(path))
     content = render(_relinked(document, Path(path).parent, absolute=False), entry)
@@ -168,13 +224,13 @@ def write(
 
 
 def spare_linked_data(document: Document, target: Path) -> None:
-    link = document.study.data
+    link = document.data
     refuse_overwrite(target, link.path if link else None, "the linked data file")
 
 
 def _relinked(document: Document, folder: Path, absolute: bool) -> Document:
     """A link to data is relative in the file, so that a folder can move, and absolute in memory."""
-    link = document.study.data
+    link = document.data
     if link is None:
         return document
     if absolute:
@@ -185,4 +241,4 @@ def _relinked(document: Document, folder: Path, absolute: bool) -> Document:
         path = Path(os.path.relpath(link.path, folder)).as_posix()
     else:
         path = link.path  # on another drive
-    return edits.update_study(document, data=revised(link, path=path))
+    return replace(document, data=revised(link, path=path))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import networkx as nx
 
+from dagstudio.formats.attributes import of_parts
 from dagstudio.formats.networks import from_networkx, to_networkx
 from dagstudio.graph import FormatError
 from dagstudio.project import Document
@@ -38,7 +39,7 @@ def read(text: str) -> Document:
 
 def caveats(document: Document) -> Iterator[str]:
     for key in sorted(
-        {key for info in document.details for key in info.attributes if not _KEY.fullmatch(key)}
+        {key for attributes in of_parts(document) for key in attributes if not _KEY.fullmatch(key)}
     ):
         yield f"the attribute “{key}”"
 

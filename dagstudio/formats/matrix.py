@@ -162,7 +162,7 @@ def transposed(document: Document, names: Container[str]) -> Document:
     for edge, info in document.edges.items():
         new = turned(edge) if edge.tail in names and edge.head in names else edge
         edges[new] = info if new == edge else info.flipped()
-    return edits.rebuilt(document, document.nodes, edges)
+    return edits.redrawn(document, edges=edges)
 
 
 def turned(edge: Edge) -> Edge:

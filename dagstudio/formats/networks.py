@@ -10,6 +10,7 @@ from typing import Any
 
 import networkx as nx
 
+from dagstudio.formats.attributes import of_diagram, of_edge, of_node
 from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
 from dagstudio.formats.roles import mark_dowhy_confounders, observed_for_dowhy
 from dagstudio.graph import Edge, FormatError, GraphType, Kind
@@ -21,23 +22,39 @@ _GML_ARROWS = {"none": ("-", "-"), "first": (">", "-"), "last": ("-", ">"), "bot
 
 
 def to_networkx(document: Document) -> Any:
+    """Gives the open diagram to networkx, and so to DoWhy and pgmpy.
+
+    A bidirected edge becomes a marked unobserved cause of its ends. An edge of unknown direction runs both
+    ways, so that a tool for DAGs refuses the graph and does not guess.
+
+    Args:
+        document: From `read` or `parse`.
+
+    Returns:
+        A `DiGraph`, with roles, positions and notes as attributes.
+
+    Example:
+        >>> list(dagstudio.to_networkx(dagstudio.parse("tea -> sleep")).edges)
+        [('tea', 'sleep')]
+    """
     graph = document.graph
-    own = {**document.attributes, **described(title=document.title, notes=document.notes)}
+    own = of_diagram(document)
     network = nx.DiGraph()
     network.graph.update(
         own | ({"graphtype": str(graph.type)} if graph.type is not GraphType.holding(graph.edges) else {})
     )
-    for name, info in sorted(document.nodes.items()):
+    for name, position in sorted(document.diagram.positions.items()):
+        info = document.variables[name]
         known = described(
             role=" ".join(role_words(document, name)),
             observed=observed_for_dowhy(name, info.label, name in graph.roles.latent),
             caption=info.label,
             notes=info.notes,
-            pos=pair(info.position) if info.position else "",
+            pos=pair(position) if position else "",
         )
-        network.add_nodes_from([(name, {**info.attributes, **known})])
+        network.add_nodes_from([(name, {**of_node(document, name), **known})])
     for (tail, kind, head), link in sorted(document.edges.items()):
-        attributes = {**link.attributes, **described(notes=link.notes, bend=" ".join(map(pair, link.bend)))}
+        attributes = {**of_edge(link), **described(notes=link.notes, bend=" ".join(map(pair, link.bend)))}
         if kind is Kind.BIDIRECTED:
             cause = free_name(network, "U_")
             network.add_node(cause, observed="no", **{_STANDS_FOR: "bidirected"})

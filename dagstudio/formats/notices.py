@@ -12,7 +12,16 @@ MAX_NOTICES = 50
 
 
 class ReadingWarning(UserWarning):
-    """A model was read, but perhaps not as its author meant it."""
+    """A model was read, but perhaps not as its author meant it.
+
+    Example:
+        >>> import warnings
+        >>> with warnings.catch_warnings(record=True) as caught:
+        ...     warnings.simplefilter("always")
+        ...     _ = dagstudio.parse("dag { shift [latnet] shift -> tea }")
+        >>> caught[0].category is dagstudio.ReadingWarning
+        True
+    """
 
 
 class Notice(NamedTuple):

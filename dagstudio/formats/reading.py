@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from dagstudio.drawing.placement import rescaled
 from dagstudio.formats import dagitty, matrix
-from dagstudio.formats.choice import Diagram, Reading, choose
+from dagstudio.formats.choice import Found, Reading, choose
 from dagstudio.formats.notices import collecting, notify
 from dagstudio.formats.roles import warn_if_unobserved_in_name_only
 from dagstudio.formats.scripts.excerpt import Excerpt
@@ -19,30 +19,28 @@ from dagstudio.graph import FormatError, GraphError
 from dagstudio.project import Document
 
 
-def diagrams_in_text(text: str, path: PurePath | None = None) -> list[Diagram]:
+def diagrams_in_text(text: str, path: PurePath | None = None) -> list[Found]:
     text = _tidied(text)
     if NATIVE.recognises(text):
-        return [Diagram(partial(_read_native, text))]
+        return [Found(partial(_read_native, text), is_project=True)]
     # A Mac writes é as e and an accent, which would make two variables of one name.
     text = unicodedata.normalize("NFC", text)
     if candidates := find(text, path):
         return [
-            Diagram(
-                partial(_imported, partial(found.read, _read_excerpt)), found.names, found.excerpt.lines[0]
-            )
+            Found(partial(_imported, partial(found.read, _read_excerpt)), found.names, found.excerpt.lines[0])
             for found in candidates
         ]
     text = _unfenced(text)
     entry = format_of_text(text, path)
     if entry is NATIVE:
-        return [Diagram(partial(_read_native, text))]
+        return [Found(partial(_read_native, text), is_project=True)]
     is_script = path is not None and path.suffix.lower() in SCRIPT_EXTENSIONS
     if entry.name == "ggdag" or (is_script and not entry.recognises(text) and not is_list_of_arrows(text)):
         raise FormatError(
             "No diagram was found in this script or page. It must be written out, "
             "for example as dagitty('dag { … }'), as dagify(…) or in a fenced block."
         )
-    return [Diagram(partial(_imported, partial(_read_as, entry, text)))]
+    return [Found(partial(_imported, partial(_read_as, entry, text)))]
 
 
 def is_meant_as_a_model(text: str, path: PurePath) -> bool:
@@ -104,7 +102,7 @@ def _imported(read: Callable[[], Document]) -> Reading:
     with collecting() as notices:
         document = read()
         _warn_of_lookalikes(document.nodes)
-        for name, info in document.nodes.items():
+        for name, info in document.variables.items():
             if name not in document.graph.roles.latent:
                 warn_if_unobserved_in_name_only(name, info.label)
     return Reading(rescaled(document), tuple(notices))

@@ -8,9 +8,10 @@ from importlib import import_module
 from pathlib import PurePath
 from types import ModuleType
 
+from dagstudio.formats.attributes import of_parts
 from dagstudio.formats.spreadsheet import looks_tabular
 from dagstudio.graph import FormatError
-from dagstudio.project import Document, Study
+from dagstudio.project import Document
 
 
 class Part(Enum):
@@ -27,20 +28,40 @@ class Part(Enum):
     ATTRIBUTES = "attributes"
     ANNOTATIONS = "annotations"
     STUDY = "the link to data, settings and results"
+    OTHERS = "the other questions and versions"
+
+
+def _has_notes(document: Document) -> bool:
+    parts = [
+        *(document.variables[name].notes for name in document.nodes),
+        *(e.notes for e in document.edges.values()),
+    ]
+    return any([document.title, document.notes, *parts])
+
+
+def _has_settings(document: Document) -> bool:
+    blank, question = Document(), document.question
+    return any(
+        getattr(document, key) != getattr(blank, key) for key in ("source", "test", "discovery", "figure")
+    ) or any(
+        getattr(question, key) != getattr(blank.question, key)
+        for key in ("name", "estimand", "settings", "kept")
+    )
 
 
 _PRESENT: dict[Part, Callable[[Document], object]] = {
     Part.ENDS: lambda document: any(document.graph.roles[:2]),
     Part.CONDITIONING: lambda document: document.graph.roles.adjusted | document.graph.roles.selected,
     Part.UNOBSERVED: lambda document: document.graph.roles.latent,
-    Part.POSITIONS: lambda document: any(info.position for info in document.nodes.values()),
+    Part.POSITIONS: lambda document: any(document.diagram.positions.values()),
     Part.CURVES: lambda document: any(len(info.bend) == 1 for info in document.edges.values()),
     Part.ROUTES: lambda document: any(len(info.bend) > 1 for info in document.edges.values()),
-    Part.LABELS: lambda document: document.labels,
-    Part.NOTES: lambda d: d.title or d.notes or any(i.notes for i in d.details),
-    Part.ATTRIBUTES: lambda d: any(info.attributes for info in d.details),
-    Part.STUDY: lambda document: document.study != Study(annotations=document.study.annotations),
-    Part.ANNOTATIONS: lambda document: document.study.annotations,
+    Part.LABELS: lambda document: document.labels.keys() & document.nodes,
+    Part.NOTES: _has_notes,
+    Part.ATTRIBUTES: lambda document: any(of_parts(document)),
+    Part.STUDY: _has_settings,
+    Part.ANNOTATIONS: lambda document: document.diagram.annotations,
+    Part.OTHERS: lambda document: len(document.diagrams) > 1 or len(document.questions) > 1,
 }
 _COMMENTS = r"(?:\s|#[^\n]*|//[^\n]*|/\*.*?\*/)*+"
 
@@ -70,7 +91,7 @@ class Format:
         return lost + list(getattr(self.module, "caveats", lambda _: ())(document))
 
 
-_ALL, _STUDY = frozenset(Part), frozenset({Part.ANNOTATIONS, Part.STUDY})
+_ALL, _STUDY = frozenset(Part), frozenset({Part.ANNOTATIONS, Part.STUDY, Part.OTHERS})
 FORMATS = {
     entry.name: entry
     for entry in (

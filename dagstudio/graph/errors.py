@@ -1,6 +1,6 @@
 """Refusals. Each message is written for the user and names its cause."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from dagstudio.graph.direction import fenced
 
@@ -8,7 +8,15 @@ OUT_OF_MEMORY = "This needs more memory than is free. Close other programs, or u
 
 
 class DagStudioError(Exception):
-    """Bad input, as opposed to a fault in the program."""
+    """Bad input, as opposed to a fault in the program. Its message is written for the user, and names the cause.
+
+    Example:
+        >>> try:
+        ...     dagstudio.analyze(dagstudio.parse("tea -> sleep"), exposure="Tea")
+        ... except dagstudio.DagStudioError as error:
+        ...     print(error)
+        The graph has no variable named “Tea”. Did you mean “tea”?
+    """
 
 
 class GraphError(DagStudioError):
@@ -45,3 +53,11 @@ class FormatError(DagStudioError):
 
 class DataError(DagStudioError):
     """The data cannot support what was asked of them."""
+
+
+def joined(items: Iterable[str], most: int = 1000) -> str:
+    """“a, b and c”; past `most`, “a, b and 5 more”."""
+    words = list(items)
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -15,19 +15,14 @@ import traceback
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from dagstudio import progress
 from dagstudio.graph.errors import OUT_OF_MEMORY, DagStudioError
 
-
-def call(target: str, *arguments: Any) -> Any:
-    """Calls "module:function". Naming work this way keeps its libraries out of the window's process."""
-    module, _, function = target.partition(":")
-    return getattr(import_module(f"dagstudio.{module}"), function)(*arguments)
+Result = TypeVar("Result")
 
 
 class WorkerError(Exception):
@@ -35,11 +30,11 @@ class WorkerError(Exception):
 
 
 @dataclass(eq=False)
-class Job:
+class Job(Generic[Result]):
     """`work` must be picklable. `progress` hears what it passes to `dagstudio.progress.report`."""
 
-    work: Callable[..., Any]
-    done: Callable[[Any], None]
+    work: Callable[[], Result]
+    done: Callable[[Result], object]
     failed: Callable[[Exception], None]
     progress: Callable[[Any], None] = lambda _: None
     grace: float | None = None  # once cancelled: seconds it may run on, to save a restart
@@ -49,12 +44,17 @@ class Worker:
     """Each channel has one job at most: a newer one cancels the older, whose results never arrive."""
 
     def __init__(
-        self, deliver: Callable[[Callable[[], None]], None], preload: tuple[str, ...], grace: float
+        self,
+        deliver: Callable[[Callable[[], None]], None],
+        prepare: Callable[[], object] | None,
+        grace: float,
     ) -> None:
-        """`deliver` runs a callback on the owner's thread."""
-        self._deliver, self._preload, self._grace = deliver, preload, grace
-        self._waiting: dict[Hashable, Job] = {}
-        self._latest: dict[Hashable, Job] = {}
+        """`deliver` runs a callback on the owner's thread. A new process calls `prepare` before any job."""
+        self._deliver = deliver
+        self._prepare = prepare
+        self._grace = grace
+        self._waiting: dict[Hashable, Job[Any]] = {}
+        self._latest: dict[Hashable, Job[Any]] = {}
         self._wake = threading.Condition()
         self._thread = threading.Thread(target=self._manage, daemon=True)
         self._closed = False
@@ -68,7 +68,7 @@ class Worker:
         if self._thread.ident is None and not self._closed:
             self._thread.start()
 
-    def submit(self, channel: Hashable, job: Job) -> None:
+    def submit(self, channel: Hashable, job: Job[Any]) -> None:
         with self._wake:
             self.cancel(channel)
             self._waiting[channel] = self._latest[channel] = job
@@ -96,7 +96,7 @@ class Worker:
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
             self.process = context.Process(
-                target=_serve, args=(theirs, self._preload), name="dagstudio-worker"
+                target=_serve, args=(theirs, self._prepare), name="dagstudio-worker"
             )
             self.process.start()
             theirs.close()
@@ -106,7 +106,7 @@ class Worker:
                 self._kill()
             self.process.join()
 
-    def _next(self) -> tuple[Hashable, Job] | None:
+    def _next(self) -> tuple[Hashable, Job[Any]] | None:
         with self._wake:
             self._wake.wait_for(lambda: self._waiting or self._closed)
             if self._closed or not (self.process and self.process.is_alive()):
@@ -114,7 +114,7 @@ class Worker:
             channel = next(iter(self._waiting))
             return channel, self._waiting.pop(channel)
 
-    def _run(self, connection: Connection, channel: Hashable, job: Job) -> bool:
+    def _run(self, connection: Connection, channel: Hashable, job: Job[Any]) -> bool:
         """Whether the process can take another job."""
         started = None
         try:
@@ -137,7 +137,7 @@ class Worker:
             self._deliver(partial(self._report, channel, job, "failed", stopped))
         return False
 
-    def _report(self, channel: Hashable, job: Job, kind: str, value: Any) -> None:
+    def _report(self, channel: Hashable, job: Job[Any], kind: str, value: Any) -> None:
         if self._latest.get(channel) is job:
             if kind != "progress":
                 del self._latest[channel]
@@ -163,13 +163,13 @@ def _leave_with_parent() -> None:
         os._exit(0)
 
 
-def _serve(connection: Connection, preload: tuple[str, ...]) -> None:
+def _serve(connection: Connection, prepare: Callable[[], object] | None) -> None:
     if sys.platform != "win32":
         os.setpgid(0, 0)
         os.nice(5)  # The window comes first.
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    for module in preload:
-        import_module(module)
+    if prepare:
+        prepare()
     with contextlib.suppress(EOFError, OSError):
         while True:
             work = connection.recv()

@@ -7,15 +7,15 @@ import numpy as np
 
 from dagstudio.drawing.chart import ticks
 from dagstudio.drawing.plot import Colour, Plot, Series, upright
+from dagstudio.estimation.alternatives import Alternative
 from dagstudio.estimation.diagnostics import Arm, Balance, Dose
-from dagstudio.estimation.estimate import Alternative
 from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.present.words import Words, figure
 
 _BALANCED = 14
 
 
-def forest(alternatives: Sequence[Alternative], truth: float | None) -> Plot:
+def forest(alternatives: Sequence[Alternative], titles: Sequence[str], truth: float | None) -> Plot:
     shown = [(one, one.contrast) for one in alternatives if one.contrast]
     series = [upright(0, len(shown))] + (
         [] if truth is None else [upright(truth, len(shown), "causal", "True effect")]
@@ -28,7 +28,7 @@ def forest(alternatives: Sequence[Alternative], truth: float | None) -> Plot:
         if own := [
             (c.estimate, -place, *(c.ci or [c.estimate] * 2))
             for place, (one, c) in enumerate(shown)
-            if bool(one.plan.biased) == biased
+            if bool(one.plan.bias) == biased
         ]:
             x, y, low, high = zip(*own, strict=True)
             series.append(Series("points", x, y, colour, name, low, high, symbol))
@@ -37,7 +37,7 @@ def forest(alternatives: Sequence[Alternative], truth: float | None) -> Plot:
         "Difference (95% CI)",
         "",
         series,
-        [one.title for one, _ in shown],
+        [title for one, title in zip(alternatives, titles, strict=True) if one.contrast],
     )
 
 
@@ -108,7 +108,7 @@ def contours(found: Sensitivity, words: Words) -> Plot:
                     x.tolist(),
                     (bias * (1 - x) / x).tolist(),
                     colour,
-                    "No effect" * (share == 1),
+                    "No effect" if share == 1 else "",
                     tag=label,
                 )
             )

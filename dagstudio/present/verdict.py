@@ -1,67 +1,56 @@
 """The verdict in one sentence, with the change that would put it right."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
-
-from dagstudio.causal.adjustment import Pins
-from dagstudio.causal.colouring import Colouring, colour
-from dagstudio.causal.question import Question, ask
-from dagstudio.causal.verdict import Reason, Verdict, judge
+from dagstudio.analysis import CausalAnalysis
+from dagstudio.analysis.causal import NotPosed
+from dagstudio.causal.path import Path
+from dagstudio.causal.question import Question
+from dagstudio.causal.verdict import Reason, Verdict
 from dagstudio.drawing.figure import cycle_edges
-from dagstudio.graph import CycleError, Graph, GraphError, GraphType, QuestionError
-from dagstudio.present.rows import Edit, Request, Row, Spotlight, Tone
-from dagstudio.present.words import PATH_KINDS, Words, counted, joined
+from dagstudio.graph import CycleError, GraphError, GraphType
+from dagstudio.graph.errors import joined
+from dagstudio.present.actions import Choose, Edit, MenuItem
+from dagstudio.present.rows import Row
+from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.present.words import PATH_KINDS, Words, counted
 
 
-class Live(NamedTuple):
-    """All that is worked out after every edit."""
-
-    headline: Row
-    colouring: Colouring | None = None
+def path_row(path: Path, words: Words, tone: Tone) -> Row:
+    return Row(words.path(path), words.state(path), tone, Spotlight.on_path(path, tone))
 
 
-def posed(graph: Graph, effect: str = "total") -> Question:
-    question = ask(graph, effect)
-    if not graph.nodes:
-        raise QuestionError("Double-click the canvas to add a variable, or drag one from the palette.")
-    if not question.exposures:
-        raise QuestionError("Choose an exposure: point at a variable and press E.")
-    if not question.outcomes:
-        raise QuestionError("Choose an outcome: point at a variable and press O.")
-    return question
-
-
-def live(
-    graph: Graph,
-    words: Words,
-    effect: str = "total",
-    include: Iterable[str] = (),
-    exclude: Iterable[str] = (),
-) -> Live:
+def verdict_row(causal: CausalAnalysis, words: Words, most: int = 5) -> Row:
+    """What the bar above the canvas says. `most` bounds its lists of names."""
     try:
-        question = posed(graph, effect)
+        return headline(causal.posed(), causal.verdict, words, most)
     except CycleError as error:
         ring = " → ".join(map(words.name, [*error.cycle[:8], error.cycle[0]]))
-        return Live(
-            Row(
-                f"The arrows form a cycle: {ring}.",
-                "Delete or reverse one of them. If the feedback is real, unroll it over time.",
-                Tone.WARNING,
-                Spotlight.on(edges=cycle_edges(list(error.cycle)), tone=Tone.WARNING),
-                (Request("Unroll over time…", "command", "unroll"),),
-            )
+        return Row(
+            f"The arrows form a cycle: {ring}.",
+            "Delete or reverse one of them. If the feedback is real, unroll it over time.",
+            Tone.WARNING,
+            Spotlight.on(edges=cycle_edges(list(error.cycle)), tone=Tone.WARNING),
+            (Choose("Unroll over time…", MenuItem.UNROLL),),
         )
     except GraphError as error:
-        asked = graph.roles.exposures and graph.roles.outcomes
-        return Live(
-            Row(
-                str(error),
-                tone=Tone.PLAIN if isinstance(error, QuestionError) and not asked else Tone.WARNING,
-            )
-        )
-    pins = Pins(question.structure.encode(include), question.structure.encode(exclude))
-    return Live(
-        headline(question, judge(question, pins), words), colour(question) if question.has_paths else None
+        return Row(str(error), tone=Tone.PLAIN if isinstance(error, NotPosed) else Tone.WARNING)
+
+
+def brief_verdict(causal: CausalAnalysis) -> tuple[str, Tone]:
+    """A few words, for a table or a hint."""
+    try:
+        verdict = causal.verdict
+    except NotPosed:
+        return "No outcome yet" if causal.graph.roles.exposures else "No exposure yet", Tone.MUTED
+    except GraphError:
+        return "Cannot be analysed", Tone.WARNING
+    if verdict.valid:
+        return "Unbiased", Tone.GOOD
+    if verdict.reason is Reason.SELECTION:
+        return "Unbiased among the selected", Tone.WARNING
+    return (
+        ("Biased", Tone.BAD)
+        if verdict.fix is not None or verdict.pinned
+        else ("No set can work", Tone.IMPOSSIBLE)
     )
 
 
@@ -77,7 +66,7 @@ def headline(question: Question, verdict: Verdict, words: Words, most: int = 5) 
         detail = "The set closes every biasing path, but the population's effect may differ."
         return Row(f"Unbiased among the selected only: {reason}.", detail, Tone.WARNING, spotlight)
     if verdict.pinned:
-        see_pins = Request("See the pins", "command", "identify")
+        see_pins = Choose("See the pins", MenuItem.IDENTIFY_PANEL)
         return Row(f"Biased: {reason}.", "No set works with these pins.", Tone.BAD, spotlight, (see_pins,))
     if verdict.fix is None:
         if verdict.reason is Reason.UNDECIDED:
@@ -86,7 +75,7 @@ def headline(question: Question, verdict: Verdict, words: Words, most: int = 5) 
             )
         detail = "Whatever observed variables you adjust for, some bias remains."
         other_ways = (
-            (Request("Other strategies", "command", "identify"),) if question.effect == "total" else ()
+            (Choose("Other strategies", MenuItem.IDENTIFY_PANEL),) if question.effect == "total" else ()
         )
         return Row(f"No set can work: {reason}.", detail, Tone.IMPOSSIBLE, spotlight, other_ways)
     added, dropped = set(verdict.fix) - roles.adjusted, roles.adjusted - set(verdict.fix)

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from dagstudio.causal.path import Junction, Path
-from dagstudio.graph import Edge, Kind
+from dagstudio.causal.versions import RoleChange
+from dagstudio.graph import Edge, Kind, Role
 from dagstudio.graph.direction import fenced
-from dagstudio.project.settings import Run
+from dagstudio.graph.errors import joined
 
 _FORWARD = {
     Kind.DIRECTED: "→",
@@ -18,15 +20,6 @@ _FORWARD = {
     Kind.CIRCLE_TAIL: "o—",
 }
 _BACKWARD = _FORWARD | {Kind.DIRECTED: "←", Kind.CIRCLE_ARROW: "←o", Kind.CIRCLE_TAIL: "—o"}
-METHOD_TITLES = {
-    "regression": "Regression",
-    "ipw": "Weighting (IPW)",
-    "aipw": "Doubly robust (AIPW)",
-    "matching": "Propensity matching",
-    "frontdoor": "Front door",
-    "iv": "Instrument (2SLS)",
-    "formula": "General formula",
-}
 TEST_TITLES = {
     "fisherz": "Partial correlation",
     "chisq": "Chi-square",
@@ -34,30 +27,8 @@ TEST_TITLES = {
     "regression": "Regression, for mixed kinds",
     "kci": "Kernel, for nonlinear relations",
 }
-ALGORITHM_TITLES = {
-    "pc": ("PC", "PC assumes no hidden common cause, no cycle, and no effects that cancel exactly."),
-    "fci": (
-        "FCI",
-        "FCI allows hidden common causes, and assumes no cycle, no selection and no effects that cancel.",
-    ),
-    "ges": (
-        "GES",
-        "GES assumes no hidden common cause or cycle, and linear Gaussian or purely discrete relations.",
-    ),
-    "boss": (
-        "BOSS",
-        "BOSS assumes what GES does. It is slower, and usually the most accurate on linear data.",
-    ),
-    "lingam": (
-        "DirectLiNGAM",
-        "LiNGAM assumes linear effects, non-Gaussian noise and no hidden common cause.",
-    ),
-    "ica-lingam": (
-        "ICA-LiNGAM",
-        "LiNGAM assumes linear effects, non-Gaussian noise and no hidden common cause.",
-    ),
-}
-SCRIPTS = {
+Package = Literal["dagitty", "ggdag", "statsmodels", "dowhy", "pgmpy"]
+SCRIPTS: dict[Package, str] = {
     "dagitty": "R, with dagitty",
     "ggdag": "R, with ggdag",
     "statsmodels": "Python, with statsmodels",
@@ -74,14 +45,6 @@ def counted(number: int, noun: str) -> str:
 def shortened(text: str, length: int = 24) -> str:
     """Long names tend to differ at their ends."""
     return text if len(text) <= length else f"{text[: length // 2 - 1]}…{text[-length // 2 :]}"
-
-
-def joined(items: Iterable[str], most: int = 1000) -> str:
-    """“a, b and c”; past `most`, “a, b and 5 more”."""
-    words = list(items)
-    if len(words) > most:
-        words[most - 1 :] = [f"{len(words) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 @dataclass(frozen=True)
@@ -164,12 +127,7 @@ def p_text(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
 
 
-def run_title(run: Run) -> str:
-    settings = run.settings
-    details = [
-        settings.test and f"{settings.test}, α = {settings.alpha:g}",
-        settings.score and settings.score.upper().replace("EU", "eu"),
-    ]
-    return ALGORITHM_TITLES[settings.algorithm or "pc"][0] + "".join(
-        f" ({detail})" for detail in details if detail
-    )
+def role_change_text(change: RoleChange, words: Words) -> str:
+    if change.role is Role.LATENT:
+        return f"{words.name(change.variable)} is {'unobserved' if change.gained else 'observed'}"
+    return f"{words.name(change.variable)} is {'selected on' if change.gained else 'not selected on'}"

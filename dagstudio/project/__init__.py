@@ -1,7 +1,9 @@
-"""The frozen document, and edits as functions from document to document."""
+"""What is saved: a frozen document of variables, diagrams and questions, and edits from document to document."""
 
-from dagstudio.project.model import DEFAULT_SCALE, Document, EdgeInfo, NodeInfo
+from dagstudio.project.diagram import DEFAULT_SCALE, Diagram, EdgeInfo
+from dagstudio.project.model import Document
 from dagstudio.project.point import Point
-from dagstudio.project.settings import Study
+from dagstudio.project.question import StudyQuestion
+from dagstudio.project.variable import Variable
 
-__all__ = ["DEFAULT_SCALE", "Document", "EdgeInfo", "NodeInfo", "Point", "Study"]
+__all__ = ["DEFAULT_SCALE", "Diagram", "Document", "EdgeInfo", "Point", "StudyQuestion", "Variable"]

@@ -1,10 +1,11 @@
-"""Edits that only move things. They keep the graph object, so no analysis runs again."""
+"""Edits that only move things. They keep the graph, so no analysis runs again."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from statistics import fmean
 from typing import Literal
 
+from dagstudio.project.edits import update_diagram
 from dagstudio.project.model import Document
 from dagstudio.project.point import Point
 
@@ -12,7 +13,6 @@ Axis = Literal["x", "y"]
 
 
 def place(document: Document, positions: Mapping[str, Point]) -> Document:
-    nodes = {name: replace(document.nodes[name], position=position) for name, position in positions.items()}
     # A route that the layout threaded between nodes makes no sense once one of its ends moves alone.
     released = {
         edge: replace(info, bend=())
@@ -20,7 +20,7 @@ def place(document: Document, positions: Mapping[str, Point]) -> Document:
         if len(info.bend) > 1 and (edge.tail in positions) != (edge.head in positions)
     }
     edges = {**document.edges, **released} if released else document.edges
-    return replace(document, nodes={**document.nodes, **nodes}, edges=edges)
+    return update_diagram(document, positions={**document.diagram.positions, **positions}, edges=edges)
 
 
 def shift(document: Document, names: Collection[str], dx: float, dy: float) -> Document:

@@ -1,12 +1,11 @@
 """Which column of the data stands for which variable."""
 
 import unicodedata
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 
 from dagstudio.graph import Graph
 from dagstudio.project.model import Document
-
-COLUMN = "column"  # the node attribute that binds by hand
 
 
 def loosely(name: str) -> str:
@@ -15,23 +14,27 @@ def loosely(name: str) -> str:
     )
 
 
+def alike(spellings: Mapping[str, str], others: Iterable[str]) -> dict[str, str]:
+    """Matches names to `others` by their spellings, apart from case and separators, where only one of each is so spelt."""
+    ours, theirs = defaultdict(list), defaultdict(list)
+    for name, spelling in spellings.items():
+        ours[loosely(spelling)].append(name)
+    for other in others:
+        theirs[loosely(other)].append(other)
+    return {names[0]: theirs[key][0] for key, names in ours.items() if len(names) == len(theirs[key]) == 1}
+
+
 def bind(document: Document, columns: Collection[str]) -> dict[str, str]:
-    """By hand, by name, or by name or label apart from case and separators, if only one of each is so named."""
-    observed = {
-        name: info for name, info in document.nodes.items() if name not in document.graph.roles.latent
-    }
-    bound = {name: info.attributes[COLUMN] for name, info in observed.items() if COLUMN in info.attributes}
+    """By hand, by name, or by a name or a label that is `alike`."""
+    observed = document.nodes - document.diagram.graph.roles.latent
+    by_hand = {name: own for name in observed if (own := document.variables[name].columns) is not None}
+    bound = {name: own[0] for name, own in by_hand.items() if own}
     taken = set(bound.values())
-    bound |= {name: name for name in observed.keys() - bound.keys() if name in columns and name not in taken}
+    bound |= {name: name for name in observed - by_hand.keys() if name in columns and name not in taken}
     for spelling in (str, document.caption):
-        rivals: dict[str, tuple[list[str], list[str]]] = {}
-        for side, names in enumerate(
-            (observed.keys() - bound.keys(), set(columns).difference(bound.values()))
-        ):
-            for name in names:
-                rivals.setdefault(loosely(name if side else spelling(name)), ([], []))[side].append(name)
-        bound |= {names[0]: found[0] for names, found in rivals.values() if len(names) == len(found) == 1}
-    return {name: column for name, column in bound.items() if column in columns}
+        free = {name: spelling(name) for name in observed - by_hand.keys() - bound.keys()}
+        bound |= alike(free, set(columns).difference(bound.values()))
+    return {name: bound[name] for name in sorted(bound) if bound[name] in columns}
 
 
 def unbound(graph: Graph, bound: Collection[str]) -> list[str]:

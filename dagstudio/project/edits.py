@@ -7,35 +7,51 @@ from itertools import count
 from typing import Any, Literal
 
 from dagstudio.graph import CycleError, Edge, Graph, GraphError, GraphType, Kind, Role, Roles
-from dagstudio.project.model import Document, EdgeInfo, NodeInfo
+from dagstudio.project.diagram import Diagram, EdgeInfo
+from dagstudio.project.model import Document
 from dagstudio.project.point import Point
 from dagstudio.project.settings import Annotation, Pair, revised
+from dagstudio.project.variable import Variable
 
 _ENDS = {Role.EXPOSURE, Role.OUTCOME}
 _CONDITIONS = {Role.ADJUSTED, Role.SELECTED}
 
 
-def rebuilt(
+def with_diagrams(document: Document, diagrams: Iterable[Diagram]) -> Document:
+    """A variable exists for as long as some diagram draws it."""
+    diagrams = tuple(diagrams)
+    names = dict.fromkeys(name for diagram in diagrams for name in diagram.positions)
+    if names.keys() == document.variables.keys():
+        return replace(document, diagrams=diagrams)
+
+    def still_there(name: str) -> str | None:
+        return name if name in names else None
+
+    return replace(
+        document,
+        variables={name: document.variables.get(name) or Variable() for name in names},
+        diagrams=diagrams,
+        questions=tuple(question.renamed(still_there) for question in document.questions),
+        discovery=document.discovery.renamed(still_there),
+    )
+
+
+def redrawn(
     document: Document,
-    nodes: Mapping[str, NodeInfo],
-    edges: Mapping[Edge, EdgeInfo],
-    roles: Roles | None = None,
+    positions: Mapping[str, Point | None] | None = None,
+    edges: Mapping[Edge, EdgeInfo] | None = None,
     type: GraphType | None = None,
 ) -> Document:
-    """The document with these parts, less the edges and roles of nodes that are gone."""
-    kept = {}
-    for edge, info in edges.items():
-        if edge.tail in nodes and edge.head in nodes:
-            ordered = Edge.of(*edge)
-            kept[ordered] = info if ordered == edge else info.flipped()
-    present = Roles(*(names.intersection(nodes) for names in roles or document.graph.roles))
-    graph = Graph.of(nodes, kept, present, type or document.graph.type)
-    return replace(document, graph=graph, nodes=nodes, edges=kept, study=document.study.among(nodes))
+    """The open diagram with these nodes, edges or type in place of its own."""
+    old = document.diagram
+    new = old.redrawn(
+        old.positions if positions is None else positions, old.edges if edges is None else edges, type
+    )
+    return with_diagrams(document, document.with_diagram(new).diagrams)
 
 
 def with_graph(document: Document, graph: Graph) -> Document:
-    """Another graph, with the geometry and notes of the parts that it shares."""
-    nodes = {name: document.nodes.get(name, NodeInfo()) for name in graph.nodes}
+    """Another graph and its roles, with the geometry and notes of the parts that it shares."""
     bends = {
         (edge.tail, edge.head): EdgeInfo(info.bend)
         for edge, info in document.edges.items()
@@ -48,11 +64,13 @@ def with_graph(document: Document, graph: Graph) -> Document:
         or EdgeInfo()
         for edge in graph.edges
     }
-    return replace(document, graph=graph, nodes=nodes, edges=edges)
+    positions = {name: document.diagram.positions.get(name) for name in graph.nodes}
+    return with_roles(redrawn(document, positions, edges, graph.type), graph.roles)
 
 
-def free_name(taken: Container[str], stem: str) -> str:
-    return next(name for number in count(1) if (name := f"{stem}{number if number > 1 else ''}") not in taken)
+def free_name(taken: Container[str], stem: str, first: int = 1) -> str:
+    candidates = (f"{stem}{number if number > 1 else ''}" for number in count(first))
+    return next(name for name in candidates if name not in taken)
 
 
 def tidy_name(text: str) -> str:
@@ -67,33 +85,57 @@ def _new_name(document: Document, name: str) -> str:
 
 
 def add_node(document: Document, name: str, position: Point | None, role: Role | None = None) -> Document:
+    """A name that another version draws brings that variable in."""
     name = _new_name(document, name)
-    added = rebuilt(document, {**document.nodes, name: NodeInfo(position)}, document.edges)
+    added = redrawn(document, {**document.diagram.positions, name: position})
     return set_role(added, [name], role) if role else added
 
 
 def rename(document: Document, old: str, new: str) -> Document:
+    """In every version. Taking the name of a variable that only other versions draw merges the two."""
     if tidy_name(new) == old or new == old:
         return document
-    return _renamed(document, {old: _new_name(document, new)})
+    return renamed(document, {old: _new_name(document, new)})
 
 
-def _renamed(document: Document, names: Mapping[str, str]) -> Document:
+def renamed(document: Document, names: Mapping[str, str]) -> Document:
+    """Variables that end up with one name become one, with what was known of either."""
+
     def new(name: str) -> str:
         return names.get(name, name)
 
-    return rebuilt(
-        replace(document, study=document.study.renamed(new)),
-        {new(name): info for name, info in document.nodes.items()},
-        {Edge(new(tail), kind, new(head)): info for (tail, kind, head), info in document.edges.items()},
-        Roles(*(frozenset(map(new, holders)) for holders in document.graph.roles)),
+    variables: dict[str, Variable] = {}
+    for name in sorted(document.variables, key=names.__contains__):
+        variables[new(name)] = combined(variables.get(new(name), Variable()), document.variables[name])
+    return replace(
+        document,
+        variables=variables,
+        diagrams=tuple(diagram.renamed(new) for diagram in document.diagrams),
+        questions=tuple(question.renamed(new) for question in document.questions),
+        discovery=document.discovery.renamed(new),
     )
 
 
+def combined(ours: Variable, theirs: Variable) -> Variable:
+    """Ours, with its gaps filled from theirs and the notes of both."""
+    blank = Variable()
+    if ours == blank:
+        return theirs
+    gaps = {
+        key: getattr(theirs, key)
+        for key in ours.__struct_fields__
+        if getattr(ours, key) == getattr(blank, key)
+    }
+    gaps["notes"] = ours.notes if theirs.notes in ours.notes else f"{ours.notes}\n{theirs.notes}".strip()
+    gaps["attributes"] = theirs.attributes | ours.attributes
+    return revised(ours, **gaps)
+
+
 def remove(document: Document, nodes: Container[str] = (), edges: Container[Edge] = ()) -> Document:
-    return rebuilt(
+    """From the open diagram only."""
+    return redrawn(
         document,
-        {name: info for name, info in document.nodes.items() if name not in nodes},
+        {name: position for name, position in document.diagram.positions.items() if name not in nodes},
         {edge: info for edge, info in document.edges.items() if edge not in edges},
     )
 
@@ -125,7 +167,7 @@ def add_edge(document: Document, edge: Edge, info: EdgeInfo | None = None) -> Do
             "Undirected and bidirected edges cannot be mixed here. For a hidden common cause, "
             "add an unobserved variable."
         )
-    return rebuilt(document, document.nodes, edges, type=graph_type)
+    return redrawn(document, edges=edges, type=graph_type)
 
 
 def reverse(document: Document, edges: Collection[Edge]) -> Document:
@@ -149,11 +191,11 @@ def split(document: Document, edge: Edge, name: str, position: Point) -> Documen
     kind = Kind.DIRECTED if hidden else edge.kind
     first = Edge(name, kind, edge.tail) if hidden else Edge(edge.tail, kind, name)
     info = EdgeInfo(notes=document.edges[edge].notes)
-    return rebuilt(result, result.nodes, {**result.edges, first: info, Edge(name, kind, edge.head): info})
+    return redrawn(result, edges={**result.edges, first: info, Edge(name, kind, edge.head): info})
 
 
 def set_type(document: Document, graph_type: GraphType) -> Document:
-    return replace(document, graph=replace(document.graph, type=graph_type))
+    return redrawn(document, type=graph_type)
 
 
 def set_role(document: Document, names: Collection[str], role: Role, on: bool = True) -> Document:
@@ -178,81 +220,73 @@ def toggle_role(document: Document, names: Collection[str], role: Role) -> Docum
 
 
 def adjust_for(document: Document, names: Iterable[str]) -> Document:
-    return with_roles(document, document.graph.roles.assign(Role.ADJUSTED, names))
+    names = sorted(set(names))
+    document.graph.require(names)
+    return update_question(document, adjusted=tuple(names))
 
 
 def with_roles(document: Document, roles: Roles) -> Document:
-    return replace(document, graph=document.graph.with_roles(roles))
+    """Being unobserved or selected goes to the open diagram, and the other roles to the open question."""
+    document.graph.require(frozenset().union(*roles))
+    old, question, diagram = document.graph.roles, document.question, document.diagram
+    if (roles.latent, roles.selected) != (old.latent, old.selected):
+        drawn = diagram.graph.with_roles(Roles(latent=roles.latent, selected=roles.selected))
+        document = document.with_diagram(replace(diagram, graph=drawn))
+    elsewhere = set(question.adjusted) - document.nodes  # Only other versions draw these.
+    return update_question(
+        document,
+        exposures=question.exposures if roles.exposures == old.exposures else tuple(sorted(roles.exposures)),
+        outcomes=question.outcomes if roles.outcomes == old.outcomes else tuple(sorted(roles.outcomes)),
+        adjusted=tuple(sorted(roles.adjusted | elsewhere)),
+    )
 
 
-def update_node(document: Document, name: str, **changes: Any) -> Document:
-    return replace(document, nodes={**document.nodes, name: replace(document.nodes[name], **changes)})
+def pin(document: Document, include: Iterable[str] = (), exclude: Iterable[str] = ()) -> Document:
+    """Adds pins, each in place of the variable's earlier one."""
+    include, exclude, question = set(include), set(exclude), document.question
+    document.graph.require(include | exclude)
+    return update_question(
+        document,
+        include=tuple(sorted(set(question.include) - exclude | include)),
+        exclude=tuple(sorted(set(question.exclude) - include | exclude)),
+    )
 
 
-def update_edge(document: Document, edge: Edge, **changes: Any) -> Document:
-    return replace(document, edges={**document.edges, edge: replace(document.edges[edge], **changes)})
+def update_variables(document: Document, names: Iterable[str], **changes: Any) -> Document:
+    changed = {name: revised(document.variables[name], **changes) for name in names}
+    return replace(document, variables={**document.variables, **changed})
 
 
-def update_study(document: Document, **changes: Any) -> Document:
-    return replace(document, study=revised(document.study, **changes))
+def update_edges(document: Document, edges: Iterable[Edge], **changes: Any) -> Document:
+    changed = {edge: replace(document.edges[edge], **changes) for edge in edges}
+    return update_diagram(document, edges={**document.edges, **changed})
+
+
+def update_diagram(document: Document, **changes: Any) -> Document:
+    return document.with_diagram(replace(document.diagram, **changes))
+
+
+def update_question(document: Document, **changes: Any) -> Document:
+    return document.with_question(revised(document.question, **changes))
+
+
+def update_discovery(document: Document, **changes: Any) -> Document:
+    return replace(document, discovery=revised(document.discovery, **changes))
 
 
 def annotate(document: Document, place: int, text: str, position: Point) -> Document:
     """Replaces the annotation at `place`, or adds one past the end. An empty text removes it."""
-    notes = document.study.annotations
+    notes = document.diagram.annotations
     new = [Annotation(text, *position)] if text else []
-    return update_study(document, annotations=(*notes[:place], *new, *notes[place + 1 :]))
+    return update_diagram(document, annotations=(*notes[:place], *new, *notes[place + 1 :]))
 
 
 def toggle_knowledge(
     document: Document, arrows: Collection[Pair], kind: Literal["required", "forbidden"]
 ) -> Document:
     """For discovery. An arrow is never both."""
-    known = {"required": set(document.study.required), "forbidden": set(document.study.forbidden)}
+    known = {"required": set(document.discovery.required), "forbidden": set(document.discovery.forbidden)}
     adding = not known[kind].issuperset(arrows)
     known = {key: pairs.difference(arrows) for key, pairs in known.items()}
     known[kind].update(arrows if adding else ())
-    return update_study(document, **{key: tuple(sorted(pairs)) for key, pairs in known.items()})
-
-
-def set_attribute(document: Document, owners: Iterable[str | Edge], key: str, value: str) -> Document:
-    """An empty value removes the attribute."""
-
-    def changed(attributes: Mapping[str, str]) -> dict[str, str]:
-        return {name: text for name, text in {**attributes, key: value}.items() if text or name != key}
-
-    nodes, edges = dict(document.nodes), dict(document.edges)
-    for owner in owners:
-        if isinstance(owner, Edge):
-            edges[owner] = replace(edges[owner], attributes=changed(edges[owner].attributes))
-        else:
-            nodes[owner] = replace(nodes[owner], attributes=changed(nodes[owner].attributes))
-    return replace(document, nodes=nodes, edges=edges)
-
-
-def excerpt(document: Document, names: Container[str]) -> Document:
-    """These nodes and the edges among them, without the document's own notes and settings."""
-    nodes = {name: info for name, info in document.nodes.items() if name in names}
-    return rebuilt(Document(document.graph), nodes, document.edges)
-
-
-def paste(document: Document, piece: Document) -> Document:
-    """Adds a piece, under names that are free."""
-    taken, names = {*document.nodes, *piece.nodes}, {}
-    for name in sorted(piece.nodes.keys() & document.nodes):
-        names[name] = free_name(taken, name)
-        taken.add(names[name])
-    piece = _renamed(piece, names)
-    # A copy of the exposure is not a second exposure.
-    roles = Roles(
-        *(
-            mine if mine and role in _ENDS else mine | theirs
-            for role, mine, theirs in zip(Role, document.graph.roles, piece.graph.roles, strict=True)
-        )
-    )
-    graph_type = (
-        document.graph.type if piece.graph.type is GraphType.DAG and document.nodes else piece.graph.type
-    )
-    return rebuilt(
-        document, {**document.nodes, **piece.nodes}, {**document.edges, **piece.edges}, roles, graph_type
-    )
+    return update_discovery(document, **{key: tuple(sorted(pairs)) for key, pairs in known.items()})

@@ -44,6 +44,9 @@ class History:
         self._steps[self._at + 1 :] = [_Step(change(self.document), label), *later]
         self._at += 1
 
+    def end_gesture(self) -> None:
+        self._steps[self._at] = self._steps[self._at]._replace(gesture=None)
+
     def amend(self, document: Document) -> None:
         self._steps[self._at] = self._steps[self._at]._replace(document=document)
 

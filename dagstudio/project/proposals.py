@@ -9,11 +9,9 @@ from dagstudio.causal.equivalence import edges_of
 from dagstudio.causal.orientation import Pattern
 from dagstudio.graph import CycleError, Edge, Graph, GraphError, GraphType, Kind, Roles
 from dagstudio.project import edits, tiers
-from dagstudio.project.binding import COLUMN
-from dagstudio.project.model import Document, EdgeInfo, NodeInfo
+from dagstudio.project.diagram import EdgeInfo
+from dagstudio.project.model import Document
 from dagstudio.project.settings import Knowledge, Run, revised
-
-FROM_DATA = "Proposed by causal discovery, from the data."
 
 
 class Agreement(StrEnum):
@@ -44,10 +42,10 @@ class Proposal:
 
 def knowledge_of(document: Document, bound: Mapping[str, str]) -> Knowledge:
     """What has been set on the canvas, about the variables that have a column."""
-    study, groups = document.study, tiers.groups(document)
+    discovery, groups = document.discovery, tiers.groups(document)
     required, forbidden = (
         tuple((bound[a], bound[b]) for a, b in pairs if a in bound and b in bound)
-        for pairs in (study.required, study.forbidden)
+        for pairs in (discovery.required, discovery.forbidden)
     )
     return Knowledge(
         tuple(tier for names in groups.values() if (tier := tuple(bound[n] for n in names if n in bound))),
@@ -135,12 +133,12 @@ def _agreement(found: Edge | None, drawn: list[Edge]) -> Agreement:
 
 
 def with_run(document: Document, place: int, run: Run | None) -> Document:
-    runs = document.study.runs
-    return edits.update_study(document, runs=(*runs[:place], *filter(None, [run]), *runs[place + 1 :]))
+    runs = document.discovery.runs
+    return edits.update_discovery(document, runs=(*runs[:place], *filter(None, [run]), *runs[place + 1 :]))
 
 
 def accept(document: Document, changes: Iterable[tuple[tuple[Edge, ...], Edge | None]]) -> Document:
-    """Replaces the drawn edges of each pair with the found one, whose notes say where it came from."""
+    """Replaces the drawn edges of each pair with the found one, which is marked as discovered."""
     edges = dict(document.edges)
     for drawn, found in changes:
         if found and found.kind is Kind.DIRECTED and document.graph.type is GraphType.DAG:
@@ -151,12 +149,12 @@ def accept(document: Document, changes: Iterable[tuple[tuple[Edge, ...], Edge | 
             f"It replaces {' '.join(edge)}, noted: {notes}" for edge, notes in replaced.items() if notes
         ]
         if found:
-            edges[found] = EdgeInfo(notes=" ".join([FROM_DATA, *earlier]))
+            edges[found] = EdgeInfo(notes=" ".join(earlier), discovered=True)
     graph_type = GraphType.holding(edges)
     if graph_type is GraphType.MAG:
         raise GraphError("Undirected and bidirected edges cannot be mixed. Choose a direction for this edge.")
     graph_type = document.graph.type if document.graph.type in (GraphType.MAG, GraphType.PAG) else graph_type
-    result = edits.rebuilt(document, document.nodes, edges, type=graph_type)
+    result = edits.redrawn(document, edges=edges, type=graph_type)
     if result.graph.structure.cycle and not document.graph.structure.cycle:
         raise CycleError(result.graph.structure.cycle)
     return result
@@ -164,7 +162,7 @@ def accept(document: Document, changes: Iterable[tuple[tuple[Edge, ...], Edge | 
 
 def decide(document: Document, place: int, bound: Mapping[str, str], arrow: Edge) -> Document:
     """Draws an undecided edge this way, along with the arrows that then follow."""
-    run = document.study.runs[place]
+    run = document.discovery.runs[place]
     before = {proposal.pair: proposal for proposal in compare(document, run, bound)}
     run = revised(run, decided=(*run.decided, (bound[arrow.tail], bound[arrow.head])))
     changes = {
@@ -181,7 +179,7 @@ def decide(document: Document, place: int, bound: Mapping[str, str], arrow: Edge
 
 
 def reject(document: Document, place: int, pairs: Iterable[tuple[str, str]]) -> Document:
-    run = document.study.runs[place]
+    run = document.discovery.runs[place]
     return with_run(document, place, revised(run, rejected=(*run.rejected, *pairs)))
 
 
@@ -197,9 +195,16 @@ def result_graph(document: Document, run: Run, bound: Mapping[str, str]) -> Grap
 
 def with_variables(document: Document, columns: Iterable[str], bound: Mapping[str, str]) -> Document:
     """A variable for each column that has none."""
-    nodes, taken = dict(document.nodes), set(bound.values())
+    positions, taken = dict(document.diagram.positions), set(bound.values())
+    elsewhere = {own[0]: name for name, variable in document.variables.items() if (own := variable.columns)}
+    renamed = {}
     for column in columns:
         if column not in taken:
-            name = edits.free_name(nodes, column)
-            nodes[name] = NodeInfo(attributes={} if name == column else {COLUMN: column})
-    return edits.rebuilt(document, nodes, document.edges)
+            name = edits.free_name(positions, elsewhere.get(column, column))
+            positions[name] = None
+            if name != column:
+                renamed[name] = column
+    document = edits.redrawn(document, positions)
+    for name, column in renamed.items():
+        document = edits.update_variables(document, [name], columns=(column,))
+    return document

@@ -1,10 +1,10 @@
-"""What a document holds besides the diagram: its link to data, its settings and its kept results.
+"""The records of a document that are not about one variable, diagram or question.
 
-These records are the `.dagstudio` format. A new field needs a default; any other change needs a new
-format version and a migration.
+Every `Saved` record is part of the `.dagstudio` format. A new field needs a default; any other change needs
+a new format version and a migration.
 """
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
@@ -14,17 +14,15 @@ from dagstudio.graph import DagStudioError, GraphType, Kind
 
 ColumnKind = Literal["continuous", "binary", "ordinal", "categorical"]
 TestName = Literal["fisherz", "chisq", "gsq", "regression", "kci"]
-Method = Literal["regression", "ipw", "aipw", "matching", "frontdoor", "iv", "formula"]
-Form = Literal["linear", "quadratic", "spline"]
-Family = Literal["linear", "logistic", "poisson"]
-Algorithm = Literal["pc", "fci", "ges", "boss", "lingam", "ica-lingam"]
-COLUMN_KINDS, TESTS, METHODS, ALGORITHMS = map(get_args, (ColumnKind, TestName, Method, Algorithm))
-
+NoiseFamily = Literal["gaussian", "uniform", "skewed", "binary", "count"]
+COLUMN_KINDS = get_args(ColumnKind)
+TESTS = get_args(TestName)
 MAX_SIMULATED_ROWS = 10_000_000
 Seed = Annotated[int, Meta(ge=0)]
 Draws = Annotated[int, Meta(ge=0, le=100_000)]
 Pair = tuple[str, str]
 Link = tuple[str, Kind, str]
+Renaming = Callable[[str], str | None]  # None for a variable that is gone
 
 
 class Saved(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -82,40 +80,34 @@ class DataLink(Saved, frozen=True):
     kinds: tuple[tuple[str, ColumnKind], ...] = ()
 
 
+class Equation(Saved, frozen=True):
+    """How one variable is simulated."""
+
+    name: str
+    family: NoiseFamily = "gaussian"
+    noise_variance: Annotated[float, Meta(ge=0)] = 1.0
+    intercept: float = 0.0
+    recorded: bool = True
+    selected: bool = False
+
+
+class Mechanisms(Saved, frozen=True):
+    """A diagram with all its numbers."""
+
+    equations: tuple[Equation, ...]
+    coefficients: tuple[tuple[str, Kind, str, float], ...]
+
+
 class Simulation(Saved, frozen=True):
-    model: str  # as dagitty text, so that the sample stays the same while the diagram is edited
+    model: Mechanisms  # as it was, so that the sample stays the same while the diagram is edited
     rows: Annotated[int, Meta(ge=1, le=MAX_SIMULATED_ROWS)] = 2000
     seed: Seed = 1
     kinds: tuple[tuple[str, ColumnKind], ...] = ()
-
-
-class EstimateSettings(Saved, frozen=True):
-    method: Method | None = None
-    form: Form = "linear"
-    family: Family | None = None
-    interactions: bool = False
-    target: Literal["all", "treated"] = "all"
-    reference: str | None = None
-    event: str | None = None  # the level of a binary outcome whose risk is estimated
-    instrument: tuple[str, ...] = ()
-    by: str | None = None
-    hold: tuple[Pair, ...] = ()  # mediators, and the values that they are held at
-    benchmark: str | None = None
-    weights: str | None = None  # This and `cluster` are columns; the other names are variables.
-    cluster: str | None = None
-    seed: Seed = 1
-    bootstrap: Draws = 200
-
-
-class KeptEstimate(Saved, frozen=True):
-    summary: str
-    detail: str
-    settings: EstimateSettings
-    basis: str  # a fingerprint of the graph and the data
+    fingerprint: str = ""
 
 
 class DiscoverySettings(Saved, frozen=True):
-    algorithm: Algorithm | None = None
+    algorithm: str | None = None  # the name of a row in the table of searches
     test: TestName | None = None
     score: Literal["bic", "bdeu"] | None = None
     alpha: Annotated[float, Meta(gt=0, lt=1)] = 0.05
@@ -148,6 +140,22 @@ class Run(Saved, frozen=True):
     decided: tuple[Pair, ...] = ()  # arrows that the user chose for undecided edges
 
 
+class Discovery(Saved, frozen=True):
+    settings: DiscoverySettings = DiscoverySettings()
+    required: tuple[Pair, ...] = ()  # arrows between variables
+    forbidden: tuple[Pair, ...] = ()
+    runs: tuple[Run, ...] = ()
+
+    def renamed(self, new: Renaming) -> "Discovery":
+        def arrows(pairs: Iterable[Pair]) -> tuple[Pair, ...]:
+            mapped = ((new(tail), new(head)) for tail, head in pairs)
+            return tuple(
+                dict.fromkeys((tail, head) for tail, head in mapped if tail and head and tail != head)
+            )
+
+        return revised(self, required=arrows(self.required), forbidden=arrows(self.forbidden))
+
+
 class Annotation(Saved, frozen=True):
     text: str
     x: Annotated[float, Meta(ge=-1e9, le=1e9)]
@@ -160,52 +168,3 @@ class FigureSettings(Saved, frozen=True):
     legend: bool = True
     transparent: bool = False
     dpi: Annotated[int, Meta(ge=30, le=2400)] = 300
-
-
-class Study(Saved, frozen=True):
-    effect: Literal["total", "direct"] = "total"
-    annotations: tuple[Annotation, ...] = ()
-    figure: FigureSettings = FigureSettings()
-    data: DataLink | None = None
-    simulation: Simulation | None = None  # used in place of `data` while it is there
-    test: TestName | None = None
-    estimate: EstimateSettings = EstimateSettings()
-    kept: tuple[KeptEstimate, ...] = ()
-    discovery: DiscoverySettings = DiscoverySettings()
-    required: tuple[Pair, ...] = ()
-    forbidden: tuple[Pair, ...] = ()
-    runs: tuple[Run, ...] = ()
-
-    @property
-    def source(self) -> Simulation | DataLink | None:
-        return self.simulation or self.data
-
-    def among(self, names: Container[str]) -> "Study":
-        """Without what it says of variables that are gone."""
-        old = self.estimate
-        estimate = revised(
-            old,
-            instrument=tuple(name for name in old.instrument if name in names),
-            by=old.by if old.by in names else None,
-            hold=tuple(pair for pair in old.hold if pair[0] in names),
-            benchmark=old.benchmark if old.benchmark in names else None,
-        )
-        required, forbidden = (
-            tuple((a, b) for a, b in pairs if a in names and b in names)
-            for pairs in (self.required, self.forbidden)
-        )
-        return revised(self, estimate=estimate, required=required, forbidden=forbidden)
-
-    def renamed(self, new: Callable[[str], str]) -> "Study":
-        old = self.estimate
-        estimate = revised(
-            old,
-            instrument=tuple(map(new, old.instrument)),
-            by=old.by and new(old.by),
-            hold=tuple((new(name), value) for name, value in old.hold),
-            benchmark=old.benchmark and new(old.benchmark),
-        )
-        required, forbidden = (
-            tuple((new(a), new(b)) for a, b in pairs) for pairs in (self.required, self.forbidden)
-        )
-        return revised(self, estimate=estimate, required=required, forbidden=forbidden)

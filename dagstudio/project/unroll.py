@@ -1,12 +1,14 @@
 """Feedback as a DAG: a copy of each variable for each time step."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from dagstudio.graph import CycleError, Edge, Graph, Kind, Roles
 from dagstudio.project import edits
-from dagstudio.project.model import Document, EdgeInfo, NodeInfo
-from dagstudio.project.tiers import TIER
+from dagstudio.project.diagram import EdgeInfo
+from dagstudio.project.model import Document
+from dagstudio.project.question import StudyQuestion
+from dagstudio.project.settings import revised
 
 
 def unroll(document: Document, steps: int, lagged: Collection[Edge], carry_over: bool = True) -> Document:
@@ -22,13 +24,12 @@ def unroll(document: Document, steps: int, lagged: Collection[Edge], carry_over:
         return f"{name}_{step}"
 
     times = range(1, steps + 1)
-    nodes = {
-        at(name, step): NodeInfo(
-            None, info.label and f"{info.label} {step}", info.notes, {**info.attributes, TIER: str(step)}
-        )
-        for name, info in document.nodes.items()
-        for step in times
-    }
+    variables = {}
+    for name in graph.nodes:
+        variable = document.variables[name]
+        for step in times:  # Each copy finds a column by its own name, such as dose_2.
+            label = variable.label and f"{variable.label} {step}"
+            variables[at(name, step)] = revised(variable, label=label, tier=step, columns=None)
     edges = {
         Edge(at(edge.tail, step), edge.kind, at(edge.head, step + (edge in lagged))): replace(info, bend=())
         for edge, info in document.edges.items()
@@ -37,14 +38,27 @@ def unroll(document: Document, steps: int, lagged: Collection[Edge], carry_over:
     for name in graph.nodes if carry_over else ():
         for step in times:
             edges.setdefault(Edge(at(name, step), Kind.DIRECTED, at(name, step + 1)), EdgeInfo())
-    when: tuple[Collection[int], ...] = ([1], [steps], [], times, times)
-    roles = Roles(
-        *(
-            frozenset(at(n, step) for n in names for step in chosen)
-            for names, chosen in zip(graph.roles, when, strict=True)
-        )
+
+    def copies(names: Iterable[str], steps: Iterable[int]) -> frozenset[str]:
+        return frozenset(at(name, step) for name in names if name in document.nodes for step in steps)
+
+    def asked_over_time(question: StudyQuestion) -> StudyQuestion:
+        """The old names stay for the versions that still draw them."""
+        when = {"exposures": [1], "outcomes": [steps], "include": times, "exclude": times}
+        changes = {}
+        for field, chosen in when.items():
+            names = getattr(question, field)
+            changes[field] = tuple(sorted(copies(names, chosen).union(names)))
+        return revised(question, **changes)
+
+    roles = Roles(latent=copies(graph.roles.latent, times), selected=copies(graph.roles.selected, times))
+    diagram = document.diagram.redrawn(dict.fromkeys(variables), edges, roles=roles)
+    result = replace(
+        document,
+        variables={**variables, **document.variables},
+        questions=tuple(map(asked_over_time, document.questions)),
     )
-    return edits.rebuilt(document, nodes, edges, roles)
+    return edits.with_diagrams(result, result.with_diagram(diagram).diagrams)
 
 
 def suggested_lags(graph: Graph) -> set[Edge]:

@@ -8,10 +8,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from dagstudio.causal.question import Question
-from dagstudio.graph import DataError, Edge, Kind, QuestionError, Roles
-from dagstudio.project import Document, mechanisms
-from dagstudio.project.settings import ColumnKind
+from dagstudio.causal.equivalence import representative
+from dagstudio.graph import DataError, Edge, Kind
+from dagstudio.project import mechanisms
+from dagstudio.project.settings import ColumnKind, Mechanisms
 from dagstudio.tables.table import Column, Floats, Table
 
 Noise: TypeAlias = dict[str | Edge, Floats]
@@ -30,19 +30,14 @@ _NOISES: dict[str, Callable[[np.random.Generator, int], Floats]] = {
 
 
 class StructuralModel:
-    def __init__(self, document: Document) -> None:
-        graph = self.graph = document.graph
-        if not graph.nodes or not Question(graph.with_roles(Roles())).is_dag:
-            raise QuestionError(
-                "Simulation needs a DAG with at least one variable. Decide the direction of every edge."
-            )
-        self.order = [graph.nodes[node] for node in graph.structure.order]
-        self.families = {name: mechanisms.family(document, name) for name in self.order}
-        self._spreads = {name: mechanisms.noise_variance(document, name) ** 0.5 for name in self.order}
-        self._intercepts = {name: mechanisms.intercept(document, name) for name in self.order}
+    def __init__(self, model: Mechanisms) -> None:
+        graph = self.graph = mechanisms.graph_of(model)
+        self.order = [graph.nodes[node] for node in representative(graph).order]
+        self._equations = {equation.name: equation for equation in model.equations}
+        self.families = {name: self._equations[name].family for name in self.order}
         self._causes: dict[str, list[tuple[str | Edge, float]]] = {name: [] for name in self.order}
-        for edge in graph.edges:
-            beta = mechanisms.coefficient(document, edge)
+        for tail, kind, head, beta in model.coefficients:
+            edge = Edge.of(tail, kind, head)
             if edge.kind is Kind.DIRECTED:
                 self._causes[edge.head].append((edge.tail, beta))
             else:  # A standard normal cause that gives its two ends the covariance beta.
@@ -77,7 +72,7 @@ class StructuralModel:
             if do and name in do:
                 values[name] = np.zeros_like(own) + do[name]
                 continue
-            linear = np.full_like(own, self._intercepts[name])
+            linear = np.full_like(own, self._equations[name].intercept)
             for cause, beta in self._causes[name]:
                 linear += beta * (values[cause] if isinstance(cause, str) else noise[cause])
             if not np.all(np.abs(linear) < 1e100) or (kind == "count" and linear.max() > 20):
@@ -92,7 +87,7 @@ class StructuralModel:
                 values[name] = (
                     (linear + own > 0).astype(float)
                     if kind == "binary"
-                    else linear + self._spreads[name] * own
+                    else linear + self._equations[name].noise_variance ** 0.5 * own
                 )
         return values
 
@@ -125,12 +120,11 @@ class StructuralModel:
         return {source: np.concatenate([part[source] for part in parts]) for source in parts[0]}
 
     def sample(self, rows: int, seed: int, do: Mapping[str, float] | None = None) -> Table:
-        roles = self.graph.roles
         self.graph.require(do or ())
         for name, value in (do or {}).items():
             if not np.isfinite(value) or (self.families[name] == "binary" and value not in (0, 1)):
                 raise DataError(f"“{name}” cannot be set to {value:g}.")
-        hidden = roles.latent | (roles.selected - roles.exposures - roles.outcomes)
+        hidden = {name for name in self.order if not self._equations[name].recorded}
         values: Values = {}
         done = 0
         for noise in self._sampled_parts(rows, seed, do):

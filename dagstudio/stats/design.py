@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dagstudio.graph import DataError
-from dagstudio.project.settings import Form
+from dagstudio.project.question import Form
 from dagstudio.tables.table import Column, Floats
 
 MAX_CELLS = 200_000_000
@@ -56,12 +56,15 @@ class Basis:
         scaled = (values - self.centre) / self.spread
         if not self.knots:
             return np.column_stack([scaled, scaled**2]) if self.squared else scaled[:, None]
-        last = self.knots[-1]
-        pieces = [
-            (np.maximum(scaled - knot, 0) ** 3 - np.maximum(scaled - last, 0) ** 3) / (last - knot)
-            for knot in self.knots[:-1]
-        ]
-        return np.column_stack([scaled, *(piece - pieces[-1] for piece in pieces[:-1])])
+        return np.column_stack([scaled, self._curves(scaled)])
+
+    def _curves(self, scaled: Floats) -> Floats:
+        """For each inner knot, the natural cubic spline that is 1 there and 0 at the others. It is straight past the ends."""
+        from scipy.interpolate import CubicSpline
+
+        spline = CubicSpline(self.knots, np.eye(len(self.knots))[:, 1:-1], bc_type="natural")
+        inside = scaled.clip(self.knots[0], self.knots[-1])
+        return spline(inside) + spline(inside, 1) * (scaled - inside)[:, None]
 
 
 def blank_matrix(rows: int, terms: int) -> Floats:

@@ -9,7 +9,8 @@ import numpy as np
 from scipy import special
 
 from dagstudio.graph import DataError
-from dagstudio.project.settings import Form, TestName
+from dagstudio.project.question import Form
+from dagstudio.project.settings import TestName
 from dagstudio.stats.design import Basis, dependencies, matrix
 from dagstudio.stats.regression import Fit
 from dagstudio.tables.table import Column, Floats, Indices

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dagstudio.graph import DataError
-from dagstudio.project.settings import Family
+from dagstudio.project.question import Family
 from dagstudio.stats.design import dependencies, row_blocks, weighted_gram
 from dagstudio.stats.separation import separated_rows
 from dagstudio.tables.table import Floats

@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -21,7 +20,7 @@ Result = TypeVar("Result")
 Draw = Callable[[np.random.Generator], Result]
 
 WORTH_PROCESSES = (
-    6.0  # seconds of work; starting processes and importing the libraries in each takes about two
+    50_000_000  # cells over all draws; starting the processes takes as long as a fraction of that
 )
 
 
@@ -76,18 +75,17 @@ def _pool(scheduler: str | None) -> Iterator[Any]:
 
 
 def resample(
-    task: str, draw: Draw[Result], count: int, seed: int, scheduler: str | None = None
+    task: str, draw: Draw[Result], count: int, seed: int, cells: int, scheduler: str | None = None
 ) -> list[Result]:
-    """The results of the draws that work. It is an error if more than a tenth do not."""
+    """The results of the draws that work. It is an error if more than a tenth do not.
+
+    `cells` is the size of one draw's work, as the cells of a regression that would take as long.
+    """
     results: list[Any] = []
-    started = time.monotonic()
-    for number in progress.counting(task, range(0 if scheduler else count)):
-        results += _attempts(draw, seed, range(number, number + 1))
-        if number == 0:
-            started = time.monotonic()  # The first draw also imports libraries.
-        elif (time.monotonic() - started) / number * (count - number) > WORTH_PROCESSES:
-            break
-    if len(results) < count:
+    if not scheduler and count * cells < WORTH_PROCESSES:
+        for number in progress.counting(task, range(count)):
+            results += _attempts(draw, seed, range(number, number + 1))
+    elif count:
         import joblib
 
         with _pool(scheduler) as pool:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from dagstudio.graph import DataError
-from dagstudio.project.settings import Form
+from dagstudio.project.question import Form
 from dagstudio.stats.design import Basis, matrix
 from dagstudio.tables.table import Column, Floats, Indices, complete_rows
 

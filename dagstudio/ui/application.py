@@ -28,24 +28,24 @@ _NO_DISPLAY = (
 def run(path: Path | None) -> int:
     application = _start_qt()
     start_log()
-    windows = open_windows(path)
+    open_windows(path)
     if sys.platform == "darwin":
-        application.installEventFilter(_FinderFiles(windows[-1]))
-    sys.excepthook = partial(report_fault, windows)
+        application.installEventFilter(_FinderFiles(application))
+    sys.excepthook = report_fault
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Autosave has the work; Python's handler would never run.
     return application.exec()
+
+
+def _open_windows() -> list[MainWindow]:
+    return [one for one in QApplication.topLevelWidgets() if isinstance(one, MainWindow) and one.isVisible()]
 
 
 class _FinderFiles(QObject):
     """macOS names a double-clicked file in an event, not on the command line."""
 
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._window = window
-
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file() not in sys.argv:
-            self._window.files.accept_drop(Path(event.file()))
+            _open_windows()[0].files.accept_drop(Path(event.file()))
         return False
 
 
@@ -104,15 +104,13 @@ def open_windows(path: Path | None) -> list[MainWindow]:
     return windows
 
 
-def report_fault(
-    windows: list[MainWindow], kind: type[BaseException], error: BaseException, trace: TracebackType | None
-) -> None:
+def report_fault(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
     """An unexpected exception costs no work: the document is immutable, and is saved first."""
     logging.getLogger("dagstudio").error("Unexpected error", exc_info=(kind, error, trace))
+    windows = _open_windows()
     for window in windows:
-        if window.isVisible():
-            window.autosave.flush()
-    if not QApplication.activeModalWidget():  # A fault that repeats must not pile up dialogs.
+        window.autosave.flush()
+    if windows and not QApplication.activeModalWidget():  # A fault that repeats must not pile up dialogs.
         message = f"Something went wrong inside DAG Studio ({kind.__name__}). Your work is still open.\n\nThe details are in {log_file()}."
         ask(QApplication.activeWindow() or windows[0], message)
 

@@ -1,15 +1,17 @@
 """Every command, with its menu, shortcut and enabling rule. Menus, toolbar and help are made from this."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
+
+from PySide6.QtWidgets import QApplication
 
 from dagstudio.graph import Kind, Role
-from dagstudio.present.panels.views import VIEWS
+from dagstudio.present.views import VIEWS
 from dagstudio.present.words import SCRIPTS
 from dagstudio.project import arrange, edits
-from dagstudio.project.settings import Study
+from dagstudio.project.question import Effect
 from dagstudio.ui.canvas.view import Tool
 from dagstudio.ui.panels.inspector import KIND_TITLES, ROLE_TITLES, retype_selection
 
@@ -37,6 +39,7 @@ def menus(window: "MainWindow") -> Menu:
         "&File": list(_file(window)),
         "&Edit": list(_edit(window)),
         "&Graph": list(_graph(window)),
+        "&Study": list(_study(window)),
         "&View": list(_view(window)),
         "E&xamples": [],
         "&Help": [
@@ -48,12 +51,10 @@ def menus(window: "MainWindow") -> Menu:
 
 def _file(window: "MainWindow") -> Iterator[Command | Menu | None]:
     files, exports, session = window.files, window.exports, window.session
-    unlink = partial(edits.update_study, data=None, simulation=None)
-
-    def study() -> Study:
-        return session.document.study
+    unlink = partial(replace, data=None, simulation=None)
 
     yield Command("new", "&New", files.new, "Ctrl+N")
+    yield Command("new_window", "New windo&w", window.open_another, "Ctrl+Shift+N")
     yield Command("open", "&Open…", files.choose_and_open, "Ctrl+O")
     yield {"Open &recent": []}
     yield None
@@ -62,16 +63,22 @@ def _file(window: "MainWindow") -> Iterator[Command | Menu | None]:
     yield None
     yield Command("open_data", "Open &data…", files.choose_data, "Ctrl+D")
     yield Command(
-        "relink_data", "Re&link the data…", partial(files.choose_data, True), "", lambda: study().data
+        "relink_data",
+        "Re&link the data…",
+        partial(files.choose_data, True),
+        "",
+        lambda: session.document.data,
     )
     yield Command(
         "unlink_data",
         "&Unlink the data",
         lambda: session.edit("Unlink the data", unlink),
         "",
-        lambda: study().source,
+        lambda: session.document.source,
     )
-    yield Command("view_data", "&View the data…", window.show_table, "Ctrl+Shift+D", lambda: study().source)
+    yield Command(
+        "view_data", "&View the data…", window.show_table, "Ctrl+Shift+D", lambda: session.document.source
+    )
     yield Command(
         "simulate",
         "S&imulate from the diagram",
@@ -82,10 +89,13 @@ def _file(window: "MainWindow") -> Iterator[Command | Menu | None]:
     yield None
     yield Command("export", "&Export…", exports.model, "Ctrl+E")
     yield Command("figure", "Export a &figure…", exports.figure, "Ctrl+Shift+E")
-    yield Command("report", "&Write a report…", exports.report, "Ctrl+R")
-    yield Command("export_data", "Export the si&mulated data…", exports.data, "", lambda: study().simulation)
+    yield Command("report", "Write a re&port…", exports.report, "Ctrl+R")
+    yield Command(
+        "export_data", "Export the si&mulated data…", exports.data, "", lambda: session.document.simulation
+    )
     yield None
-    yield Command("quit", "&Quit", window.close, "Ctrl+Q")
+    yield Command("close", "&Close the window", window.close, "Ctrl+W")
+    yield Command("quit", "&Quit", QApplication.closeAllWindows, "Ctrl+Q")
 
 
 def _edit(window: "MainWindow") -> Iterator[Command | Menu | None]:
@@ -152,17 +162,21 @@ def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
     def holds(role: Role) -> bool:
         return bool(session.nodes) and session.nodes <= session.document.graph.roles.holders(role)
 
-    def asks_for(effect: str) -> bool:
-        return session.document.study.effect == effect
-
     yield Command("add", "&New variable", editing.new_variable, "N", editable)
     yield Command(
         "annotate", "New &annotation", lambda: canvas.naming.annotate(canvas.insertion_point()), "T", editable
     )
     yield Command("rename", "Rena&me", editing.rename, "F2 R", editable)
-    yield Command("connect", "Arrow &to…", partial(editing.connect, Kind.DIRECTED), "C", editable)
+    yield Command("connect", "Arrow &to…", partial(editing.connect_to, Kind.DIRECTED), "C", editable)
     yield Command(
-        "confound", "&Bidirected edge to…", partial(editing.connect, Kind.BIDIRECTED), "Shift+C", editable
+        "confound", "&Bidirected edge to…", partial(editing.connect_to, Kind.BIDIRECTED), "Shift+C", editable
+    )
+    yield Command(
+        "merge",
+        "Mer&ge the selected variables",
+        editing.merge,
+        "",
+        lambda: len(session.nodes) > 1 and editable(),
     )
     yield None
     for role, title in ROLE_TITLES.items():
@@ -200,19 +214,50 @@ def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
         ]
     }
     yield None
-    for effect in ("total", "direct"):
-        yield Command(
-            effect,
-            f"{effect.capitalize()} effect",
-            partial(editing.set_effect, effect),
-            "",
-            None,
-            partial(asks_for, effect),
-        )
-    yield None
     yield Command("layout", "&Lay out left to right", partial(editing.lay_out, False), "L", editable)
     yield Command("layout_down", "Lay out top &down", partial(editing.lay_out, True), "Shift+L", editable)
     yield Command("unroll", "&Unroll over time…", window.unroll, "", lambda: session.document.edges)
+
+
+def _study(window: "MainWindow") -> Iterator[Command | Menu | None]:
+    session, questions, versions = window.session, window.question_bar, window.version_bar
+
+    def asks_for(effect: str) -> bool:
+        return session.document.question.estimand.effect == effect
+
+    def several_versions() -> bool:
+        return len(session.document.diagrams) > 1
+
+    yield Command("new_question", "&New question", questions.add, "Ctrl+K")
+    yield Command("duplicate_question", "&Duplicate the question", questions.duplicate)
+    yield Command("rename_question", "Na&me the question…", questions.rename)
+    yield Command("remove_question", "Delete the question", questions.remove)
+    yield Command(
+        "next_question",
+        "Ne&xt question",
+        partial(questions.step, 1),
+        "Ctrl+]",
+        lambda: len(session.document.questions) > 1,
+    )
+    for effect in get_args(Effect):
+        title = f"{effect.capitalize()} effect"
+        yield Command(effect, title, partial(questions.set_effect, effect), checked=partial(asks_for, effect))
+    yield None
+    table = window.docks["Questions"]
+    yield Command(
+        "questions",
+        "&All questions",
+        partial(window.toggle_dock, "Questions"),
+        "Ctrl+L",
+        checked=table.isVisible,
+    )
+    yield Command("every_exposure", "&Every variable as the exposure", window.show_every_exposure)
+    yield None
+    yield Command("duplicate_version", "Duplicate this &version…", versions.duplicate)
+    yield Command("rename_version", "Name this version…", versions.rename)
+    yield Command("remove_version", "Delete this version", versions.remove, "", several_versions)
+    yield Command("next_version", "Next version", partial(versions.step, 1), "Ctrl+[", several_versions)
+    yield Command("compare_file", "&Compare with a file…", window.compare_with_file)
 
 
 def _view(window: "MainWindow") -> Iterator[Command | Menu | None]:

@@ -1,17 +1,19 @@
 """The window's knowledge of the document's data. The table itself stays in the worker."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from dagstudio.disk import Stamp, file_stamp
-from dagstudio.formats import FORMATS
-from dagstudio.jobs.worker import Job, call
-from dagstudio.project import Document, binding, edits
+from dagstudio.jobs import work
+from dagstudio.jobs.worker import Job
+from dagstudio.project import Document, binding, edits, mechanisms
 from dagstudio.project.settings import DataLink, Simulation, revised
 from dagstudio.tables.summary import Description
+from dagstudio.ui.imports import import_in_background
 
 if TYPE_CHECKING:
     from dagstudio.ui.session import Session
@@ -43,7 +45,7 @@ class DataState(QObject):
     @property
     def bound(self) -> dict[str, str]:
         document = self._session.document
-        key = (document.nodes, document.graph.roles.latent, self.description)
+        key = (document.variables, document.graph.nodes, document.graph.roles.latent, self.description)
         if key != self._bound[0]:
             self._bound = key, binding.bind(document, set(self.columns))
         return self._bound[1]
@@ -59,34 +61,31 @@ class DataState(QObject):
 
     def link(self, path: Path, relink: bool = False) -> None:
         """With `relink`, the choices made for the old file carry over."""
-        old = self._session.document.study.data
+        old = self._session.document.data
         link = (
             revised(old, path=str(path.absolute()), fingerprint="")
             if relink and old
             else DataLink(str(path.absolute()))
         )
-        self._session.edit("Link data", partial(edits.update_study, data=link, simulation=None))
+        self._session.edit("Link data", partial(replace, data=link, simulation=None))
         if not self.loading:
             self.reload()
 
     def revise(self, label: str, **changes: object) -> None:
         if source := self.source:
-            field = "data" if isinstance(source, DataLink) else "simulation"
-            self._session.edit(
-                label, lambda document: edits.update_study(document, **{field: revised(source, **changes)})
-            )
+            changed: dict[str, Any] = {
+                "data" if isinstance(source, DataLink) else "simulation": revised(source, **changes)
+            }
+            self._session.edit(label, partial(replace, **changed))
 
     def read_with(self, **choices: object) -> None:
         if isinstance(self.source, DataLink):
             self.revise("Change how the data are read", reading=revised(self.source.reading, **choices))
 
-    def simulate(self, **changes: int) -> None:
+    def simulate(self, rows: int | None = None, seed: int | None = None) -> None:
         def change(document: Document) -> Document:
-            text = FORMATS["dagitty"].module.mechanism_text(document)
-            simulation = revised(document.study.simulation or Simulation(text), model=text, **changes)
-            return edits.update_study(
-                edits.set_attribute(document, document.nodes, binding.COLUMN, ""), simulation=simulation
-            )
+            by_name = edits.update_variables(document, document.nodes, columns=None)
+            return replace(by_name, simulation=mechanisms.simulation(document, rows, seed))
 
         if self._session.edit("Simulate", change):
             self._session.notified.emit(
@@ -94,7 +93,7 @@ class DataState(QObject):
             )
 
     def _follow(self) -> None:
-        source, before = self._session.document.study.source, self.source
+        source, before = self._session.document.source, self.source
         if source is not before:
             self.source = source
             same_table = (
@@ -124,16 +123,15 @@ class DataState(QObject):
             self.description = None
             worker.cancel(self)
         else:
-            worker.submit(
-                self, Job(partial(call, "analysis.dataset:describe", source), self._arrived, self.fail)
-            )
+            import_in_background(work.import_method_tables)
+            worker.submit(self, Job(partial(work.describe, source), self._arrived, self.fail))
         self.changed.emit()
 
     def _arrived(self, description: Description) -> None:
         self.description, self.loading = description, False
         link = self.source
         if isinstance(link, DataLink) and not link.fingerprint:
-            stamped = partial(edits.update_study, data=revised(link, fingerprint=description.fingerprint))
+            stamped = partial(replace, data=revised(link, fingerprint=description.fingerprint))
             self._session.amend(stamped)
         self.changed.emit()
 

@@ -1,9 +1,9 @@
 """Commands that act on the selection."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Literal
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from dagstudio import formats
@@ -11,16 +11,23 @@ from dagstudio.drawing.layout import layered
 from dagstudio.drawing.marks import Bounds
 from dagstudio.formats.files import offers_in_text
 from dagstudio.graph import DagStudioError, Edge, Kind, Role
-from dagstudio.present.panels.views import view
-from dagstudio.project import DEFAULT_SCALE, Document, arrange, edits
+from dagstudio.graph.errors import joined
+from dagstudio.present.views import view
+from dagstudio.project import DEFAULT_SCALE, arrange, edits, pasting
+from dagstudio.project.binding import alike
 from dagstudio.ui.canvas.view import Canvas
 from dagstudio.ui.diagram_chooser import chosen_reading
 from dagstudio.ui.files import QUICK, heavy
+from dagstudio.ui.roles import toggle_role
 from dagstudio.ui.waiting import Cancelled
+from dagstudio.ui.widgets import ask
 
 
-class Editing:
+class Editing(QObject):
+    compared = Signal(object, str)  # a document to take in as a version, and a name for it
+
     def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
         self._canvas, self._session = canvas, canvas.session
 
     def _targets(self) -> frozenset[str]:
@@ -31,13 +38,14 @@ class Editing:
     def toggle_role(self, role: Role) -> None:
         hovered = self._session.hovered
         # Several exposures are rare, so pointing at one of a selection means that one.
-        if (
-            names := frozenset([hovered])
-            if hovered and role in (Role.EXPOSURE, Role.OUTCOME)
-            else self._targets()
-        ):
-            label = "Toggle conditioning" if role is Role.ADJUSTED else "Change role"
-            self._session.edit(label, partial(edits.toggle_role, names=names, role=role))
+        is_end = role in (Role.EXPOSURE, Role.OUTCOME)
+        if names := frozenset([hovered]) if hovered and is_end else self._targets():
+            toggle_role(self._session, names, role)
+
+    def merge(self) -> None:
+        """The shorter name stays, as the longer is most often a numbered copy."""
+        kept, *others = sorted(self._session.nodes, key=lambda name: (len(name), name))
+        self._session.edit("Merge variables", partial(edits.renamed, names=dict.fromkeys(others, kept)))
 
     def new_variable(self) -> None:
         self._canvas.naming.add(self._canvas.naming.room_near(self._canvas.insertion_point()))
@@ -46,7 +54,7 @@ class Editing:
         if names := self._targets():
             self._canvas.naming.rename(self._session.hovered or min(names))
 
-    def connect(self, kind: Kind) -> None:
+    def connect_to(self, kind: Kind) -> None:
         if names := self._session.nodes or self._targets():
             self._canvas.naming.connect_from(min(names), kind)
 
@@ -84,24 +92,15 @@ class Editing:
             self._session.select(edges=(Edge.of(edge.head, edge.kind, edge.tail) for edge in chosen))
 
     def straighten(self) -> None:
-        def change(document: Document) -> Document:
-            return replace(
-                document,
-                edges={
-                    **document.edges,
-                    **{e: replace(document.edges[e], bend=()) for e in self._session.edges},
-                },
-            )
-
-        self._session.edit("Reset curve", change)
+        self._session.edit("Reset curve", partial(edits.update_edges, edges=self._session.edges, bend=()))
 
     def copy(self) -> None:
         """The selected variables and the edges among them; with none selected, the whole diagram."""
         session = self._session
         names = session.nodes or {end for edge in session.edges for end in (edge.tail, edge.head)}
-        piece = edits.excerpt(session.shown, names or session.shown.nodes)
+        piece = pasting.excerpt(session.shown, names or session.shown.nodes)
         QGuiApplication.clipboard().setText(
-            formats.FORMATS["dagitty"].module.write(replace(piece, scale=DEFAULT_SCALE))
+            formats.FORMATS["dagitty"].module.write(edits.update_diagram(piece, scale=DEFAULT_SCALE))
         )
         session.notified.emit(f"Copied {'the selection' if names else 'the diagram'} as dagitty text.")
 
@@ -122,14 +121,30 @@ class Editing:
             return
         if not piece.nodes:
             return
-        before = session.document.nodes.keys()
+        before = session.document.nodes
+        matched = edits.renamed(
+            piece, alike({name: name for name in piece.nodes - before}, before - piece.nodes)
+        )
+        if known := matched.nodes & before:
+            text = f"The diagram already has {session.words.names(known, 5)}."
+            answer = ask(canvas, text, "Merge", "Add copies", "Compare as a version")
+            if answer == "Compare as a version":
+                self.compared.emit(piece, "Pasted")
+            if answer not in ("Merge", "Add copies"):
+                return
+            piece = matched if answer == "Merge" else pasting.as_copies(session.document, piece)
         area = Bounds.around(map(piece.position, piece.nodes)).padded(40)
         centre, spot = area.centre, canvas.naming.room_near(canvas.insertion_point(), area.width, area.height)
         piece = arrange.shift(piece, piece.nodes, spot.x - centre.x, spot.y - centre.y)
-        if session.edit("Paste", partial(edits.paste, piece=piece)):
-            session.select(session.document.nodes.keys() - before)
+        if piece.nodes & before:  # New variables then go beside those that they are joined to.
+            piece = edits.update_edges(edits.redrawn(piece, dict.fromkeys(piece.nodes)), piece.edges, bend=())
+        if session.edit("Paste", partial(pasting.paste, piece=piece)):
+            session.select(piece.nodes - before)
             if notices:
-                session.warned.emit(notices, session.nodes)
+                session.warned.emit(notices, piece.nodes)
+            if left_out := sorted(piece.edges.keys() - session.document.edges.keys()):
+                listed = joined(map(session.words.edge, left_out), 3)
+                session.notified.emit(f"Where the two disagree, your edges stay. Left out: {listed}.")
             if not before or not all(map(canvas.shows, session.nodes)):
                 canvas.fit()
 
@@ -141,12 +156,6 @@ class Editing:
             ),
         )
         self._canvas.fit()
-
-    def set_effect(self, effect: str) -> None:
-        self._session.edit(
-            "Change the effect",
-            partial(edits.update_study, effect=effect),
-        )
 
     def show_view(self, key: str) -> None:
         try:

@@ -14,9 +14,11 @@ from dagstudio.drawing.plot import Plot
 from dagstudio.formats.files import write_plot
 from dagstudio.formats.table import NATIVE, Format
 from dagstudio.graph import DagStudioError
-from dagstudio.jobs.worker import Worker, WorkerError, call
-from dagstudio.present.words import joined
-from dagstudio.ui.fields import Fields, settings_dialog
+from dagstudio.graph.errors import joined
+from dagstudio.jobs import work
+from dagstudio.jobs.worker import Worker, WorkerError
+from dagstudio.present.words import Package
+from dagstudio.ui.fields import FIGURE, Fields, settings_dialog
 from dagstudio.ui.files import Files, choose_file, file_filter
 from dagstudio.ui.session import Session
 from dagstudio.ui.waiting import Cancelled, wait_for
@@ -30,10 +32,10 @@ class Exports:
         self._window, self._session, self._files = window, session, files
         self._figure_dialog: QDialog | None = None
 
-    def _run(self, worker: Worker, title: str, work: Callable[[], Any], then: Callable[[Any], str]) -> None:
+    def _run(self, worker: Worker, title: str, job: Callable[[], Any], then: Callable[[Any], str]) -> None:
         """`then` takes the result, and says what was done."""
         try:
-            self._session.notified.emit(then(wait_for(self._window, worker, title, work)))
+            self._session.notified.emit(then(wait_for(self._window, worker, title, job)))
         except Cancelled:
             pass
         except (DagStudioError, WorkerError) as error:
@@ -43,7 +45,7 @@ class Exports:
         self,
         filters: Iterable[str],
         worker: Worker,
-        work: Callable[[Path], Callable[[], Any]],
+        job: Callable[[Path], Callable[[], Any]],
         suffix: str = "",
     ) -> None:
         self._files.finish_typing()
@@ -52,7 +54,7 @@ class Exports:
                 self._run(
                     worker,
                     f"Writing {path.name}…",
-                    work(path),
+                    job(path),
                     lambda lost: f"Exported {path.name}" + (f", without {joined(lost)}." if lost else "."),
                 )
 
@@ -71,7 +73,7 @@ class Exports:
         if self._figure_dialog is None:
             from dagstudio.ui.figure_preview import FigurePreview
 
-            fields = Fields(self._session, "figure")
+            fields = Fields(self._session, FIGURE)
             styles = {"screen": "As on screen", "journal": "Black and white", "plain": "Plain text nodes"}
             choices = form(
                 {
@@ -112,7 +114,7 @@ class Exports:
         )
 
     def plot(self, plot: Plot) -> None:
-        look = self._session.document.study.figure
+        look = self._session.document.figure
         self._write(
             map(file_filter, _PICTURES),
             self._session.worker,
@@ -125,20 +127,22 @@ class Exports:
         self._write(
             filters,
             self._session.data_worker,
-            lambda path: partial(call, "api.writing:report", self._session.document, path),
+            lambda path: partial(work.report, self._session.document, path),
             " report",
         )
 
     def data(self) -> None:
+        if (simulation := self._session.document.simulation) is None:
+            return
         filters = ["CSV (*.csv)", "Tab-separated (*.tsv)", "Parquet (*.parquet)"]
         self._write(
             filters,
             self._session.data_worker,
-            lambda path: partial(call, "analysis.dataset:export", self._session.data.source, path),
+            lambda path: partial(work.export_simulated, simulation, path),
             " simulated",
         )
 
-    def copy_code(self, package: str) -> None:
+    def copy_code(self, package: Package) -> None:
         def copy(script: str) -> str:
             QGuiApplication.clipboard().setText(script)
             return "Copied the script."
@@ -146,6 +150,6 @@ class Exports:
         self._run(
             self._session.data_worker,
             "Writing the script…",
-            partial(call, "api.writing:code", self._session.document, package),
+            partial(work.script, self._session.document, package),
             copy,
         )

@@ -1,7 +1,8 @@
-"""Widgets that edit the fields of one of the study's records, and follow undo."""
+"""Widgets that edit the fields of one of the document's records, and follow undo."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QDoubleSpinBox, QLayout, QSpinBox, QWidget
@@ -15,41 +16,56 @@ from dagstudio.ui.widgets import Choice, column
 Options = Mapping[Any, str]
 
 
-class Fields:
-    """`record` names an attribute of the study; without one, the fields are the study's own."""
+class Record(NamedTuple):
+    """Where a record is in the document, and how to put a changed one there."""
 
-    def __init__(self, session: Session, record: str = "") -> None:
-        self._session, self._record = session, record
+    within: Callable[[Document], Any]
+    put: Callable[[Document, Any], Document]
+
+
+ESTIMAND = Record(
+    lambda document: document.question.estimand,
+    lambda document, new: edits.update_question(document, estimand=new),
+)
+ESTIMATE = Record(
+    lambda document: document.question.settings,
+    lambda document, new: edits.update_question(document, settings=new),
+)
+DISCOVERY = Record(
+    lambda document: document.discovery.settings,
+    lambda document, new: edits.update_discovery(document, settings=new),
+)
+FIGURE = Record(lambda document: document.figure, lambda document, new: replace(document, figure=new))
+
+
+class Fields:
+    def __init__(self, session: Session, record: Record) -> None:
+        self._session = session
+        self._record = record
         self._followers: list[Callable[[], object]] = []
         self._seen: object = None
         session.changed.connect(self.follow)
         session.data.changed.connect(self.follow)
 
     def get(self, key: str) -> Any:
-        study = self._session.document.study
-        return getattr(getattr(study, self._record) if self._record else study, key)
+        return getattr(self._record.within(self._session.document), key)
 
     def set(self, key: str, value: Any) -> None:
         def change(document: Document) -> Document:
-            changes = (
-                {self._record: revised(getattr(document.study, self._record), **{key: value})}
-                if self._record
-                else {key: value}
-            )
-            return edits.update_study(document, **changes)
+            return self._record.put(document, revised(self._record.within(document), **{key: value}))
 
         self._session.edit("Change a setting", change, (self._record, key))
 
     def follow(self) -> None:
-        session = self._session
-        if (
-            state := (
-                session.document.study,
-                session.document.graph.nodes,
-                session.words,
-                session.data.description,
-            )
-        ) != self._seen:
+        session, document = self._session, self._session.document
+        state = (
+            self._record.within(document),
+            document.graph.nodes,
+            document.graph.roles[:2],
+            session.words,
+            session.data.description,
+        )
+        if state != self._seen:
             self._seen = state
             for follower in self._followers:
                 follower()

@@ -10,12 +10,16 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from dagstudio import formats
-from dagstudio.disk import file_stamp, refuse_overwrite
-from dagstudio.formats.files import holds_a_model, offers_in_file, reading_of, spare_linked_data
+from dagstudio.disk import file_stamp, refuse_overwrite, same_file
+from dagstudio.formats.choice import Reading
+from dagstudio.formats.files import holds_a_model, offers_in_file, spare_linked_data
 from dagstudio.formats.table import NATIVE, SCRIPT_EXTENSIONS, Format, by_extension
 from dagstudio.graph import DagStudioError
-from dagstudio.present.rows import Request
-from dagstudio.present.words import joined
+from dagstudio.graph.errors import joined
+from dagstudio.present.actions import (
+    Choose,
+    MenuItem,
+)
 from dagstudio.project import Document
 from dagstudio.tables.formats import DATA_FORMATS, READERS
 from dagstudio.ui.diagram_chooser import chosen_reading
@@ -75,8 +79,8 @@ def choose_file(
 
 
 class Files:
-    def __init__(self, window: QWidget, session: Session) -> None:
-        self._window, self._session = window, session
+    def __init__(self, window: QWidget, session: Session, new_window: Callable[[], "Files"]) -> None:
+        self._window, self._session, self._new_window = window, session, new_window
 
     @property
     def name(self) -> str:
@@ -108,7 +112,7 @@ class Files:
         if self.may_replace():
             self._session.load(Document())
 
-    def choose_and_open(self) -> None:
+    def choose_model(self, title: str) -> Path | None:
         readable = [entry for entry in formats.FORMATS.values() if entry.signature]
         patterns = " ".join("*" + extension for entry in readable for extension in entry.extensions)
         scripts = " ".join("*" + extension for extension in (*SCRIPT_EXTENSIONS, ".R", ".Rmd"))
@@ -117,28 +121,50 @@ class Files:
             f"Scripts and notebooks ({scripts})",
             *map(file_filter, readable),
         ]
-        if path := choose_file(self._window, "Open", [*filters, "All files (*)"]):
+        return choose_file(self._window, title, [*filters, "All files (*)"])
+
+    def choose_and_open(self) -> None:
+        if path := self.choose_model("Open"):
             self.accept_drop(path)
 
-    def open(self, path: Path, as_example: bool = False) -> None:
+    def read(self, path: Path, verb: str) -> Reading | None:
+        """None if it fails, which is then explained, or if the user cancels."""
         try:
             large = path.is_file() and path.stat().st_size > QUICK
             offers = heavy(self._window, self._session, partial(offers_in_file, path), large)
-            document, notices = chosen_reading(self._window, offers, "Open")
+            return chosen_reading(self._window, offers, verb)
         except Cancelled:
-            return
+            return None
         except DagStudioError as error:
             ask(self._window, f"The file could not be opened.\n\n{error}")
+            return None
+
+    def open(self, path: Path, as_example: bool = False) -> None:
+        """In a new window, unless this one holds no work. A file is never open in two."""
+        holder = next((one for one in open_sessions() if same_file(path, one.path)), None)
+        if holder and holder is not self._session and isinstance(window := holder.parent(), QWidget):
+            window.raise_()
+            window.activateWindow()
+            holder.notified.emit(f"“{path.name}” is already open in this window.")
+            return
+        if holder and not self.may_replace():  # Opening it again goes back to what is saved.
             return
         version = _version(path)
-        if self.may_replace():
-            if path == self._session.path and _version(path) != version:  # It was saved just now.
-                document, notices = reading_of(path)
-            origin = Origin(str(path.absolute()), by_extension(path) is NATIVE, _version(path))
-            self._session.load(document, None if as_example else origin)
-            self._session.warned.emit(notices, frozenset(document.nodes))
-            if not as_example:
-                self._remember(path)
+        if (reading := self.read(path, "Open")) is None:
+            return
+        self.finish_typing()
+        session = self._session if holder or self._is_spare else self._new_window()._session
+        origin = Origin(str(path.absolute()), by_extension(path) is NATIVE, version)
+        session.load(reading.document, None if as_example else origin)
+        session.warned.emit(reading.notices, frozenset(reading.document.nodes))
+        if not as_example:
+            self._remember(path)
+
+    @property
+    def _is_spare(self) -> bool:
+        """It is blank, or shows an example as it came."""
+        session = self._session
+        return session.origin is None and not session.modified and session.unapplied_text is None
 
     def save(self) -> bool:
         origin = self._session.origin
@@ -206,7 +232,7 @@ class Files:
 
     def _link(self, path: Path, relink: bool = False) -> None:
         self._session.data.link(path, relink)
-        self._session.perform(Request("", "command", "data"))
+        self._session.perform(Choose("", MenuItem.DATA_PANEL))
 
     def accept_drop(self, path: Path) -> None:
         """A CSV or text file may hold either a graph or data."""

@@ -33,6 +33,7 @@ _ON_NODES = (
     "rename",
     "connect",
     "confound",
+    "merge",
     None,
     "align_row",
     "align_column",

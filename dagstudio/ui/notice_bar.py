@@ -11,7 +11,7 @@ from dagstudio.drawing.theme import mix
 from dagstudio.formats import matrix
 from dagstudio.formats.notices import Notice
 from dagstudio.graph import Edge
-from dagstudio.present.rows import Tone
+from dagstudio.present.spotlight import Tone
 from dagstudio.ui.session import Session
 from dagstudio.ui.style import tone_colour
 from dagstudio.ui.widgets import button, label, named, row
@@ -30,7 +30,7 @@ class NoticeBar(QWidget):
         self.message = label()
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._transpose = button("Transpose", self._transpose_matrix)
-        self._next = button("", self._show_next)
+        self._next = button("Next", self._show_next)
         close = named(button("✕", self.hide), "Dismiss the warnings")
         close.setFixedWidth(close.sizeHint().height() + 4)
         for control in (self._transpose, self._next, close):

@@ -7,15 +7,22 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
+from dagstudio.analysis import CausalAnalysis
 from dagstudio.drawing.placement import placed
 from dagstudio.drawing.theme import LIGHT
 from dagstudio.graph import DagStudioError, Edge
+from dagstudio.jobs import work
 from dagstudio.jobs.worker import Worker
-from dagstudio.present.rows import Action, Copy, Edit, Show, Spotlight
-from dagstudio.present.verdict import Live, live
+from dagstudio.present.actions import (
+    Copy,
+    Edit,
+    Show,
+    WindowRequest,
+)
+from dagstudio.present.spotlight import Spotlight
+from dagstudio.present.verdict import verdict_row
 from dagstudio.present.words import Words
 from dagstudio.project import Document, edits
-from dagstudio.project.binding import COLUMN
 from dagstudio.project.history import History
 from dagstudio.ui.data_state import DataState
 
@@ -38,8 +45,9 @@ class Session(QObject):
     spotlight_changed = Signal()
     theme_changed = Signal()
     notified = Signal(str)
+    offered = Signal(str, object)  # a remark on the last edit, and an `Edit` that may suit the user better
     warned = Signal(object, object)  # the notices from reading a model, and its variables
-    requested = Signal(object)  # a `Copy` or `Request` for the window
+    requested = Signal(object)  # a `WindowRequest`
     _delivered = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -57,19 +65,14 @@ class Session(QObject):
         self.unapplied_text: str | None = None  # model text that has been typed, and is not in the document
         self.shown = self.document  # what the canvas draws
         self.words = Words()
-        self.live: Live = live(self.document.graph, self.words)
+        self.causal = CausalAnalysis.of(self.shown)
+        self.headline = verdict_row(self.causal, self.words)
         self._saved: Document | None = self.document
-        self._analysed: object = None
         self._delivered.connect(self._call, Qt.ConnectionType.QueuedConnection)
-        self.worker = Worker(
-            self._delivered.emit,
-            ("dagstudio.present.panels.identify", "dagstudio.present.panels.advice"),
-            0.15,
-        )
-        self.data_worker = Worker(
-            self._delivered.emit, ("dagstudio.analysis.dataset",), 4.0
-        )  # A restart must read the table again.
-        self.search_worker = Worker(self._delivered.emit, (), 0.0)
+        self.worker = Worker(self._delivered.emit, work.prepare_for_graphs, grace=0.15)
+        # Its grace is long, as a restart must read the table again.
+        self.data_worker = Worker(self._delivered.emit, work.prepare_for_data, grace=4.0)
+        self.search_worker = Worker(self._delivered.emit, None, grace=0.0)
         self.data = DataState(self)
 
     def _call(self, callback: Callable[[], None]) -> None:
@@ -132,23 +135,32 @@ class Session(QObject):
         else:
             self._refresh(self.view)
 
+    def navigate(self, change: Callable[[Document], Document]) -> None:
+        """Opens another question or version. That is no step of undo, and leaves nothing to save."""
+        self.history.end_gesture()
+        self._amend(placed(change(self.document)))
+        self.show(None)
+
     def note_typing(self, text: str | None) -> None:
         self.unapplied_text = text
         self.typed.emit()
 
     def amend(self, change: Callable[[Document], Document]) -> None:
         """Completes the current step with something that took time to find out. It is no edit of the user's."""
-        was_saved = not self.modified
-        self.history.amend(change(self.document))
-        self._saved = self.document if was_saved else self._saved
+        self._amend(change(self.document))
         self._refresh(self.view)
+
+    def _amend(self, document: Document) -> None:
+        if not self.modified:
+            self._saved = document
+        self.history.amend(document)
 
     def rename(self, old: str, new: str, gesture: Hashable = None) -> bool:
         """A variable keeps its column, unless it is only now being named, as part of `gesture`."""
         column = self.data.bound.get(old) if gesture is None and edits.tidy_name(new) != old else None
 
         def change(document: Document) -> Document:
-            pinned = edits.set_attribute(document, [old], COLUMN, column) if column else document
+            pinned = edits.update_variables(document, [old], columns=(column,)) if column else document
             return edits.rename(pinned, old, new)
 
         if done := self.edit("Rename", change, gesture):
@@ -167,11 +179,12 @@ class Session(QObject):
     def _refresh(self, view: Show | None) -> None:
         document = self.document
         self.view, self.shown = view, edits.with_graph(document, view.graph) if view else document
-        self.words = Words(document.labels)
-        effect = "total" if view else document.study.effect
-        question = (self.shown.graph, self.words, effect, self.shown.pinned("in"), self.shown.pinned("out"))
-        if question != self._analysed:
-            self._analysed, self.live = question, live(*question)
+        words = Words(document.labels)
+        causal = CausalAnalysis(view.graph) if view else CausalAnalysis.of(document)
+        if causal != self.causal or words != self.words:
+            self.causal = self.causal if causal == self.causal else causal
+            self.words = words
+            self.headline = verdict_row(self.causal, words)
         nodes, edges = self.nodes.intersection(self.shown.nodes), self.edges.intersection(self.shown.edges)
         self.hovered = self.hovered if self.hovered in self.shown.nodes else None
         narrowed = (nodes, edges) != (self.nodes, self.edges)
@@ -203,7 +216,7 @@ class Session(QObject):
         self.coefficients = not self.coefficients
         self.changed.emit()
 
-    def perform(self, action: Action) -> None:
+    def perform(self, action: Edit | Show | WindowRequest) -> None:
         if isinstance(action, Edit):
             self.edit(action.label, action.change)
         elif isinstance(action, Show):

@@ -8,7 +8,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from dagstudio.drawing.theme import Theme, mix
-from dagstudio.present.rows import Tone
+from dagstudio.present.spotlight import Tone
 
 _Role = QPalette.ColorRole
 

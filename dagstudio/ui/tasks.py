@@ -1,21 +1,39 @@
 """The tabs to the right of the canvas. A panel is built, and its libraries imported, when first shown."""
 
-from importlib import import_module
+from collections.abc import Callable
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from dagstudio.ui.panels import graph_panels
+from dagstudio.ui.panels.check_panel import check_panel
+from dagstudio.ui.panels.compare_panel import ComparePanel
+from dagstudio.ui.panels.data_panel import data_panel
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import column, holding
 
-_PANELS = {
-    "Paths": ("graph_panels", "paths_panel"),
-    "Identify": ("graph_panels", "identify_panel"),
-    "Advice": ("graph_panels", "advice_panel"),
-    "Data": ("data_panel", "data_panel"),
-    "Check": ("evidence_panels", "check_panel"),
-    "Estimate": ("evidence_panels", "estimate_panel"),
-    "Discover": ("discover_panel", "DiscoverPanel"),
+
+def _estimate_panel(session: Session) -> QWidget:
+    from dagstudio.ui.panels.estimate_panel import estimate_panel
+
+    return estimate_panel(session)
+
+
+def _discover_panel(session: Session) -> QWidget:
+    from dagstudio.ui.panels.discover_panel import DiscoverPanel
+
+    return DiscoverPanel(session)
+
+
+_PANELS: dict[str, Callable[[Session], QWidget]] = {
+    "Paths": graph_panels.paths_panel,
+    "Identify": graph_panels.identify_panel,
+    "Advice": graph_panels.advice_panel,
+    "Data": data_panel,
+    "Check": check_panel,
+    "Estimate": _estimate_panel,
+    "Discover": _discover_panel,
+    "Compare": ComparePanel,
 }
 
 
@@ -36,10 +54,7 @@ class Tasks(QTabWidget):
 
     def panel(self, title: str) -> QWidget:
         if title not in self._panels:
-            module, factory = _PANELS[title]
-            self._panels[title] = getattr(import_module(f"dagstudio.ui.panels.{module}"), factory)(
-                self._session
-            )
+            self._panels[title] = _PANELS[title](self._session)
             self.widget(self.titles.index(title)).layout().addWidget(self._panels[title])  # type: ignore[union-attr]
         return self._panels[title]
 

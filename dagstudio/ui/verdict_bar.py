@@ -7,7 +7,14 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from dagstudio.drawing.theme import mix
-from dagstudio.present.rows import Action, Edit, Request, Row
+from dagstudio.present.actions import (
+    Action,
+    Choose,
+    Edit,
+    MenuItem,
+    PanelRequest,
+)
+from dagstudio.present.rows import Row
 from dagstudio.project import Document
 from dagstudio.ui.session import Session
 from dagstudio.ui.style import tone_colour
@@ -48,11 +55,10 @@ class VerdictBar(QWidget):
 
     def _refresh(self, again: bool = False) -> None:
         session = self._session
-        shown = session.live.headline
+        shown = session.headline
         if session.view:
             adopt = Edit("Use as my diagram", partial(_adopt, shown=session.shown))
-            actions: tuple[Action, ...] = (Request("Back to my diagram", "command", "leave_view"), adopt)
-
+            actions: tuple[Action, ...] = (Choose("Back to my diagram", MenuItem.LEAVE_VIEW), adopt)
             shown = Row(
                 session.view.caption,
                 actions=actions if session.view.adoptable else actions[:1],
@@ -76,7 +82,8 @@ class VerdictBar(QWidget):
         self.update()
 
     def _press(self, place: int) -> None:
-        self._session.perform(self.shown.actions[place])
+        if not isinstance(action := self.shown.actions[place], PanelRequest):
+            self._session.perform(action)
 
     def enterEvent(self, event: QEvent) -> None:
         self._session.light(self.shown.spotlight)

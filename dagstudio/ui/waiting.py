@@ -1,7 +1,7 @@
 """Work that the user waits for, without the window freezing."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QProgressDialog, QPushButton, QWidget
@@ -11,13 +11,15 @@ from dagstudio.jobs.worker import Job, Worker
 from dagstudio.progress import Progress
 from dagstudio.ui.widgets import button, column, label, named, row
 
+Result = TypeVar("Result")
+
 
 class Cancelled(DagStudioError):
     def __str__(self) -> str:
         return "Cancelled."
 
 
-def wait_for(parent: QWidget, worker: Worker, title: str, work: Callable[[], Any]) -> Any:
+def wait_for(parent: QWidget, worker: Worker, title: str, work: Callable[[], Result]) -> Result:
     """Returns the result or raises the failure. A dialog with Cancel appears if it takes a while."""
     loop, outcome = QEventLoop(), dict[str, Any]()
 

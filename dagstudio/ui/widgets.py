@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
     QHBoxLayout,
+    QInputDialog,
     QLabel,
     QLayout,
     QMessageBox,
@@ -157,3 +158,9 @@ def ask(parent: QWidget, text: str, *answers: str) -> str | None:
     box.exec()
     box.deleteLater()
     return next((answer for answer, pressed in buttons.items() if pressed is box.clickedButton()), None)
+
+
+def ask_for_text(parent: QWidget, title: str, prompt: str, text: str) -> str | None:
+    """None for Cancel."""
+    answer, accepted = QInputDialog.getText(parent, title, prompt, text=text)
+    return answer.strip() if accepted else None

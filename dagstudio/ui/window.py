@@ -2,14 +2,24 @@
 
 from functools import partial
 from pathlib import Path
+from typing import assert_never
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QPoint, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 from dagstudio import __version__
 from dagstudio.drawing.theme import DARK, LIGHT
-from dagstudio.present.rows import Copy, Request
+from dagstudio.present.actions import (
+    AddColumns,
+    Choose,
+    Copy,
+    ExportPlot,
+    FitDiagram,
+    ReloadData,
+    WindowRequest,
+)
+from dagstudio.project import Document, versions
 from dagstudio.ui import commands, style
 from dagstudio.ui.canvas.legend import LegendStrip
 from dagstudio.ui.canvas.view import Canvas
@@ -19,34 +29,49 @@ from dagstudio.ui.files import Files
 from dagstudio.ui.help import HelpDialog
 from dagstudio.ui.menus import Menus
 from dagstudio.ui.notice_bar import NoticeBar
+from dagstudio.ui.panels.compare_panel import ComparePanel
 from dagstudio.ui.panels.inspector import Inspector
 from dagstudio.ui.panels.model_text import ModelText
 from dagstudio.ui.panels.palette import Palette
+from dagstudio.ui.panels.question_table import QuestionTable
 from dagstudio.ui.panels.table_dialog import TableDialog
+from dagstudio.ui.question_bar import QuestionBar
 from dagstudio.ui.recovery import Autosave
 from dagstudio.ui.session import Session
 from dagstudio.ui.tasks import Tasks
 from dagstudio.ui.unroll_dialog import UnrollDialog
 from dagstudio.ui.verdict_bar import VerdictBar
-from dagstudio.ui.widgets import Choice, ask, column, holding
+from dagstudio.ui.version_bar import VersionBar
+from dagstudio.ui.widgets import ask, column, holding
 
 _Area = Qt.DockWidgetArea
+_windows: list["MainWindow"] = []  # Python would destroy a window that nothing refers to.
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
+        _windows.append(self)
+        self.destroyed.connect(partial(_windows.remove, self))
         session = self.session = Session(self)
         self.canvas, self.verdict, self.legend = Canvas(session), VerdictBar(session), LegendStrip(session)
-        self.files, self.editing, self.autosave = (
-            Files(self, session),
-            Editing(self.canvas),
-            Autosave(session, self),
-        )
+        self.files: Files = Files(self, session, lambda: self.open_another().files)
+        self.editing, self.autosave = Editing(self.canvas), Autosave(session, self)
         self.tasks, self.inspector, self.model_text = Tasks(session), Inspector(session), ModelText(session)
         self.exports = Exports(self, session, self.files)
         self.notices = NoticeBar(session)
-        layout = column(self.verdict, self.notices, self.canvas, self.legend, spacing=0)
+        self.question_bar = QuestionBar(session)
+        self.version_bar = VersionBar(self.canvas)
+        self.question_table = QuestionTable(session)
+        layout = column(
+            self.question_bar,
+            self.verdict,
+            self.notices,
+            self.canvas,
+            self.legend,
+            self.version_bar,
+            spacing=0,
+        )
         layout.setStretchFactor(self.canvas, 1)
         self.setCentralWidget(holding(layout))
         contents = {
@@ -54,20 +79,26 @@ class MainWindow(QMainWindow):
             "Inspector": self.inspector,
             "Analysis": self.tasks,
             "Model text": self.model_text,
+            "Questions": self.question_table,
         }
         self.docks = {title: self._dock(title, widget) for title, widget in contents.items()}
         self.appearance = str(QSettings().value("appearance", "system"))
         self.menus = Menus(self, session, commands.menus(self))
-        self.effect = Choice(
-            "Effect", {"total": "Total effect", "direct": "Direct effect"}, self.editing.set_effect
+        actions = self.menus.actions
+        self.question_bar.tabs.addActions(
+            [actions[f"{verb}_question"] for verb in ("rename", "duplicate", "remove")]
         )
-        self.effect.setMinimumContentsLength(11)
-        self.menus.toolbar.addSeparator()
-        self.menus.toolbar.addWidget(self.effect)
+        self.version_bar.tabs.addActions(
+            [actions[f"{verb}_version"] for verb in ("rename", "duplicate", "remove")]
+        )
+        self.version_bar.tabs.addAction(actions["compare_file"])
+        self.question_bar.table_button.clicked.connect(actions["questions"].trigger)
+        self.editing.compared.connect(self.compare_with)
         for title, fill in (("Open recent", self.files.list_recent), ("Examples", self.files.list_examples)):
             self.menus.menus[title].aboutToShow.connect(partial(fill, self.menus.menus[title]))
         self.canvas.menu_wanted.connect(self.menus.pop_up)
-        self.docks["Model text"].visibilityChanged.connect(self.menus.refresh)
+        for title in ("Model text", "Questions"):
+            self.docks[title].visibilityChanged.connect(self.menus.refresh)
         for signal in (session.changed, session.saved):
             signal.connect(self._show_state)
         session.requested.connect(self._serve)
@@ -92,13 +123,14 @@ class MainWindow(QMainWindow):
             _Area.LeftDockWidgetArea,
             _Area.RightDockWidgetArea,
             _Area.BottomDockWidgetArea,
+            _Area.BottomDockWidgetArea,
         )
         for dock, area in zip(self.docks.values(), areas, strict=True):
             dock.setFloating(False)
             self.addDockWidget(area, dock)
             dock.setVisible(area != _Area.BottomDockWidgetArea)
         self.resizeDocks(
-            [self.docks["Inspector"], self.docks["Analysis"]], [190, 410], Qt.Orientation.Horizontal
+            [self.docks["Inspector"], self.docks["Analysis"]], [190, 440], Qt.Orientation.Horizontal
         )
 
     def _restore_layout(self) -> None:
@@ -138,19 +170,48 @@ class MainWindow(QMainWindow):
     def _show_state(self) -> None:
         self.setWindowTitle(f"{self.files.name.replace('[*]', '[*][*]')}[*] — DAG Studio")
         self.setWindowModified(self.session.modified)
-        self.effect.display(self.session.document.study.effect)
 
-    def _serve(self, request: Copy | Request) -> None:
-        if isinstance(request, Copy):
-            QGuiApplication.clipboard().setText(request.text)
-        elif request.kind == "command":
-            self.menus.run(request.value)
-        elif request.kind == "reveal":
-            self.canvas.fit_unless_busy()
-        elif request.kind == "plot":
-            self.exports.plot(request.value)
-        elif request.kind == "columns":
-            self.canvas.naming.add_columns(request.value, self.canvas.middle)
+    def _serve(self, request: WindowRequest) -> None:
+        match request:
+            case Copy(text=text):
+                QGuiApplication.clipboard().setText(text)
+            case Choose(item=item):
+                self.menus.run(item)
+            case ExportPlot(plot=plot):
+                self.exports.plot(plot)
+            case AddColumns(columns=columns):
+                self.canvas.naming.add_columns(list(columns), self.canvas.middle)
+            case FitDiagram():
+                self.canvas.fit_unless_busy()
+            case ReloadData():
+                self.session.data.reload()
+            case _:
+                assert_never(request)
+
+    def open_another(self) -> "MainWindow":
+        window = MainWindow()
+        window.move(self.pos() + QPoint(32, 32))
+        window.show()
+        return window
+
+    def show_every_exposure(self) -> None:
+        self.question_table.mode.display("question")
+        self.docks["Questions"].show()
+        self.question_table.refresh()
+
+    def compare_with_file(self) -> None:
+        path = self.files.choose_model("Compare with")
+        if path and (reading := self.files.read(path, "Compare")):
+            self.compare_with(reading.document, path.stem)
+            self.session.warned.emit(
+                [n._replace(offers_transpose=False) for n in reading.notices], frozenset()
+            )
+
+    def compare_with(self, other: Document, name: str) -> None:
+        if self.session.edit("Add a version", partial(versions.take_in, other=other, name=name)):
+            self.show_task("Compare")
+            if isinstance(panel := self.tasks.panel("Compare"), ComparePanel):
+                panel.choose(self.session.document.diagrams[-1].name)
 
     def show_table(self) -> None:
         (self.findChild(TableDialog) or TableDialog(self.session, self)).show()
@@ -190,3 +251,4 @@ class MainWindow(QMainWindow):
         settings.setValue("docks", self.saveState())
         self.autosave.stop()
         self.session.close()
+        self.deleteLater()

@@ -4,7 +4,6 @@ import pytest
 from causallearn.utils.cit import CIT
 
 import dagstudio
-from dagstudio.checks.check import holm
 from dagstudio.graph import DataError
 from dagstudio.stats.independence import TESTS
 from dagstudio.tables.table import Column
@@ -65,10 +64,6 @@ def test_p_values_agree_with_causal_learn(test, kinds):
     ours, reference = TESTS[test](columns), CIT(np.column_stack([column.values for column in columns]), test)
     assert ours.run(0, 1, [2]).p_value == pytest.approx(reference(0, 1, [2]))
     assert ours.p_values(0, np.array([1]), np.array([[2]]))[0, 0] == pytest.approx(reference(0, 1, [2]))
-
-
-def test_holm():
-    assert holm([0.01, 0.04, 0.03]) == pytest.approx([0.03, 0.06, 0.06])
 
 
 def test_the_summary_goes_by_effect_size():

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 import dagstudio
-from dagstudio.api.analysis import KEYS
+from dagstudio.api.graph_results import KEYS
 
 MODEL = "dag { x [e] y [o] z [a] x <- z -> y x -> m -> y }"
 

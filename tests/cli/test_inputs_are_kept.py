@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -16,7 +17,7 @@ MODEL = "dag { x [exposure] y [outcome] x <- z -> y  x -> y }"
 def folder(tmp_path):
     model = dagstudio.parse(MODEL)
     dagstudio.simulate(model, 200).to_csv(tmp_path / "trial.csv", index=False)
-    linked = edits.update_study(model, data=DataLink(str(tmp_path / "trial.csv")))
+    linked = replace(model, data=DataLink(str(tmp_path / "trial.csv")))
     dagstudio.write(linked, tmp_path / "study.dagstudio")
     (tmp_path / "inner").mkdir()
     for name in ("soft.csv", "soft.html"):
@@ -56,9 +57,9 @@ def test_the_api_spares_the_data_too(folder):
 
 def test_what_is_written_can_be_opened(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 2000)
-    model = edits.update_node(dagstudio.parse(MODEL), "x", notes="long " * 1000)
+    model = edits.update_variables(dagstudio.parse(MODEL), ["x"], notes="long " * 1000)
     dagstudio.write(model, tmp_path / "m.dagstudio")
-    assert dagstudio.read(tmp_path / "m.dagstudio").nodes["x"].notes == model.nodes["x"].notes
+    assert dagstudio.read(tmp_path / "m.dagstudio").variables["x"].notes == model.variables["x"].notes
     with pytest.raises(dagstudio.DagStudioError, match="could not be opened again"):
         dagstudio.write(model, tmp_path / "m.dot")
     assert not (tmp_path / "m.dot").exists()

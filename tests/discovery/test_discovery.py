@@ -11,13 +11,15 @@ from causallearn.search.ConstraintBased.PC import pc as reference_pc
 from causallearn.search.ScoreBased.GES import ges as reference_ges
 
 import dagstudio
+from benchmarks.discovery import links_in
 from dagstudio.api.data import load
 from dagstudio.causal.orientation import Pattern
-from dagstudio.discovery import causal_learn, fci, pc
+from dagstudio.discovery import causal_learn
 from dagstudio.discovery.constraints import Constraints
 from dagstudio.discovery.discover import discover
 from dagstudio.discovery.result import links_of
 from dagstudio.discovery.scores import Bdeu
+from dagstudio.discovery.searches import fci, pc
 from dagstudio.graph import DataError, Edge, Kind, Structure
 from dagstudio.graph.reach import separated
 from dagstudio.project import Document, proposals
@@ -104,7 +106,7 @@ def test_pc_and_ges_agree_with_causal_learn():
         assert skeleton == {frozenset((names[a], names[b])) for a, b in np.argwhere(marks)}
         expected = {
             Edge.of(names[a], kind, names[b])
-            for a, kind, b in causal_learn.links_in(reference_ges(frame.to_numpy())["G"].graph)
+            for a, kind, b in links_in(reference_ges(frame.to_numpy())["G"].graph)
         }
         assert set(dagstudio.discover(frame, algorithm="ges").graph.edges) == expected
 
@@ -240,7 +242,8 @@ def test_accepting_an_arrow_keeps_a_hidden_cause_and_borrows_no_justification():
     found = Edge("x", Kind.DIRECTED, "y")
     accepted = proposals.accept(model, [(model.graph.edges, found)])
     assert set(accepted.edges) == {found, Edge("x", Kind.BIDIRECTED, "y")}
-    assert accepted.edges[found].notes == f"{proposals.FROM_DATA} It replaces y -> x, noted: a trial"
+    assert accepted.edges[found].notes == "It replaces y -> x, noted: a trial"
+    assert [edge for edge, info in accepted.edges.items() if info.discovered] == [found]
 
 
 def test_a_hub_does_not_make_the_search_endless():
@@ -252,10 +255,10 @@ def test_a_hub_does_not_make_the_search_endless():
 
 def test_resampling_in_the_bundles_processes_gives_the_same_draws(monkeypatch):
     draw = operator.methodcaller("random")
-    here = resampling.resample("", draw, 8, 1)
+    here = resampling.resample("", draw, 8, 1, cells=1)
     monkeypatch.setattr(resampling, "WORTH_PROCESSES", 0)
     monkeypatch.setattr(resampling, "sys", SimpleNamespace(frozen=True))
-    assert resampling.resample("", draw, 8, 1) == here
+    assert resampling.resample("", draw, 8, 1, cells=1) == here
 
 
 def test_boss_is_not_swayed_by_rounding():

@@ -16,7 +16,7 @@ from tests import oracle
 def labelled(seed):
     rng, document = random.Random(seed), Document.of(oracle.random_graph(seed, (2, 14), bidirected=0.05))
     for name in document.graph.nodes:
-        document = edits.update_node(document, name, label="word " * rng.choice([0, 0, 1, 3, 9]))
+        document = edits.update_variables(document, [name], label="word " * rng.choice([0, 0, 1, 3, 9]))
     return document
 
 
@@ -46,7 +46,7 @@ def test_arrows_point_one_way_and_nothing_overlaps(vertical):
 
 def test_cycles_loops_and_loose_nodes_are_laid_out():
     document = layered(dagstudio.parse("dag { a -> b -> c -> a  b -> a  d -> d  e f  g -- h }"))
-    assert len({info.position for info in document.nodes.values()}) == 8
+    assert len(set(map(document.position, document.nodes))) == 8
 
 
 def test_an_edge_bends_round_a_node_and_stops_at_the_outline():

@@ -7,6 +7,7 @@ import statsmodels.api as sm
 
 import dagstudio
 from dagstudio.graph import DagStudioError
+from dagstudio.project import mechanisms
 from dagstudio.simulation.model import StructuralModel
 from dagstudio.stats import resampling
 from tests.causal.test_identification import ExactModel, graphs
@@ -79,7 +80,7 @@ def test_the_formula_is_exact_on_a_complete_table():
 )
 def test_the_formula_by_fitted_models_finds_the_true_effect(text, options):
     model = dagstudio.parse(text)
-    truth = StructuralModel(model).true_effect(
+    truth = StructuralModel(mechanisms.of(model)).true_effect(
         sorted(model.graph.roles.exposures), "y", 1, hold=options.get("hold")
     )
     if dagstudio.analyze(model).identifiable:
@@ -130,7 +131,7 @@ def test_a_categorical_exposure_ratios_and_subgroups(frame):
         (lambda d: d.head(6), {}, "too few"),
         (lambda d: d.assign(x=d.z + d.y), {"method": "ipw"}, "needs a binary or categorical exposure"),
         (lambda d: d, {"method": "iv", "instrument": "z"}, "z is not an instrument"),
-        (lambda d: d, {"method": "guess"}, "option is wrong"),
+        (lambda d: d, {"method": "guess"}, "no method “guess”"),
     ],
 )
 def test_no_number_where_it_would_be_wrong(frame, change, options, words):

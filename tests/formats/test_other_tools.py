@@ -149,9 +149,9 @@ def test_ordinary_text_gives_no_warning(text):
 
 def test_a_matrix_can_be_transposed():
     document, said = read("", ",a,b,c\na,0,0,0\nb,0.5,0,0\nc,0,2,0", transpose=True)
-    assert {" ".join(edge): info.attributes["beta"] for edge, info in document.edges.items()} == {
-        "a -> b": "0.5",
-        "b -> c": "2",
+    assert {" ".join(edge): info.coefficient for edge, info in document.edges.items()} == {
+        "a -> b": 0.5,
+        "b -> c": 2,
     }
     assert "Each column" in said
     with pytest.raises(FormatError, match="Only an adjacency matrix"):

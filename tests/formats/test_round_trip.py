@@ -1,8 +1,5 @@
 import json
 import math
-import shutil
-from dataclasses import replace
-from pathlib import Path
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -13,8 +10,8 @@ from hypothesis import strategies as st
 import dagstudio
 from dagstudio import formats
 from dagstudio.formats.table import Part
-from dagstudio.graph import Edge, FormatError, Kind, Roles
-from dagstudio.project import Document, EdgeInfo, NodeInfo, Point, edits
+from dagstudio.graph import Edge, FormatError, GraphType, Kind, Roles
+from dagstudio.project import Document, EdgeInfo, Point, Variable, edits
 
 pytestmark = pytest.mark.filterwarnings("ignore::dagstudio.ReadingWarning")
 
@@ -68,14 +65,18 @@ def documents(draw):
     )
     kinds = st.sampled_from(draw(st.sampled_from([[Kind.DIRECTED, Kind.BIDIRECTED], list(Kind)])))
     bends = st.sampled_from([(), (Point(0.4, 0.25),)])
-    edges = {Edge(a, draw(kinds), b): EdgeInfo(draw(bends), draw(prose), {"beta": "-0.5"}) for a, b in pairs}
-    infos = {
-        name: NodeInfo(at, draw(prose), draw(prose), {"my_key": "x y"})
-        for name, at in zip(nodes, positions, strict=True)
+    edges = {
+        Edge(a, draw(kinds), b): EdgeInfo(draw(bends), draw(prose), -0.5, attributes={"my_key": "1"})
+        for a, b in pairs
+    }
+    variables = {
+        name: Variable(draw(prose), draw(prose), tier=2, family="count", attributes={"my_key": "x y"})
+        for name in nodes
     }
     roles = Roles(*(draw(st.frozensets(st.sampled_from(nodes), max_size=2)) for _ in range(5)))
-    blank = Document(title=draw(prose), notes=draw(prose))
-    return edits.rebuilt(blank, infos, edges, roles, dagstudio.graph.GraphType.holding(edges))
+    blank = Document(variables, title=draw(prose), notes=draw(prose))
+    drawn = edits.redrawn(blank, dict(zip(nodes, positions, strict=True)), edges, GraphType.holding(edges))
+    return edits.with_roles(drawn, roles)
 
 
 @pytest.mark.parametrize(
@@ -99,18 +100,21 @@ def test_what_a_format_claims_to_keep_comes_back(entry, document, tmp_path_facto
         for part, new, old in zip(parts, back.graph.roles, document.graph.roles, strict=True)
     )
     assert Part.LABELS in entry.drops or back.labels == document.labels
-    for key, info in (*document.nodes.items(), *document.edges.items()):
-        found = back.edges[key] if isinstance(key, Edge) else back.nodes[key]
+    for key, info in (*document.variables.items(), *document.edges.items()):
+        found = back.edges[key] if isinstance(key, Edge) else back.variables[key]
         assert Part.NOTES in entry.drops or (found.notes, back.title, back.notes) == (
             info.notes,
             document.title,
             document.notes,
         )
         assert Part.ATTRIBUTES in entry.drops or found.attributes == info.attributes
+        for field in ("coefficient",) if isinstance(key, Edge) else ("tier", "family"):
+            assert Part.ATTRIBUTES in entry.drops or getattr(found, field) == getattr(info, field)
         if isinstance(key, Edge) and Part.CURVES not in entry.drops:
             assert all(math.dist(a, b) < 1e-4 for a, b in zip(found.bend, info.bend, strict=True))
         elif not isinstance(key, Edge) and Part.POSITIONS not in entry.drops:
-            assert math.dist(found.position.scaled(document.scale / back.scale), info.position) < 0.01
+            position = back.position(key).scaled(document.diagram.scale / back.diagram.scale)
+            assert math.dist(position, document.position(key)) < 0.01
 
 
 @given(document=documents())
@@ -124,9 +128,7 @@ def test_lavaan_brings_back_the_edges_and_names_of_an_observed_dag(document):
 
 @given(document=documents())
 def test_names_stay_text_in_svg(document):
-    document = replace(
-        document, nodes={name: replace(info, label="") for name, info in document.nodes.items()}
-    )
+    document = edits.update_variables(document, document.nodes, label="")
     picture = ElementTree.fromstring(formats.render(document, formats.FORMATS["svg"]))
     assert set(document.nodes) <= {
         element.text for element in picture.iter("{http://www.w3.org/2000/svg}text")
@@ -144,7 +146,7 @@ def test_a_document_is_written_the_same_whatever_order_it_was_built_in():
         for text in ("a -> b c -> b", "c -> b <- a")
     )
     assert first == second
-    assert json.loads(first)["version"] == 1
+    assert json.loads(first)["version"] == 2
 
 
 def test_losses_are_named(tmp_path):
@@ -170,10 +172,3 @@ def test_a_failed_save_leaves_the_old_file_whole(tmp_path, monkeypatch):
 def test_an_undecided_edge_is_not_an_arrow_to_other_tools(tmp_path):
     dagstudio.write(dagstudio.parse("pdag { a -- b -> c }"), tmp_path / "m.gml")
     assert set(nx.read_gml(tmp_path / "m.gml").edges) == {("a", "b"), ("b", "a"), ("b", "c")}
-
-
-def test_a_document_of_format_version_1_opens_whole(tmp_path):
-    saved = Path(__file__).with_name("version-1.dagstudio")
-    shutil.copy(saved, tmp_path)
-    dagstudio.write(dagstudio.read(tmp_path / saved.name), tmp_path / "again.dagstudio")
-    assert json.loads((tmp_path / "again.dagstudio").read_bytes()) == json.loads(saved.read_bytes())

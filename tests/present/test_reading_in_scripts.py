@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ import pytest
 
 import dagstudio
 from dagstudio.project import edits
-from dagstudio.project.settings import DataLink, EstimateSettings, Reading
+from dagstudio.project.question import EstimateSettings
+from dagstudio.project.settings import DataLink, Reading
 
 MODEL = dagstudio.parse(
     'x [e] y [o] x -> y x <- "Größe in cm" -> y x <- age -> y x <- region -> y x <- insured -> y'
@@ -62,7 +64,7 @@ def spss(path):
 def model(request, tmp_path):
     name, write = request.param
     write(tmp_path / name)
-    return edits.update_study(MODEL, data=DataLink(str(tmp_path / name), reading=READING))
+    return replace(MODEL, data=DataLink(str(tmp_path / name), reading=READING))
 
 
 def expected():
@@ -72,8 +74,7 @@ def expected():
 
 
 def regression(model):
-
-    return edits.update_study(model, estimate=EstimateSettings(method="regression"))
+    return edits.update_question(model, settings=EstimateSettings(method="regression"))
 
 
 def test_the_python_script(model):
@@ -102,5 +103,5 @@ def test_the_report_lists_the_codes(model, tmp_path):
 def test_the_python_script_reads_integer64():
     model = regression(dagstudio.parse("visits [e] cost [o] visits -> cost"))
     names = {}
-    exec(dagstudio.code(model, "statsmodels", Path(__file__).parents[1] / "data/files/costs.rds"), names)
+    exec(dagstudio.code(model, "statsmodels", Path(__file__).parents[1] / "tables/files/costs.rds"), names)
     assert names["effect"] == pytest.approx(1e9, rel=1e-4)

@@ -7,11 +7,10 @@ import dagstudio
 from dagstudio import formats
 from dagstudio.graph import DataError, Edge, GraphType, Kind
 from dagstudio.project import edits, proposals
+from dagstudio.project.question import Estimand, EstimateSettings, KeptEstimate
 from dagstudio.project.settings import (
     DataLink,
     DiscoverySettings,
-    EstimateSettings,
-    KeptEstimate,
     Knowledge,
     Reading,
     Run,
@@ -21,9 +20,9 @@ ODD = "<script>\"x\"; 'y' \\"
 
 
 def test_the_report_covers_the_study_and_holds_no_rows_or_stale_results(example, tmp_path):
-    model = edits.update_node(example("nhefs"), "age", label=ODD, notes=ODD)
-    model = edits.update_study(
-        model, kept=(KeptEstimate("9.87654", "from an older graph", EstimateSettings(), "old"),)
+    model = edits.update_variables(example("nhefs"), ["age"], label=ODD, notes=ODD)
+    model = edits.update_question(
+        model, kept=(KeptEstimate("9.87654", "from an older graph", Estimand(), EstimateSettings(), "old"),)
     )
     dagstudio.report(model, tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8")
@@ -47,7 +46,7 @@ def test_a_report_for_each_strategy(example, name, tmp_path, qapp):
     model = example(name)
     dagstudio.report(model, tmp_path / "r.html")
     dagstudio.report(
-        edits.update_study(model, estimate=EstimateSettings(bootstrap=20)),
+        edits.update_question(model, settings=EstimateSettings(bootstrap=20)),
         tmp_path / "r.pdf",
         dagstudio.simulate(model, 400),
     )
@@ -74,8 +73,8 @@ def test_a_report_does_not_quote_a_bad_cell(example, tmp_path):
 )
 def test_the_python_script_repeats_the_estimate(method, family, tmp_path):
     model = dagstudio.parse(f"x [e,family=binary] y [o,family={family}] i -> x -> y x <- z -> y")
-    model = edits.update_study(
-        edits.rename(model, "z", ODD), estimate=EstimateSettings(method=method, form="quadratic")
+    model = edits.update_question(
+        edits.rename(model, "z", ODD), settings=EstimateSettings(method=method, form="quadratic")
     )
     dagstudio.simulate(model, 500).to_csv(path := tmp_path / "d.csv", sep=";", decimal=",", index=False)
     names = {}
@@ -109,7 +108,7 @@ def test_the_script_reads_levels_and_missing_codes_as_the_estimate_did(tmp_path)
     ]
     frame.loc[:9, "z"] = -99
     frame.to_csv(path := tmp_path / "d.csv", index=False)
-    model = edits.update_study(model, data=DataLink(str(path), reading=Reading(missing=("-99",))))
+    model = replace(model, data=DataLink(str(path), reading=Reading(missing=("-99",))))
     names = {}
     exec(dagstudio.code(model, "statsmodels"), names)
     assert names["effect"] == pytest.approx(
@@ -122,10 +121,12 @@ def test_the_report_says_when_the_data_proposed_the_diagram(tmp_path):
     run = Run(
         DiscoverySettings("ges", score="bic"), Knowledge(forbidden=(("y", "x"),)), GraphType.PDAG, (), (), 50
     )
-    model = proposals.accept(edits.update_study(model, runs=(run,)), [((), Edge("x", Kind.DIRECTED, "y"))])
+    model = proposals.accept(
+        edits.update_discovery(model, runs=(run,)), [((), Edge("x", Kind.DIRECTED, "y"))]
+    )
     dagstudio.report(model, tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8")
-    assert page.count("with GES (BIC), which proposed 1 of its 3 edges") == 2
+    assert page.count("with GES (BIC), after Chickering 2002, which proposed 1 of its 3 edges") == 2
     assert "Forbidden: y → x" in page
 
 

@@ -10,7 +10,7 @@ from dagstudio.project.unroll import suggested_lags, unroll
 def test_renaming_keeps_roles_notes_and_the_side_of_a_curve():
     document = dagstudio.parse('a [e,pos="0,0",notes=why] b [pos="2,0"] a <-> b [pos="1,1"]')
     renamed = edits.rename(document, "a", "z")
-    assert (renamed.graph.roles.exposures, renamed.nodes["z"].notes) == ({"z"}, "why")
+    assert (renamed.graph.roles.exposures, renamed.variables["z"].notes) == ({"z"}, "why")
     before, after = (next(iter(Geometry.of(d).edges.values())).middle for d in (document, renamed))
     assert after == pytest.approx(before, abs=1)
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import dagstudio
+from dagstudio.project import mechanisms
 from dagstudio.simulation.model import StructuralModel
 
 
@@ -25,7 +26,7 @@ def test_seeing_doing_and_imagining_differ_as_they_should(example):
     assert dagstudio.simulate(model, 5000).cov().loc["Dose", "Recovery"] < 0
     low, high = (dagstudio.simulate(model, 10, do={"Dose": dose}).Recovery for dose in (0, 2))
     assert np.allclose(high - low, 1)  # The same seed gives the same units.
-    assert StructuralModel(model).true_effect(["Dose"], "Recovery", 1) == pytest.approx(0.5)
+    assert StructuralModel(mechanisms.of(model)).true_effect(["Dose"], "Recovery", 1) == pytest.approx(0.5)
 
 
 def test_selection_filters_the_rows():

@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,6 @@ import pytest
 
 import dagstudio
 from dagstudio.graph import DataError
-from dagstudio.project import edits
 from dagstudio.project.settings import DataLink, Reading
 from dagstudio.tables.missing_words import means_no_answer
 
@@ -105,9 +105,7 @@ def test_saved_codes_stay_when_more_are_given(saved, tmp_path):
         "x,y\n" + "".join(f"{row % 2},{3 * (row % 2) + row % 4 // 2}\n" for row in range(40)) + "1,88\n5,2\n"
     )
     link = DataLink(str(path), reading=Reading(missing_in=(("y", "88"),)))
-    dagstudio.write(
-        edits.update_study(dagstudio.parse("x [e] y [o] x -> y"), data=link), tmp_path / "m.dagstudio"
-    )
+    dagstudio.write(replace(dagstudio.parse("x [e] y [o] x -> y"), data=link), tmp_path / "m.dagstudio")
     result = dagstudio.estimate(dagstudio.read(tmp_path / "m.dagstudio"), missing_in=[("x", 5)])
     assert (result.estimate, result.n) == (pytest.approx(3), 40)
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -6,7 +8,7 @@ import rdata
 
 import dagstudio
 from dagstudio.graph import DataError
-from dagstudio.project import binding, edits
+from dagstudio.project import binding
 from dagstudio.project.settings import DataLink
 
 CLEAN = "Größe,dose,arm\n170,2.5,drug\n182,,placebo\n165,1204.25,drug\n171,3,placebo\n"
@@ -152,12 +154,12 @@ def test_binding_forgives_case_and_separators_only_where_that_is_unambiguous():
 
 def test_the_link_is_relative_and_never_reaches_for_a_server(tmp_path):
     (tmp_path / "a").mkdir()
-    model = edits.update_study(dagstudio.parse("a -> b"), data=DataLink(str(tmp_path / "a" / "d.csv")))
+    model = replace(dagstudio.parse("a -> b"), data=DataLink(str(tmp_path / "a" / "d.csv")))
     dagstudio.write(model, tmp_path / "a" / "m.dagstudio")
     path = (tmp_path / "a").rename(tmp_path / "b") / "m.dagstudio"
-    assert dagstudio.read(path).study.data.path == str(tmp_path / "b" / "d.csv")
+    assert dagstudio.read(path).data.path == str(tmp_path / "b" / "d.csv")
     path.write_text(path.read_text().replace('"d.csv"', '"//server/share/d.csv"'))
-    assert dagstudio.read(path).study.data.path == str(tmp_path / "b" / "d.csv")
+    assert dagstudio.read(path).data.path == str(tmp_path / "b" / "d.csv")
 
 
 @pytest.mark.parametrize("negative", ["({})", "{}-"])

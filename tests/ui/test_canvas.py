@@ -73,7 +73,7 @@ def test_a_cycle_is_refused_while_dragging_and_shown(user):
 
 def test_dragging_is_one_step_runs_no_analysis_and_can_be_cancelled(user):
     user.load(FORK)
-    analysis, start = user.session.live, user.spot("z")
+    analysis, start = user.session.causal, user.spot("z")
     user.drag("z", (100, 100), release=False)
     user.press("Esc")
     QTest.mouseRelease(user.canvas.viewport(), LEFT, PLAIN, QPoint(100, 100))
@@ -81,8 +81,8 @@ def test_dragging_is_one_step_runs_no_analysis_and_can_be_cancelled(user):
     user.drag("z", (200, 60))
     assert math.dist(user.spot("z").toTuple(), (200, 60)) < 7
     user.press("Ctrl+Z")
-    assert (user.spot("z"), user.session.live) == (start, analysis)
-    assert user.session.live is analysis
+    assert (user.spot("z"), user.session.causal) == (start, analysis)
+    assert user.session.causal is analysis
 
 
 def test_bending_reversing_and_splitting_an_edge(user):
@@ -110,7 +110,8 @@ def test_a_name_that_is_taken_stays_open_to_be_corrected(user):
 def test_band_align_distribute_copy_and_paste(user):
     user.load(FORK)
     user.drag((4, 4), (user.canvas.width() - 4, user.canvas.height() - 4))
-    user.press("H", "Shift+H", "Ctrl+C", "Ctrl+V")
+    with user.answering("Add copies"):
+        user.press("H", "Shift+H", "Ctrl+C", "Ctrl+V")
     assert len({user.session.document.position(name).y for name in "xyz"}) == 1
     assert "x -> y" in QApplication.clipboard().text()
     assert user.session.nodes == {"x2", "y2", "z2"}

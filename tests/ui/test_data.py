@@ -36,9 +36,9 @@ def test_from_a_dropped_file_to_a_check_an_estimate_and_a_report(user, data_file
         user.press(key)
     user.task("Estimate")
     user.click_row("Keep this result")
-    assert float(user.session.document.study.kept[0].summary.split()[0].replace("−", "-")) == pytest.approx(
-        -1, abs=0.15
-    )
+    assert float(
+        user.session.document.question.kept[0].summary.split()[0].replace("−", "-")
+    ) == pytest.approx(-1, abs=0.15)
     user.point("cost")
     user.press("A")
     user.row("No estimate, as the current set is biased")
@@ -133,9 +133,9 @@ def test_discovery_changes_the_graph_only_where_accepted(user, tmp_path, qtbot):
     user.task("Discover", "Compare")
     user.act("A smaller level", "Sweep the significance level")
     user.row("a and b: 4 of 4")  # The first run is outdated.
-    assert ("a", "->", "b") in user.session.document.study.runs[-1].edges
+    assert ("a", "->", "b") in user.session.document.discovery.runs[-1].edges
     dagstudio.write(user.session.document, tmp_path / "m.dagstudio")
-    assert dagstudio.read(tmp_path / "m.dagstudio").study == user.session.document.study
+    assert dagstudio.read(tmp_path / "m.dagstudio").discovery == user.session.document.discovery
 
 
 def test_cancel_stops_a_search_at_once(user, data_file, qtbot):
@@ -143,7 +143,7 @@ def test_cancel_stops_a_search_at_once(user, data_file, qtbot):
     user.row("3,000 rows")
     user.task("Discover")
     user.push("Settings…")
-    user.choose("Test (PC, FCI)", "Kernel")
+    user.choose("Test, for PC and FCI", "Kernel")
     user.push("Close")
     user.push("With stability")
     qtbot.waitUntil(
@@ -155,7 +155,7 @@ def test_cancel_stops_a_search_at_once(user, data_file, qtbot):
     process = user.session.search_worker.process
     QTest.mouseClick(user.window.tasks.panel("Discover").running.cancel, LEFT)
     qtbot.waitUntil(lambda: not process.is_alive() or user.session.search_worker.idle, timeout=PATIENCE)
-    assert not user.session.document.study.runs
+    assert not user.session.document.discovery.runs
 
 
 def test_annotations_tiers_and_copying(user, example):
@@ -191,4 +191,4 @@ def test_tab_goes_from_a_new_tier_to_its_name(user, example):
     user.type("1", enter=False)
     user.press("Tab")
     user.type("Baseline")
-    assert "Baseline" in user.session.document.attributes.values()
+    assert "Baseline" in user.session.document.tier_names.values()

@@ -78,7 +78,7 @@ def test_a_faulty_model_in_a_text_file_is_not_taken_for_data(user, tmp_path):
     with user.answering("OK") as said:
         user.drop(tmp_path / "m.txt")
     assert "“Heart rate”" in said[0]
-    assert user.session.document.study.data is None
+    assert user.session.document.data is None
 
 
 def test_the_model_text_warns_too_and_takes_a_script(user):

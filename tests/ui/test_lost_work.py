@@ -73,7 +73,7 @@ def searching(user):
     user.task("Discover")
     user.row("Press Run")
     user.push("Run")
-    return lambda: user.qtbot.waitUntil(lambda: bool(user.session.document.study.runs), timeout=PATIENCE)
+    return lambda: user.qtbot.waitUntil(lambda: bool(user.session.document.discovery.runs), timeout=PATIENCE)
 
 
 def test_a_search_that_ends_leaves_a_name_being_typed(user, searching):
@@ -83,7 +83,7 @@ def test_a_search_that_ends_leaves_a_name_being_typed(user, searching):
     user.type("edose")
     assert user.graph.nodes == ("predose", "x", "y")
     assert user.graph.roles.exposures == {"x"}
-    assert len(user.session.document.study.runs) == 1
+    assert len(user.session.document.discovery.runs) == 1
 
 
 def test_a_search_that_ends_leaves_an_annotation_being_typed(user, searching):
@@ -93,7 +93,7 @@ def test_a_search_that_ends_leaves_an_annotation_being_typed(user, searching):
     user.type("se", enter=False)
     searching()
     user.type("ed")
-    assert [note.text for note in user.session.document.study.annotations] == ["seed"]
+    assert [note.text for note in user.session.document.diagram.annotations] == ["seed"]
 
 
 def test_a_search_that_ends_leaves_a_drag_and_what_can_be_redone(user, searching):
@@ -117,7 +117,7 @@ def test_a_search_that_ends_leaves_the_model_text_and_its_cursor(user, searching
     searching()
     user.type("eight }", enter=False)
     user.qtbot.waitUntil(lambda: "weight" in user.graph.nodes, timeout=PATIENCE)
-    assert len(user.session.document.study.runs) == 1
+    assert len(user.session.document.discovery.runs) == 1
 
 
 def write_trial(path, effect):

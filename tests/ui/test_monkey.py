@@ -2,18 +2,20 @@
 
 import os
 import random
+from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 import dagstudio
 from dagstudio import formats
+from dagstudio.analysis import CausalAnalysis
 from dagstudio.drawing.figure import statuses
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.paint import paint_edge, paint_node
 from dagstudio.formats.table import NATIVE
-from dagstudio.present.verdict import live
+from dagstudio.present.verdict import verdict_row
 from dagstudio.present.words import Words
 from tests.ui.user import PLAIN, SHIFT
 
@@ -55,6 +57,12 @@ COMMANDS = [
     "@->",
     "require",
     "straighten",
+    "new_question",
+    "next_question",
+    "remove_question",
+    "duplicate_version",
+    "next_version",
+    "remove_version",
 ]
 
 
@@ -108,7 +116,7 @@ def act(user, rng):
 def assert_canvas_is_fresh(user):
     session, scene = user.session, user.canvas.diagram
     shown, geometry = session.shown, Geometry.of(session.shown)
-    fresh = live(shown.graph, Words(session.document.labels), "total" if session.view else shown.study.effect)
+    fresh = CausalAnalysis(shown.graph) if session.view else CausalAnalysis.of(shown)
     expected = {
         name: paint_node(shape, shown.graph.roles.of(name), session.theme)
         for name, shape in geometry.nodes.items()
@@ -118,7 +126,18 @@ def assert_canvas_is_fresh(user):
         for edge, status in statuses(shown, fresh.colouring).items()
     }
     assert {key: part.marks for key, part in scene.parts.items()} == expected
-    assert session.view or user.verdict == fresh.headline.text
+    assert session.view or user.verdict == verdict_row(fresh, Words(session.document.labels)).text
+
+
+def answer_at_random(rng):
+    if isinstance(dialog := QApplication.activeModalWidget(), QMessageBox):
+        rng.choice(dialog.buttons()).click()
+    elif dialog:
+        dialog.accept()
+
+
+def contents(document):
+    return replace(document, open_diagram=0, open_question=0)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -126,10 +145,16 @@ def test_random_gestures_lose_nothing(user, example, tmp_path, seed):
     rng, path = random.Random(seed), tmp_path / "monkey.dagstudio"
     dagstudio.write(example(["statins", "napkin", "selection"][seed]), path)
     user.drop(path)
+    answerer = QTimer(user.window, interval=5)
+    answerer.timeout.connect(lambda: answer_at_random(rng))
     for step in range(1, STEPS + 1):
         if step % 175 == 1:
             start = user.session.document
+        answerer.start()
         act(user, rng)
+        answerer.stop()
+        if not user.window.isActiveWindow():
+            user.activate()
         assert_canvas_is_fresh(user)
         if step % 175 == 0:
             user.canvas.setFocus()
@@ -137,7 +162,7 @@ def test_random_gestures_lose_nothing(user, example, tmp_path, seed):
             saved = formats.render(user.session.document, NATIVE)
             while user.session.history.undo_label:
                 user.press("Ctrl+Z")
-            assert user.session.document is start
+            assert contents(user.session.document) == contents(start)
             with user.answering(*["Discard"] * user.session.modified):
                 user.window.files.open(path)
-            assert formats.render(user.session.document, NATIVE) == saved
+            assert formats.render(user.session.document, NATIVE).decode() == saved.decode()

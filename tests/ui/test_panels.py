@@ -115,7 +115,7 @@ def test_the_model_text_works_both_ways_and_marks_an_error(user, qtbot):
     assert text.editor.extraSelections()[0].cursor.blockNumber() == 8
     user.type("x")
     qtbot.waitUntil(lambda: "w -> x" in user.edges)
-    assert user.session.document.position("z").x == 2 * user.session.document.scale
+    assert user.session.document.position("z").x == 2 * user.session.document.diagram.scale
 
 
 def test_text_that_is_behind_the_canvas_undoes_nothing_unasked(user, qtbot):

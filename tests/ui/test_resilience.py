@@ -37,7 +37,7 @@ while True:
 BUSY_WORKER = """
 import functools, time
 from dagstudio.jobs.worker import Job, Worker
-worker = Worker(lambda callback: callback(), (), 0)
+worker = Worker(lambda callback: callback(), None, 0)
 worker.submit(1, Job(int, lambda _: worker.submit(2, Job(functools.partial(time.sleep, 600), print, print)) or print(flush=True), print))
 time.sleep(600)
 """
@@ -62,7 +62,7 @@ def test_no_worker_outlives_its_window():
 
 
 def test_a_worker_that_dies_in_a_job_is_reported_and_replaced(qtbot):
-    heard, worker = [], Worker(lambda callback: callback(), (), 0)
+    heard, worker = [], Worker(lambda callback: callback(), None, 0)
     worker.submit("crash", Job(partial(os._exit, 1), heard.append, heard.append))
     worker.submit("next", Job(partial(abs, -2), heard.append, heard.append))
     qtbot.waitUntil(lambda: len(heard) == 2, timeout=60_000)
@@ -96,7 +96,7 @@ def test_an_unexpected_exception_keeps_the_document_and_is_logged(user, caplog):
     user.load(FORK)
     toggle(user)
     with user.answering("OK") as said:
-        application.report_fault([user.window], KeyError, KeyError("oops"), None)
+        application.report_fault(KeyError, KeyError("oops"), None)
     assert "Your work is still open" in said[0]
     assert "oops" in caplog.text
     assert dagstudio.read(user.window.autosave.slot.file).graph == user.graph

@@ -34,7 +34,7 @@ def test_one_click_settles_a_flag_either_way_and_is_undone_and_saved(user, surve
     wait_for(user, [3, 0], flagged=False)
     with user.answering(tmp_path / "m.dagstudio"):
         user.press("Ctrl+S")
-    reading = dagstudio.read(tmp_path / "m.dagstudio").study.data.reading
+    reading = dagstudio.read(tmp_path / "m.dagstudio").data.reading
     assert (reading.missing_in, reading.real_in) == ((("pain", "88"), ("pain", "99")), ())
 
 

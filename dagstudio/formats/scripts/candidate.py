@@ -8,7 +8,8 @@ from typing import NamedTuple
 from dagstudio.formats.notices import notify
 from dagstudio.formats.scripts.excerpt import Excerpt
 from dagstudio.graph import FormatError, GraphError, Role
-from dagstudio.project import Document, NodeInfo, Point, edits
+from dagstudio.project import Document, Point, edits
+from dagstudio.project.settings import revised
 
 MAX_CANDIDATES = 1_000
 MAX_CHANGES = 1_000
@@ -30,7 +31,7 @@ class SetRole(NamedTuple):
         names = set(self.names)
         if self.must_exist:
             document.graph.require(self.names)
-        for name in sorted(names - document.nodes.keys()):
+        for name in sorted(names - document.nodes):
             notify(f"“{name}” is given a role here, but is not in the diagram.", self.line)
             names.remove(name)
         before = document.graph.roles.holders(self.role)
@@ -59,11 +60,12 @@ class SetPositions(NamedTuple):
     adds_variables: bool = False
 
     def apply(self, document: Document) -> Document:
-        nodes = dict(document.nodes)
-        for name, position in self.positions.items():
-            if name in nodes or self.adds_variables:
-                nodes[name] = replace(nodes.get(name, NodeInfo()), position=position)
-        return edits.rebuilt(document, nodes, document.edges)
+        wanted = {
+            name: point
+            for name, point in self.positions.items()
+            if name in document.nodes or self.adds_variables
+        }
+        return edits.redrawn(document, {**document.diagram.positions, **wanted})
 
 
 class SetLabels(NamedTuple):
@@ -71,10 +73,12 @@ class SetLabels(NamedTuple):
     line: int
 
     def apply(self, document: Document) -> Document:
-        nodes = dict(document.nodes)
-        for name in self.labels.keys() & nodes.keys():
-            nodes[name] = replace(nodes[name], label="" if self.labels[name] == name else self.labels[name])
-        return replace(document, nodes=nodes)
+        labelled = {
+            name: revised(document.variables[name], label="" if label == name else label)
+            for name, label in self.labels.items()
+            if name in document.nodes
+        }
+        return replace(document, variables={**document.variables, **labelled})
 
 
 class Unfollowed(NamedTuple):

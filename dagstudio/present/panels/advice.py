@@ -3,15 +3,22 @@
 from collections.abc import Iterator
 from functools import partial
 
+from dagstudio.analysis import CausalAnalysis
 from dagstudio.causal import adjustment
 from dagstudio.causal.controls import Consequence, Control, Label, controls
 from dagstudio.causal.implications import MAX_FACTORISATION, factorisation, factors, implications
 from dagstudio.causal.question import Question
-from dagstudio.causal.robustness import NEAREST, Robustness, Threat
-from dagstudio.graph import Edge, Graph, QuestionError, Role
+from dagstudio.causal.robustness import Robustness
+from dagstudio.graph import Graph, QuestionError, Role
+from dagstudio.present.actions import (
+    Copy,
+    Edit,
+    Show,
+)
 from dagstudio.present.notation import LATEX, rich
-from dagstudio.present.rows import Copy, Edit, Row, Section, Show, Spotlight, Tone
-from dagstudio.present.verdict import posed
+from dagstudio.present.rows import Row, Section
+from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.present.threats import scope_note, threat_text
 from dagstudio.present.words import Words, counted
 from dagstudio.project import edits
 
@@ -37,7 +44,7 @@ _CHANGES = {
 
 
 def dag_question(graph: Graph, subject: str) -> Question:
-    question = posed(graph)
+    question = CausalAnalysis(graph).posed()
     if not question.is_dag:
         raise QuestionError(
             f"{subject} for a DAG, and this graph is a {graph.type.upper()}. Decide its edges first."
@@ -75,16 +82,6 @@ def control_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
     yield Row("", "What each variable would do to the total effect, given the rest of the current set.")
     rows = (control_row(control, question, words) for control in controls(question))
     yield Section("Variables", lambda: rows, Row("There are no other variables.", tone=Tone.MUTED), 30)
-
-
-def threat_text(threat: Threat, words: Words) -> str:
-    tail, kind, head = threat.edge
-    reversal = f", not {words.edge(Edge(head, kind, tail))}" if threat.change == "reversed_arrow" else ""
-    return words.edge(threat.edge) + reversal
-
-
-def scope_note(graph: Graph) -> str:
-    return f" Only the {NEAREST} variables nearest to the question were tried." * (len(graph.nodes) > NEAREST)
 
 
 def what_if_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:

@@ -1,28 +1,25 @@
 """Rows that every data panel may start with."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
-from dagstudio.analysis.dataset import Dataset
-from dagstudio.formats import dagitty
-from dagstudio.present.rows import Action, Edit, Request, Row, Tone
-from dagstudio.project import Document, edits
+from dagstudio.analysis import Analysis
+from dagstudio.present.actions import Action, Choose, Edit, MenuItem
+from dagstudio.present.rows import Row
+from dagstudio.present.spotlight import Tone
+from dagstudio.project import mechanisms
 
 
-def cautions(dataset: Dataset) -> Iterator[Row]:
-    document: Document = dataset.document
-    link, simulation = document.study.data, dataset.simulation
+def cautions(analysis: Analysis) -> Iterator[Row]:
+    link, simulation = analysis.document.data, analysis.simulation
     if simulation:
-        earlier = simulation.model != dagitty.mechanism_text(document)
-        actions: list[Action] = [Request("Simulate again", "command", "simulate")] if earlier else []
-        actions += [Edit("Back to the file", partial(edits.update_study, simulation=None))] if link else []
-        yield Row(
-            "",
-            f"These data are simulated, from {'an earlier version of ' * earlier}the diagram.",
-            Tone.WARNING,
-            actions=tuple(actions),
-        )
-    elif link and link.fingerprint not in ("", dataset.table.fingerprint):
+        current = mechanisms.are_current(simulation.model, analysis.document)
+        actions: list[Action] = [] if current else [Choose("Simulate again", MenuItem.SIMULATE)]
+        actions += [Edit("Back to the file", partial(replace, simulation=None))] if link else []
+        source = "the diagram" if current else "an earlier version of the diagram"
+        yield Row("", f"These data are simulated, from {source}.", Tone.WARNING, actions=tuple(actions))
+    elif link and link.fingerprint not in ("", analysis.dataset.table.fingerprint):
         yield Row(
             "The data file has changed since it was linked.",
             "These results use the new version.",

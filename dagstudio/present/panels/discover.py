@@ -1,25 +1,26 @@
 """The Discover panel: runs, and what they propose."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
-from dagstudio.analysis.dataset import Dataset, true_model
+from dagstudio.analysis import Analysis
 from dagstudio.causal import views
 from dagstudio.causal.equivalence import edges_of
 from dagstudio.causal.orientation import Pattern
 from dagstudio.discovery import causal_learn
-from dagstudio.discovery.discover import discover
 from dagstudio.discovery.ida import possible_effects
 from dagstudio.drawing.plot import Plot, Series, upright
-from dagstudio.graph import DataError, Edge, Graph, GraphType, Kind, QuestionError
+from dagstudio.graph import Edge, Graph, GraphType, Kind, QuestionError
+from dagstudio.present.actions import Action, Edit, OpenRun, RunEachSearch, Show, SweepLevels, TestDirection
 from dagstudio.present.panels.cautions import cautions
-from dagstudio.present.rows import Action, Edit, Request, Row, Section, Show, Spotlight, Stroke, Tone
-from dagstudio.present.words import ALGORITHM_TITLES, Words, counted, figure, p_text, run_title
-from dagstudio.project import Document, proposals
+from dagstudio.present.rows import Row, Section
+from dagstudio.present.searches import run_title
+from dagstudio.present.spotlight import Spotlight, Stroke, Tone
+from dagstudio.present.words import Words, counted, figure, p_text
+from dagstudio.project import Document, mechanisms, proposals
 from dagstudio.project.proposals import Agreement, Proposal
-from dagstudio.project.settings import DiscoverySettings, Run, revised
-from dagstudio.stats.sample import Sample
+from dagstudio.project.settings import Run, revised
 
 _LOOKS = {
     Agreement.NEW: (Tone.PLAIN, "+", "New: found, but not drawn"),
@@ -29,31 +30,6 @@ _LOOKS = {
     Agreement.MISSING: (Tone.BAD, "−", "Missing: drawn, but not found"),
     Agreement.AGREES: (Tone.GOOD, "✓", "Agrees with the diagram"),
 }
-
-
-def run_discovery(
-    document: Document, variants: Sequence[DiscoverySettings], scheduler: str | None
-) -> list[Run]:
-    """With several variants, those that these data do not suit are passed over."""
-    dataset, runs, passed_over = Dataset(document), list[Run](), list[str]()
-    for settings in variants:
-        columns = settings.columns or (
-            tuple(sorted(dataset.bound.values())) if len(dataset.bound) > 1 else ()
-        )
-        try:
-            run = discover(
-                dataset.table,
-                revised(settings, columns=columns),
-                proposals.knowledge_of(document, dataset.bound),
-                scheduler,
-            )
-        except DataError as refusal:
-            if not runs and settings is variants[-1]:
-                raise
-            passed_over.append(f"{ALGORITHM_TITLES[settings.algorithm or 'pc'][0]} was not run. {refusal}")
-        else:
-            runs.append(revised(run, data=dataset.data_basis))
-    return [*runs[:-1], revised(runs[-1], notes=(*runs[-1].notes, *dict.fromkeys(passed_over)))]
 
 
 def _stroke(proposal: Proposal) -> Stroke:
@@ -84,7 +60,7 @@ def _proposal_row(proposal: Proposal, place: int, bound: Mapping[str, str], word
     def taking(edge: Edge | None, label: str) -> Edit:
         return Edit(label, partial(proposals.accept, changes=[(proposal.drawn, edge)]))
 
-    actions: list[Edit | Request] = []
+    actions: list[Action] = []
     if found is None or found.kind in (Kind.DIRECTED, Kind.BIDIRECTED):
         actions = [taking(found, "Accept" if found else "Remove it")]
     elif found.kind is Kind.CIRCLE_ARROW:
@@ -96,7 +72,7 @@ def _proposal_row(proposal: Proposal, place: int, bound: Mapping[str, str], word
             Edit(words.edge(arrow), partial(proposals.decide, place=place, bound=bound, arrow=arrow))
             for arrow in arrows
         ]
-        actions.append(Request("Test", "direction", (found.tail, found.head)))
+        actions.append(TestDirection("Test", (found.tail, found.head)))
     actions.append(
         Edit("Reject" if found else "Keep it", partial(proposals.reject, place=place, pairs=[proposal.pair]))
     )
@@ -114,13 +90,11 @@ def _proposal_row(proposal: Proposal, place: int, bound: Mapping[str, str], word
     )
 
 
-def _direction_row(dataset: Dataset, pair: tuple[str, str], words: Words) -> Row:
-    columns = list(Sample.of(map(dataset.usable, pair)).columns.values())
-    if any(column.discrete for column in columns):
+def _direction_row(analysis: Analysis, pair: tuple[str, str], words: Words) -> Row:
+    first, second = map(analysis.dataset.usable, pair)
+    if first.discrete or second.discrete:
         return Row("The additive-noise test needs two continuous variables.", tone=Tone.WARNING)
-    forward, backward = dataset.remembered(
-        pair, partial(causal_learn.additive_noise, columns[0], columns[1], 1)
-    )
+    forward, backward = analysis.computed(causal_learn.additive_noise, first, second, seed=1)
     there, back = (words.edge(Edge(a, Kind.DIRECTED, b)) for a, b in (pair, pair[::-1]))
     decided = (forward > 0.05) != (backward > 0.05) and max(forward, backward) > 10 * min(forward, backward)
     return Row(
@@ -156,25 +130,25 @@ def truth_score(truth: Graph, run: Run) -> str:
     )
 
 
-def _summary(dataset: Dataset, run: Run) -> Iterator[Row]:
-    if run.data != dataset.data_basis:
+def _summary(analysis: Analysis, run: Run) -> Iterator[Row]:
+    if run.data != analysis.dataset.basis:
         yield Row("Outdated: the data have changed since this run.", tone=Tone.WARNING)
-    elif run.knowledge != proposals.knowledge_of(dataset.document, dataset.bound):
+    elif run.knowledge != proposals.knowledge_of(analysis.document, analysis.dataset.bound):
         yield Row("Outdated: the background knowledge has changed since this run.", tone=Tone.WARNING)
-    elif dataset.simulation:
-        yield Row("", truth_score(true_model(dataset.simulation.model).graph, run))
+    elif analysis.simulation:
+        yield Row("", truth_score(mechanisms.graph_of(analysis.simulation.model), run))
     yield from (Row("", note, Tone.MUTED) for note in run.notes)
 
 
 def result_rows(
-    document: Document, words: Words, place: int, threshold: float, tested: tuple[str, str] | None
+    document: Document, place: int, threshold: float, tested: tuple[str, str] | None
 ) -> Iterator[Row | Section]:
-    dataset = Dataset(document)
-    yield from cautions(dataset)
-    if not document.study.runs:
+    analysis, words = Analysis(document), Words(document.labels)
+    yield from cautions(analysis)
+    if not document.discovery.runs:
         yield Row("Press Run to let the data propose edges.", "The diagram changes only where you accept.")
         return
-    run, bound = document.study.runs[place], dataset.bound
+    run, bound = document.discovery.runs[place], analysis.dataset.bound
     compared = proposals.compare(document, run, bound)
     listed = [p for p in compared if p.drawn or not run.stability or p.stability >= threshold]
     open_ones = [p for p in listed if p.agreement is not Agreement.AGREES]
@@ -190,18 +164,14 @@ def result_rows(
         f"The result of {run_title(run)}.",
         adoptable=True,
     )
-    actions: tuple[Action, ...] = (
-        *[
-            Edit(
-                f"Accept all {len(settled)} decided" + f" (removes {removals})" * bool(removals),
-                partial(proposals.accept, changes=settled),
-            )
-        ]
-        * bool(settled),
-        *[Edit("Reject all", partial(proposals.reject, place=place, pairs=[p.pair for p in open_ones]))]
-        * bool(open_ones),
-        own,
-    )
+    actions: list[Action] = []
+    if settled:
+        label = f"Accept all {len(settled)} decided" + (f" (removes {removals})" if removals else "")
+        actions.append(Edit(label, partial(proposals.accept, changes=settled)))
+    if open_ones:
+        actions.append(
+            Edit("Reject all", partial(proposals.reject, place=place, pairs=[p.pair for p in open_ones]))
+        )
     # With nothing drawn, every edge is new, and a sign on each would only be clutter.
     strokes = [s if document.edges or s.sign != "+" else s._replace(sign="") for s in map(_stroke, listed)]
     backdrop = (
@@ -210,7 +180,7 @@ def result_rows(
     yield Row(
         f"{run_title(run)}: {counted(len(run.edges), 'edge')}",
         f"From {run.rows:,} rows. One run is a hypothesis, not a finding.",
-        actions=actions,
+        actions=(*actions, own),
         backdrop=backdrop,
     )
     if hidden := len(compared) - len(listed):
@@ -219,9 +189,9 @@ def result_rows(
             "Not listed, and not accepted with the rest. Lower the threshold to see every edge.",
             Tone.WARNING,
         )
-    yield from _summary(dataset, run)
+    yield from _summary(analysis, run)
     if tested and set(tested) <= bound.keys():
-        yield _direction_row(dataset, tested, words)
+        yield _direction_row(analysis, tested, words)
     for agreement, (_, sign, title) in _LOOKS.items():
         if group := sorted((p for p in listed if p.agreement is agreement), key=lambda p: -p.stability):
             yield Section(
@@ -231,11 +201,11 @@ def result_rows(
             )
 
 
-def stability_rows(document: Document, words: Words, place: int, threshold: float) -> Iterator[Row | Section]:
-    dataset = Dataset(document)
-    if not document.study.runs or not (run := document.study.runs[place]).stability:
+def stability_rows(document: Document, place: int, threshold: float) -> Iterator[Row | Section]:
+    analysis, words = Analysis(document), Words(document.labels)
+    if not document.discovery.runs or not (run := document.discovery.runs[place]).stability:
         raise QuestionError("Run with resamples to see how often each edge and direction comes back.")
-    pairs = proposals.shares_of(run, dataset.bound)
+    pairs = proposals.shares_of(run, analysis.dataset.bound)
     ranked = sorted(
         (ways for ways in pairs.values() if sum(ways.values()) >= threshold),
         key=lambda ways: -sum(ways.values()),
@@ -250,7 +220,7 @@ def stability_rows(document: Document, words: Words, place: int, threshold: floa
         "Each resample is half of the rows. Heavier lines come back more often.",
         backdrop=backdrop,
     )
-    yield from _summary(dataset, run)
+    yield from _summary(analysis, run)
     table = (
         Row(
             f"{sum(ways.values()):.0%}  {words.edge(stroke.edge)}",
@@ -262,24 +232,25 @@ def stability_rows(document: Document, words: Words, place: int, threshold: floa
     yield Section("Edges, most stable first", lambda: table, size=40)
 
 
-def comparison_rows(document: Document, words: Words) -> Iterator[Row | Section]:
-    dataset, runs = Dataset(document), document.study.runs
-    more = (Request("Sweep the significance level", "sweep"), Request("Run each algorithm", "each"))
+def comparison_rows(document: Document) -> Iterator[Row | Section]:
+    analysis, words = Analysis(document), Words(document.labels)
+    runs = document.discovery.runs
+    more = (SweepLevels("Sweep the significance level"), RunEachSearch("Run each algorithm"))
     yield Row(
         "", "A smaller level gives a sparser graph. Trust the edges that the runs agree on.", actions=more
     )
-    graphs = [proposals.result_graph(document, run, dataset.bound) for run in runs]
+    graphs = [proposals.result_graph(document, run, analysis.dataset.bound) for run in runs]
 
     def listed() -> Iterator[Row]:
         for place, (run, graph) in enumerate(zip(runs, graphs, strict=True)):
             actions = (
-                Request("Open", "run", place),
+                OpenRun("Open", place),
                 Edit("Remove", partial(proposals.with_run, place=place, run=None)),
             )
             lit = Spotlight(
                 frozenset(document.nodes), strokes=tuple(Stroke(edge, Tone.PLAIN) for edge in graph.edges)
             )
-            remark = next((row.text or row.detail for row in _summary(dataset, revised(run, notes=()))), "")
+            remark = next((row.text or row.detail for row in _summary(analysis, revised(run, notes=()))), "")
             yield Row(
                 f"{place + 1}. {run_title(run)}: {counted(len(run.edges), 'edge')}",
                 remark,
@@ -290,11 +261,11 @@ def comparison_rows(document: Document, words: Words) -> Iterator[Row | Section]
     def side_by_side() -> Iterator[Row]:
         ways: dict[frozenset[str], dict[Edge, list[int]]] = {}
         # A repeated or outdated run is not further support.
-        knowledge = proposals.knowledge_of(document, dataset.bound)
+        knowledge = proposals.knowledge_of(document, analysis.dataset.bound)
         current = {
             revised(run.settings, bootstrap=0): number
             for number, run in enumerate(runs, 1)
-            if (run.data, run.knowledge) == (dataset.data_basis, knowledge)
+            if (run.data, run.knowledge) == (analysis.dataset.basis, knowledge)
         }
         for number in sorted(current.values()):
             for edge in graphs[number - 1].edges:
@@ -315,16 +286,20 @@ def comparison_rows(document: Document, words: Words) -> Iterator[Row | Section]
     yield Section("Each pair across the current runs", side_by_side)
 
 
-def effect_range_rows(document: Document, words: Words, place: int) -> Iterator[Row]:
-    dataset, roles = Dataset(document), document.graph.roles
-    if not document.study.runs or len(roles.exposures) != 1 or len(roles.outcomes) != 1:
+def effect_range_rows(document: Document, place: int) -> Iterator[Row]:
+    analysis, words = Analysis(document), Words(document.labels)
+    roles = document.graph.roles
+    if not document.discovery.runs or len(roles.exposures) != 1 or len(roles.outcomes) != 1:
         raise QuestionError(
             "After a run, choose one exposure and one outcome to see the effects that its result allows."
         )
-    run = document.study.runs[place]
-    graph = proposals.result_graph(document, run, dataset.bound)
+    run = document.discovery.runs[place]
+    graph = proposals.result_graph(document, run, analysis.dataset.bound)
     found = possible_effects(
-        graph, {name: dataset.usable(name) for name in graph.nodes}, *roles.exposures, *roles.outcomes
+        graph,
+        {name: analysis.dataset.usable(name) for name in graph.nodes},
+        *roles.exposures,
+        *roles.outcomes,
     )
     titles, values = (
         [words.set(one.parents) or "no parents" for one in found],
@@ -346,7 +321,7 @@ def effect_range_rows(document: Document, words: Words, place: int) -> Iterator[
         "This assumes linear effects and no hidden cause, and leaves out the uncertainty of the search.",
         plot=plot,
     )
-    yield from _summary(dataset, run)
+    yield from _summary(analysis, run)
     for one, title in zip(found, titles, strict=True):
         yield Row(
             figure(one.estimate),

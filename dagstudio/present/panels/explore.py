@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dagstudio.analysis.dataset import Dataset
+from dagstudio.analysis import Analysis
 from dagstudio.drawing.plot import SERIES_COLOURS, Plot, Series
 from dagstudio.present.panels.cautions import cautions
-from dagstudio.present.rows import Row, Tone
+from dagstudio.present.rows import Row
+from dagstudio.present.spotlight import Tone
 from dagstudio.present.words import Words, figure
 from dagstudio.project import Document
 from dagstudio.stats.independence import strata
@@ -45,9 +46,10 @@ def _groups(sample: Sample, names: list[str], words: Words) -> Iterator[tuple[st
             )
 
 
-def rows(document: Document, words: Words, pair: tuple[str, ...], as_strata: bool) -> Iterator[Row]:
-    dataset = Dataset(document)
-    yield from cautions(dataset)
+def rows(document: Document, pair: tuple[str, ...], as_strata: bool) -> Iterator[Row]:
+    analysis, words = Analysis(document), Words(document.labels)
+    dataset = analysis.dataset
+    yield from cautions(analysis)
     if len(pair) != 2:
         yield Row("Select two variables on the canvas to plot one against the other.")
         return

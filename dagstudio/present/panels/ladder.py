@@ -6,16 +6,22 @@ import numpy as np
 
 from dagstudio.drawing.plot import Plot, Series
 from dagstudio.graph import QuestionError
-from dagstudio.present.rows import Request, Row, Spotlight, Tone
+from dagstudio.present.actions import (
+    Choose,
+    MenuItem,
+)
+from dagstudio.present.rows import Row
+from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import Words, figure
-from dagstudio.project import Document
+from dagstudio.project import Document, mechanisms
 from dagstudio.simulation.model import StructuralModel
 
 _UNITS = 30_000
 
 
-def rows(document: Document, words: Words, seed: int, unit: int) -> Iterator[Row]:
-    model, roles = StructuralModel(document), document.graph.roles
+def rows(document: Document, seed: int, unit: int) -> Iterator[Row]:
+    model = StructuralModel(mechanisms.of(document))
+    roles, words = document.graph.roles, Words(document.labels)
     if len(roles.exposures) != 1 or len(roles.outcomes) != 1:
         raise QuestionError("Choose one exposure and one outcome to compare seeing, doing and imagining.")
     (x,), (y,) = roles[:2]
@@ -70,5 +76,5 @@ def rows(document: Document, words: Words, seed: int, unit: int) -> Iterator[Row
     yield Row(
         "",
         "Select an edge or a variable to set its numbers in the inspector.",
-        actions=(Request("Show coefficients", "command", "coefficients"),),
+        actions=(Choose("Show coefficients", MenuItem.COEFFICIENTS),),
     )

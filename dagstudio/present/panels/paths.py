@@ -3,36 +3,32 @@
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
+from dagstudio.analysis import CausalAnalysis
 from dagstudio.causal import paths
-from dagstudio.causal.path import Path, open_path
-from dagstudio.causal.question import Question
-from dagstudio.causal.verdict import as_drawn
-from dagstudio.graph import Graph, QuestionError, Roles
-from dagstudio.present.rows import Row, Section, Spotlight, Tone
-from dagstudio.present.verdict import posed
+from dagstudio.causal.queries import separation_witness
+from dagstudio.graph import Graph, QuestionError
+from dagstudio.present.rows import Parts, Row, Section
+from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.present.verdict import path_row
 from dagstudio.present.words import Words
 
 _OPEN_PATHS_SKIPPED = 2000
 
 
-def path_row(path: Path, words: Words, tone: Tone) -> Row:
-    return Row(words.path(path), words.state(path), tone, Spotlight.on_path(path, tone))
-
-
-def path_sections(graph: Graph, words: Words, effect: str) -> Iterator[Row | Section]:
-    question = posed(graph, effect)
+def path_sections(causal: CausalAnalysis, words: Words) -> Parts:
+    question = causal.posed()
     if not question.has_paths:
         raise QuestionError(
-            f"In a {graph.type.upper()}, whether a path is causal or open can depend on the undecided edges, "
+            f"In a {causal.graph.type.upper()}, whether a path is causal or open can depend on the undecided edges, "
             "so paths are not listed. Adjustment sets and separation still apply."
         )
-    direct = effect == "direct"
+    direct = causal.effect == "direct"
 
     def biasing() -> Iterator[Row]:
         indirect = (path for path in paths.causal_paths(question) if len(path.edges) > 1) if direct else ()
         return (path_row(path, words, Tone.BAD) for path in chain(indirect, paths.biasing_paths(question)))
 
-    def causal() -> Iterator[Row]:
+    def open_causal() -> Iterator[Row]:
         found = paths.causal_paths(question)
         wanted = (path for path in islice(found, 1) if len(path.edges) == 1) if direct else found
         return (path_row(path, words, Tone.GOOD) for path in wanted)
@@ -53,13 +49,13 @@ def path_sections(graph: Graph, words: Words, effect: str) -> Iterator[Row | Sec
                 return
 
     yield Section("Open biasing paths", biasing, size=8)
-    yield Section("The direct path" if direct else "Open causal paths", causal, size=5)
+    yield Section("The direct path" if direct else "Open causal paths", open_causal, size=5)
     yield Section("Closed paths", closed, size=8)
 
 
 def separation_rows(
     graph: Graph, words: Words, first: Collection[str], second: Collection[str], given: Collection[str]
-) -> Iterator[Row]:
+) -> Parts:
     if not (first and second):
         yield Row("Choose two sets of variables, and perhaps a third to condition on.")
         return
@@ -82,17 +78,3 @@ def separation_rows(
             Spotlight.on_path(path, Tone.BAD),
         )
         yield path_row(path, words, Tone.PLAIN)
-
-
-def separation_witness(
-    graph: Graph, first: Collection[str], second: Collection[str], given: Collection[str]
-) -> Path | None:
-    """An open path between the sets, with the selected nodes conditioned on too."""
-    graph.require([*first, *second, *given])
-    if shared := sorted({*first} & {*second} | {*first, *second} & {*given}):
-        raise QuestionError(f"“{shared[0]}” is in two of the sets. They must not overlap.")
-    question = Question(
-        graph.with_roles(Roles(*map(frozenset, (first, second, given, (), graph.roles.selected))))
-    )
-    path = open_path(question.structure, question.exposures, question.outcomes, question.given)
-    return path and as_drawn(question, path)

@@ -10,6 +10,7 @@ from dagstudio.drawing.figure import Figure
 
 class Heading(NamedTuple):
     text: str
+    minor: bool = False  # under a question's heading
 
 
 class Paragraph(NamedTuple):

@@ -47,7 +47,8 @@ def grid_row(grid: Grid, cells: Sequence[str], tag: str) -> str:
 
 def markup(block: Heading | Paragraph | Formula | Verbatim) -> str:
     if isinstance(block, Heading):
-        return f"<h2>{escape(block.text)}</h2>"
+        tag = "h3" if block.minor else "h2"
+        return f"<{tag}>{escape(block.text)}</{tag}>"
     if isinstance(block, Paragraph):
         lead = block.lead and f"<b>{escape(block.lead)}</b> "
         return f"<p>{lead}{_lines(block.text)}</p>"

@@ -2,94 +2,110 @@
 
 from collections.abc import Iterator
 
-import dagstudio
-from dagstudio.checks.check import CheckResult
-from dagstudio.estimation.estimate import EstimateResult
-from dagstudio.present.panels.estimate import gaps_text
-from dagstudio.present.panels.identify import Report as Identification
-from dagstudio.present.report.findings import Findings
-from dagstudio.present.words import counted, joined, run_title, with_interval
-from dagstudio.project import Document
-from dagstudio.project.proposals import FROM_DATA
+import msgspec
 
-_METHODS = {
-    "regression": "regression with standardisation",
-    "ipw": "normalised inverse-probability weighting",
-    "aipw": "augmented inverse-probability weighting",
-    "matching": "bias-corrected propensity-score matching",
-    "frontdoor": "the front-door formula",
-    "iv": "two-stage least squares",
-    "formula": "the identifying formula",
-}
+import dagstudio
+from dagstudio.analysis import Analysis
+from dagstudio.checks.check import Checks
+from dagstudio.discovery.table import SEARCHES
+from dagstudio.graph.errors import joined
+from dagstudio.present.estimate_result import estimand_text, result_of
+from dagstudio.present.estimates import gaps_text
+from dagstudio.present.searches import run_title
+from dagstudio.present.words import Words, counted, with_interval
+from dagstudio.project import Document
+
 _FORMS = {
     "linear": "linearly",
     "quadratic": "with linear and squared terms",
     "spline": "as restricted cubic splines",
 }
+_WITHOUT_A_SET = {
+    "adjustment": "the effect is identified by adjustment",
+    "frontdoor": "no adjustment set is valid, but the effect is identified through the front door",
+    "formula": "no adjustment set is valid, but the effect is identified by a general formula",
+    "iv": "the effect is not identified by the graph alone, but there is an instrument",
+    None: "no strategy that we tried identifies the effect",
+}
+
+
+def effect_text(analysis: Analysis, words: Words) -> str:
+    roles = analysis.causal.graph.roles
+    return f"the {analysis.causal.effect} effect of {words.names(roles.exposures)} on {words.names(roles.outcomes)}"
 
 
 def searched(document: Document) -> str:
     """A reader must know if the data had a say in the diagram."""
-    titles = dict.fromkeys(map(run_title, document.study.runs))
-    accepted = sum(FROM_DATA in info.notes for info in document.edges.values())
+    titles = {}
+    for run in document.discovery.runs:
+        search = SEARCHES.get(run.settings.algorithm or "")
+        titles[run_title(run)] = f"{run_title(run)}, after {search.citation}" if search else run_title(run)
+    accepted = sum(info.discovered for info in document.edges.values())
     if not titles and not accepted:
         return ""
-    return (
-        "The diagram was informed by causal discovery"
-        + f" with {joined(titles)}" * bool(titles)
-        + f", which proposed {accepted} of its {counted(len(document.edges), 'edge')}" * bool(accepted)
-        + ". Tests on the rows that were searched are not independent confirmation, and intervals do not allow for the search."
-    )
+    sentence = "The diagram was informed by causal discovery"
+    if titles:
+        sentence += f" with {joined(titles.values())}"
+    if accepted:
+        sentence += f", which proposed {accepted} of its {counted(len(document.edges), 'edge')}"
+    return f"{sentence}. Tests on the rows that were searched are not independent confirmation, and intervals do not allow for the search."
 
 
-def methods_paragraph(found: Findings) -> Iterator[str]:
-    document, words, result, checks = found.document, found.words, found.result, found.checks
-    hidden, settings = document.graph.roles.latent, document.study.estimate
-    kind = "directed acyclic graph" if found.question.is_dag else document.graph.type.upper()
+def methods_paragraph(analysis: Analysis, checks: Checks | None, words: Words) -> Iterator[str]:
+    document, question = analysis.document, analysis.causal.question
+    kind = "directed acyclic graph" if question.is_dag else document.graph.type.upper()
+    size = counted(len(document.nodes), "variable")
+    if hidden := document.graph.roles.latent:
+        size += f", {len(hidden)} of them unobserved"
     yield (
-        f"We set out our assumptions about {found.effect()} in a {kind} of {counted(len(document.nodes), 'variable')}"
-        f"{f', {len(hidden)} of them unobserved' * bool(hidden)} (Figure 1), and analysed it with DAG Studio {dagstudio.__version__}."
+        f"We set out our assumptions about {effect_text(analysis, words)} in a {kind} of {size} (Figure 1), "
+        f"and analysed it with DAG Studio {dagstudio.__version__}."
     )
     if searches := searched(document):
         yield searches
-    if found.used:
-        names = words.names(found.question.names(found.used[0]))
-        criterion = "single-door" if found.question.effect == "direct" else "adjustment"
-        among = "" if found.question.representative_sample else " among those selected"
-        yield f"By the {criterion} criterion, " + (
-            f"adjusting for {names} identifies the effect{among}."
-            if names
-            else f"the effect{among} is identified without adjustment."
-        )
-    elif found.question.effect == "total":
-        lead = next(Identification(found.strategies, words).lead()).text.rstrip(".")
-        yield f"Under these assumptions, the verdict on the effect is: {lead[0].lower()}{lead[1:]}."
-    if isinstance(checks, CheckResult) and checks.tests:
+    yield _identification(analysis, words)
+    if checks and checks.tests:
         failed = sum(test.finding == "violated" for test in checks.tests)
         yield (
             f"We tested {counted(len(checks.tests), 'implied conditional independence')}; "
             f"{failed or 'none'} showed both a Holm-adjusted p below 0.05 and a correlation of 0.1 or more."
         )
-    if not isinstance(result, EstimateResult):
-        return
-    form = f", with continuous covariates entered {_FORMS[settings.form]}" * bool(result.adjusted)
-    by = f", with {words.names(result.instruments)} as instrument" * bool(result.instruments)
-    simulated = "simulated " * bool(found.dataset and found.dataset.table.simulated)
-    dropped = f" after excluding {result.dropped:,} with missing values in {gaps_text(result, words)}" * bool(
-        result.dropped
-    )
-    yield f"We estimated the effect by {_METHODS[result.method]}{by}{form}, in {result.n:,} {simulated}observations{dropped}."
-    interval = (
-        "Anderson–Rubin"
-        if result.first_stage
-        else f"bootstrap ({settings.bootstrap} resamples)"
-        if result.formula
-        else "robust (sandwich)"
-    )
-    design = f", weighted by {settings.weights}" * bool(
-        settings.weights
-    ) + f", clustered on {settings.cluster}" * bool(settings.cluster)
-    yield f"The estimand, as a difference, was {result.estimand[0].lower()}{result.estimand[1:]}"
-    yield f"The estimate was {with_interval(result.estimate, result.ci)}" + (
-        f", with a {interval} interval{design}." if result.ci else "."
-    )
+    if analysis.has_estimate:
+        yield from _estimation(analysis, words)
+
+
+def _identification(analysis: Analysis, words: Words) -> str:
+    question, used = analysis.causal.question, analysis.used_set
+    if used is None:
+        best = analysis.causal.strategies.best if question.effect == "total" else None
+        return f"Under these assumptions, {_WITHOUT_A_SET[best]}."
+    criterion = "single-door" if question.effect == "direct" else "adjustment"
+    effect = "the effect" if question.representative_sample else "the effect among those selected"
+    if used:
+        return f"By the {criterion} criterion, adjusting for {words.names(used)} identifies {effect}."
+    return f"By the {criterion} criterion, {effect} is identified without adjustment."
+
+
+def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
+    result, settings = result_of(analysis, words), analysis.document.question.settings
+    estimator = analysis.estimation.task.plan.estimator
+    clauses = [f"We estimated the effect by {estimator.phrase} ({estimator.citation})"]
+    if result.instruments:
+        clauses.append(f"with {words.names(result.instruments)} as instrument")
+    if result.adjusted and "form" in estimator.options:
+        clauses.append(f"with continuous covariates entered {_FORMS[settings.form]}")
+    rows = "simulated observations" if analysis.dataset.table.simulated else "observations"
+    if result.dropped:
+        rows += f" after excluding {result.dropped:,} with missing values in {gaps_text(result, words)}"
+    yield f"{', '.join(clauses)}, in {result.n:,} {rows}."
+    yield f"The estimand, as a difference, was the {estimand_text(analysis, words)}."
+    clauses = [f"The estimate was {with_interval(result.estimate, result.ci)}"]
+    if result.ci:
+        clauses.append(
+            f"with its interval by the {estimator.interval.format(**msgspec.structs.asdict(settings))} method"
+        )
+    if settings.weights:
+        clauses.append(f"weighted by {settings.weights}")
+    if settings.cluster:
+        clauses.append(f"clustered on {settings.cluster}")
+    yield f"{', '.join(clauses)}."

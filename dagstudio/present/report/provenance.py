@@ -1,7 +1,7 @@
 """Where the results came from: the searches, the software, the data and the settings."""
 
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -9,12 +9,13 @@ from pathlib import Path
 import msgspec
 
 import dagstudio
-from dagstudio.analysis.dataset import Dataset
+from dagstudio.analysis import Analysis
 from dagstudio.formats import dagitty
 from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Verbatim
 from dagstudio.present.report.methods import searched
-from dagstudio.present.words import counted, run_title
-from dagstudio.project import Document
+from dagstudio.present.searches import run_title
+from dagstudio.present.words import counted
+from dagstudio.project import Document, StudyQuestion, edits, mechanisms
 from dagstudio.project.settings import Pair, Run, revised
 
 
@@ -38,7 +39,7 @@ def searches(document: Document) -> Iterator[Block]:
             + f"; stability over {run.settings.bootstrap} half-samples" * bool(run.stability),
             _knowledge(run),
         )
-        for run in document.study.runs
+        for run in document.discovery.runs
     ]
     if rows:
         yield Grid(["Search", "Result", "Background knowledge"], rows)
@@ -51,8 +52,14 @@ def _by_column(pairs: tuple[Pair, ...]) -> str:
     return "; ".join(f"{', '.join(listed)} in {column}" for column, listed in codes.items())
 
 
-def repeating(document: Document, dataset: Dataset | None) -> Iterator[Block]:
-    study = document.study
+def _settings(question: StudyQuestion) -> str:
+    chosen = msgspec.structs.asdict(question.estimand) | msgspec.structs.asdict(question.settings)
+    return ", ".join(f"{key} = {value}" for key, value in chosen.items() if value or key == "seed")
+
+
+def repeating(analyses: Sequence[Analysis]) -> Iterator[Block]:
+    document, simulation = analyses[0].document, analyses[0].simulation
+    dataset = analyses[0].dataset if analyses[0].has_data else None
     yield Heading("To repeat this analysis")
     facts = [("Software", f"DAG Studio {dagstudio.__version__}, Python {platform.python_version()}")]
     if dataset:
@@ -61,8 +68,8 @@ def repeating(document: Document, dataset: Dataset | None) -> Iterator[Block]:
             facts[0][1] + "".join(f", {name} {version(name)}" for name in ("numpy", "scipy", "statsmodels")),
         )
         source = (
-            f"Simulated with seed {dataset.simulation.seed}"
-            if dataset.simulation
+            f"Simulated with seed {simulation.seed}"
+            if simulation
             else Path(dataset.table.path).name or "A data frame"
         )
         reading = dataset.table.reading
@@ -76,22 +83,14 @@ def repeating(document: Document, dataset: Dataset | None) -> Iterator[Block]:
             ("Confirmed as real values", _by_column(reading.real_in)),
             ("Notes on reading", " ".join(dataset.table.notes)),
         ]
-        facts.append(
-            (
-                "Settings",
-                ", ".join(
-                    f"{key} = {value}"
-                    for key, value in msgspec.structs.asdict(study.estimate).items()
-                    if value or key == "seed"
-                ),
-            )
-        )
+        for number, analysis in enumerate(analyses, 1):
+            title = "Settings" if len(analyses) == 1 else f"Settings of question {number}"
+            facts.append((title, _settings(analysis.document.question)))
     yield Grid(["", ""], [fact for fact in facts if fact[1]])
-    bare = {name: replace(info, notes="") for name, info in document.nodes.items()}
-    links = {edge: replace(info, notes="") for edge, info in document.edges.items()}
-    yield Verbatim(dagitty.write(replace(document, nodes=bare, edges=links, notes="")))
-    if dataset and dataset.simulation and dataset.simulation.model != dagitty.mechanism_text(document):
-        yield from (
-            Paragraph("The data were simulated from this model:"),
-            Verbatim(dataset.simulation.model),
-        )
+    bare = edits.update_edges(
+        edits.update_variables(document, document.nodes, notes=""), document.edges, notes=""
+    )
+    yield Verbatim(dagitty.write(replace(bare, notes="")))
+    if simulation and not mechanisms.are_current(simulation.model, document):
+        yield Paragraph("The data were simulated from this model:")
+        yield Verbatim(dagitty.mechanism_text(simulation.model))

@@ -162,7 +162,7 @@ def pgmpy_script(document: Document, recipe: Recipe | str) -> Iterator[str]:
         *_graph(document),
     )
     yield "graph = DAG(edges, latents=set(hidden), exposures=set(exposures), outcomes=set(outcomes))\ngraph.add_nodes_from(nodes)"
-    if all(document.graph.roles[:2]) and document.study.effect == "total":
+    if all(document.graph.roles[:2]) and document.question.estimand.effect == "total":
         yield 'solved, found = Adjustment(variant="minimal").identify(graph)'
         yield 'print(sorted(solved.get_role("adjustment")) if found else "No adjustment set")'
     yield from _estimate(recipe)

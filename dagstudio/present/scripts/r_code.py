@@ -1,13 +1,12 @@
 """R scripts that rebuild the graph and repeat the estimate."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from dagstudio.drawing.placement import placed
 from dagstudio.formats import dagitty
 from dagstudio.formats.ggdag import r_string
 from dagstudio.present.scripts.recipe import DIFFERS, Recipe, Term, comment
-from dagstudio.project import Document, arrange
+from dagstudio.project import Document, arrange, edits
 
 _READERS = {
     ".dta": "haven::read_dta",
@@ -28,7 +27,7 @@ _FAMILIES = {"linear": "gaussian", "logistic": "quasibinomial", "poisson": "quas
 
 def _graph(document: Document) -> str:
     document = placed(document)
-    bare = replace(Document.of(document.graph), scale=document.scale)
+    bare = edits.update_diagram(Document.of(document.graph), scale=document.diagram.scale)
     text = dagitty.write(arrange.place(bare, {name: document.position(name) for name in document.nodes}))
     return "g <- dagitty::dagitty('" + text.rstrip().replace("\\", "\\\\").replace("'", "\\'") + "')"
 
@@ -36,7 +35,7 @@ def _graph(document: Document) -> str:
 def dagitty_script(document: Document, recipe: Recipe | str) -> Iterator[str]:
     yield _graph(document)
     if all(document.graph.roles[:2]):
-        yield f'print(dagitty::adjustmentSets(g, effect = "{document.study.effect}"))'
+        yield f'print(dagitty::adjustmentSets(g, effect = "{document.question.estimand.effect}"))'
     yield from _estimate(recipe)
 
 
@@ -45,7 +44,7 @@ def ggdag_script(document: Document, recipe: Recipe | str) -> Iterator[str]:
     yield "figure <- ggdag::ggdag_status(g) + ggplot2::scale_y_reverse() + ggdag::theme_dag()"
     yield "print(figure)"
     if all(document.graph.roles[:2]):
-        yield f'print(unique(ggdag::dag_adjustment_sets(g, effect = "{document.study.effect}")$data$set))'
+        yield f'print(unique(ggdag::dag_adjustment_sets(g, effect = "{document.question.estimand.effect}")$data$set))'
     yield from _estimate(recipe)
 
 

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from dagstudio.analysis.dataset import Dataset
-from dagstudio.estimation.adjusting import outcome_family
-from dagstudio.estimation.effects import event_level, exposure_levels
-from dagstudio.graph import DagStudioError
+from dagstudio.analysis import Analysis
+from dagstudio.estimation.adjustment import outcome_family
+from dagstudio.estimation.contrasts import event_level, exposure_levels
+from dagstudio.present.findings import refusal_text
+from dagstudio.present.words import Words
 from dagstudio.project.binding import loosely
-from dagstudio.project.settings import Family, Method, Reading
+from dagstudio.project.question import Family
+from dagstudio.project.settings import Reading
 from dagstudio.tables.cells import MISSING
 from dagstudio.tables.dates import DATE_LABEL
 from dagstudio.tables.formats import READERS
@@ -46,7 +48,7 @@ class Recipe:
     path: str
     reading: Reading
     origin: Origin
-    method: Method
+    method: str
     family: Family
     exposure: Term
     outcome: Term
@@ -100,19 +102,18 @@ def _origin(table: Table) -> Origin:
     return Origin(places, missing, width=len(places), lines_above=1)
 
 
-def recipe_for(dataset: Dataset | None) -> Recipe | str:
+def recipe_for(analysis: Analysis) -> Recipe | str:
     """Or the reason why there is none."""
-    if dataset is None:
+    if not analysis.has_data:
         return "Link data to the model to get the estimate too."
-    settings = dataset.document.study.estimate
-    try:
-        estimation = dataset.estimation(settings)
-        result, plan, sample = estimation.result, estimation.plan, estimation.sample
-    except DagStudioError as refusal:
-        return f"There is no estimate to repeat. {refusal}"
+    dataset = analysis.dataset
+    if analysis.refusal:
+        return f"There is no estimate to repeat. {refusal_text(analysis.refusal, Words())}"
+    task = analysis.estimation.task
+    plan, sample, estimand, settings = task.plan, task.sample, task.estimand, task.settings
     exposure, outcome = sample.columns[plan.exposures[0]], sample.columns[plan.outcome]
     levels, family = (
-        exposure_levels(exposure, settings.reference),
+        exposure_levels(exposure, estimand.reference),
         outcome_family(sample, plan.outcome, settings),
     )
     coded = [
@@ -120,9 +121,9 @@ def recipe_for(dataset: Dataset | None) -> Recipe | str:
         for column in sample.columns.values()
         if column.label == DATE_LABEL or (column.is_text and column.kind == "ordinal")
     ]
-    if plan.method not in ("regression", "ipw", "aipw", "iv") or len(levels or "01") > 2 or coded:
+    if plan.estimator.name not in ("regression", "ipw", "aipw", "iv") or len(levels or ()) > 2 or coded:
         return "Scripts cover regression, IPW, AIPW and instruments, on numbers and categories, with a binary or numeric exposure."
-    if settings.form == "spline" or settings.interactions or settings.target == "treated" or settings.by:
+    if settings.form == "spline" or settings.interactions or estimand.target == "treated" or estimand.by:
         return "Scripts do not cover splines, interactions, subgroups or the effect on the treated."
 
     def term(symbol: str, column: Column, one: float | None = None, covariate: bool = False) -> Term:
@@ -148,17 +149,17 @@ def recipe_for(dataset: Dataset | None) -> Recipe | str:
         dataset.table.path or "data.csv",
         dataset.table.reading,
         _origin(dataset.table),
-        plan.method,
+        plan.estimator.name,
         family,
         term("x", exposure, levels[1] if levels else None),
-        term("y", outcome, event_level(outcome, settings.event) if outcome.kind == "binary" else None),
+        term("y", outcome, event_level(outcome, estimand.event) if outcome.kind == "binary" else None),
         [
             term(f"z{number}", sample.columns[name], covariate=True)
             for number, name in enumerate(plan.adjusted, 1)
         ],
         [term(f"i{number}", sample.columns[name]) for number, name in enumerate(plan.instruments, 1)],
         settings.weights and dataset.table.find(settings.weights).name,
-        result.estimate,
+        analysis.estimation.effects.contrasts[0].estimate,
     )
 
 

@@ -11,7 +11,7 @@ from dagstudio.drawing.marks import Bounds, Box, Mark, Pen
 from dagstudio.drawing.paint import stroke_edge
 from dagstudio.drawing.shapes import NodeShape, edge_shape
 from dagstudio.graph import CycleError, Edge, GraphError, Kind
-from dagstudio.present.rows import Spotlight, Tone
+from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.project import Document, Point, arrange, edits
 from dagstudio.ui.canvas.scene import Layer, ring
 
@@ -157,7 +157,7 @@ class Bend(Gesture):
         bulge = 2 * time * (1 - time)
         straight = abs(across) * math.dist(start, end) < SNAP / self.canvas.zoom
         control = Point(0.5, 0.0) if straight else Point((along - time * time) / bulge, across / bulge)
-        return edits.update_edge(document, self.edge, bend=(control,))
+        return edits.update_edges(document, [self.edge], bend=(control,))
 
     def move(self, point: Point, shift: bool) -> None:
         self.canvas.session.select(edges=[self.edge])
@@ -199,7 +199,7 @@ class MoveAnnotation(Gesture):
     place: int
 
     def moved(self, document: Document, point: Point) -> Document:
-        note = document.study.annotations[self.place]
+        note = document.diagram.annotations[self.place]
         return edits.annotate(
             document,
             self.place,

@@ -32,7 +32,7 @@ class LegendStrip(QWidget):
             Role.ADJUSTED,
         }
         statuses = (
-            {Status.CAUSAL, Status.BIASING, Status.BOTH, Status.CLOSED} if session.live.colouring else set()
+            {Status.CAUSAL, Status.BIASING, Status.BOTH, Status.CLOSED} if session.causal.colouring else set()
         )
         statuses |= {Status.CYCLE} if graph.structure.cycle else set()
         statuses |= {Status.BACKWARD} if tiers.backward_arrows(session.shown) else set()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 from dagstudio.drawing.placement import free_spot
 from dagstudio.drawing.shapes import NodeShape, node_shape
 from dagstudio.graph import Edge, Kind, Role
-from dagstudio.project import Document, Point, edits, proposals
+from dagstudio.project import Document, Point, arrange, edits, proposals
 
 if TYPE_CHECKING:
     from dagstudio.ui.canvas.view import Canvas
@@ -32,7 +32,7 @@ class NameEditor(QLineEdit):
 
     def add(self, point: Point, role: Role | None = None, link: tuple[str, Kind] | None = None) -> None:
         name, gesture = (
-            edits.free_name(self._session.document.nodes, _STEMS.get(role, "V")),
+            edits.free_name(self._session.document.variables, _STEMS.get(role, "V")),
             object(),
         )
 
@@ -47,7 +47,7 @@ class NameEditor(QLineEdit):
         return free_spot(self._canvas.diagram.geometry.nodes.values(), NodeShape(point, width, height, 0))
 
     def split(self, edge: Edge) -> None:
-        name = edits.free_name(self._session.document.nodes, "U" if edge.kind is Kind.BIDIRECTED else "M")
+        name = edits.free_name(self._session.document.variables, "U" if edge.kind is Kind.BIDIRECTED else "M")
         point, gesture = self.room_near(self._canvas.diagram.geometry.edges[edge].middle), object()
         if self._session.edit(
             "Split edge", lambda document: edits.split(document, edge, name, point), gesture
@@ -57,12 +57,12 @@ class NameEditor(QLineEdit):
     def rename(self, name: str, gesture: Hashable = None) -> None:
         """Edits what the node shows: its label if it has one."""
         session = self._session
-        labelled = bool(session.document.nodes[name].label)
+        labelled = bool(session.document.variables[name].label)
 
         def accept(text: str) -> bool:
             if labelled:
                 return session.edit(
-                    "Change label", lambda document: edits.update_node(document, name, label=text)
+                    "Change label", lambda document: edits.update_variables(document, [name], label=text)
                 )
             return session.rename(name, text, gesture)
 
@@ -70,7 +70,7 @@ class NameEditor(QLineEdit):
         self._open(session.document.position(name), session.words.label(name), "", accept)
 
     def annotate(self, point: Point, place: int | None = None) -> None:
-        notes = self._session.document.study.annotations
+        notes = self._session.document.diagram.annotations
         at, text = (len(notes), "") if place is None else (place, notes[place].text)
         self._open(
             point,
@@ -93,7 +93,7 @@ class NameEditor(QLineEdit):
                     centre=point.shifted(170 * (place % across), 90 * (place // across))
                 )
                 shapes.append(shape._replace(centre=free_spot(shapes, shape)))
-                result = edits.update_node(result, name, position=shapes[-1].centre)
+                result = arrange.place(result, {name: shapes[-1].centre})
             return result
 
         session.edit("Add variables", change)

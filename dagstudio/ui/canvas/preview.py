@@ -1,11 +1,14 @@
 """What a click with the condition tool would open and close."""
 
+from dagstudio.analysis import CausalAnalysis
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Text
 from dagstudio.drawing.theme import mix
 from dagstudio.graph import GraphError, Role
-from dagstudio.present.verdict import live
-from dagstudio.present.words import counted, joined
+from dagstudio.graph.errors import joined
+from dagstudio.present.spotlight import Tone
+from dagstudio.present.verdict import brief_verdict
+from dagstudio.present.words import counted
 from dagstudio.project import edits
 from dagstudio.ui.session import Session
 
@@ -18,12 +21,12 @@ def conditioning_preview(
     """A sentence, a glow to put under the edges that would change, and a sign to put on each."""
     document, theme = session.document, session.theme
     try:
-        graph = edits.toggle_role(document, [name], Role.ADJUSTED).graph
+        then = CausalAnalysis.of(edits.toggle_role(document, [name], Role.ADJUSTED))
     except GraphError as error:
         return str(error), [], []
-    verb = "adjust for" if name in graph.roles.adjusted else "stop adjusting for"
+    verb = "adjust for" if name in then.graph.roles.adjusted else "stop adjusting for"
     invitation = f"Click to {verb} {session.words.name(name)}"
-    now, then = session.live.colouring, live(graph, session.words, document.study.effect)
+    now = session.causal.colouring
     effects: list[str] = []
     glows: list[Mark] = []
     signs: list[Mark] = []
@@ -32,7 +35,8 @@ def conditioning_preview(
             ("causal", "biasing"), (theme.causal, theme.biasing), now, then.colouring, strict=True
         ):
             for action, sign, edges in (("closes", "−", before - after), ("opens", "+", after - before)):
-                effects += [f"{action} {counted(len(edges), f'{kind} edge')}"] * bool(edges)
+                if edges:
+                    effects.append(f"{action} {counted(len(edges), f'{kind} edge')}")
                 tint = colour if sign == "+" else theme.muted
                 for shape in (geometry.edges[edge] for edge in edges):
                     glows.append(Curve(shape.points, Pen(mix(theme.paper, tint, 0.3), 12)))
@@ -41,5 +45,6 @@ def conditioning_preview(
                         Text(shape.middle, sign, theme.paper, bold=True),
                     ]
         invitation += f": it {joined(effects) or 'opens and closes nothing'}"
-    outcome = f" Then: {then.headline.text.partition(':')[0].lower()}." if then.headline.tone else ""
+    verdict, tone = brief_verdict(then)
+    outcome = "" if tone is Tone.MUTED else f" Then: {verdict.lower()}."
     return f"{invitation}.{outcome}", glows, signs if len(signs) <= 2 * _SIGNS else []

@@ -14,8 +14,8 @@ def remarks(session: Session, geometry: Geometry) -> list[Mark]:
     if session.view:
         return marks
     for title, pairs, colour in (
-        ("required", document.study.required, theme.accent),
-        ("forbidden", document.study.forbidden, theme.warning),
+        ("required", document.discovery.required, theme.accent),
+        ("forbidden", document.discovery.forbidden, theme.warning),
     ):
         for edge in (
             Edge(tail, Kind.DIRECTED, head)

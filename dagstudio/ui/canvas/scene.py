@@ -15,8 +15,9 @@ from dagstudio.drawing.qt import qt_brush
 from dagstudio.drawing.shapes import NodeShape
 from dagstudio.drawing.theme import mix
 from dagstudio.graph import Edge, Kind
-from dagstudio.present.rows import Spotlight, Stroke
+from dagstudio.present.spotlight import Spotlight, Stroke
 from dagstudio.project import Document
+from dagstudio.ui.canvas.ghosts import with_ghosts
 from dagstudio.ui.canvas.items import MarkItems
 from dagstudio.ui.canvas.remarks import remarks
 from dagstudio.ui.session import Session
@@ -64,7 +65,7 @@ class DiagramScene(QGraphicsScene):
 
     def refresh(self) -> None:
         session = self._session
-        self.statuses = statuses(session.shown, session.live.colouring)
+        self.statuses = statuses(session.shown, session.causal.colouring)
         self._settled = self._settled.updated(session.shown)
         self._draw(self._settled)
 
@@ -126,7 +127,7 @@ class DiagramScene(QGraphicsScene):
     def _draw_captions(self) -> None:
         geometry, theme = self.geometry, self._session.theme
         notes = (
-            mark for note in geometry.document.study.annotations for mark in annotation_marks(note, theme)
+            mark for note in geometry.document.diagram.annotations for mark in annotation_marks(note, theme)
         )
         self.overlay(Layer.TIERS, tier_marks(geometry, theme))
         self.overlay(Layer.CAPTIONS, [*notes, *remarks(self._session, geometry)])
@@ -159,7 +160,10 @@ class DiagramScene(QGraphicsScene):
             self.overlay(layer, own)
 
     def _lit_edges(self, lit: Spotlight) -> Iterable[Mark]:
-        theme, geometry = self._session.theme, self.geometry
+        theme = self._session.theme
+        # The whole backdrop places the ghosts, so that they stay put while one of its edges is lit.
+        standing = self._session.backdrop.strokes if self._session.backdrop else ()
+        geometry = with_ghosts(self.geometry, (stroke.edge for stroke in (*standing, *lit.strokes)))
         plain = (
             Stroke(edge, lit.tone, "", 3.2 if edge in geometry.edges else 2.0, edge not in geometry.edges)
             for edge in sorted(lit.edges)
@@ -174,6 +178,14 @@ class DiagramScene(QGraphicsScene):
                     Pen(colour, width, (2.0, 3.0) if dotted else (6.0, 4.0) * (edge.kind is Kind.BIDIRECTED)),
                 )
                 signs += tag(shape.middle, sign, colour, theme.paper) if sign else ()
+        for name in sorted(
+            {end for stroke in lit.strokes for end in stroke.edge[::2]} - self.geometry.nodes.keys()
+        ):
+            if name in geometry.nodes:
+                yield ring(
+                    geometry.nodes[name], 4, mix(theme.paper, theme.accent, 0.2), Pen(theme.accent, 2.0)
+                )
+                yield from paint_node(geometry.nodes[name], (), theme)
         yield from signs
 
     def _lit_nodes(self, lit: Spotlight) -> Iterable[Mark]:

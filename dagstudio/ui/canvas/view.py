@@ -34,6 +34,7 @@ from dagstudio.ui.canvas.gestures import (
 )
 from dagstudio.ui.canvas.hint import Hint
 from dagstudio.ui.canvas.naming import NameEditor
+from dagstudio.ui.canvas.offer import Offer
 from dagstudio.ui.canvas.preview import conditioning_preview
 from dagstudio.ui.canvas.scene import DiagramScene, Layer, ring
 from dagstudio.ui.canvas.viewport import Viewport
@@ -69,6 +70,7 @@ class Canvas(Viewport):
         self.diagram = DiagramScene(session, self)
         self.setScene(self.diagram)
         self.hint, self.naming = Hint(self), NameEditor(self)
+        self.offer = Offer(self, session)
         self.setAccessibleName("Diagram")
         self.setInteractive(False)  # Items never see events: the gestures do the hit testing.
         self.setMouseTracking(True)
@@ -120,7 +122,7 @@ class Canvas(Viewport):
         return self.diagram.geometry.node_at(point, _RIM_OUTSIDE / max(self.zoom, 0.5))
 
     def annotation_at(self, point: Point) -> int | None:
-        notes = enumerate(self.session.document.study.annotations)
+        notes = enumerate(self.session.document.diagram.annotations)
         return next(
             (place for place, note in notes if extent(annotation_marks(note, LIGHT)).padded(3).holds(point)),
             None,
@@ -203,7 +205,7 @@ class Canvas(Viewport):
         self.diagram.overlay(Layer.GESTURE, signs)
         self.hint.say(text)
         notes = (
-            session.shown.nodes[name].notes
+            session.shown.variables[name].notes
             if name
             else session.shown.edges[under.edge].notes
             if isinstance(under, Bend)
@@ -261,7 +263,7 @@ class Canvas(Viewport):
         elif isinstance(under, Bend):
             self.naming.split(under.edge)
         elif isinstance(under, MoveAnnotation):
-            note = self.session.document.study.annotations[under.place]
+            note = self.session.document.diagram.annotations[under.place]
             self.naming.annotate(Point(note.x, note.y), under.place)
         elif isinstance(under, Move | Connect):
             self.naming.rename(under.name)

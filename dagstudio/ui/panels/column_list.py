@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QMimeData, QModelIndex, QPersistentModelIndex, QPoint, QRectF, Qt
@@ -18,9 +19,11 @@ from PySide6.QtWidgets import (
 )
 
 from dagstudio.graph import Role
-from dagstudio.present.rows import Edit, Request
+from dagstudio.present.actions import (
+    AddColumns,
+    Edit,
+)
 from dagstudio.project import Document, edits
-from dagstudio.project.binding import COLUMN
 from dagstudio.project.settings import ColumnKind, Pair, revised
 from dagstudio.tables.summary import HOW_TO_SETTLE, ColumnSummary
 from dagstudio.ui.canvas.view import COLUMNS_MIME
@@ -31,10 +34,10 @@ _NAME, _KIND, _MISSING, _SHAPE, _VARIABLE = range(5)
 
 
 def _settle(document: Document, missing: Sequence[Pair] = (), real: Sequence[Pair] = ()) -> Document:
-    link = document.study.data
+    link = document.data
     if link is None:
         return document
-    return edits.update_study(document, data=revised(link, reading=link.reading.settling(missing, real)))
+    return replace(document, data=revised(link, reading=link.reading.settling(missing, real)))
 
 
 def settlements(summary: ColumnSummary) -> tuple[Edit, ...]:
@@ -163,7 +166,7 @@ class ColumnList(QTreeWidget):
             menu.addSeparator()
             chosen = [item.text(_NAME) for item in self.selectedItems()]
             menu.addAction(
-                "Add to the diagram", partial(session.requested.emit, Request("", "columns", chosen))
+                "Add to the diagram", partial(session.requested.emit, AddColumns("", tuple(chosen)))
             )
             variables = menu if column == _VARIABLE else menu.addMenu("Stands for")
             for name in session.document.graph.nodes:
@@ -186,12 +189,12 @@ class ColumnList(QTreeWidget):
 
         def change(document: Document) -> Document:
             if bound.get(name) == column:
-                return edits.set_attribute(document, [name], COLUMN, "(none)")
-            document = edits.set_attribute(
-                document, [other for other in bound if bound[other] == column], COLUMN, ""
+                return edits.update_variables(document, [name], columns=())
+            document = edits.update_variables(
+                document, [other for other in bound if bound[other] == column], columns=None
             )
-            return edits.set_attribute(
-                edits.set_role(document, [name], Role.LATENT, on=False), [name], COLUMN, column
+            return edits.update_variables(
+                edits.set_role(document, [name], Role.LATENT, on=False), [name], columns=(column,)
             )
 
         self.session.edit("Bind a column", change)

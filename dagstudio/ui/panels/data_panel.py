@@ -1,6 +1,7 @@
 """The Data panel: the columns, a plot of two variables, and simulation."""
 
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,23 +9,34 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
 from dagstudio.graph import Role
-from dagstudio.present.rows import Edit, Request, Row, Section, Spotlight, Tone
+from dagstudio.jobs import work
+from dagstudio.present.actions import (
+    AddColumns,
+    Choose,
+    Edit,
+    MenuItem,
+    ReloadData,
+)
+from dagstudio.present.rows import Parts, Row, Section
+from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import counted
 from dagstudio.progress import Progress
-from dagstudio.project import binding, edits
-from dagstudio.project.settings import MAX_SIMULATED_ROWS, DataLink, Simulation
+from dagstudio.project import Document, binding, edits
+from dagstudio.project.settings import MAX_SIMULATED_ROWS, DataLink, Mechanisms, Simulation, revised
 from dagstudio.tables.summary import HOW_TO_SETTLE, ColumnSummary, Description, SheetNeeded
 from dagstudio.ui.panels.column_list import ColumnList, settlements
-from dagstudio.ui.panels.live_panel import NO_DATA, LivePanel, Topic, failure_row
+from dagstudio.ui.panels.live_panel import NO_DATA, LivePanel, Runs, Topic, failure_row
 from dagstudio.ui.panels.table_dialog import ENCODINGS, SEPARATORS
 from dagstudio.ui.session import Session
 from dagstudio.ui.waiting import BusyBar, Cancelled
 from dagstudio.ui.widgets import Choice, button, column, holding, label, named, row
 
 _TABLE, _RELINK = (
-    Request("View the table…", "command", "view_data"),
-    Request("Relink…", "command", "relink_data"),
+    Choose("View the table…", MenuItem.VIEW_DATA),
+    Choose("Relink…", MenuItem.RELINK_DATA),
 )
+
+_USUAL = Simulation(Mechanisms((), ()))
 
 
 def _how_read(found: Description) -> str:
@@ -46,7 +58,16 @@ def _problems(columns: list[ColumnSummary], used: Container[str]) -> Iterator[Ro
         yield Row("", problem.removesuffix(HOW_TO_SETTLE), Tone.WARNING, actions=settlements(summary))
 
 
-def _status(session: Session) -> Iterator[Row | Section]:
+def _with_sheet(document: Document, sheet: str) -> Document:
+    link = document.data
+    return replace(document, data=link and revised(link, reading=revised(link.reading, sheet=sheet)))
+
+
+def _accepting(document: Document, fingerprint: str) -> Document:
+    return replace(document, data=document.data and revised(document.data, fingerprint=fingerprint))
+
+
+def _status(session: Session) -> Parts:
     data, document = session.data, session.document
     source, found = data.source, data.description
     if source is None:
@@ -55,18 +76,18 @@ def _status(session: Session) -> Iterator[Row | Section]:
         yield Row(
             str(data.error),
             tone=Tone.WARNING,
-            actions=tuple(Request(sheet, "sheet", sheet) for sheet in data.error.args[1]),
+            actions=tuple(Edit(sheet, partial(_with_sheet, sheet=sheet)) for sheet in data.error.args[1]),
         )
     elif data.error:
         remedies = (
-            (Request("Change how it is read…", "command", "view_data"), _RELINK)
+            (Choose("Change how it is read…", MenuItem.VIEW_DATA), _RELINK)
             if isinstance(source, DataLink)
             else ()
         )
         yield Row(
             failure_row(data.error).text,
             tone=Tone.WARNING,
-            actions=(*remedies, Request("Try again", "reload")),
+            actions=(*remedies, ReloadData("Try again")),
         )
     if found is None or data.loading:
         return
@@ -77,26 +98,24 @@ def _status(session: Session) -> Iterator[Row | Section]:
             f"{Path(source.path).name}: {size}", " ".join([_how_read(found), *found.notes]), actions=(_TABLE,)
         )
     else:
-        back = [Edit("Back to the file", partial(edits.update_study, simulation=None))] * bool(
-            document.study.data
-        )
+        back = [Edit("Back to the file", partial(replace, simulation=None))] if document.data else []
         yield Row(
             f"Simulated: {size}",
             " ".join(found.notes),
-            actions=(_TABLE, Request("Save…", "command", "export_data"), *back),
+            actions=(_TABLE, Choose("Save…", MenuItem.EXPORT_DATA), *back),
         )
     if data.file_changed:
         yield Row(
             "The file has changed since it was linked.",
             "Results use the new version.",
             Tone.WARNING,
-            actions=(Request("Accept it", "accept"), _RELINK),
+            actions=(Edit("Accept it", partial(_accepting, fingerprint=found.fingerprint)), _RELINK),
         )
     if not data.bound:
         yield Row(
             "",
             "Drag columns onto the canvas to make them variables.",
-            actions=(Request("Add all", "columns", data.columns),),
+            actions=(AddColumns("Add all", tuple(data.columns)),),
         )
     if lacking := binding.unbound(document.graph, data.bound):
         hide = partial(partial, edits.set_role, role=Role.LATENT)
@@ -130,10 +149,10 @@ def data_panel(session: Session) -> LivePanel:
     split = Choice("Adjusted variables", {True: "as strata", False: "taken out"}, lambda _: panel.refresh())
     numbers = {
         "rows": named(
-            QSpinBox(minimum=10, maximum=MAX_SIMULATED_ROWS, value=Simulation("").rows, singleStep=500),
+            QSpinBox(minimum=10, maximum=MAX_SIMULATED_ROWS, value=_USUAL.rows, singleStep=500),
             "Rows",
         ),
-        "seed": named(QSpinBox(maximum=999_999, value=Simulation("").seed), "Seed"),
+        "seed": named(QSpinBox(maximum=999_999, value=_USUAL.seed), "Seed"),
     }
     unit = named(QSpinBox(minimum=1, maximum=9999), "Unit")
     for box in (unit, numbers["seed"]):
@@ -161,8 +180,9 @@ def data_panel(session: Session) -> LivePanel:
         columns.setVisible(data.description is not None)
         panel.layout().setStretchFactor(listing, _share_for_columns(data.description))  # type: ignore[union-attr]
         for key, box in numbers.items() if isinstance(data.source, Simulation) else ():
-            with QSignalBlocker(box):
-                box.setValue(min(getattr(data.source, key), box.maximum()))
+            if not box.hasFocus():  # A number that is being typed stays.
+                with QSignalBlocker(box):
+                    box.setValue(min(getattr(data.source, key), box.maximum()))
 
     make = button(
         "Simulate data", lambda: data.simulate(**{key: box.value() for key, box in numbers.items()})
@@ -172,27 +192,22 @@ def data_panel(session: Session) -> LivePanel:
         row(label("Imagine unit"), unit, None),
         margin=8,
     )
-    panel.handlers |= {
-        "reload": lambda _: data.reload(),
-        "accept": lambda _: data.revise(
-            "Accept the changed data", fingerprint=data.description.fingerprint if data.description else ""
-        ),
-        "sheet": lambda sheet: data.read_with(sheet=sheet),
-    }
+
+    def plot() -> partial[Parts]:
+        return partial(work.plot_rows, session.document.for_analysis(), pair(), split.value)
+
+    def ladder() -> partial[Parts]:
+        return partial(
+            work.ladder_rows, session.document.for_analysis(), numbers["seed"].value(), unit.value()
+        )
+
     panel.offer(
         {
-            "Columns": Topic(controls=[listing], local=partial(_status, session)),
+            "Columns": Topic(lambda: partial(_status, session), [listing], Runs.HERE),
             "Plot": Topic(
-                "present.panels.explore:rows",
-                lambda: (pair(), split.value),
-                [holding(row(label("Adjusted variables"), split, None, margin=8))],
+                plot, [holding(row(label("Adjusted variables"), split, None, margin=8))], Runs.ON_THE_DATA
             ),
-            "Simulate": Topic(
-                "present.panels.ladder:rows",
-                lambda: (numbers["seed"].value(), unit.value()),
-                [holding(simulating)],
-                needs_data=False,
-            ),
+            "Simulate": Topic(ladder, [holding(simulating)], Runs.BESIDE_THE_DATA),
         }
     )
     session.selection_changed.connect(panel.refresh)

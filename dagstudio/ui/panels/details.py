@@ -1,16 +1,17 @@
-"""The inspector's folded fields, which are attributes of the selected variables or edges."""
+"""The inspector's folded fields, of the selected variables or edges."""
 
-import math
-from collections.abc import Collection, Mapping
+import contextlib
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QLineEdit, QWidget
 
 from dagstudio.drawing.shapes import FORMS
-from dagstudio.graph import Edge
-from dagstudio.project import edits, mechanisms, tiers
+from dagstudio.graph import Edge, GraphError
+from dagstudio.project import edits, mechanisms
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, Folded, column, holding, label
 
@@ -23,6 +24,7 @@ _COLOURS = {
     "#e5d9fb": "Violet",
 }
 _OTHER = "other"
+Value = TypeVar("Value")
 
 
 def titled(title: str, field: QWidget) -> QWidget:
@@ -30,107 +32,159 @@ def titled(title: str, field: QWidget) -> QWidget:
     return holding(column(label(title, muted=True), field, spacing=2))
 
 
+class _Number(QLineEdit):
+    """Empty stands for the default."""
+
+    def __init__(
+        self,
+        session: Session,
+        hint: str,
+        parse: Callable[[str], float],
+        use: Callable[[float | None], object],
+        wanted: str = "a number",
+    ) -> None:
+        super().__init__(placeholderText=hint)
+        self._session = session
+        self._parse = parse
+        self._use = use
+        self._wanted = wanted
+        self._shown: float | None = None
+        self.editingFinished.connect(self._finish)
+
+    def display(self, value: float | None, switched: bool) -> None:
+        self._shown = value
+        if switched or not self.isModified():
+            self.setText("" if value is None else f"{value:.15g}")
+
+    def _finish(self) -> None:
+        if not self.isModified():
+            return
+        self.setModified(False)
+        text = self.text().strip().replace(",", ".").replace("−", "-")
+        try:
+            value = self._parse(text) if text else None
+        except ValueError:
+            self._session.notified.emit(f"“{self.text()}” is not {self._wanted}.")
+            self.display(self._shown, switched=True)
+        else:
+            self._use(value)
+
+
+def _within(
+    text: str, low: float = -1e100, high: float = 1e100, kind: Callable[[str], float] = float
+) -> float:
+    if not low <= (value := kind(text)) <= high:
+        raise ValueError(text)
+    return value
+
+
+def _shared(values: Iterable[Value], otherwise: Value) -> Value:
+    distinct = set(values)
+    return distinct.pop() if len(distinct) == 1 else otherwise
+
+
+class _ColourChoice(Choice):
+    def __init__(self, colours: Mapping[str, str], use: Callable[[str], object]) -> None:
+        super().__init__("", colours, self._choose)
+        self._colours = colours
+        self._use = use
+
+    def show_colour(self, colour: str) -> None:
+        own = {} if colour in self._colours else {colour: colour}
+        self.offer({**self._colours, **own, _OTHER: "Other…"})
+        self.display(colour)
+
+    def _choose(self, value: str) -> None:
+        if value == _OTHER:
+            colour = QColorDialog.getColor(QColor("white"), self)
+            value = colour.name() if colour.isValid() else ""
+        self._use(value)
+
+
 class Details:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._owners: Collection[str | Edge] = ()
-        self._lines = {
-            key: QLineEdit(placeholderText=hint)
-            for key, hint in (("tier", "1, 2, …"), ("eps", "1"), ("intercept", "0"), ("beta", ""))
-        }
+        self._nodes: frozenset[str] = frozenset()
+        self._edges: frozenset[Edge] = frozenset()
+        whole = partial(_within, low=-999_999_999, high=999_999_999, kind=int)
+        self._tier = _Number(session, "1, 2, …", whole, partial(self._set, "tier"), "a whole number")
+        self._variance = _Number(
+            session, "1", partial(_within, low=0), partial(self._set, "noise_variance"), "a variance"
+        )
+        self._intercept = _Number(session, "0", _within, partial(self._set, "intercept"))
+        self._coefficient = _Number(session, "", _within, partial(self._set_on_edges, "coefficient"))
+        self._colour = _ColourChoice(_COLOURS, partial(self._set, "colour"))
+        self._shape = Choice(
+            "", {"": "Rounded", **{form: form.capitalize() for form in FORMS}}, partial(self._set, "shape")
+        )
+        self._family = Choice("", mechanisms.FAMILIES, partial(self._set, "family"))
         self._tier_name = QLineEdit()
-        options: dict[str, Mapping[str, str]] = {
-            "fillcolor": _COLOURS,
-            "shape": {"": "Rounded", **{form: form.capitalize() for form in FORMS}},
-            "family": mechanisms.FAMILIES,
-        }
-        self._choices = {
-            key: Choice("", offered, partial(self._choose, key)) for key, offered in options.items()
-        }
-        for key, line in self._lines.items():
-            line.editingFinished.connect(partial(self._typed, key))
         self._tier_name.editingFinished.connect(self._name_tier)
         # At once, so that Tab reaches the field. Letters typed elsewhere would be shortcuts.
-        self._lines[tiers.TIER].textEdited.connect(
-            lambda text: self._tier_name.setEnabled(bool(text.strip()))
-        )
-        lines, choices = self._lines, self._choices
+        self._tier.textEdited.connect(lambda text: self._tier_name.setEnabled(bool(text.strip())))
+        self._discovered = label("Proposed by discovery, from the data.", muted=True)
         look = column(
-            titled("Time tier", lines["tier"]),
+            titled("Time tier", self._tier),
             titled("Name of the tier", self._tier_name),
-            titled("Colour", choices["fillcolor"]),
-            titled("Shape", choices["shape"]),
+            titled("Colour", self._colour),
+            titled("Shape", self._shape),
         )
         model = column(
-            titled("Family", choices["family"]),
-            titled("Noise variance", lines["eps"]),
-            titled("Intercept", lines["intercept"]),
+            titled("Family", self._family),
+            titled("Noise variance", self._variance),
+            titled("Intercept", self._intercept),
         )
         self.of_nodes = holding(column(Folded("Time and look", look), Folded("Simulation", model), spacing=0))
-        self.of_edges = titled("Coefficient, for simulation", lines["beta"])
+        self.of_edges = holding(
+            column(self._discovered, titled("Coefficient, for simulation", self._coefficient))
+        )
 
     def follow(self) -> None:
         session, document = self._session, self._session.shown
-        owners = frozenset[str | Edge](session.edges or session.nodes)
-        switched, self._owners = owners != self._owners, owners
-        infos = [
-            document.edges[owner] if isinstance(owner, Edge) else document.nodes[owner] for owner in owners
-        ]
-
-        def shared(key: str) -> str:
-            values = {info.attributes.get(key, "") for info in infos}
-            return values.pop() if len(values) == 1 else ""
-
-        for key, line in self._lines.items():
-            if switched or not line.isModified():
-                line.setText(shared(key))
-        colour = shared("fillcolor")
-        self._choices["fillcolor"].offer(
-            {**_COLOURS, **({} if colour in _COLOURS else {colour: colour}), _OTHER: "Other…"}
-        )
-        for key, choice in self._choices.items():
-            choice.display(shared(key))
-        tier = shared(tiers.TIER)
-        self._tier_name.setEnabled(bool(tier))
-        self._tier_name.setPlaceholderText(tier and f"Tier {tier}")
+        switched = (session.nodes, session.edges) != (self._nodes, self._edges)
+        self._nodes = session.nodes
+        self._edges = session.edges
+        variables = [document.variables[name] for name in self._nodes]
+        tier = self._shared_tier()
+        self._tier.display(tier, switched)
+        self._variance.display(_shared((one.noise_variance for one in variables), None), switched)
+        self._intercept.display(_shared((one.intercept for one in variables), None), switched)
+        self._colour.show_colour(_shared((one.colour for one in variables), ""))
+        self._shape.display(_shared((one.shape for one in variables), ""))
+        self._family.display(_shared((one.family for one in variables), None))
+        self._tier_name.setEnabled(tier is not None)
+        self._tier_name.setPlaceholderText("" if tier is None else f"Tier {tier}")
         if switched or not self._tier_name.isModified():
-            self._tier_name.setText(document.attributes.get(tiers.TIER + tier, "") if tier else "")
-        if len(session.edges) == 1 and not shared("beta"):
-            self._lines["beta"].setPlaceholderText(f"{mechanisms.coefficient(document, *session.edges):g}")
+            self._tier_name.setText("" if tier is None else document.tier_names.get(tier, ""))
+        edges = [document.edges[edge] for edge in self._edges]
+        self._discovered.setVisible(_shared((one.discovered for one in edges), False))
+        self._coefficient.display(_shared((one.coefficient for one in edges), None), switched)
+        with contextlib.suppress(GraphError):
+            default = f"{mechanisms.coefficient(document, *self._edges):g}" if len(edges) == 1 else ""
+            self._coefficient.setPlaceholderText(default)
 
-    def _set(self, key: str, value: str) -> None:
+    def _shared_tier(self) -> int | None:
+        variables = self._session.shown.variables
+        return _shared((variables[name].tier for name in self._nodes if name in variables), None)
+
+    def _set(self, field: str, value: object) -> None:
         self._session.edit(
-            "Change an attribute", partial(edits.set_attribute, owners=self._owners, key=key, value=value)
+            "Change a variable",
+            lambda document: edits.update_variables(document, self._nodes, **{field: value}),
         )
 
-    def _choose(self, key: str, value: str) -> None:
-        if value == _OTHER:
-            colour = QColorDialog.getColor(QColor("white"), self.of_nodes)
-            value = colour.name() if colour.isValid() else ""
-        self._set(key, value)
-
-    def _typed(self, key: str) -> None:
-        line = self._lines[key]
-        if not line.isModified():
-            return
-        line.setModified(False)
-        text = line.text().strip().replace(",", ".").replace("−", "-")
-        try:
-            if text and not math.isfinite(int(text) if key == tiers.TIER else float(text)):
-                raise ValueError(text)
-        except (ValueError, OverflowError):
-            self._session.notified.emit(f"“{line.text()}” is not a {'whole ' * (key == tiers.TIER)}number.")
-        else:
-            self._set(key, text)
-        self.follow()
+    def _set_on_edges(self, field: str, value: object) -> None:
+        self._session.edit(
+            "Change an edge", lambda document: edits.update_edges(document, self._edges, **{field: value})
+        )
 
     def _name_tier(self) -> None:
-        key, text = tiers.TIER + self._lines[tiers.TIER].text(), self._tier_name.text().strip()
-        if self._tier_name.isModified():
+        tier, text = self._shared_tier(), self._tier_name.text().strip()
+        if tier is not None and self._tier_name.isModified():
             self._tier_name.setModified(False)
-            self._session.edit(
-                "Name a tier",
-                lambda d: replace(
-                    d, attributes={k: v for k, v in {**d.attributes, key: text}.items() if v or k != key}
-                ),
-            )
+            names = {
+                number: name
+                for number, name in {**self._session.document.tier_names, tier: text}.items()
+                if name
+            }
+            self._session.edit("Name a tier", partial(replace, tier_names=names))

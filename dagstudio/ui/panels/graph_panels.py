@@ -1,14 +1,18 @@
 """The panels that need only the graph: Paths, Identify and Advice."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from dagstudio.present.panels import advice, derivation, identify, paths, views
-from dagstudio.project import Document, edits
-from dagstudio.project.model import PIN
+from dagstudio.analysis import CausalAnalysis
+from dagstudio.graph import Graph
+from dagstudio.present import derivation, views
+from dagstudio.present.panels import advice, identify, paths
+from dagstudio.present.rows import Parts
+from dagstudio.present.words import Words
+from dagstudio.project import edits
 from dagstudio.ui.panels.live_panel import LivePanel, Topic
 from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session
@@ -23,8 +27,12 @@ def _pickers(panel: LivePanel, *titles: str) -> dict[str, VariablePicker]:
     return pickers
 
 
-def _chosen(pickers: Mapping[str, VariablePicker]) -> tuple[Any, ...]:
-    return tuple(picker.names for picker in pickers.values())
+def _asking(session: Session, rows: Callable[[CausalAnalysis, Words], Parts]) -> Topic:
+    return Topic(lambda: partial(rows, CausalAnalysis.of(session.document), session.words))
+
+
+def _on_graph(session: Session, rows: Callable[[Graph, Words], Parts]) -> Topic:
+    return Topic(lambda: partial(rows, session.document.graph, session.words))
 
 
 def _controls(fields: Mapping[str, QWidget]) -> list[QWidget]:
@@ -34,11 +42,23 @@ def _controls(fields: Mapping[str, QWidget]) -> list[QWidget]:
 def paths_panel(session: Session) -> LivePanel:
     panel = LivePanel(session, "Paths")
     sets = _pickers(panel, "Is", "separated from", "given")
+    first, second, given = sets.values()
+
+    def separation() -> partial[Parts]:
+        return partial(
+            paths.separation_rows,
+            session.document.graph,
+            session.words,
+            first.names,
+            second.names,
+            given.names,
+        )
+
     panel.offer(
         {
-            "Exposure to outcome": Topic(paths.path_sections, lambda: (session.document.study.effect,)),
-            "Separation": Topic(paths.separation_rows, partial(_chosen, sets), _controls(sets)),
-            "Implications": Topic(advice.implication_sections),
+            "Exposure to outcome": _asking(session, paths.path_sections),
+            "Separation": Topic(separation, _controls(sets)),
+            "Implications": _on_graph(session, advice.implication_sections),
         }
     )
     return panel
@@ -46,33 +66,40 @@ def paths_panel(session: Session) -> LivePanel:
 
 def identify_panel(session: Session) -> LivePanel:
     panel = LivePanel(session, "Identify")
-    pins = {"in": VariablePicker(session), "out": VariablePicker(session)}
+    always, never = VariablePicker(session), VariablePicker(session)
     strata = _pickers(panel, "Within levels of")
+    (within,) = strata.values()
 
-    def pin(side: str) -> None:
-        def change(document: Document) -> Document:
-            cleared = edits.set_attribute(document, document.pinned(side), PIN, "")
-            return edits.set_attribute(cleared, pins[side].names, PIN, side)
+    def pin_in() -> None:
+        session.edit(
+            "Pin variables",
+            lambda document: edits.pin(edits.update_question(document, include=()), include=always.names),
+        )
 
-        session.edit("Pin variables", change)
+    def pin_out() -> None:
+        session.edit(
+            "Pin variables",
+            lambda document: edits.pin(edits.update_question(document, exclude=()), exclude=never.names),
+        )
 
     def show_pins() -> None:
-        for side, picker in pins.items():
-            picker.display(session.document.pinned(side))
-        options.announce(sum(bool(picker.names) for picker in (*pins.values(), *strata.values())))
+        always.display(session.document.question.include)
+        never.display(session.document.question.exclude)
+        options.announce(sum(bool(picker.names) for picker in (always, never, within)))
 
-    def strategy_arguments() -> tuple[Any, ...]:
-        document = session.document
-        return document.study.effect, document.pinned("in"), document.pinned("out"), *_chosen(strata)
+    def strategies() -> partial[Parts]:
+        causal = replace(CausalAnalysis.of(session.document), given=frozenset(within.names))
+        return partial(identify.identify_sections, causal, session.words)
 
     options = Folded(
         "Pin variables, or split the effect",
-        form({"Always adjust for": pins["in"], "Never use": pins["out"], **strata}),
+        form({"Always adjust for": always, "Never use": never, **strata}),
     )
-    for side, picker in pins.items():
-        picker.picked.connect(partial(pin, side))
-    for signal in (session.changed, session.loaded, strata["Within levels of"].picked):
+    always.picked.connect(pin_in)
+    never.picked.connect(pin_out)
+    for signal in (session.changed, session.loaded, within.picked):
         signal.connect(show_pins)
+    show_pins()
     door = _pickers(panel, "Mediators", "Covariates")
     rule = Choice(
         "Rule",
@@ -80,13 +107,36 @@ def identify_panel(session: Session) -> LivePanel:
         lambda _: panel.refresh(),
     )
     sets = _pickers(panel, "Outcomes", "Drop or exchange", "Other actions", "Other observations")
+    mediators, covariates = door.values()
+    outcomes, moved, done, given = sets.values()
+
+    def front_door() -> partial[Parts]:
+        return partial(
+            identify.frontdoor_checklist,
+            session.document.graph,
+            session.words,
+            mediators.names,
+            covariates.names,
+        )
+
+    def rule_check() -> partial[Parts]:
+        graph, words = session.document.graph, session.words
+        return partial(
+            derivation.rule_check,
+            graph,
+            words,
+            rule.value,
+            outcomes.names,
+            moved.names,
+            done.names,
+            given.names,
+        )
+
     panel.offer(
         {
-            "Strategies": Topic(identify.identify_sections, strategy_arguments, [options]),
-            "Front-door check": Topic(identify.frontdoor_checklist, partial(_chosen, door), _controls(door)),
-            "Rule check": Topic(
-                derivation.rule_check, lambda: (rule.value, *_chosen(sets)), _controls({"Rule": rule, **sets})
-            ),
+            "Strategies": Topic(strategies, [options]),
+            "Front-door check": Topic(front_door, _controls(door)),
+            "Rule check": Topic(rule_check, _controls({"Rule": rule, **sets})),
         }
     )
     return panel
@@ -96,9 +146,9 @@ def advice_panel(session: Session) -> LivePanel:
     panel = LivePanel(session, "Advice")
     panel.offer(
         {
-            "Controls": Topic(advice.control_sections),
-            "What if I am wrong?": Topic(advice.what_if_sections),
-            "Views": Topic(views.view_sections),
+            "Controls": _on_graph(session, advice.control_sections),
+            "What if I am wrong?": _on_graph(session, advice.what_if_sections),
+            "Views": _on_graph(session, views.view_sections),
         }
     )
     return panel

@@ -12,6 +12,7 @@ from dagstudio.graph import Edge, GraphType, Kind, Role
 from dagstudio.present.words import counted
 from dagstudio.project import Document, edits
 from dagstudio.ui.panels.details import Details, titled
+from dagstudio.ui.roles import toggle_role
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, column, holding, label, named
 
@@ -110,7 +111,7 @@ class Inspector(QScrollArea):
         if isinstance(subject, Edge):
             notes = document.edges[subject].notes
         elif subject is not None:
-            notes, texts[self.label] = document.nodes[subject].notes, document.nodes[subject].label
+            notes, texts[self.label] = document.variables[subject].notes, document.variables[subject].label
             if switched or not self.name.isModified():
                 texts[self.name] = subject
         for field, text in texts.items():
@@ -127,9 +128,9 @@ class Inspector(QScrollArea):
         changes: dict[str, Any] = {field: text}
         change: Callable[[Document], Document]
         if isinstance(subject, Edge):
-            change = partial(edits.update_edge, edge=subject, **changes)
+            change = partial(edits.update_edges, edges=[subject], **changes)
         elif subject is not None:
-            change = partial(edits.update_node, name=subject, **changes)
+            change = partial(edits.update_variables, names=[subject], **changes)
         else:
             change = partial(replace, **changes)
         self._session.edit(f"Edit {field}", change, (subject, field))
@@ -143,9 +144,7 @@ class Inspector(QScrollArea):
             self._refresh()
 
     def _toggle(self, role: Role) -> None:
-        self._session.edit(
-            "Change role", lambda document: edits.toggle_role(document, self._session.nodes, role)
-        )
+        toggle_role(self._session, self._session.nodes, role)
         self._refresh()
 
     def _retype(self, kind: Kind) -> None:

@@ -1,10 +1,9 @@
 """A panel whose rows follow the document. They are worked out in a worker, and only while it shows."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache, partial
-from importlib import import_module
-from threading import Thread
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum, auto
+from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QTimer
@@ -13,45 +12,55 @@ from PySide6.QtWidgets import QGraphicsOpacityEffect, QTabBar, QWidget
 
 from dagstudio.drawing.plot import Plot
 from dagstudio.graph import DagStudioError
-from dagstudio.jobs.worker import Job, call
-from dagstudio.present.rows import Action, Request, Row, Section, Tone, page
+from dagstudio.jobs.worker import Job
+from dagstudio.present.actions import (
+    Action,
+    Choose,
+    MenuItem,
+    PanelRequest,
+    Refresh,
+    SetLimit,
+)
+from dagstudio.present.rows import Parts, Row, page
+from dagstudio.present.spotlight import Tone
 from dagstudio.progress import Progress
+from dagstudio.project import Document
+from dagstudio.ui.imports import import_in_background, plotting_library
 from dagstudio.ui.panels.row_list import RowList
 from dagstudio.ui.session import Session
 from dagstudio.ui.waiting import BusyBar
 from dagstudio.ui.widgets import column, named
 
-_AGAIN = Row("", actions=(Request("Try again", "limit", ("", 0)),))
+_AGAIN = Row("", actions=(Refresh("Try again"),))
 NO_DATA = Row(
     "There are no data yet.",
     "Drop a file on the window, or:",
     actions=(
-        Request("Open data…", "command", "open_data"),
-        Request("Simulate from the diagram", "command", "simulate"),
+        Choose("Open data…", MenuItem.OPEN_DATA),
+        Choose("Simulate from the diagram", MenuItem.SIMULATE),
     ),
 )
 
 
+class Runs(Enum):
+    """Where a topic's rows are worked out."""
+
+    HERE = auto()  # They are cheap.
+    ON_THE_GRAPH = auto()
+    ON_THE_DATA = auto()
+    BESIDE_THE_DATA = auto()  # It needs their libraries, but no table.
+
+
 class Topic(NamedTuple):
-    """`build` is called with the graph, the words and `arguments()`.
+    """`job` gives the call that makes the rows. It is run again whenever its arguments differ."""
 
-    Named as "module:function", it runs beside the data and gets the document in place of the graph.
-    With `local`, the rows are cheap and are made by calling that instead.
-    """
-
-    build: Callable[..., Iterable[Row | Section]] | str = ""
-    arguments: Callable[[], tuple[Any, ...]] = tuple
+    job: Callable[[], partial[Parts]]
     controls: Sequence[QWidget] = ()
-    local: Callable[[], Iterable[Row | Section]] | None = None
-    needs_data: bool = True
+    runs: Runs = Runs.ON_THE_GRAPH
 
 
-@cache
-def _plotting_library() -> Thread:
-    """Importing it takes a third of a second, which the window should not wait for."""
-    thread = Thread(target=import_module, args=("pyqtgraph",))
-    thread.start()
-    return thread
+def on_data(session: Session, rows: Callable[[Document], Parts], controls: list[QWidget]) -> Topic:
+    return Topic(lambda: partial(rows, session.document.for_analysis()), controls, Runs.ON_THE_DATA)
 
 
 def failure_row(error: Exception) -> Row:
@@ -71,7 +80,6 @@ class LivePanel(QWidget):
         self.busy = BusyBar(self._give_up)
         self.plot_view: Any = None
         self._plot: Plot | None = None
-        self.handlers: dict[str, Callable[[Any], object]] = {"limit": self._set_limit}
         self._topics: list[Topic] = []
         self._limits: dict[str, int] = {}
         self._asked: object = None
@@ -116,35 +124,24 @@ class LivePanel(QWidget):
         topic, session = self._topic, self.session
         if not self.isVisible():
             return
-        with_data = isinstance(topic.build, str)
-        if topic.local or (
-            with_data and topic.needs_data and (session.data.source is None or session.data.error)
-        ):
+        data, job = session.data, topic.job()
+        lacks_data = topic.runs is Runs.ON_THE_DATA and (data.source is None or data.error)
+        if topic.runs is Runs.HERE or lacks_data:
             self._stop()
-            rows = (
-                page(topic.local, self._limits)
-                if topic.local
-                else [failure_row(session.data.error) if session.data.error else NO_DATA]
-            )
+            missing = [failure_row(data.error) if data.error else NO_DATA]
+            rows = missing if lacks_data else page(job, self._limits)
             if rows != self.list.rows or self.list.outdated:
                 self._show(rows)
             return
-        subject = session.document.essence() if with_data else session.document.graph
-        question = (
-            topic.build,
-            (subject, session.words, *topic.arguments()),
-            dict(self._limits),
-            with_data and session.data.revision,
-        )
-        if question != self._asked:
+        with_data = topic.runs is not Runs.ON_THE_GRAPH
+        asked = (job.func, job.args, dict(self._limits), with_data and data.revision)
+        if asked != self._asked:
             self._stop()
-            self._asked, self.list.outdated = question, True
-            self._worker, self._step = (
-                session.data_worker if with_data else session.worker,
-                Progress("Working"),
-            )
-            build = partial(call, topic.build) if isinstance(topic.build, str) else topic.build
-            self._work = partial(page, partial(build, *question[1]), question[2])
+            self._asked = asked
+            self.list.outdated = True
+            self._worker = session.data_worker if with_data else session.worker
+            self._step = Progress("Working")
+            self._work = partial(page, job, dict(self._limits))
             self._soon.start()
             self._slow.start()
 
@@ -156,7 +153,7 @@ class LivePanel(QWidget):
 
     def _submit(self) -> None:
         if self._worker is self.session.data_worker:
-            _plotting_library()
+            import_in_background(plotting_library)
         self._worker.submit(self, Job(self._work, self._show, self._failed, self._progress))
 
     def _progress(self, news: Progress | list[Row]) -> None:
@@ -187,7 +184,7 @@ class LivePanel(QWidget):
     def _show_plot(self, plot: Plot | None) -> None:
         self._plot = plot
         if plot and self.plot_view is None:
-            if _plotting_library().is_alive():
+            if import_in_background(plotting_library).is_alive():
                 QTimer.singleShot(20, self, lambda: self._show_plot(self._plot))
                 return
             from dagstudio.ui.panels.plot_view import PlotView
@@ -213,15 +210,18 @@ class LivePanel(QWidget):
         self._worker.cancel(self, at_once=True)
         self._show([Row("Cancelled.", tone=Tone.MUTED), _AGAIN])
 
-    def _set_limit(self, choice: tuple[str, int]) -> None:
-        self._limits[choice[0]], self._asked = choice[1], None
-        self.refresh()
-
     def _perform(self, action: Action) -> None:
-        if isinstance(action, Request) and action.kind in self.handlers:
-            self.handlers[action.kind](action.value)
+        if isinstance(action, PanelRequest):
+            self.serve(action)
         else:
             self.session.perform(action)
+
+    def serve(self, request: PanelRequest) -> None:
+        if isinstance(request, SetLimit):
+            self._limits[request.section] = request.rows
+        if isinstance(request, SetLimit | Refresh):
+            self._asked = None
+            self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -10,7 +10,9 @@ from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QLabel, QToolButton, QWidget
 
 from dagstudio.drawing.plot import Plot, Series
-from dagstudio.present.rows import Request
+from dagstudio.present.actions import (
+    ExportPlot,
+)
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import column, label, row, tooltip
 
@@ -41,7 +43,7 @@ class PlotView(QWidget):
         )
         export = QToolButton(autoRaise=True)
         export.setText("Export plot…")
-        export.clicked.connect(lambda: session.perform(Request("", "plot", self.plot)))
+        export.clicked.connect(lambda: self.plot and session.perform(ExportPlot("", self.plot)))
         heading = row(self._title, export)
         heading.setStretch(0, 1)
         self.setLayout(column(heading, self._canvas, self._legend, margin=6, spacing=2))

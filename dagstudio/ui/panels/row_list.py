@@ -24,8 +24,13 @@ from PySide6.QtWidgets import (
 )
 
 from dagstudio.drawing.theme import Theme, mix
+from dagstudio.present.actions import (
+    Action,
+    Copy,
+)
 from dagstudio.present.notation import plain_text
-from dagstudio.present.rows import Action, Copy, Row, Tone
+from dagstudio.present.rows import Row
+from dagstudio.present.spotlight import Tone
 from dagstudio.ui.session import Session
 from dagstudio.ui.style import tone_colour
 from dagstudio.ui.widgets import mnemonic_free

@@ -17,7 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dagstudio.jobs.worker import Job, call
+from dagstudio.jobs import work
+from dagstudio.jobs.worker import Job
 from dagstudio.project.settings import DataLink, Reading, revised
 from dagstudio.tables.formats import READERS
 from dagstudio.tables.summary import HOW_TO_SETTLE, SheetNeeded
@@ -81,7 +82,8 @@ class Cells(QAbstractTableModel):
         )
 
     def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
+        source = self._session.data.source
+        if role != Qt.ItemDataRole.DisplayRole or source is None:
             return None
         size = max(40, _PAGE_CELLS // self.columnCount())
         number, place = divmod(index.row(), size)
@@ -91,9 +93,9 @@ class Cells(QAbstractTableModel):
                 del self._pages[oldest]
                 self._session.data_worker.cancel((self, oldest))
             self._pages[number] = None
-            work = partial(call, "analysis.dataset:cells", self._session.data.source, number * size, size)
+            job = partial(work.cells, source, number * size, size)
             self._session.data_worker.submit(
-                (self, number), Job(work, partial(self._arrived, self._pages, number), lambda _: None)
+                (self, number), Job(job, partial(self._arrived, self._pages, number), lambda _: None)
             )
         cells = self._pages[number]
         return cells[index.column()][place] if cells else "…"
@@ -133,7 +135,7 @@ class TableDialog(QDialog):
         self._header.setToolTip("0 if the columns have no names")
         self._header.valueChanged.connect(lambda line: self._choose("header_row", None if line < 0 else line))
         self._missing = QLineEdit(placeholderText="such as -99; unknown")
-        self._missing.editingFinished.connect(lambda: self._choose("missing", _codes(self._missing)))
+        self._missing.editingFinished.connect(self._choose_missing)
         self._column = Choice("One column", {}, lambda _: self._show_column_codes())
         self._column_codes = {
             "missing_in": QLineEdit(placeholderText="such as 77; 99"),
@@ -168,6 +170,10 @@ class TableDialog(QDialog):
         self.resize(960, 560)
         session.data.changed.connect(self._follow)
         self._follow()
+
+    def _choose_missing(self) -> None:
+        self._missing.setModified(False)
+        self._choose("missing", _codes(self._missing))
 
     def _choose(self, key: str, value: Any) -> None:
         self._session.data.read_with(**{key: value})
@@ -251,10 +257,11 @@ class TableDialog(QDialog):
                 f"Automatic: {worked_out.header_row}" if worked_out.header_row else "Automatic"
             )
             self._header.setValue(-1 if link.reading.header_row is None else link.reading.header_row)
-        self._missing.setText("; ".join(link.reading.missing))
+        if not self._missing.isModified():  # A reading that ends must not wipe what is being typed.
+            self._missing.setText("; ".join(link.reading.missing))
         self._offer_columns(link.reading)
         if reader == READERS[".csv"] and not data.loading:
-            work = partial(call, "tables.delimited:preview", Path(link.path), link.reading.encoding)
+            job = partial(work.first_lines, Path(link.path), link.reading.encoding)
             self._session.data_worker.submit(
-                self, Job(work, self._raw.setPlainText, lambda _: self._raw.clear())
+                self, Job(job, self._raw.setPlainText, lambda _: self._raw.clear())
             )

@@ -1,0 +1,86 @@
+"""What follows from a diagram and a question, without data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+from dagstudio.causal import adjustment
+from dagstudio.causal.adjustment import Efficient, Pins
+from dagstudio.causal.colouring import Colouring, colour
+from dagstudio.causal.listing import ListedSet, listed_sets
+from dagstudio.causal.question import Question, ask
+from dagstudio.causal.strategies import Strategies
+from dagstudio.causal.verdict import Verdict, judge
+from dagstudio.graph import Graph, GraphError, QuestionError
+from dagstudio.project import Document
+from dagstudio.project.question import Effect
+
+
+class NotPosed(QuestionError):
+    """The question has no exposure or no outcome yet."""
+
+
+@dataclass(frozen=True)
+class CausalAnalysis:
+    """Its fields are all that it rests on, so equal ones give equal results. Each is computed when first asked for."""
+
+    graph: Graph
+    effect: Effect = "total"
+    include: frozenset[str] = frozenset()
+    exclude: frozenset[str] = frozenset()
+    given: frozenset[str] = frozenset()  # The effect is wanted within levels of these.
+
+    @staticmethod
+    def of(document: Document) -> "CausalAnalysis":
+        question = document.question
+        include, exclude = document.among_nodes(question.include), document.among_nodes(question.exclude)
+        return CausalAnalysis(document.graph, question.estimand.effect, include, exclude)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the inputs go to a worker."""
+        return CausalAnalysis, tuple(getattr(self, field.name) for field in fields(self))
+
+    @cached_property
+    def question(self) -> Question:
+        return ask(self.graph, self.effect)
+
+    def posed(self) -> Question:
+        """The question, or the reason why it cannot be asked."""
+        question = self.question
+        if not self.graph.nodes:
+            raise NotPosed("Double-click the canvas to add a variable, or drag one from the palette.")
+        if not question.exposures:
+            raise NotPosed("Choose an exposure: point at a variable and press E.")
+        if not question.outcomes:
+            raise NotPosed("Choose an outcome: point at a variable and press O.")
+        return question
+
+    @cached_property
+    def pins(self) -> Pins:
+        if both := self.include & self.exclude:
+            raise QuestionError(f"“{min(both)}” is pinned both in and out.")
+        return Pins(self.graph.structure.encode(self.include), self.graph.structure.encode(self.exclude))
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return judge(self.posed(), self.pins)
+
+    @cached_property
+    def colouring(self) -> Colouring | None:
+        """None where paths have no state. A graph that cannot be analysed can still be drawn."""
+        try:
+            return colour(self.question) if self.question.has_paths else None
+        except GraphError:
+            return None
+
+    @cached_property
+    def strategies(self) -> Strategies:
+        return Strategies(self.posed(), self.pins, self.graph.structure.encode(self.given))
+
+    @cached_property
+    def recommended(self) -> Efficient | None:
+        return adjustment.efficient_set(self.posed(), self.pins)
+
+    def sets(self) -> Iterator[ListedSet]:
+        return listed_sets(self.posed(), self.pins)

@@ -1,0 +1,144 @@
+"""The object that every front end asks."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dagstudio.analysis.cache import Arguments, Result, remembered
+from dagstudio.analysis.causal import CausalAnalysis
+from dagstudio.causal import adjustment
+from dagstudio.graph import DagStudioError
+from dagstudio.project import Document, binding
+from dagstudio.project.settings import Simulation
+
+if TYPE_CHECKING:  # These need numpy, which a question about the graph alone must not wait for.
+    from dagstudio.analysis.dataset import Dataset
+    from dagstudio.checks.check import Checks
+    from dagstudio.estimation.estimate import Estimation
+    from dagstudio.tables.table import Table
+
+
+class Analysis:
+    """Of a document's open diagram and question. `table` stands in for the document's own data."""
+
+    def __init__(
+        self,
+        document: Document,
+        table: "Table | None" = None,
+        explicit: bool = False,
+        allow_biased: bool = False,
+    ) -> None:
+        """With `explicit`, an empty adjusted set is a choice too."""
+        self.document = document
+        self.causal = CausalAnalysis.of(document)
+        self._table = table
+        self._explicit = explicit
+        self._allow_biased = allow_biased
+
+    def of(self, document: Document) -> "Analysis":
+        """Of another question or version, with the same data."""
+        return Analysis(document, self._table)
+
+    def computed(
+        self, function: Callable[Arguments, Result], *values: Arguments.args, **named: Arguments.kwargs
+    ) -> Result:
+        """A table that was passed in will not come again, so results from it are not kept."""
+        return function(*values, **named) if self._table else remembered(function, *values, **named)
+
+    @property
+    def has_data(self) -> bool:
+        return bool(self._table or self.document.source)
+
+    @property
+    def simulation(self) -> Simulation | None:
+        """The model that the data were drawn from, if it is known."""
+        return None if self._table else self.document.simulation
+
+    @cached_property
+    def dataset(self) -> "Dataset":
+        from dagstudio.analysis.dataset import Dataset
+        from dagstudio.analysis.sources import table_of
+
+        document = self.document
+        table = self._table or table_of(document.source)
+        bound = binding.bind(document, table.columns)
+        by_hand = frozenset(name for name in bound if document.variables[name].columns)
+        unbound = frozenset(document.nodes - bound.keys() - document.graph.roles.latent)
+        return self.computed(Dataset, table, tuple(bound.items()), by_hand, unbound)
+
+    def checks(self, seed: int = 1) -> "Checks":
+        from dagstudio.checks.check import check
+
+        # The diagram's own graph has none of the question's roles, so a toggle tests nothing again.
+        columns = tuple(map(self.dataset.usable, self.dataset.columns))
+        return self.computed(check, self.document.diagram.graph, columns, self.document.test, seed)
+
+    @cached_property
+    def estimation(self) -> "Estimation":
+        from dagstudio.estimation.estimate import Estimation
+
+        question, table = self.document.question, self.dataset.table
+        settings = question.settings
+        return self.computed(
+            Estimation,
+            self.causal.graph,
+            self.causal.pins,
+            question.estimand,
+            settings,
+            tuple(self.dataset.columns.values()),
+            weights=table.usable(settings.weights) if settings.weights else None,
+            cluster=table.usable(settings.cluster) if settings.cluster else None,
+            explicit=self._explicit,
+            allow_biased=self._allow_biased,
+        )
+
+    @cached_property
+    def refusal(self) -> DagStudioError | None:
+        """Why the data give no estimate, if they give none."""
+        try:
+            self.estimation.subgroups  # noqa: B018 (asking for them runs the whole estimate)
+            self.estimation.effects  # noqa: B018
+        except DagStudioError as refusal:
+            return refusal
+        return None
+
+    @property
+    def has_estimate(self) -> bool:
+        return self.has_data and self.refusal is None
+
+    @cached_property
+    def used_set(self) -> list[str] | None:
+        """That of the estimate, or else the current set if it is valid, or else the recommended one."""
+        question = self.causal.posed()
+        if self.has_estimate:
+            plan = self.estimation.task.plan
+            adjusts = plan.estimator.strategy == "adjustment"
+            return sorted(set(plan.adjusted) - question.graph.roles.selected) if adjusts else None
+        if adjustment.blocks_bias(question, question.adjusted):
+            return question.names(question.adjusted)
+        return question.names(self.causal.recommended.nodes) if self.causal.recommended else None
+
+    @property
+    def basis(self) -> str:
+        """A fingerprint of all that a kept estimate rests on. What is adjusted now is not part of it."""
+        from dagstudio.analysis.dataset import digest
+
+        graph = self.causal.graph.to_json() | {"adjusted": None}
+        return digest(repr((self.dataset.basis, graph, list(self.dataset.pairs))))
+
+    def true_effect(self) -> float | None:
+        """In the model that the data were simulated from, where that is the same contrast."""
+        from dagstudio.simulation.model import StructuralModel
+
+        estimand, roles = self.document.question.estimand, self.causal.graph.roles
+        other_contrast = estimand.reference or estimand.event or estimand.hold or estimand.effect != "total"
+        if self.simulation is None or other_contrast or self.document.question.settings.weights:
+            return None
+        model = StructuralModel(self.simulation.model)
+        exposures = [self.dataset.bound[name] for name in sorted(roles.exposures)]
+        treated = estimand.target == "treated"
+        if treated and model.families[exposures[0]] != "binary":
+            return None
+        return model.true_effect(
+            exposures, self.dataset.bound[min(roles.outcomes)], self.simulation.seed, treated
+        )

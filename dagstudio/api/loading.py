@@ -1,0 +1,77 @@
+"""A table from what a caller gives: a data frame, the path of a file, or nothing, for the model's own data."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from dagstudio.analysis.sources import table_of
+from dagstudio.api.options import Names, names_in
+from dagstudio.graph import DataError
+from dagstudio.project import Document
+from dagstudio.project.settings import Reading, overridden
+from dagstudio.tables.table import Table
+
+READING_OPTIONS = (*Reading.__struct_fields__, "categorical", "continuous")
+
+
+def load(
+    data: Any,
+    model: Document | None = None,
+    *,
+    categorical: Names = None,
+    continuous: Names = None,
+    **options: Any,
+) -> Table:
+    """Where `data` is the model's own linked file, or None, the model's reading choices are the defaults."""
+    link = model.data if model else None
+    is_path = isinstance(data, str | os.PathLike)
+    own = link if link and (data is None or (is_path and os.path.abspath(data) == link.path)) else None
+    missing = tuple(map(str, names_in(options.pop("missing", None)))) or None
+    missing_in, real_in = (_column_codes(key, options.pop(key, None)) for key in ("missing_in", "real_in"))
+    reading = overridden(own.reading if own else Reading(), options | {"missing": missing})
+    reading = reading.settling(missing_in, real_in)
+    if data is None and model and not (own and not model.simulation):
+        table = table_of(model.simulation)
+    elif own or is_path:
+        from dagstudio.tables.loading import load as load_file
+
+        table = load_file(Path(own.path if own else data), reading)
+        table = table.with_kinds(kind for kind in (own.kinds if own else ()) if kind[0] in table.columns)
+        if own and own.fingerprint not in ("", table.fingerprint):
+            table = replace(
+                table, notes=[*table.notes, "The data file has changed since the document was linked to it."]
+            )
+    elif isinstance(data, Table):
+        table = data
+    elif hasattr(data, "iloc") and hasattr(data, "columns"):
+        from dagstudio.tables.binary_files import from_frame
+
+        table = from_frame(data, reading)
+    else:
+        raise DataError("The data must be a pandas data frame or the path of a file.")
+    for name, _ in (*missing_in, *real_in):
+        table.find(name)  # A misspelt column would leave its codes in.
+    return table.with_kinds(
+        [
+            *((name, "categorical") for name in names_in(categorical)),
+            *((name, "continuous") for name in names_in(continuous)),
+        ]
+    )  # type: ignore[list-item,unused-ignore]
+
+
+def _column_codes(option: str, pairs: Any) -> list[tuple[str, str]]:
+    pairs = list(pairs or ())
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
+        raise DataError(f"{option} must be a list of pairs of a column and a code, such as [('age', 99)].")
+    return [(str(column), str(code)) for column, code in pairs]
+
+
+def take_reading(options: dict[str, Any]) -> dict[str, Any]:
+    """Takes the options that are about reading out of `options`."""
+    return {key: options.pop(key) for key in READING_OPTIONS if key in options}
+
+
+def load_if_given(data: Any, model: Document, reading: dict[str, Any]) -> Table | None:
+    """None leaves it to the model: its own data, or none at all."""
+    return None if data is None and not reading else load(data, model, **reading)

@@ -1,0 +1,165 @@
+"""Versions of a diagram side by side: how they differ, which differences matter, and the sets valid in all."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import islice
+
+from dagstudio.causal import adjustment
+from dagstudio.causal.adjustment import Pins
+from dagstudio.causal.question import Question, ask
+from dagstudio.graph import Edge, Graph, GraphError, GraphType, NodeSet, Role, Roles, members
+
+_SETS_COMPARED = 30
+
+
+@dataclass(frozen=True)
+class EdgeChange:
+    """An edge that is added, removed or, with both, reversed."""
+
+    before: Edge | None
+    after: Edge | None
+
+
+@dataclass(frozen=True)
+class RoleChange:
+    variable: str
+    role: Role
+    gained: bool
+
+
+Difference = EdgeChange | RoleChange
+
+
+class Impact(IntEnum):
+    """Of one difference on a question, the gravest first."""
+
+    VERDICT = 0
+    SETS = 1
+    NOT_ALONE = 2  # On its own it leaves no valid graph, as when it closes a cycle.
+    NONE = 3
+
+
+def edge_changes(first: Graph, second: Graph) -> list[EdgeChange]:
+    removed = set(first.edges).difference(second.edges)
+    added = set(second.edges).difference(first.edges)
+    changes = []
+    for edge in sorted(removed):
+        turned = Edge(edge.head, edge.kind, edge.tail)
+        changes.append(EdgeChange(edge, turned if turned in added else None))
+        added.discard(turned)
+    return [*changes, *(EdgeChange(None, edge) for edge in sorted(added))]
+
+
+def role_changes(first: Graph, second: Graph) -> list[RoleChange]:
+    """Among the variables that both have."""
+    shared = set(first.nodes).intersection(second.nodes)
+    return [
+        RoleChange(name, role, name in second.roles.holders(role))
+        for role in (Role.LATENT, Role.SELECTED)
+        for name in sorted((first.roles.holders(role) ^ second.roles.holders(role)) & shared)
+    ]
+
+
+def after(graph: Graph, differences: Iterable[Difference], source: Graph) -> Graph:
+    """With these differences accepted. A variable that is new comes with the roles that `source` draws it with."""
+    edges, roles = set(graph.edges), graph.roles
+    for change in differences:
+        if isinstance(change, RoleChange):
+            holders = roles.holders(change.role)
+            roles = roles.assign(
+                change.role, holders | {change.variable} if change.gained else holders - {change.variable}
+            )
+        else:
+            edges.difference_update([change.before])
+            edges.update([change.after] if change.after else [])
+    new = {end for edge in edges for end in (edge.tail, edge.head)}.difference(graph.nodes)
+    roles = roles._replace(
+        latent=roles.latent | source.roles.latent & new, selected=roles.selected | source.roles.selected & new
+    )
+    fits = {edge.kind for edge in edges} <= graph.type.kinds
+    return Graph.of(graph.nodes, edges, roles, graph.type if fits else GraphType.holding(edges))
+
+
+class Impacts:
+    """Of accepting one difference at a time."""
+
+    def __init__(
+        self, question: Question, include: Collection[str], exclude: Collection[str], source: Graph
+    ) -> None:
+        self._question = question
+        self._pinned = (include, exclude)
+        self._source = source
+        self._verdict, self._sets = self._answers(question)
+
+    def _answers(self, question: Question) -> tuple[object, object]:
+        pins = Pins(*map(question.structure.encode, self._pinned))
+        sets = {
+            frozenset(question.names(nodes))
+            for nodes in islice(adjustment.minimal_sets(question, pins), _SETS_COMPARED)
+        }
+        efficient = adjustment.efficient_set(question, pins)
+        verdict = (
+            adjustment.blocks_bias(question, question.adjusted),
+            question.representative_sample,
+            bool(sets),
+            bool(question.causal_nodes),
+        )
+        return verdict, (sets, efficient and question.names(efficient.nodes))
+
+    def of(self, difference: Difference) -> Impact:
+        try:
+            question = ask(after(self._question.graph, [difference], self._source), self._question.effect)
+        except GraphError:
+            return Impact.NOT_ALONE
+        verdict, sets = self._answers(question)
+        if verdict != self._verdict:
+            return Impact.VERDICT
+        return Impact.SETS if sets != self._sets else Impact.NONE
+
+
+def common_sets(
+    graphs: Sequence[Graph],
+    ends: Roles,
+    effect: str = "total",
+    include: Collection[str] = (),
+    exclude: Collection[str] = (),
+) -> Iterator[list[str]]:
+    """The minimal sets that are valid in every graph. A variable that a graph lacks is unconnected in it."""
+    names = {name for graph in graphs for name in graph.nodes}
+    questions = []
+    for graph in graphs:
+        roles = graph.roles._replace(exposures=ends.exposures, outcomes=ends.outcomes, adjusted=frozenset())
+        questions.append(ask(Graph.of(names, graph.edges, roles, graph.type), effect))
+    if any(question.hopeless or not question.representative_sample for question in questions):
+        return
+    structure = questions[0].structure
+    required, allowed = structure.encode(include), structure.everything & ~structure.encode(exclude)
+    for question in questions:
+        allowed &= question.candidates | question.selected
+    seen = set()
+    for nodes in _valid_in_all(questions, required, allowed):
+        for node in members(nodes & ~required):
+            if nodes >> node & 1:
+                nodes = next(_valid_in_all(questions, required, nodes & ~(1 << node)), nodes)
+        if nodes not in seen:
+            seen.add(nodes)
+            yield structure.decode(nodes)
+
+
+def _valid_in_all(questions: Sequence[Question], required: NodeSet, allowed: NodeSet) -> Iterator[NodeSet]:
+    """Every minimal one, and perhaps others. A set that fails in one graph grows by each least addition that mends it there."""
+    tried = set()
+    stack: list[Iterator[NodeSet]] = [iter([required])]
+    while stack:
+        nodes = next(stack[-1], None)
+        if nodes is None:
+            stack.pop()
+        elif nodes not in tried:
+            tried.add(nodes)
+            failing = [question for question in questions if not adjustment.blocks_bias(question, nodes)]
+            pins = Pins(nodes, ~allowed)
+            if not failing:
+                yield nodes
+            elif all(adjustment.canonical_set(question, pins) is not None for question in failing):
+                stack.append(adjustment.minimal_sets(failing[0], pins))

@@ -1,0 +1,23 @@
+"""The table of searches: a row for each `Search` that a module of `searches` defines."""
+
+from collections.abc import Callable
+
+from dagstudio.discovery.search import Search
+from dagstudio.graph import DataError
+from dagstudio.graph.errors import joined
+from dagstudio.registry import rows_in
+
+SEARCHES = {
+    row.name: row
+    for row in sorted(rows_in("dagstudio.discovery.searches", Search), key=lambda row: (row.place, row.name))
+}
+
+
+def search_named(name: str) -> Search:
+    if name not in SEARCHES:
+        raise DataError(f"There is no algorithm “{name}”. Use one of {', '.join(SEARCHES)}.")
+    return SEARCHES[name]
+
+
+def titles_of(wanted: Callable[[Search], object]) -> str:
+    return joined(row.title for row in SEARCHES.values() if wanted(row))

@@ -1,0 +1,106 @@
+"""What every estimator that adjusts for covariates starts from, and how its means become contrasts."""
+
+from collections.abc import Callable
+from math import exp, log
+
+from dagstudio.estimation.contrasts import Change, Contrast, Quantity, Ratio, Step, exposure_levels, steps_of
+from dagstudio.estimation.findings import Finding
+from dagstudio.estimation.plan import Task
+from dagstudio.graph import DataError
+from dagstudio.project.question import EstimateSettings, Family
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Floats
+
+_MAX_LEVELS = 30
+# The mean outcome with the exposure set to a level, among the rows at a second level or, with None, among all.
+MeanUnder = Callable[[float, float | None], Quantity]
+
+
+def outcome_family(sample: Sample, outcome: str, settings: EstimateSettings) -> Family:
+    column = sample.columns[outcome]
+    if column.kind == "categorical":
+        raise DataError(
+            f"The outcome “{outcome}” is categorical, so it has no mean. Recode it as binary, or make it ordinal."
+        )
+    family = settings.family or ("logistic" if column.kind == "binary" else "linear")
+    if (
+        family == "logistic"
+        and column.kind != "binary"
+        and not 0 <= column.values.min() <= column.values.max() <= 1
+    ):
+        raise DataError(f"A logistic model needs an outcome between 0 and 1, and “{outcome}” is not.")
+    if family == "poisson" and column.values.min() < 0:
+        raise DataError(f"A Poisson model needs an outcome that is never negative, and “{outcome}” is.")
+    return family
+
+
+class Adjustment:
+    """`levels` are the exposure's, the reference first, or None if its effect is per unit."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.sample = task.sample
+        self.exposure = task.exposure
+        self.levels = exposure_levels(self.exposure, task.estimand.reference)
+        self.family = outcome_family(self.sample, task.plan.outcome, task.settings)
+        self.covariates, self.owners = self.sample.design(task.plan.adjusted, task.settings.form)
+        self.findings: list[Finding] = []
+        if self.levels and len(self.levels) > _MAX_LEVELS:
+            raise DataError(
+                f"The exposure “{self.exposure.name}” has {len(self.levels)} levels; {_MAX_LEVELS} is the limit."
+            )
+        self.arms = {level: (self.exposure.values == level).astype(float) for level in self.levels or ()}
+        for level, arm in self.arms.items():
+            if arm.sum() < 2:
+                raise DataError(
+                    f"Too few rows have “{self.exposure.name}” = {self.exposure.level_name(level)}: {arm.sum():.0f}."
+                )
+        self.steps = steps_of(self.exposure, self.levels)
+        self.terms = self.covariates.shape[1] + len(self.steps)
+        self.sample.require_rows(task.plan.outcome, self.terms)
+
+    @property
+    def dose(self) -> Floats:
+        """The exposure as one number, where it is numeric or has two levels."""
+        return self.arms[self.levels[1]] if self.levels else self.exposure.values
+
+    def target(self, treated: float | None) -> Floats:
+        """Each row's share of the population that the effect is for."""
+        weights = self.sample.weights if treated is None else self.sample.weights * self.arms[treated]
+        return weights / weights.sum()
+
+    def contrasts(self, mean_under: MeanUnder) -> list[Contrast]:
+        """Each level against the reference."""
+        reference, *others = self.arms
+        found = []
+        for step, level in zip(self.steps, others, strict=True):
+            treated = level if self.task.estimand.target == "treated" else None
+            high, low = mean_under(level, treated), mean_under(reference, treated)
+            ratios = (self._ratio(high, low, _log_risk), self._ratio(high, low, _log_odds))
+            found.append(self.contrast(step, high.minus(low), *ratios))
+        return found
+
+    def contrast(
+        self, step: Step, effect: Quantity, risk_ratio: Ratio | None = None, odds_ratio: Ratio | None = None
+    ) -> Contrast:
+        error = self.sample.std_error(effect.influence)
+        reach = self.sample.critical_value(self.terms) * error
+        interval = (effect.value - reach, effect.value + reach)
+        return Contrast(Change((step,)), effect.value, error, interval, risk_ratio, odds_ratio)
+
+    def _ratio(self, high: Quantity, low: Quantity, scale: Callable[[Quantity], Quantity]) -> Ratio | None:
+        if self.task.outcome.kind != "binary" or not all(
+            1e-9 < risk.value < 1 - 1e-9 for risk in (high, low)
+        ):
+            return None
+        value, influence = scale(high).minus(scale(low))
+        reach = min(self.sample.critical_value(self.terms) * self.sample.std_error(influence), 500)
+        return Ratio(exp(value), (exp(value - reach), exp(value + reach)))
+
+
+def _log_risk(risk: Quantity) -> Quantity:
+    return Quantity(log(risk.value), risk.influence / risk.value)
+
+
+def _log_odds(risk: Quantity) -> Quantity:
+    return Quantity(log(risk.value / (1 - risk.value)), risk.influence / (risk.value * (1 - risk.value)))

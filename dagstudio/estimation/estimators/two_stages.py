@@ -1,0 +1,125 @@
+"""Two-stage least squares, with the Anderson–Rubin interval, which holds however weak the instrument is."""
+
+from math import inf, pi
+
+import numpy as np
+from scipy import special
+
+from dagstudio.estimation.adjustment import outcome_family
+from dagstudio.estimation.contrasts import Change, Contrast, Quantity, exposure_levels, steps_of
+from dagstudio.estimation.findings import Finding, InstrumentsDisagree, WeakInstrument
+from dagstudio.estimation.outcome_model import refuse_aliased
+from dagstudio.estimation.plan import Effects, Estimator, FirstStage, Task
+from dagstudio.graph import DataError
+from dagstudio.stats.regression import Fit
+from dagstudio.tables.table import Floats
+
+_WEAK = 10  # the first-stage F below which an instrument is weak
+
+
+class TwoStages:
+    def __init__(self, task: Task, exposure: Floats) -> None:
+        sample, plan, settings = task.sample, task.plan, task.settings
+        covariates, owners = sample.design(plan.adjusted, settings.form)
+        instruments, names = sample.design(
+            plan.instruments, "linear"
+        )  # Powers of an instrument would only weaken it.
+        design, owners = np.concatenate([covariates, instruments[:, 1:]], axis=1), owners + names[1:]
+        sample.require_rows(plan.outcome, design.shape[1])
+        first, reduced = (
+            Fit("linear", design, values, sample.weights, owners)
+            for values in (exposure, sample.columns[plan.outcome].values)
+        )
+        for name in plan.instruments:
+            refuse_aliased(first, name)
+        places = [place for place, kept in enumerate(first.kept) if owners[kept] in plan.instruments]
+        self._sample, self.terms, picks = sample, len(first.kept), np.eye(len(first.kept))[places]
+        self._moves, self._shifts = first.coefficients[places], reduced.coefficients[places]
+        on_moves, on_shifts = (
+            np.column_stack([fit.influence(pick) for pick in picks]) for fit in (first, reduced)
+        )
+        units = sample.units(np.concatenate([on_moves, on_shifts], axis=1))
+        self._covariance = units.T @ units
+        lever = np.linalg.solve(first.inverse[np.ix_(places, places)], self._moves)
+        strength = float(lever @ self._moves)
+        if strength <= 1e-12 * sample.rows * exposure.var():
+            raise DataError(f"“{plan.instruments[0]}” is unrelated to “{plan.exposures[0]}” in these data.")
+        effect = float(lever @ self._shifts) / strength
+        self.effect = Quantity(effect, (on_shifts - effect * on_moves) @ lever / strength)
+
+    def _statistic(self, on_exposure: float, on_outcome: float) -> float:
+        """The robust F for the instruments, in a regression of this mix of exposure and outcome."""
+        count = len(self._moves)
+        mix = np.kron([[on_exposure, on_outcome]], np.eye(count))
+        coefficients = on_exposure * self._moves + on_outcome * self._shifts
+        variance = mix @ self._covariance @ mix.T
+        return float(coefficients @ np.linalg.solve(variance + 1e-300 * np.eye(count), coefficients)) / count
+
+    @property
+    def f_statistic(self) -> float:
+        return self._statistic(1, 0)
+
+    def interval(self, error: float) -> tuple[float, float] | None:
+        """The span of the effects that the test does not reject. None if it rejects them all."""
+        critical = float(special.fdtri(len(self._moves), self._sample.freedom(self.terms), 0.95))
+        if self.f_statistic < critical:
+            return -inf, inf
+
+        def effect(angle: float) -> float:
+            return self.effect.value + error * float(np.tan(angle))
+
+        def excess(angle: float) -> float:
+            return self._statistic(-effect(angle), 1) - critical
+
+        angles = np.linspace(-pi / 2, pi / 2, 3 if len(self._moves) == 1 else 401)
+        inside = [place for place in range(1, len(angles) - 1) if excess(angles[place]) < 0]
+        if not inside:
+            return None
+        ends = []
+        for accepted, rejected in (
+            (angles[inside[0]], angles[inside[0] - 1]),
+            (angles[inside[-1]], angles[inside[-1] + 1]),
+        ):
+            for _ in range(45):
+                middle = (accepted + rejected) / 2
+                accepted, rejected = (middle, rejected) if excess(middle) < 0 else (accepted, middle)
+            ends.append(effect(accepted))
+        return ends[0], ends[1]
+
+
+def estimate(task: Task) -> Effects:
+    sample, exposure = task.sample, task.exposure
+    levels = exposure_levels(exposure, task.estimand.reference)
+    outcome_family(sample, task.plan.outcome, task.settings)  # It refuses an outcome that has no mean.
+    if levels and len(levels) > 2:
+        raise DataError(
+            f"An instrument needs a binary or numeric exposure, and “{exposure.name}” has {len(levels)} categories."
+        )
+    stages = TwoStages(task, (exposure.values == levels[1]).astype(float) if levels else exposure.values)
+    change = Change(tuple(steps_of(exposure, levels)))
+    value = stages.effect.value
+    if not task.intervals:
+        return Effects([Contrast(change, value)])
+    error = sample.std_error(stages.effect.influence)
+    interval = stages.interval(error)
+    findings: list[Finding] = []
+    if stages.f_statistic < _WEAK:
+        findings.append(WeakInstrument(tuple(task.plan.instruments), stages.f_statistic))
+    if interval is None:
+        findings.append(InstrumentsDisagree())
+    reach = sample.critical_value(stages.terms) * error
+    first_stage = FirstStage(stages.f_statistic, (value - reach, value + reach))
+    return Effects([Contrast(change, value, error, interval)], findings, first_stage)
+
+
+TWO_STAGES = Estimator(
+    name="iv",
+    title="Instrument (2SLS)",
+    phrase="two-stage least squares",
+    citation="Angrist, Imbens and Rubin 1996",
+    strategy="iv",
+    estimate=estimate,
+    options=("form", "instrument"),
+    interval="Anderson–Rubin",
+    place=60,
+)

@@ -1,0 +1,122 @@
+"""What a reader of an estimate should know. Each is a value, which `present.findings` puts into words."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from dagstudio.graph import DataError
+
+
+@dataclass(frozen=True)
+class SeparatedRows:
+    cause: str
+    outcome: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class RedundantTerms:
+    covariate: str
+
+
+@dataclass(frozen=True)
+class PoorOverlap:
+    share: float  # of rows with under a 1% chance of the level
+    exposure: str
+    level: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class BorrowedEffect:
+    rows: int
+    covariate: str
+    exposure: str
+
+
+@dataclass(frozen=True)
+class Extrapolation:
+    cause: str
+    exposure: str
+
+
+@dataclass(frozen=True)
+class RareValues:
+    exposures: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class WeakInstrument:
+    instruments: tuple[str, ...]
+    f_statistic: float
+
+
+@dataclass(frozen=True)
+class InstrumentsDisagree:
+    pass
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """The default estimator was refused by the data, and regression was used."""
+
+    refusal: DataError
+
+
+@dataclass(frozen=True)
+class SelectedSample:
+    pass
+
+
+@dataclass(frozen=True)
+class FewClusters:
+    count: int
+    column: str
+
+
+@dataclass(frozen=True)
+class GuessedEvent:
+    event: str
+    other: str
+
+
+@dataclass(frozen=True)
+class OrdinalExposure:
+    exposure: str
+    levels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class OrdinalCovariates:
+    covariates: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class OneEffect:
+    """The model lets the effect differ with no covariate."""
+
+    has_levels: bool
+
+
+@dataclass(frozen=True)
+class FormulaEvaluated:
+    on_table: bool
+
+
+# A remark says how the estimate was made. A doubt may make it wrong.
+Remark: TypeAlias = OrdinalCovariates | OneEffect | FormulaEvaluated
+Doubt: TypeAlias = (
+    SeparatedRows
+    | RedundantTerms
+    | PoorOverlap
+    | BorrowedEffect
+    | Extrapolation
+    | RareValues
+    | WeakInstrument
+    | InstrumentsDisagree
+    | StandIn
+    | SelectedSample
+    | FewClusters
+    | GuessedEvent
+    | OrdinalExposure
+)
+Finding: TypeAlias = Doubt | Remark

@@ -1,0 +1,242 @@
+"""What the graph allows to be estimated, and how. No number is computed that the graph does not justify."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from dagstudio.causal import adjustment, instruments
+from dagstudio.causal.adjustment import Pins
+from dagstudio.causal.expression import name_sets
+from dagstudio.causal.identify import FORMULA_TOO_LONG
+from dagstudio.causal.question import Question
+from dagstudio.causal.strategies import Strategies, Strategy, frontdoor_formula
+from dagstudio.causal.verdict import judge
+from dagstudio.estimation.estimators.aipw import AIPW
+from dagstudio.estimation.estimators.formula import FORMULA, FRONT_DOOR
+from dagstudio.estimation.estimators.regression import REGRESSION
+from dagstudio.estimation.estimators.two_stages import TWO_STAGES
+from dagstudio.estimation.plan import Biased, BiasedSet, Estimator, Grounds, NoInstrument, NotIdentified, Plan
+from dagstudio.estimation.table import estimator_named
+from dagstudio.graph import DataError, NodeSet, QuestionError, Role, union
+from dagstudio.project.question import Estimand, EstimateSettings
+from dagstudio.tables.table import Column
+
+
+class Planner:
+    """`available` are the variables that have a column."""
+
+    def __init__(
+        self,
+        question: Question,
+        pins: Pins,
+        estimand: Estimand,
+        settings: EstimateSettings,
+        available: Mapping[str, Column],
+    ) -> None:
+        if not question.exposures or question.outcomes.bit_count() != 1:
+            raise QuestionError("An estimate needs an exposure and exactly one outcome.")
+        self.question = question
+        self.named = estimator_named(settings.method) if settings.method else None
+        self._estimand = estimand
+        self._settings = settings
+        self._available = available
+        self._exposures = question.names(question.exposures)
+        (self._outcome,) = question.names(question.outcomes)
+        subgroups = [estimand.by] if estimand.by else []
+        used = [*self._exposures, self._outcome, *settings.instrument, *dict(estimand.hold), *subgroups]
+        question.graph.require([*used, *filter(None, [settings.benchmark])])
+        self._require(used)
+        self._by = question.structure.encode(subgroups)
+        if self._by & (question.affected | question.outcomes):
+            raise QuestionError(
+                f"Subgroups cannot be formed by “{estimand.by}”: it is the outcome, or follows the exposure."
+            )
+        self._lacking = question.observed & ~(question.structure.encode(available) | question.selected)
+        self.pins = Pins(pins.include | self._by, pins.exclude | self._lacking)
+
+    def _require(self, names: Collection[str]) -> None:
+        for name in names:
+            if name in self.question.graph.roles.latent:
+                raise QuestionError(f"“{name}” is unobserved, so it cannot be used in an estimate.")
+            if name not in self._available:
+                raise DataError(f"The variable “{name}” has no column in the data.")
+
+    def plan(self, explicit: bool = False, allow_biased: bool = False) -> Plan:
+        """With `explicit`, an empty adjusted set is a choice too."""
+        named, question = self.named, self.question
+        chosen = explicit or bool(question.adjusted)
+        if self._estimand.hold:
+            return self._controlled()
+        if named.strategy == "iv" if named else self._settings.instrument:
+            return self._unless_biased(self.by_instrument(chosen, named or TWO_STAGES), allow_biased)
+        if named.strategy != "adjustment" if named else len(self._exposures) > 1:
+            return self.by_formula(named or FORMULA)
+        if chosen:
+            return self._unless_biased(self.by_set(question.adjusted, Grounds.CHOSEN_SET), allow_biased)
+        if efficient := adjustment.efficient_set(question, self.pins):
+            if (lean := self._without_needless_gaps(efficient.nodes)) != efficient.nodes:
+                return self.by_set(lean, Grounds.SET_WITHOUT_GAPS)
+            return self.by_set(
+                efficient.nodes, Grounds.OPTIMAL_SET if efficient.optimal else Grounds.EFFICIENT_SET
+            )
+        if named and allow_biased:
+            return self.by_set(0, Grounds.NONE)
+        best = Strategies(question, self.pins).best if question.effect == "total" else None
+        if named is None and best == "iv":
+            return self._unless_biased(self.by_instrument(chosen=False), allow_biased=False)
+        if named is None and best in ("frontdoor", "formula"):
+            return self.by_formula(FRONT_DOOR if best == "frontdoor" else FORMULA)
+        raise self._refusal("adjustment" if named or question.effect == "direct" else None, better=best)
+
+    @staticmethod
+    def _unless_biased(plan: Plan, allow_biased: bool) -> Plan:
+        if plan.bias and not allow_biased:
+            raise Biased(plan.bias)
+        return plan
+
+    def _without_needless_gaps(self, nodes: NodeSet) -> NodeSet:
+        """A covariate that only adds precision is not worth the rows that lack it: dropping those can bias."""
+        question, pins, columns = self.question, self.pins, self._available
+        usable = ~(np.isnan(columns[self._exposures[0]].values) | np.isnan(columns[self._outcome].values))
+        relevant = question.names(
+            question.structure.ancestors(question.ends | nodes)
+            & question.candidates
+            & ~(pins.exclude | pins.include)
+        )
+        gaps = {name: np.isnan(columns[name].values[usable]).sum() for name in relevant}
+        for name in sorted(filter(gaps.get, gaps), key=lambda name: -gaps[name]):
+            trial = Pins(pins.include, pins.exclude | question.structure.encode([name]))
+            if found := adjustment.efficient_set(question, trial):
+                pins, nodes = trial, found.nodes
+        return nodes
+
+    def _refusal(
+        self, strategy: Strategy | None, better: Strategy | None = None, with_covariates: bool = False
+    ) -> NotIdentified:
+        question = self.question
+        lacking = question.names(self._lacking & question.structure.ancestors(question.ends))
+        columns_would_help = (
+            lacking and not better and strategy in (None, "adjustment") and Strategies(question).best
+        )
+        verdict = judge(question.adjusting(0))
+        obstacle = None if verdict.valid or verdict.fix is not None else BiasedSet(question, verdict)
+        return NotIdentified(
+            strategy, obstacle, lacking if columns_would_help else [], better, with_covariates
+        )
+
+    def by_set(self, nodes: NodeSet, grounds: Grounds, estimator: Estimator | None = None) -> Plan:
+        question = self.question
+        if len(self._exposures) > 1:
+            raise QuestionError("The joint effect of several exposures is estimated by the method “formula”.")
+        bias = None
+        if not adjustment.blocks_bias(question, nodes | self._by):
+            variant = question.adjusting(nodes | self._by)
+            bias = BiasedSet(variant, judge(variant))
+            if nodes & (question.latent | question.ends):
+                raise Biased(bias)
+        self._require(question.names(nodes))
+        estimator = estimator or self.estimator_for(nodes)
+        if question.effect == "direct" and not estimator.serves_direct:
+            raise QuestionError(
+                "The single-door criterion justifies regression only. For another method, hold the mediators at a value."
+            )
+        return Plan(
+            estimator,
+            self._exposures,
+            self._outcome,
+            Grounds.NONE if bias else grounds,
+            adjusted=self._covariates(nodes),
+            bias=bias,
+            among_selected=not question.representative_sample,
+        )
+
+    def estimator_for(self, nodes: NodeSet) -> Estimator:
+        """Plain regression weights each stratum by its variance, which is the average effect only if that is constant."""
+        if self.named and self.named.strategy == "adjustment":
+            return self.named
+        discrete = self._available[self._exposures[0]].is_factor
+        return AIPW if discrete and nodes | self._by and self.question.effect == "total" else REGRESSION
+
+    def _covariates(self, nodes: NodeSet) -> list[str]:
+        """With any selected variable that has a column, as the rows may hold several of its values."""
+        question = self.question
+        strata = [
+            name for name in question.names(question.selected & ~question.ends) if name in self._available
+        ]
+        return [*question.names(nodes & ~(self._by | question.selected)), *strata]
+
+    def _is_instrument(self, name: str, given: NodeSet) -> bool:
+        return instruments.is_instrument(self.question, self.question.structure.encode([name]), given)
+
+    def _default_instrument(self, chosen: bool) -> str:
+        """A direct cause of the exposure is likely to be the strongest."""
+        question = self.question
+        offered = (one.variable for one in instruments.instruments(question, self.pins.exclude | self._by))
+        fitting = (name for name in offered if not chosen or self._is_instrument(name, question.adjusted))
+        direct = question.names(union(question.structure.parents, question.exposures))
+        if best := min(fitting, key=lambda name: name not in direct, default=None):
+            return best
+        raise self._refusal("iv", with_covariates=chosen)
+
+    def by_instrument(self, chosen: bool, estimator: Estimator = TWO_STAGES) -> Plan:
+        """With `chosen`, the covariates are the adjusted variables."""
+        question = self.question
+        if not question.is_simple or question.effect != "total":
+            raise QuestionError("An instrument estimates the total effect of one exposure, in a DAG.")
+        names = list(self._settings.instrument) or [self._default_instrument(chosen)]
+        nodes = question.structure.encode(names)
+        given = question.adjusted & ~nodes
+        if not chosen:
+            given = instruments.conditioning_set(question, nodes, self.pins.exclude) or 0
+        self._require(question.names(given))
+        failing = [name for name in names if not self._is_instrument(name, given | self._by)]
+        return Plan(
+            estimator,
+            self._exposures,
+            self._outcome,
+            Grounds.INSTRUMENT,
+            adjusted=self._covariates(given),
+            instruments=names,
+            bias=NoInstrument(failing[0], question.names(given)) if failing else None,
+            among_selected=bool(question.selected),
+        )
+
+    def by_formula(self, estimator: Estimator, question: Question | None = None) -> Plan:
+        question = question or self.question
+        if question.effect != "total":
+            raise QuestionError("For a direct effect by formula, hold the mediators at a value.")
+        # Within a subgroup, the effect given its variable is the formula with that variable constant.
+        strategies = Strategies(question, Pins(0, self.pins.exclude), self._by)
+        mediators = []
+        if estimator.strategy == "frontdoor" and not self._by:
+            if strategies.door is None:
+                raise self._refusal("frontdoor")
+            formula = frontdoor_formula(question, strategies.door)
+            mediators = question.names(strategies.door.mediators)
+        elif strategies.formula is not None:
+            formula = strategies.formula
+        elif strategies.identifiable:
+            raise QuestionError(FORMULA_TOO_LONG)
+        else:
+            raise self._refusal(None)
+        if question.selected:
+            raise QuestionError("Under selection, the effect is estimated by adjustment only.")
+        return Plan(
+            estimator,
+            self._exposures,
+            self._outcome,
+            Grounds.FRONT_DOOR if mediators else Grounds.FORMULA,
+            formula=formula,
+            mediators=mediators,
+            others=sorted(set[str]().union(*name_sets(formula)) - {*self._exposures, self._outcome}),
+        )
+
+    def _controlled(self) -> Plan:
+        """The controlled direct effect is a joint intervention on the exposure and the mediators."""
+        graph, held, estimator = self.question.graph, dict(self._estimand.hold), self.named or FORMULA
+        if estimator.strategy != "formula" or held.keys() & {*self._exposures, self._outcome}:
+            raise QuestionError(
+                "Variables other than exposure and outcome can be held at a value, with the method “formula”."
+            )
+        roles = graph.roles.assign(Role.EXPOSURE, [*self._exposures, *held]).assign(Role.ADJUSTED, ())
+        return self.by_formula(estimator, Question(graph.with_roles(roles)))

@@ -1,0 +1,169 @@
+"""An estimate with its words, as the API returns it and every front end shows it."""
+
+from dataclasses import dataclass, field
+
+from dagstudio.analysis import Analysis
+from dagstudio.estimation.contrasts import Change, Contrast, Interval, Ratio, Step
+from dagstudio.estimation.findings import Doubt, Remark
+from dagstudio.estimation.plan import FirstStage
+from dagstudio.estimation.refutation import Refutation, RefutationName
+from dagstudio.estimation.sensitivity import Sensitivity
+from dagstudio.present.findings import bias_text, finding_text, grounds_text, worded_refusals
+from dagstudio.present.notation import PLAIN
+from dagstudio.present.words import Words
+
+_MEANINGS: dict[RefutationName, str] = {
+    "placebo": (
+        "With the exposure shuffled, the effect should vanish. This "
+        "catches an estimator that finds effects in noise, not a wrong graph."
+    ),
+    "random_cause": "A covariate of pure noise should change nothing. This catches an unstable model; a real confounder is not noise.",
+    "subsets": "Random 80% subsets should agree. This catches an estimate that hangs on a few rows, not a bias that all rows share.",
+}
+
+
+@dataclass(frozen=True)
+class ContrastResult:
+    contrast: str
+    estimate: float
+    std_error: float | None
+    ci: Interval | None
+    risk_ratio: Ratio | None
+    odds_ratio: Ratio | None
+
+
+@dataclass(frozen=True)
+class SubgroupResult:
+    group: str
+    n: int
+    contrasts: list[ContrastResult]
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class RefutationResult(Refutation):
+    meaning: str
+
+    @staticmethod
+    def of(refutation: Refutation) -> "RefutationResult":
+        return RefutationResult(**vars(refutation), meaning=_MEANINGS[refutation.name])
+
+
+@dataclass(frozen=True)
+class EstimateResult:
+    """What `estimate` returns. The numbers at its top repeat the first of `contrasts`."""
+
+    estimate: float
+    std_error: float | None
+    ci: Interval | None
+    n: int
+    dropped: int
+    gaps: dict[str, int]  # how many rows lack each variable; a row may lack several
+    method: str
+    adjusted: list[str]
+    estimand: str
+    reason: str
+    biased: str | None
+    risk_ratio: Ratio | None
+    odds_ratio: Ratio | None
+    contrasts: list[ContrastResult]
+    subgroups: list[SubgroupResult]
+    instruments: list[str]
+    first_stage: FirstStage | None
+    formula: str | None
+    weights: str | None
+    cluster: str | None
+    warnings: list[str]
+    notes: list[str]
+    refutations: list[RefutationResult] = field(default_factory=list)
+    sensitivity: Sensitivity | None = None
+    robustness_value: float | None = None
+
+
+def _step_text(step: Step, words: Words) -> str:
+    if step.level is None:
+        return f"{words.name(step.exposure)} (per {'level' if step.in_levels else 'unit'})"
+    return f"{words.name(step.exposure)} ({step.level} against {step.reference})"
+
+
+def change_text(change: Change, words: Words) -> str:
+    holding = "".join(f", with {words.name(name)} held at {level}," for name, level in change.held)
+    return " and ".join(_step_text(step, words) for step in change.steps) + holding
+
+
+def _worded(contrasts: list[Contrast], words: Words) -> list[ContrastResult]:
+    return [
+        ContrastResult(
+            change_text(one.change, words),
+            one.estimate,
+            one.std_error,
+            one.ci,
+            one.risk_ratio,
+            one.odds_ratio,
+        )
+        for one in contrasts
+    ]
+
+
+def estimand_text(analysis: Analysis, words: Words) -> str:
+    """Without a capital or a full stop."""
+    estimation = analysis.estimation
+    estimand, plan = estimation.estimand, estimation.task.plan
+    outcome = words.name(plan.outcome)
+    measure = (
+        f"the mean of {outcome}"
+        if estimation.event is None
+        else f"the risk of {outcome} = {estimation.event}"
+    )
+    population = "everyone"
+    if estimand.target == "treated":
+        population = "the treated"
+    elif plan.instruments:
+        population = "those whom the instrument moves (or everyone, if the effect is constant)"
+    if plan.among_selected:
+        population += " in the selected sample"
+    if analysis.dataset.table.simulated:
+        population += ", in simulated data"
+    kind = "controlled direct" if estimand.hold else estimand.effect
+    change = change_text(estimation.effects.contrasts[0].change, words)
+    return f"{kind} effect of {change} on {measure}, averaged over {population}"
+
+
+def result_of(analysis: Analysis, words: Words) -> EstimateResult:
+    with worded_refusals(words):
+        estimation = analysis.estimation
+        plan, sample, effects = estimation.task.plan, estimation.task.sample, estimation.effects
+    first = effects.contrasts[0]
+    subgroups = [
+        SubgroupResult(
+            f"{words.name(estimation.estimand.by)} = {group.level}",
+            group.n,
+            _worded(group.contrasts, words),
+            str(group.problem) if group.problem else None,
+        )
+        for group in estimation.subgroups
+    ]
+    return EstimateResult(
+        estimate=first.estimate,
+        std_error=first.std_error,
+        ci=first.ci,
+        n=sample.rows,
+        dropped=sample.dropped,
+        gaps=dict(sample.gaps),
+        method=plan.estimator.name,
+        adjusted=plan.adjusted,
+        estimand=f"The {estimand_text(analysis, words)}.",
+        reason=grounds_text(plan, words),
+        biased=bias_text(plan.bias, words) if plan.bias else None,
+        risk_ratio=first.risk_ratio,
+        odds_ratio=first.odds_ratio,
+        contrasts=_worded(effects.contrasts, words),
+        subgroups=subgroups,
+        instruments=plan.instruments,
+        first_stage=effects.first_stage,
+        formula=PLAIN.expression(plan.formula, [*plan.exposures, plan.outcome]) if plan.formula else None,
+        weights=estimation.settings.weights,
+        cluster=estimation.settings.cluster,
+        warnings=[finding_text(one, words) for one in estimation.findings if isinstance(one, Doubt)],
+        notes=[finding_text(one, words) for one in estimation.findings if isinstance(one, Remark)],
+    )

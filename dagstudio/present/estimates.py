@@ -1,0 +1,203 @@
+"""An estimate, its diagnostics and its alternatives as rows, for the panel, the command line and the report."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from dagstudio.estimation import diagnostics
+from dagstudio.estimation.alternatives import Alternative, SetKind
+from dagstudio.estimation.estimate import Estimation
+from dagstudio.estimation.findings import Doubt
+from dagstudio.estimation.propensity import Propensity
+from dagstudio.estimation.sensitivity import Sensitivity
+from dagstudio.estimation.table import ESTIMATORS
+from dagstudio.graph import DataError
+from dagstudio.graph.errors import joined
+from dagstudio.present import estimate_plots as plots
+from dagstudio.present.actions import SelectRow
+from dagstudio.present.estimate_result import ContrastResult, EstimateResult, RefutationResult
+from dagstudio.present.findings import bias_text, finding_text
+from dagstudio.present.rows import Row
+from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.present.words import Words, counted, figure, with_interval
+
+_SHOW_PLOT = SelectRow("Show its plot")  # Choosing a row is what shows its plot.
+_REFUTATIONS = {
+    "placebo": "Placebo exposure",
+    "random_cause": "Random common cause",
+    "subsets": "Subsets of the data",
+}
+
+
+def how(result: EstimateResult, words: Words) -> str:
+    parts = [ESTIMATORS[result.method].title]
+    if result.instruments:
+        parts.append(f"by {words.names(result.instruments)}")
+    if result.formula is None:
+        parts.append(
+            f"adjusted for {words.names(result.adjusted)}" if result.adjusted else "with no adjustment"
+        )
+    if result.weights:
+        parts.append(f"weighted by {result.weights}")
+    if result.cluster:
+        parts.append(f"clustered on {result.cluster}")
+    rows = counted(result.n, "row")
+    if result.dropped:
+        cause = "missing values or no weight" if result.weights else "missing values"
+        rows += f"; {result.dropped:,} dropped for {cause} in {gaps_text(result, words)}"
+    return f"{', '.join(parts)}. {rows}."
+
+
+def gaps_text(result: EstimateResult, words: Words) -> str:
+    return joined((f"{words.name(name)} ({count:,})" for name, count in result.gaps.items()), 6)
+
+
+def ratios(contrast: ContrastResult) -> str:
+    named = (("Risk ratio", contrast.risk_ratio), ("Marginal odds ratio", contrast.odds_ratio))
+    return " ".join(f"{title} {with_interval(ratio.estimate, ratio.ci)}." for title, ratio in named if ratio)
+
+
+def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
+    first, *others = result.contrasts
+    detail = " ".join(filter(None, [result.estimand, ratios(first)]))
+    yield Row(with_interval(result.estimate, result.ci), detail, Tone.BAD if result.biased else Tone.GOOD)
+    if result.biased:
+        yield Row(result.biased, tone=Tone.BAD)
+    for contrast in others:
+        yield Row(
+            with_interval(contrast.estimate, contrast.ci),
+            f"For {contrast.contrast}. {ratios(contrast)}".strip(),
+        )
+    stage = (
+        f" First-stage F = {result.first_stage.f_statistic:.1f}; the interval is Anderson and Rubin's."
+        if result.first_stage
+        else ""
+    )
+    yield Row(
+        "",
+        f"{how(result, words)} {result.reason}{stage}",
+        spotlight=Spotlight.on(ringed=result.adjusted + result.instruments)
+        if result.formula is None
+        else None,
+    )
+    for group in result.subgroups:
+        numbers = "; ".join(with_interval(contrast.estimate, contrast.ci) for contrast in group.contrasts)
+        yield Row(
+            f"{group.group}: {numbers or 'no estimate'}", group.problem or counted(group.n, "row") + "."
+        )
+    yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
+    yield from (Row("", note, Tone.MUTED) for note in result.notes)
+
+
+def alternative_titles(alternatives: Sequence[Alternative]) -> list[str]:
+    titles = []
+    minimal = 0
+    for one in alternatives:
+        if not one.sets:
+            titles.append(one.plan.estimator.title)
+            continue
+        first, *others = one.sets
+        if first is SetKind.MINIMAL:
+            minimal += 1
+            titles.append(f"Minimal set {minimal}")
+        else:
+            title = "Unadjusted" if first is SetKind.EMPTY else f"{first.name.capitalize()} set"
+            titles.append(f"{title} ({', '.join(kind.name.lower() for kind in others)})" if others else title)
+    return titles
+
+
+def alternative_numbers(one: Alternative) -> str:
+    return with_interval(one.contrast.estimate, one.contrast.ci) if one.contrast else "no estimate"
+
+
+def alternative_detail(one: Alternative, words: Words) -> str:
+    plan = one.plan
+    if one.problem:
+        return str(one.problem)
+    if plan.bias:
+        return bias_text(plan.bias, words)
+    sentences = [f"By {words.names(plan.instruments)}."] if plan.instruments else []
+    if plan.adjusted or plan.others:
+        sentences.append(f"With {words.names(plan.adjusted + plan.others, 10)}.")
+    doubts = (
+        finding_text(finding, words) for finding in dict.fromkeys(one.findings) if isinstance(finding, Doubt)
+    )
+    return " ".join([*sentences, *doubts])
+
+
+def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
+    model, plan = estimation.effects.adjustment, estimation.task.plan
+    if model is None:
+        raise DataError("Overlap, balance and dose-response are shown for estimates by adjustment.")
+    exposure = words.name(plan.exposures[0])
+    if model.levels is None:
+        plot = plots.dose_response(diagnostics.dose_response(model), exposure, words.name(plan.outcome))
+        yield Row(
+            "Dose and response",
+            "If this is far from straight, one effect per unit is only an average.",
+            plot=plot,
+        )
+        return
+    weighting = estimation.effects.weighting or Propensity(model)
+    arms = diagnostics.arms(weighting)
+    sizes = "; ".join(
+        f"{arm.effective_rows:,.0f} of {arm.rows:,} for {exposure} = {arm.level}" for arm in arms
+    )
+    yield Row(
+        "Overlap",
+        f"Each group needs rows wherever the other has them. Effective sample size: {sizes}.",
+        plot=plots.overlap(arms, exposure),
+        actions=(_SHOW_PLOT,),
+    )
+    if entries := diagnostics.balance(weighting):
+        poor = [entry.variable for entry in entries if abs(entry.after) > 0.1]
+        verdict = (
+            f"{words.names(poor, 6)} still differ by more than 0.1"
+            if poor
+            else "every covariate differs by less than 0.1"
+        )
+        yield Row(
+            "Balance",
+            f"After weighting, {verdict} standard deviations.",
+            Tone.WARNING if poor else Tone.GOOD,
+            plot=plots.balance(entries, words),
+            actions=(_SHOW_PLOT,),
+        )
+
+
+def no_bound_text(found: Sensitivity, words: Words) -> str:
+    return (
+        f"There is no bound at {found.impossible[0]} × {words.name(found.benchmark)} or more: a hidden confounder that "
+        "strong would explain all that is left of the exposure, so it could move the estimate any distance."
+    )
+
+
+def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
+    yield Row(
+        f"Robustness value: {found.robustness_value:.1%}",
+        f"A hidden confounder that explained this much of what is left of both exposure and outcome would take the least-squares estimate, "
+        f"{figure(found.linear_estimate)}, to zero. {found.robustness_value_alpha:.1%} would take its interval to zero.",
+        plot=plots.contours(found, words),
+    )
+    if found.bounds:
+        moved = joined(f"{figure(bound.estimate)} if {bound.times} × as strong" for bound in found.bounds)
+        yield Row(
+            f"Against {words.name(found.benchmark)}",
+            f"With a hidden confounder like it, the estimate would be, at worst, {moved}.",
+        )
+    if found.impossible:
+        yield Row("", no_bound_text(found, words), Tone.WARNING)
+    approximate = (
+        " It is approximate, as it converts a standardised difference." if found.e_value_approximate else ""
+    )
+    yield Row(
+        f"E-value: {found.e_value:.2f}, and {found.e_value_ci:.2f} for the interval",
+        f"A confounder would need risk ratios this large with both exposure and outcome to explain the effect away.{approximate}",
+    )
+
+
+def refutation_rows(tests: Iterable[RefutationResult], scale: float | None) -> Iterator[Row]:
+    for test in tests:
+        mean, expected, low, high = (
+            figure(value, scale) for value in (test.mean, test.expected, *test.range)
+        )
+        detail = f"Expected {expected}; 95% of {test.draws} draws lie from {low} to {high}. {test.meaning}"
+        yield Row(f"{_REFUTATIONS[test.name]}: {mean}", detail, Tone.GOOD if test.passed else Tone.BAD)

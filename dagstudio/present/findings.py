@@ -1,0 +1,115 @@
+"""An estimate's findings, grounds and refusals in words."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import assert_never
+
+from dagstudio.estimation import findings
+from dagstudio.estimation.findings import Finding
+from dagstudio.estimation.plan import Biased, BiasedSet, Grounds, NoInstrument, NotIdentified, Plan
+from dagstudio.graph import DagStudioError
+from dagstudio.present.verdict import headline
+from dagstudio.present.words import Words
+
+_BY = {"adjustment": " by adjustment", "frontdoor": " through the front door", "iv": " by an instrument"}
+
+
+def finding_text(finding: Finding, words: Words) -> str:
+    match finding:
+        case findings.SeparatedRows(cause, outcome, rows):
+            return f"“{cause}” predicts “{outcome}” perfectly in {rows:,} rows (separation); the model gives them no effect."
+        case findings.RedundantTerms(covariate):
+            return f"Terms of “{covariate}” that the other covariates determine are left out."
+        case findings.PoorOverlap(share, exposure, level, cause):
+            return f"Poor overlap: {share:.0%} of rows have under a 1% chance of {exposure} = {level}, mainly because of “{cause}”."
+        case findings.BorrowedEffect(rows, covariate, exposure):
+            return (
+                f"No overlap: {rows:,} rows have a value of “{covariate}” at which some level of "
+                f"“{exposure}” never occurs. Their effect is borrowed from the others."
+            )
+        case findings.Extrapolation(cause, exposure):
+            return f"Poor overlap: the covariates, “{cause}” most of all, largely decide “{exposure}”, so the estimate extrapolates."
+        case findings.RareValues(exposures):
+            return f"Poor overlap: these values of {', '.join(exposures)} are rare, so the formula rests on few rows."
+        case findings.WeakInstrument(names, f_statistic):
+            return (
+                f"“{', '.join(names)}” is a weak instrument (first-stage F = {f_statistic:.1f}). "
+                "Trust the interval, not the estimate."
+            )
+        case findings.InstrumentsDisagree():
+            return "The instruments disagree: no single effect fits them all, so there is no interval."
+        case findings.StandIn(refusal):
+            return f"Regression stands in for AIPW, and extrapolates. {refusal}"
+        case findings.SelectedSample():
+            return "Selection is linked to the outcome, so the effect in the population may differ."
+        case findings.FewClusters(count, column):
+            return f"With only {count} clusters in “{column}”, the interval may be too narrow."
+        case findings.GuessedEvent(event, other):
+            return f"The event is taken to be “{event}”, and not “{other}”. Choosing the other as the event reverses the sign."
+        case findings.OrdinalExposure(exposure, levels):
+            return (
+                f"The levels of “{exposure}” ({', '.join(levels[:8])}) are taken as a scale. "
+                "To compare them one by one, choose a reference level."
+            )
+        case findings.OrdinalCovariates(names):
+            return (
+                f"Ordinal covariates enter as numbers: {words.names(names, 6)}. "
+                "Make one categorical to give each level its own term."
+            )
+        case findings.OneEffect(has_levels):
+            remedies = "Interactions, or AIPW," if has_levels else "Interactions"
+            return f"The model has one effect for all values of the covariates. {remedies} relax that."
+        case findings.FormulaEvaluated(on_table):
+            how = "on the table of the discrete variables" if on_table else "by fitted conditional models"
+            return f"The formula is evaluated {how}."
+        case _:
+            assert_never(finding)
+
+
+def grounds_text(plan: Plan, words: Words) -> str:
+    unchosen = "No set was chosen, so this one was: it"
+    return {
+        Grounds.NONE: "",
+        Grounds.CHOSEN_SET: "The adjusted variables close every biasing path.",
+        Grounds.OPTIMAL_SET: f"{unchosen} has the least variance of all valid sets.",
+        Grounds.EFFICIENT_SET: f"{unchosen} is valid, and at least as precise as any minimal set.",
+        Grounds.SET_WITHOUT_GAPS: f"{unchosen} is valid, and does without variables that would cost rows.",
+        Grounds.INSTRUMENT: f"{words.names(plan.instruments)} reaches the outcome only through the exposure.",
+        Grounds.FRONT_DOOR: f"{words.names(plan.mediators)} meets the three front-door conditions.",
+        Grounds.FORMULA: "The ID algorithm finds a formula for the effect.",
+    }[plan.grounds]
+
+
+def bias_text(bias: BiasedSet | NoInstrument, words: Words) -> str:
+    if isinstance(bias, BiasedSet):
+        return headline(bias.question, bias.verdict, words, 12).text
+    given = f" given {words.names(bias.given)}" if bias.given else ""
+    return f"Biased: in this graph, {words.name(bias.variable)} is not an instrument{given}."
+
+
+def refusal_text(refusal: DagStudioError, words: Words) -> str:
+    if isinstance(refusal, Biased):
+        return bias_text(refusal.bias, words)
+    if not isinstance(refusal, NotIdentified):
+        return str(refusal)
+    how = _BY.get(refusal.strategy or "", "") + (" with these covariates" if refusal.with_covariates else "")
+    sentences = [f"The effect is not identifiable{how}, so there is no estimate."]
+    if refusal.obstacle:
+        sentences.append(bias_text(refusal.obstacle, words))
+    if refusal.better:
+        sentences.append(f"Try the method “{refusal.better}”.")
+    if refusal.lacking:
+        sentences.append(
+            f"It might be with {words.names(refusal.lacking, 8)}, for which the data have no column."
+        )
+    return " ".join(sentences)
+
+
+@contextmanager
+def worded_refusals(words: Words) -> Iterator[None]:
+    """Gives a typed refusal its message on the way out."""
+    try:
+        yield
+    except (Biased, NotIdentified) as refusal:
+        refusal.args = (refusal_text(refusal, words),)
+        raise

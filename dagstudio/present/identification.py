@@ -1,0 +1,233 @@
+"""Whether an effect can be had, how and why, in words."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dagstudio.analysis import CausalAnalysis
+from dagstudio.causal import adjustment, frontdoor, instruments
+from dagstudio.causal.expression import Expression
+from dagstudio.causal.identify import FORMULA_TOO_LONG
+from dagstudio.causal.listing import ListedSet
+from dagstudio.causal.queries import NEEDS_SIMPLE
+from dagstudio.causal.strategies import adjustment_formula, frontdoor_formula
+from dagstudio.graph import Edge, NodeSet, QuestionError
+from dagstudio.graph.errors import joined
+from dagstudio.present import derivation
+from dagstudio.present.actions import Copy, Edit
+from dagstudio.present.notation import LATEX, abbreviated, rich, typeset
+from dagstudio.present.rows import Row
+from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.present.verdict import headline
+from dagstudio.present.words import Words
+
+INSTRUMENT_ASSUMPTION = (
+    "An instrument needs one assumption beyond the graph: either the effect is the same for everyone, or the "
+    "instrument moves no one's exposure the opposite way, and then it gives the effect among those it moves."
+)
+
+
+def set_notes(listed: ListedSet, representative: bool) -> list[str]:
+    notes = []
+    if listed.optimal:
+        notes.append("Recommended: optimal, as no valid set gives a smaller variance")
+    elif listed.recommended:
+        notes.append(
+            "Recommended: no minimal set gives a smaller variance. With hidden variables, a larger set might"
+        )
+    if listed.canonical:
+        notes.append("Canonical: every usable cause of exposure or outcome")
+    if listed.minimal:
+        notes.append("Minimal, and as small as any" if listed.smallest else "Minimal")
+    if not representative:
+        notes.append("For the effect among the selected only")
+    elif listed.backdoor is not None:
+        notes.append(f"{'Meets' if listed.backdoor else 'Valid, but does not meet'} the back-door criterion")
+    return notes
+
+
+class Identification:
+    def __init__(self, causal: CausalAnalysis, words: Words) -> None:
+        self.strategies = causal.strategies
+        self._causal = causal
+        self._question = causal.question
+        self._words = words
+
+    def _named(self, nodes: NodeSet, most: int = 12) -> str:
+        return self._words.names(self._question.names(nodes), most)
+
+    def _spotlight(self, ringed: NodeSet, others: NodeSet = 0) -> Spotlight:
+        return Spotlight.on(
+            self._question.names(self._question.ends | others), ringed=self._question.names(ringed)
+        )
+
+    def formula_row(self, expression: Expression, text: str = "", detail: str = "") -> Row:
+        question = self._question
+        query = [
+            question.names(nodes) for nodes in (question.outcomes, question.exposures, self.strategies.given)
+        ]
+        outer = [name for names in query for name in names]
+        if spare := expression.free.difference(outer, question.graph.roles.selected):
+            detail = f"{detail} It gives the same result for any value of {self._words.names(spare)}.".strip()
+        notation = rich(self._words.name)
+        # Not P(y | do(x), s): that is about those who would be selected after the intervention.
+        left, latex_left = (
+            ("{}" if question.representative_sample else n.among_selected).format(
+                n.term(query[0], query[1], query[2])
+            )
+            for n in (notation, LATEX)
+        )
+        latex = f"{latex_left} = {LATEX.expression(expression, outer)}"
+        short, letters = abbreviated(expression, outer, {*question.graph.nodes, *self._words.labels.values()})
+        detail = " ".join(
+            [*(f"{letter} is {self._words.names(names)}." for letter, names in letters.items()), detail]
+        ).strip()
+        formula = typeset(left, short, notation, outer)
+        return Row(text, detail, formula=formula, actions=(Copy("Copy as LaTeX", latex),))
+
+    def lead(self) -> Iterator[Row]:
+        strategies, question = self.strategies, self._question
+        best = strategies.best
+        if best == "adjustment":
+            nodes = strategies.minimal_set or 0
+            how = f"by adjusting for {self._named(nodes)}" if nodes else "with no adjustment"
+            if not question.selected:
+                yield Row(f"Identified {how}", tone=Tone.GOOD, spotlight=self._spotlight(nodes))
+            elif question.representative_sample:
+                yield Row(
+                    f"Identified {how}",
+                    "Despite the selection, this recovers the effect for the whole population.",
+                    Tone.GOOD,
+                )
+            else:
+                detail = "Selection is linked to the outcome, so the population's effect is not recovered from this sample alone."
+                yield Row(
+                    f"Identified among the selected only, {how}",
+                    detail,
+                    Tone.WARNING,
+                    self._spotlight(question.selected),
+                )
+            yield self.formula_row(adjustment_formula(question, nodes))
+        elif best == "frontdoor" and (door := strategies.door):
+            yield Row(
+                f"Identified through the front door, by {self._named(door.mediators)}",
+                "No adjustment set works.",
+                Tone.GOOD,
+                self._spotlight(*door),
+            )
+            yield self.formula_row(frontdoor_formula(question, door))
+        elif best == "formula":
+            within = f" within levels of {self._named(strategies.given)}" if strategies.given else ""
+            yield Row(
+                f"Identified{within} by a general formula",
+                "" if within else "Neither adjustment nor the front door works.",
+                Tone.GOOD,
+            )
+        elif best == "iv":
+            yield Row(
+                "Not identified by the graph alone, but there is an instrument",
+                INSTRUMENT_ASSUMPTION,
+                Tone.WARNING,
+            )
+        elif question.undecided:
+            yield headline(question, self._causal.verdict, self._words)
+        elif question.selected:
+            yield Row(
+                "Not recovered by adjustment, even among the selected",
+                "No set closes every biasing path once selection is conditioned on.",
+                Tone.IMPOSSIBLE,
+            )
+        elif strategies.identifiable is None:
+            yield Row(
+                "Not identified by adjustment",
+                "Other strategies are worked out for DAGs only.",
+                Tone.IMPOSSIBLE,
+            )
+        else:
+            yield Row(
+                "Not identified",
+                "Different effects fit this graph and the same data equally well, however large the sample.",
+                Tone.IMPOSSIBLE,
+            )
+
+    def no_set(self) -> Row:
+        question, pins = self._question, self.strategies.pins
+        if barred := pins.include & ~(question.candidates | question.selected):
+            return Row(f"No set can hold {self._named(barred)}, which is pinned in.", tone=Tone.IMPOSSIBLE)
+        if any(pins) and next(adjustment.minimal_sets(question), None) is not None:
+            return Row("No set works with these pins.", "Without them, one does.", Tone.IMPOSSIBLE)
+        return Row("No set can work.", "Some bias remains, whatever is adjusted for.", Tone.IMPOSSIBLE)
+
+    def adjustment(self) -> Iterator[Row]:
+        question = self._question
+        for listed in self._causal.sets():
+            notes = set_notes(listed, question.representative_sample)
+            nodes = question.structure.encode(listed.names)
+            current = nodes == question.adjusted
+            yield Row(
+                self._words.set(listed.names) or "Nothing: the empty set",
+                ". ".join(["In use", *notes] if current else notes) + ".",
+                Tone.GOOD if current else Tone.PLAIN,
+                self._spotlight(nodes),
+                () if current else (Edit.adjusting(listed.names),),
+            )
+
+    def front_doors(self) -> Iterator[Row]:
+        if not frontdoor.applies(self._question):
+            raise QuestionError(f"{NEEDS_SIMPLE}, and no selection.")
+        for door in self.strategies.doors():
+            if not door.mediators:
+                yield Row("There is no causal path, so there is nothing to mediate.", tone=Tone.MUTED)
+                return
+            given = f", given {self._named(door.covariates)}" if door.covariates else ""
+            row = self.formula_row(
+                frontdoor_formula(self._question, door), f"Through {self._named(door.mediators)}{given}"
+            )
+            yield replace(row, spotlight=self._spotlight(*door))
+
+    def general(self) -> Iterator[Row]:
+        strategies, question = self.strategies, self._question
+        if hidden := question.latent & question.ends:
+            raise QuestionError(f"{self._named(hidden)} would have to be observed.")
+        if strategies.identification is None:
+            raise QuestionError(
+                "The ID algorithm applies to DAGs without selection, and to PDAGs with nothing hidden or undecided."
+            )
+        if strategies.general:
+            yield self.formula_row(
+                strategies.general.formula(),
+                detail="From the ID algorithm, which finds a formula whenever one exists.",
+            )
+            return
+        if strategies.identifiable:
+            raise QuestionError(FORMULA_TOO_LONG)
+        yield derivation.hedge_row(strategies, self._words)
+        for needed in strategies.enough_to_measure():
+            causes = (
+                f"the hidden cause behind {self._words.edge(one)}"
+                if isinstance(one, Edge)
+                else self._words.name(one)
+                for one in needed
+            )
+            names, edges = (
+                [one for one in needed if isinstance(one, str)],
+                [one for one in needed if isinstance(one, Edge)],
+            )
+            yield Row(
+                f"Measuring {joined(causes)} would be enough.",
+                spotlight=Spotlight.on(edges=edges, ringed=names),
+            )
+
+    def instruments(self) -> Iterator[Row]:
+        question = self._question
+        if not question.is_simple or question.latent & question.ends:
+            raise QuestionError(f"{NEEDS_SIMPLE}.")
+        for place, found in enumerate(instruments.instruments(question, self.strategies.pins.exclude)):
+            if not place and self.strategies.best != "iv":
+                yield Row("", INSTRUMENT_ASSUMPTION)
+            given = f", given {self._words.names(found.given)}" if found.given else ""
+            lit = Spotlight.on([*question.names(question.ends), *found.given], ringed=[found.variable])
+            yield Row(
+                self._words.name(found.variable) + given,
+                "Among the selected." if question.selected else "",
+                spotlight=lit,
+            )

@@ -1,0 +1,119 @@
+"""The parts of a report that are about the diagram, whichever question is asked of it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dagstudio.analysis import Analysis
+from dagstudio.checks.check import Checks
+from dagstudio.drawing.chart import chart
+from dagstudio.drawing.figure import figure
+from dagstudio.drawing.plot import Plot
+from dagstudio.formats.draft import role_words
+from dagstudio.graph.errors import joined
+from dagstudio.present.checks import forest, size_text, summary
+from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Picture
+from dagstudio.present.words import TEST_TITLES, Words, counted, p_text
+from dagstudio.project import Document, edits, tiers
+from dagstudio.project.settings import FigureSettings, revised
+
+LISTED = 30
+
+
+def _look(document: Document) -> FigureSettings:
+    return revised(document.figure, legend=True, transparent=False)
+
+
+def plot_picture(document: Document, plot: Plot, caption: str) -> Picture:
+    return Picture(chart(plot, _look(document)), caption)
+
+
+def with_used_set(analysis: Analysis) -> Document:
+    document, used = analysis.document, analysis.used_set
+    return replace(document if used is None else edits.adjust_for(document, used), figure=_look(document))
+
+
+def diagram(analysis: Analysis, words: Words, with_question: bool) -> Iterator[Block]:
+    """Without the question, it shows only the roles that all questions share."""
+    document = analysis.document
+    shown = with_used_set(analysis)
+    if not with_question:
+        shown = edits.with_roles(shown, document.diagram.graph.roles)
+    columns = {}
+    for name, title in analysis.dataset.pairs if analysis.has_data else ():
+        column = analysis.dataset.columns[name]
+        columns[name] = f"{title} ({column.kind}) {column.label}"
+    yield Heading("The diagram")
+    yield Picture(
+        figure(shown),
+        f"The assumed causal structure: {counted(len(document.nodes), 'variable')} and {counted(len(document.edges), 'edge')}.",
+    )
+    yield Heading("Variables")
+    table = {
+        "Variable": [words.name(name) for name in document.graph.nodes],
+        "Role": [
+            ", ".join(role_words(shown, name)).replace("latent", "unobserved")
+            for name in document.graph.nodes
+        ],
+        "Time": [
+            "" if (tier := document.variables[name].tier) is None else tiers.title(document, tier)
+            for name in document.graph.nodes
+        ],
+        "Column": [columns.get(name, "") for name in document.graph.nodes],
+        "Notes": [document.variables[name].notes for name in document.graph.nodes],
+    }
+    table = {title: cells for title, cells in table.items() if any(cells)}
+    yield Grid(list(table), list(zip(*table.values(), strict=True)))
+    yield Heading("Edges and their justification")
+    justified: dict[str, list[str]] = {}
+    for edge in document.graph.edges:
+        info = document.edges[edge]
+        reason = (
+            f"Proposed by causal discovery, from the data. {info.notes}".strip()
+            if info.discovered
+            else info.notes
+        )
+        justified.setdefault(reason, []).append(words.edge(edge))
+    bare = justified.pop("", [])
+    if justified:
+        yield Grid(
+            ["Edges", "Justification"],
+            [("\n".join(edges), reason) for reason, edges in justified.items()],
+        )
+    if bare:
+        yield Paragraph("; ".join(bare) + ".", "No justification is recorded for:")
+    if backward := tiers.backward_arrows(document):
+        yield Paragraph(joined(map(words.edge, backward)) + ".", "These arrows run back in time:")
+
+
+def consistency(document: Document, checks: Checks, words: Words) -> Iterator[Block]:
+    yield Paragraph(summary(checks.tests))
+    if checks.unbound:
+        yield Paragraph(f"With no column, and so treated as unobserved: {words.names(checks.unbound)}.")
+    if checks.untested or checks.truncated:
+        yield Paragraph("Not every implied independence could be tested.")
+    if checks.tests:
+        yield plot_picture(
+            document,
+            forest(checks, words),
+            "Each independence that the diagram implies should show a correlation of zero.",
+        )
+        rows = [
+            (
+                f"{number}. {words.independence([t.a], [t.b], t.given)}",
+                TEST_TITLES[t.test].partition(",")[0],
+                size_text(t),
+                p_text(t.p_adjusted),
+                f"{t.n:,}",
+            )
+            for number, t in enumerate(checks.tests[:LISTED], 1)
+        ]
+        yield Grid(
+            [
+                f"Independence (the worst {LISTED})" if len(checks.tests) > LISTED else "Independence",
+                "Test",
+                "Size (95% CI)",
+                "Holm-adjusted",
+                "Rows",
+            ],
+            rows,
+        )

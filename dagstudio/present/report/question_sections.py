@@ -1,0 +1,174 @@
+"""The parts of a report that are about one question."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from dagstudio.analysis import Analysis
+from dagstudio.causal import adjustment
+from dagstudio.causal.robustness import Robustness
+from dagstudio.causal.strategies import adjustment_formula
+from dagstudio.graph import DagStudioError
+from dagstudio.present import estimate_plots, estimates
+from dagstudio.present.estimate_result import EstimateResult, result_of
+from dagstudio.present.findings import refusal_text
+from dagstudio.present.identification import Identification, set_notes
+from dagstudio.present.report.blocks import Block, Formula, Grid, Heading, Paragraph
+from dagstudio.present.report.diagram_sections import LISTED, plot_picture, with_used_set
+from dagstudio.present.report.methods import effect_text
+from dagstudio.present.rows import Row
+from dagstudio.present.threats import scope_note
+from dagstudio.present.verdict import verdict_row
+from dagstudio.present.words import Words, counted, with_interval
+
+
+def _prose(rows: Iterable[Row]) -> Iterator[Block]:
+    for row in rows:
+        if row.formula and not row.text:  # The detail then explains its symbols.
+            yield Formula(row.formula)
+        if row.text or row.detail:
+            yield Paragraph(row.detail, row.text and row.text.rstrip(".") + ".")
+        if row.formula and row.text:
+            yield Formula(row.formula)
+
+
+class QuestionSections:
+    def __init__(self, analysis: Analysis, words: Words, minor: bool) -> None:
+        """`minor` puts its headings under the question's own."""
+        self._analysis = analysis
+        self._words = words
+        self._minor = minor
+        self._question = analysis.causal.posed()
+        self._as_used = analysis.of(with_used_set(analysis)).causal
+
+    def _heading(self, text: str) -> Heading:
+        return Heading(text, self._minor)
+
+    @cached_property
+    def _result(self) -> EstimateResult | None:
+        return result_of(self._analysis, self._words) if self._analysis.has_estimate else None
+
+    def estimand(self) -> Iterator[Block]:
+        question, result, words = self._question, self._result, self._words
+        yield self._heading("Estimand")
+        if result:
+            yield Paragraph(result.estimand)
+            method = " ".join([estimates.how(result, words), *result.warnings])
+            yield Paragraph(method, f"Estimate: {with_interval(result.estimate, result.ci)}.")
+        else:
+            yield Paragraph(f"The question is {effect_text(self._analysis, words)}.")
+        is_replaced = self._analysis.used_set is not None and not adjustment.blocks_bias(
+            question, question.adjusted
+        )
+        if question.adjusted and is_replaced:
+            yield Paragraph(
+                f"The model adjusts for {words.names(question.names(question.adjusted))}. "
+                "What follows shows the recommended set instead.",
+                "The chosen adjustment set is not valid.",
+            )
+
+    def identification(self) -> Iterator[Block]:
+        analysis, question, result, words = self._analysis, self._question, self._result, self._words
+        identification, strategies = Identification(analysis.causal, words), analysis.causal.strategies
+        yield self._heading("Identification")
+        if analysis.used_set is not None:
+            verdict = verdict_row(self._as_used, words, 1000)
+            used = self._as_used.question.adjusted
+            why = (
+                "It is the set that was chosen."
+                if used == question.adjusted
+                else "It is the recommended set."
+            )
+            yield Paragraph(f"{verdict.text} {verdict.detail} {result.reason if result else why}")
+            if question.effect == "total":
+                yield from _prose([identification.formula_row(adjustment_formula(question, used))])
+        elif question.effect == "total":
+            yield from _prose(identification.lead())
+            if strategies.best in ("formula", "iv", None) and (
+                strategies.general or strategies.identifiable is False
+            ):
+                yield from _prose(islice(identification.general(), 6) if strategies.identification else ())
+        if result and analysis.used_set is None:
+            yield Paragraph(f"{result.reason} {result.formula or ''}", "The strategy used.")
+        sets = list(islice(analysis.causal.sets(), LISTED + 1))
+        rows = [
+            (
+                words.set(one.names) or "Nothing: the empty set",
+                ". ".join(set_notes(one, question.representative_sample)) + ".",
+            )
+            for one in sets[:LISTED]
+        ]
+        yield Grid(["Valid adjustment sets", ""], rows) if sets else Paragraph("No adjustment set is valid.")
+        if len(sets) > LISTED:
+            yield Paragraph("There are more sets than these.")
+
+    def assumptions(self) -> Iterator[Block]:
+        yield self._heading("Absent edges that the conclusion rests on")
+        question = self._as_used.question
+        if self._analysis.used_set is None or not (question.is_dag and question.representative_sample):
+            yield Paragraph(
+                "Every edge that the diagram lacks is an assumption. The critical ones are listed for adjustment in a DAG only."
+            )
+            return
+        threats = Robustness(question).threats
+        scope = scope_note(question.graph)
+        yield Paragraph(
+            f"Any one of these {counted(len(threats), 'change')} would invalidate the adjustment set.{scope}"
+        )
+        for change, lead in (
+            ("hidden_cause", "Hidden common causes:"),
+            ("missing_arrow", "Further arrows:"),
+            ("reversed_arrow", "Arrows the other way round:"),
+        ):
+            if found := [self._words.edge(threat.edge) for threat in threats if threat.change == change]:
+                yield Paragraph("; ".join(found) + ".", lead)
+
+    def estimates(self) -> Iterator[Block]:
+        analysis, words = self._analysis, self._words
+        if not analysis.has_data:
+            return
+        yield self._heading("Estimates")
+        if analysis.refusal:
+            yield Paragraph(refusal_text(analysis.refusal, words), "There is no estimate.")
+        if self._result is None:
+            return
+        yield from _prose(estimates.result_rows(self._result, words))
+        yield from self._alternatives()
+        kept = [
+            (one.summary, one.detail)
+            for one in analysis.document.question.kept
+            if one.basis == analysis.basis
+        ]
+        if kept:
+            yield Grid(["Kept result", ""], kept)
+        estimation = analysis.estimation
+        if adjusted := estimation.effects.adjustment:
+            yield self._heading("Overlap and balance" if adjusted.levels else "Dose and response")
+            yield from self._with_plots(lambda: estimates.diagnostic_rows(estimation, words))
+            yield self._heading("Sensitivity to hidden confounding")
+            yield from self._with_plots(lambda: estimates.sensitivity_rows(estimation.sensitivity, words))
+
+    def _alternatives(self) -> Iterator[Block]:
+        alternatives, sample = self._analysis.estimation.comparison
+        if sample and len(alternatives) > 1:
+            titles = estimates.alternative_titles(alternatives)
+            caption = f"Other sets and strategies, all on the same {counted(sample.rows, 'row')}."
+            yield plot_picture(
+                self._analysis.document, estimate_plots.forest(alternatives, titles, None), caption
+            )
+            rows = [
+                (title, estimates.alternative_numbers(one), estimates.alternative_detail(one, self._words))
+                for one, title in zip(alternatives, titles, strict=True)
+            ]
+            yield Grid(["Analysis", "Estimate", ""], rows)
+
+    def _with_plots(self, make: Callable[[], Iterable[Row]]) -> Iterator[Block]:
+        try:
+            rows = list(make())
+        except DagStudioError as refusal:
+            yield Paragraph(str(refusal))
+            return
+        for row in rows:
+            yield from _prose([row])
+            if row.plot:
+                yield plot_picture(self._analysis.document, row.plot, f"{row.plot.title}.")

@@ -1,0 +1,83 @@
+"""Other graphs that follow from the diagram, each ready to be put on the canvas."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from dagstudio.causal import views
+from dagstudio.causal.equivalence import edges_of
+from dagstudio.causal.question import Question
+from dagstudio.graph import DagStudioError, Edge, Graph, GraphType, Kind
+from dagstudio.graph.errors import joined
+from dagstudio.present.actions import (
+    Show,
+)
+from dagstudio.present.rows import Row, Section
+from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.present.words import Words, counted
+
+
+def _pattern(question: Question) -> Graph:
+    return views.with_edges(
+        question.graph, edges_of(views.equivalence_class(question).structure), GraphType.PDAG
+    )
+
+
+VIEWS: dict[str, tuple[str, str, Callable[[Question], Graph]]] = {
+    "do": (
+        "After do(exposure)",
+        "An intervention removes every edge into the exposure.",
+        views.after_intervention,
+    ),
+    "moral": (
+        "Moral graph",
+        "Parents with a common child are joined, and directions dropped.",
+        views.moral_graph,
+    ),
+    "class": (
+        "Equivalence class",
+        "Edges without a head are reversible: no independence tells their direction.",
+        _pattern,
+    ),
+    "observed": (
+        "Observed variables only",
+        "Unobserved variables are replaced by the edges that they imply.",
+        views.observed_projection,
+    ),
+}
+
+
+def view(graph: Graph, key: str) -> Show:
+    title, meaning, build = VIEWS[key]
+    return Show("Show", build(Question(graph)), f"{title}. {meaning}", adoptable=True)
+
+
+def view_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
+    question = Question(graph)
+    for key, (title, meaning, _) in VIEWS.items():
+        try:
+            yield Row(title, meaning, actions=(view(graph, key),))
+        except DagStudioError as error:
+            yield Row(title, str(error), Tone.MUTED)
+    yield Section("Members of the equivalence class", partial(_members, question, words), size=10)
+
+
+def _members(question: Question, words: Words) -> Iterator[Row]:
+    graph, pattern = question.graph, views.equivalence_class(question)
+    loose = [edge for edge in edges_of(pattern.structure) if edge.kind is Kind.UNDIRECTED]
+    reversible = [edge for edge in graph.edges if Edge.of(edge.tail, Kind.UNDIRECTED, edge.head) in loose]
+    yield Row(
+        f"{counted(len(loose), 'reversible edge')}",
+        joined(map(words.edge, reversible), 8),
+        spotlight=Spotlight.on(edges=reversible),
+    )
+    for number, member in enumerate(pattern.members(), 1):
+        edges = edges_of(member)
+        changed = sorted(set(edges).difference(graph.edges))
+        difference = f"With {joined(map(words.edge, changed), 8)}." if changed else "As drawn."
+        show = Show(
+            "Show",
+            views.with_edges(graph, edges, GraphType.DAG),
+            f"Member {number} of the equivalence class. {difference}",
+            adoptable=True,
+        )
+        yield Row(f"Member {number}", difference, actions=(show,))

@@ -1,0 +1,90 @@
+"""A question that a study asks of its diagram, with its own set, settings and results."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from dagstudio.project.settings import Draws, Pair, Renaming, Saved, Seed, revised
+
+Effect = Literal["total", "direct"]
+Form = Literal["linear", "quadratic", "spline"]
+Family = Literal["linear", "logistic", "poisson"]
+
+
+class Estimand(Saved, frozen=True):
+    """What is to be estimated."""
+
+    effect: Effect = "total"
+    target: Literal["all", "treated"] = "all"
+    reference: str | None = None  # the exposure's level that the others are compared with
+    event: str | None = None  # the level of a binary outcome whose risk is estimated
+    by: str | None = None  # the variable whose levels are subgroups
+    hold: tuple[Pair, ...] = ()  # mediators, and the values that they are held at
+
+    def renamed(self, new: Renaming) -> "Estimand":
+        held = {name: value for old, value in self.hold if (name := new(old))}
+        return revised(self, by=self.by and new(self.by), hold=tuple(held.items()))
+
+
+class EstimateSettings(Saved, frozen=True):
+    """How it is to be estimated."""
+
+    method: str | None = None  # the name of a row in the table of estimators
+    form: Form = "linear"
+    family: Family | None = None
+    interactions: bool = False
+    instrument: tuple[str, ...] = ()
+    benchmark: str | None = None
+    weights: str | None = None  # This and `cluster` are columns; the other names are variables.
+    cluster: str | None = None
+    seed: Seed = 1
+    bootstrap: Draws = 200
+
+    def renamed(self, new: Renaming) -> "EstimateSettings":
+        instruments = tuple(dict.fromkeys(filter(None, map(new, self.instrument))))
+        return revised(self, instrument=instruments, benchmark=self.benchmark and new(self.benchmark))
+
+
+class KeptEstimate(Saved, frozen=True):
+    summary: str
+    detail: str
+    estimand: Estimand
+    settings: EstimateSettings
+    basis: str  # a fingerprint of the graph and the data
+
+
+class StudyQuestion(Saved, frozen=True):
+    """Its variables are the project's, so some may be absent from the diagram that is open."""
+
+    name: str = ""  # Without one, it is called after its exposure and outcome.
+    exposures: tuple[str, ...] = ()
+    outcomes: tuple[str, ...] = ()
+    adjusted: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()  # pinned into every adjustment set
+    exclude: tuple[str, ...] = ()  # pinned out of every strategy
+    estimand: Estimand = Estimand()
+    settings: EstimateSettings = EstimateSettings()
+    kept: tuple[KeptEstimate, ...] = ()
+    reported: bool = True
+
+    def renamed(self, new: Renaming) -> "StudyQuestion":
+        """Where two variables become one, it keeps the more important of their roles."""
+
+        def names(old: Iterable[str], *unless_among: Iterable[str]) -> tuple[str, ...]:
+            return tuple(sorted(set(filter(None, map(new, old))).difference(*unless_among)))
+
+        merged = len(names([*self.exposures, *self.outcomes, *self.adjusted])) < len(
+            {name for name in (*self.exposures, *self.outcomes, *self.adjusted) if new(name)}
+        )
+        exposures = names(self.exposures)
+        outcomes = names(self.outcomes, exposures if merged else ())
+        include = names(self.include)
+        return revised(
+            self,
+            exposures=exposures,
+            outcomes=outcomes,
+            adjusted=names(self.adjusted, exposures + outcomes if merged else ()),
+            include=include,
+            exclude=names(self.exclude, include),
+            estimand=self.estimand.renamed(new),
+            settings=self.settings.renamed(new),
+        )

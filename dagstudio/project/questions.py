@@ -1,0 +1,93 @@
+"""Adding, naming and choosing among a document's questions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from dagstudio.graph import DagStudioError
+from dagstudio.graph.errors import joined
+from dagstudio.project import edits
+from dagstudio.project.model import Document
+from dagstudio.project.question import Estimand, EstimateSettings, StudyQuestion
+from dagstudio.project.settings import revised
+
+
+def title(question: StudyQuestion, caption: Callable[[str], str] = str) -> str:
+    if question.name or not (question.exposures or question.outcomes):
+        return question.name or "New question"
+    exposures, outcomes = (
+        joined(map(caption, names), 3) or "…" for names in (question.exposures, question.outcomes)
+    )
+    direct = ", direct" if question.estimand.effect == "direct" else ""
+    return f"{exposures} → {outcomes}{direct}"
+
+
+def place_of(wanted: str | int, names: Sequence[Sequence[str]], noun: str) -> int:
+    """By any of its `names`, in any letter case, or else by its number from 1."""
+    spelled = str(wanted).replace("->", "→").casefold().split()
+    found = [
+        place for place, own in enumerate(names) if any(name.casefold().split() == spelled for name in own)
+    ]
+    numbered = {str(place + 1): place for place in range(len(names))}
+    if len(found) == 1:
+        return found[0]
+    if not found and str(wanted) in numbered:
+        return numbered[str(wanted)]
+    fault = f"{len(found)} {noun}s are named “{wanted}”" if found else f"There is no {noun} “{wanted}”"
+    listed = (f"{number}. {own[0]}" for number, own in enumerate(names, 1))
+    raise DagStudioError("\n  ".join([f"{fault}. Choose one by its name or number:", *listed]))
+
+
+def opened(document: Document, wanted: str | int | None) -> Document:
+    if wanted is None:
+        return document
+    names = [(title(question), title(question, document.caption)) for question in document.questions]
+    return switch(document, place_of(wanted, names, "question"))
+
+
+def switch(document: Document, place: int) -> Document:
+    return replace(document, open_question=place)
+
+
+def like(question: StudyQuestion, exposure: str | None = None) -> StudyQuestion:
+    """About the same outcome, from the same sample. The set and the method depend on the exposure, and do not carry over."""
+    design = EstimateSettings(weights=question.settings.weights, cluster=question.settings.cluster)
+    return StudyQuestion(
+        exposures=(exposure,) if exposure else (),
+        outcomes=tuple(name for name in question.outcomes if name != exposure),
+        exclude=tuple(name for name in question.exclude if name != exposure),
+        estimand=Estimand(event=question.estimand.event),
+        settings=design,
+    )
+
+
+def add(document: Document, question: StudyQuestion) -> Document:
+    return replace(document, questions=(*document.questions, question), open_question=len(document.questions))
+
+
+def duplicate(document: Document) -> Document:
+    question = document.question
+    taken = {title(other, document.caption) for other in document.questions}
+    name = edits.free_name(taken, f"{title(question, document.caption)} ", first=2) if question.name else ""
+    return add(document, revised(question, name=name, kept=()))
+
+
+def split_off(document: Document, before: StudyQuestion, question: StudyQuestion) -> Document:
+    """Puts the open question back as it was, and asks another."""
+    return add(document.with_question(before), question)
+
+
+def update(document: Document, place: int, **changes: object) -> Document:
+    questions = list(document.questions)
+    questions[place] = revised(questions[place], **changes)
+    return replace(document, questions=tuple(questions))
+
+
+def remove(document: Document, place: int) -> Document:
+    questions = (*document.questions[:place], *document.questions[place + 1 :]) or (StudyQuestion(),)
+    return replace(
+        document, questions=questions, open_question=place_after_removal(document.open_question, place)
+    )
+
+
+def place_after_removal(open_place: int, removed: int) -> int:
+    return max(open_place - 1, 0) if removed <= open_place else open_place

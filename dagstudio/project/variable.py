@@ -1,0 +1,24 @@
+"""What is known of a variable, whichever diagram it is drawn in."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from dagstudio.project.settings import NoiseFamily, Saved
+
+Colour = Annotated[str, Meta(pattern="^(#[0-9a-f]{6})?$")]
+Shape = Literal["", "ellipse", "hexagon", "diamond"]
+
+
+class Variable(Saved, frozen=True):
+    label: str = ""
+    notes: str = ""
+    columns: Annotated[tuple[str, ...], Meta(max_length=1)] | None = None  # None matches a column by name.
+    tier: int | None = None  # Earlier tiers have smaller numbers.
+    group: str = ""
+    colour: Colour = ""
+    shape: Shape = ""
+    family: NoiseFamily | None = None
+    noise_variance: Annotated[float, Meta(ge=0)] | None = None
+    intercept: float | None = None
+    attributes: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it); what a file said that we do not understand

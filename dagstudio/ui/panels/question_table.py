@@ -1,0 +1,191 @@
+"""All questions in one table, with their verdicts, sets and estimates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QColor, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from dagstudio.jobs import work
+from dagstudio.jobs.worker import Job
+from dagstudio.present import overview
+from dagstudio.present.overview import QuestionResult
+from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.progress import Progress
+from dagstudio.project import Document, questions
+from dagstudio.ui.clipboard import copy_table
+from dagstudio.ui.panels.live_panel import failure_row
+from dagstudio.ui.session import Session
+from dagstudio.ui.style import tone_colour
+from dagstudio.ui.widgets import Choice, button, column, label, named, row, tooltip
+
+_QUESTION, _VERDICT, _SET, _ESTIMATE, _COEFFICIENT = range(5)
+_HEADER = ["Question", "Verdict", "Adjusted for", "Estimate", "Its coefficient in the regression"]
+_MODES = {
+    None: "My questions",
+    "question": "Every variable as the exposure, against this question's regression",
+    "everything": "Every variable as the exposure, against a regression on them all",
+}
+
+
+class QuestionTable(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.results: Sequence[QuestionResult] = ()
+        self.outdated = True  # The rows are about an earlier document, so they do nothing.
+        self._asked: object = None
+        self.mode = Choice("Questions to list", _MODES, lambda _: self.refresh())
+        self.mode.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self._status = label(muted=True)
+        self._keep = button("Add as a question", self._add_current)
+        self.table = named(QTreeWidget(), "Table of questions")
+        self.table.setRootIsDecorated(False)
+        self.table.setUniformRowHeights(True)
+        self.table.setMouseTracking(True)
+        self.table.setFrameShape(QFrame.Shape.NoFrame)
+        self.table.setHeaderLabels(_HEADER)
+        self.table.header().setStretchLastSection(False)
+        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.table.header().setSectionResizeMode(_SET, QHeaderView.ResizeMode.Stretch)
+        self.table.itemChanged.connect(self._tick)
+        self.table.itemClicked.connect(self._open)
+        self.table.itemActivated.connect(self._open)
+        self.table.itemEntered.connect(self._light)
+        self.table.viewportEntered.connect(lambda: session.light(None))
+        controls = row(self.mode, self._status, self._keep, button("Copy", self._copy), margin=4)
+        controls.setStretch(1, 1)
+        self.setLayout(column(controls, self.table, spacing=0))
+        self._soon = QTimer(self, singleShot=True, interval=60)
+        self._soon.timeout.connect(self._submit)
+        for signal in (session.changed, session.data.changed):
+            signal.connect(self.refresh)
+        session.theme_changed.connect(lambda: self._fill(self.results))
+
+    def _subject(self) -> Document:
+        """The same whichever question is open, so that switching computes nothing again."""
+        document = self._session.document.for_analysis()
+        if self._session.data.error:
+            document = replace(document, data=None, simulation=None)
+        return document if self.mode.value else questions.switch(document, 0)
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        if (asked := (self._subject(), self.mode.value, self._session.data.revision)) != self._asked:
+            self._stop()
+            self._asked = asked
+            self._status.setText("Working…")
+            self._soon.start()
+        elif not self.outdated:
+            self._fill(self.results)
+
+    def _stop(self) -> None:
+        self._asked = None
+        self.outdated = True
+        self._soon.stop()
+        self._session.worker.cancel(self)
+        self._session.data_worker.cancel(self)
+
+    def _submit(self) -> None:
+        document = self._subject()
+        worker = self._session.data_worker if document.source else self._session.worker
+        job = partial(work.question_results, document, self.mode.value)
+        worker.submit(self, Job(job, self._finished, self._failed, self._progress))
+
+    def _progress(self, news: Progress | list[QuestionResult]) -> None:
+        if not isinstance(news, Progress):
+            self._fill(news)
+
+    def _finished(self, results: list[QuestionResult]) -> None:
+        self.outdated = False
+        self._fill(results)
+        meanings = [result.coefficient.meaning for result in results if result.coefficient]
+        others = sum(meaning != "total" for meaning in meanings)
+        summary = f"{others} of {len(meanings)} coefficients are not total effects."
+        self._status.setText(summary if self.mode.value else "Ticked questions go into the report.")
+
+    def _failed(self, error: Exception) -> None:
+        self._fill(())
+        self._status.setText(failure_row(error).text)
+
+    def _cells(self, result: QuestionResult) -> list[tuple[str, Tone, str]]:
+        """Each with its tone and its tool tip."""
+        words = self._session.words
+        names = overview.set_text(result, words)
+        coefficient, tone = overview.coefficient_text(result.coefficient, words)
+        return [
+            (result.question, Tone.PLAIN, result.question),
+            (result.verdict, result.tone, result.reason),
+            (names, Tone.PLAIN, names),
+            (overview.estimate_text(result), Tone.WARNING if result.warned else Tone.PLAIN, result.remark),
+            (coefficient, tone, coefficient),
+        ]
+
+    def _fill(self, results: Sequence[QuestionResult]) -> None:
+        self.results = results
+        table, session, own = self.table, self._session, not self.mode.value
+        self._keep.setVisible(not own)
+        table.setColumnHidden(_COEFFICIENT, own)
+        table.setColumnHidden(_ESTIMATE, session.document.source is None)
+        with QSignalBlocker(table):
+            while table.topLevelItemCount() > len(results):
+                table.takeTopLevelItem(table.topLevelItemCount() - 1)
+            for place, result in enumerate(results):
+                item = table.topLevelItem(place) or QTreeWidgetItem(table)
+                for number, (text, tone, tip) in enumerate(self._cells(result)):
+                    item.setText(number, text if tone in (Tone.PLAIN, Tone.MUTED) else f"{tone} {text}")
+                    item.setToolTip(number, tooltip(tip))
+                    item.setForeground(
+                        number, QColor(tone_colour(tone, session.theme) if tone else session.theme.ink)
+                    )
+                ticked = Qt.CheckState.Checked if result.asked.reported else Qt.CheckState.Unchecked
+                item.setData(_QUESTION, Qt.ItemDataRole.CheckStateRole, ticked if own else None)
+                font = table.font()
+                font.setBold(own and place == session.document.open_question)
+                item.setFont(_QUESTION, font)
+
+    def _place(self, item: QTreeWidgetItem | None) -> int | None:
+        return None if self.outdated or item is None else self.table.indexOfTopLevelItem(item)
+
+    def _tick(self, item: QTreeWidgetItem) -> None:
+        place = self.table.indexOfTopLevelItem(item)
+        if not self.mode.value and place < len(self._session.document.questions):
+            reported = item.checkState(_QUESTION) == Qt.CheckState.Checked
+            self._session.edit(
+                "Choose what to report", partial(questions.update, place=place, reported=reported)
+            )
+
+    def _open(self, item: QTreeWidgetItem) -> None:
+        if not self.mode.value and (place := self._place(item)) is not None:
+            self._session.navigate(partial(questions.switch, place=place))
+
+    def _light(self, item: QTreeWidgetItem) -> None:
+        if (place := self._place(item)) is not None:
+            result = self.results[place]
+            self._session.light(
+                Spotlight.on([*result.exposures, *result.outcomes], ringed=result.adjusted or ())
+            )
+
+    def _add_current(self) -> None:
+        if (place := self._place(self.table.currentItem())) is None:
+            self._session.notified.emit("Choose a row first.")
+        else:
+            self._session.edit("New question", partial(questions.add, question=self.results[place].asked))
+
+    def _copy(self) -> None:
+        shown = [number for number in range(len(_HEADER)) if not self.table.isColumnHidden(number)]
+        rows = [_HEADER, *([text for text, _, _ in self._cells(result)] for result in self.results)]
+        copy_table([[cells[number] for number in shown] for cells in rows])
+        self._session.notified.emit("Copied the table.")
+
+    def leaveEvent(self, event: object) -> None:
+        self._session.light(None)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._stop()
