@@ -1,28 +1,22 @@
 """Follows an R script from top to bottom, for its diagrams and what it does to them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from dagstudio.formats.ggdag import r_string
-from dagstudio.formats.roles import role_meant_by
-from dagstudio.formats.scripts import r_syntax, r_values
+from dagstudio.formats.scripts import r_dagify, r_syntax, r_texts, r_values
 from dagstudio.formats.scripts.candidate import (
-    BUILT_BY_CODE,
     Candidate,
     Change,
     Findings,
     OnlyInPassing,
     SetLabels,
     SetPositions,
-    SetRole,
     Unfollowed,
     unreadable,
 )
 from dagstudio.formats.scripts.excerpt import Excerpt
 from dagstudio.formats.scripts.r_syntax import Brackets, Item, Token, call_of, is_operator, name_of, split
-from dagstudio.formats.scripts.r_values import Entry, Holders, Text, Value, entries, strings
-from dagstudio.formats.scripts.shapes import is_diagram
-from dagstudio.graph import FormatError, Role
+from dagstudio.formats.scripts.r_values import Call, Entry, Holders, Text, Value, strings
+from dagstudio.graph import Role
 
 _ACCESSORS = {
     "exposures": Role.EXPOSURE,
@@ -48,23 +42,18 @@ _CONSTRUCTORS = {
 }
 _FITTERS = ("sem", "cfa", "lavaan", "growth", "lavaanify", "bsem", "bcfa", "simulateData")
 _WRAPPERS = ("tidy_dagitty", "as_tidy_dagitty", "graphLayout", "lavaanify", "invisible", "print")
-_JOINERS = {"paste": " ", "paste0": "", "str_c": ""}
-_TEMPLATES = ("sprintf", "glue", "str_glue", "gsub", "sub", "str_replace", "str_replace_all", *_JOINERS)
+_TEMPLATES = (
+    "sprintf",
+    "glue",
+    "str_glue",
+    "gsub",
+    "sub",
+    "str_replace",
+    "str_replace_all",
+    *r_texts.JOINERS,
+)
 _ARC_EDITS = ("set.arc", "drop.arc", "reverse.arc", "set.edge", "drop.edge", "add.node", "remove.node")
 _PIPES = ("%>%", "|>", "%<>%")
-
-
-class _Call(NamedTuple):
-    function: str
-    values: list[Entry]
-    line: int
-    target: str  # the name that its result is assigned to
-
-    def bound(self, *parameters: str) -> list[Value]:
-        """The arguments by name, and then by position."""
-        named = {key: value for key, value in self.values if key}
-        unnamed = iter(value for key, value in self.values if not key)
-        return [named[name] if name in named else next(unnamed, None) for name in parameters]
 
 
 class RScript:
@@ -189,7 +178,7 @@ class RScript:
         else:
             change: Change | None = None
             if call.function in _ACCESSORS:
-                change = _role_change(diagram, _ACCESSORS[call.function], value, call.line)
+                change = r_values.role_change(diagram, _ACCESSORS[call.function], value, call.line)
             elif call.function == "coordinates" and (points := r_values.positions(value, y_points_up=False)):
                 change = SetPositions(points, call.line)
             elif call.function == "label" and (labels := r_values.named_strings(value)):
@@ -244,14 +233,13 @@ class RScript:
             is_a_diagram = isinstance(value, Candidate) or (isinstance(value, Text) and value.candidate)
             self._findings.spend(100 * len(value) if isinstance(value, list) else 0)
             return value if is_a_diagram or self._is_certain(item.text) else None
-        return None if item.kind == "operator" else self._text(Excerpt(item.text, item.lines or [item.line]))
-
-    def _text(self, excerpt: Excerpt) -> Text:
-        return Text(excerpt, self._findings.add(Candidate(excerpt)) if is_diagram(excerpt.text) else None)
+        if item.kind == "operator":
+            return None
+        return r_texts.text_of(Excerpt(item.text, item.lines or [item.line]), self._findings)
 
     def _call(self, brackets: Brackets, target: str, piped: list[Entry]) -> Value:
         if brackets.function == "dagify":
-            return self._dagify(brackets)
+            return self._findings.add(r_dagify.dagify(brackets, self._evaluate))
         arguments = r_syntax.arguments(brackets)
         if brackets.function == "tribble":
             return self._tribble(arguments)
@@ -259,12 +247,14 @@ class RScript:
             *piped,
             *(Entry(key, self._evaluate(items, target)) for key, items in arguments if name_of(items) != "."),
         ]
-        call = _Call(brackets.function, values, brackets.line, target)
+        call = Call(brackets.function, values, brackets.line, target)
         if call.function in _CONSTRUCTORS:
             return self._construct(
                 call.values[0].value if call.values else None, _CONSTRUCTORS[call.function], call.line
             )
-        if call.function in _FITTERS and isinstance(model := self._as_lines(call.bound("model")[0]), Text):
+        if call.function in _FITTERS and isinstance(
+            model := r_texts.as_lines(call.bound("model")[0], self._findings), Text
+        ):
             if "~" in model.excerpt.text and not model.candidate:
                 model.candidate = self._findings.add(Candidate(model.excerpt, "lavaan"))
                 model.candidate.names = [
@@ -286,10 +276,10 @@ class RScript:
         if call.function in _ARC_EDITS and isinstance(edited := call.bound("x")[0], Candidate):
             edited.change(Unfollowed(f"“{call.function}(…)”", call.line))
         if call.function in _TEMPLATES:
-            return self._join(call)
+            return r_texts.join(call, self._findings)
         return self._collection(call)
 
-    def _collection(self, call: _Call) -> Value:
+    def _collection(self, call: Call) -> Value:
         if call.function in ("c", "union"):
             return [
                 entry
@@ -309,17 +299,10 @@ class RScript:
         cells = [Entry("", self._evaluate(items)) for _, items in arguments[len(keys) :]]
         return [Entry(key, cells[place :: len(keys)]) for place, key in enumerate(keys)]
 
-    def _as_lines(self, value: Value) -> Value:
-        """A model may be given as a vector, with a string for each line."""
-        if not isinstance(value, list) or not value or not isinstance(first := value[0].value, Text):
-            return value
-        newline = Entry("collapse", Text(Excerpt("\n", [])))
-        return self._join(_Call("paste", [Entry("", value), newline], first.excerpt.lines[0], ""))
-
     def _construct(self, value: Value, format: str, line: int) -> Candidate:
         if isinstance(value, Candidate):
             return value
-        value = self._as_lines(value)
+        value = r_texts.as_lines(value, self._findings)
         if not isinstance(value, Text):
             return self._findings.add(unreadable(line))
         if value.candidate is None:
@@ -329,7 +312,7 @@ class RScript:
         value.used = True
         return self._findings.add(diagram)
 
-    def _set_status(self, call: _Call) -> Value:
+    def _set_status(self, call: Call) -> Value:
         if call.function == "setVariableStatus":
             diagram, status, value = call.bound("x", "status", "value")
             role = _STATUSES.get(status.excerpt.text) if isinstance(status, Text) else None
@@ -344,7 +327,7 @@ class RScript:
             if call.function in ("setVariableStatus", *_SETTERS):
                 self._findings.doubt(unfollowed)
             return None
-        change = _role_change(diagram, role, value, call.line) if role else None
+        change = r_values.role_change(diagram, role, value, call.line) if role else None
         changed = self._changed(diagram, change or unfollowed, call.target)
         if changed is not diagram:  # Unless the copy is kept under a name, its roles would be lost unsaid.
             caution = OnlyInPassing(call.function, call.line)
@@ -352,96 +335,8 @@ class RScript:
             self._unnamed_copies[changed] = (diagram, caution)
         return changed
 
-    def _join(self, call: _Call) -> Value:
-        """Joins texts that are all known. Otherwise a diagram among them is only a part or a template."""
-        options = {key: value for key, value in call.values if key in ("sep", "collapse")}
-        parts = [entry.value for key, value in call.values if key not in options for entry in entries(value)]
-        texts = [part for part in parts if isinstance(part, Text)]
-        vectors = [value for _, value in call.values if isinstance(value, list)]
-        collapses = len(vectors) == 1 and len(vectors[0]) == len(parts) and "collapse" in options
-        default = Text(Excerpt(_JOINERS.get(call.function, ""), [call.line]))
-        separator = options.get("collapse" if collapses else "sep", default)
-        pieces = [text.candidate for text in texts if text.candidate and not text.used]
-        for piece in pieces:
-            if not piece.names or not _is_whole(piece):
-                self._findings.discard(piece)
-        all_known = bool(texts) and len(texts) == len(parts) and not any(piece.problem for piece in pieces)
-        if (
-            call.function in _JOINERS
-            and all_known
-            and isinstance(separator, Text)
-            and (collapses or not vectors)
-        ):
-            self._findings.spend(sum(len(text.excerpt.text) + len(separator.excerpt.text) for text in texts))
-            return self._text(Excerpt.joined([text.excerpt for text in texts], separator.excerpt.text))
-        if not pieces:
-            return None
-        template = pieces[0].excerpt
-        return Text(
-            template, self._findings.add(Candidate(template, problem=FormatError(BUILT_BY_CODE, call.line)))
-        )
-
-    def _dagify(self, call: Brackets) -> Candidate:
-        formulas = []
-        options = {}
-        for key, items in r_syntax.arguments(call):
-            if key and items:
-                options[key] = items
-            elif items:
-                formulas.append(Excerpt(" ".join(map(_spelled, items)), [items[0].line]))
-        diagram = Candidate(
-            Excerpt.joined(formulas, ",\n") if formulas else Excerpt("", [call.line]), "ggdag"
-        )
-        if not call.closed:
-            diagram.problem = FormatError("The call of dagify(…) is never closed: “)” is missing.", call.line)
-        if items := options.get("coords", ()):
-            coordinates = self._evaluate(items)
-            if points := r_values.positions(coordinates, y_points_up=True):
-                # Coordinates kept under a name often serve several diagrams.
-                diagram.change(SetPositions(points, items[0].line, adds_variables=not name_of(items)))
-            elif coordinates != []:
-                diagram.change(Unfollowed("“coords”", items[0].line))
-        if items := options.get("labels", ()):
-            labels = r_values.named_strings(self._evaluate(items))
-            diagram.change(
-                Unfollowed("“labels”", items[0].line) if labels is None else SetLabels(labels, items[0].line)
-            )
-        for key, items in options.items():
-            if key in ("exposure", "outcome", "latent"):
-                if change := _role_change(diagram, _STATUSES[key], self._evaluate(items), items[0].line):
-                    diagram.change(change)
-                else:
-                    reason = f"The {key} must be the quoted name of a variable. R code is not run, so it must be written out."
-                    diagram.problem = FormatError(reason, items[0].line)
-            elif role_meant_by(key):
-                reason = f"dagify has no argument “{key}”. Its roles are exposure, outcome and latent."
-                diagram.problem = FormatError(reason, items[0].line)
-            elif key not in ("coords", "labels"):
-                diagram.change(Unfollowed(f"“{key}”", items[0].line))
-        return self._findings.add(diagram)
-
 
 def _is_control(item: Item) -> bool:
     if isinstance(item, Brackets):
         return item.function in r_syntax.HEADS
     return name_of([item]) in ("else", "repeat") or is_operator(item, "\\")
-
-
-def _is_whole(piece: Candidate) -> bool:
-    """A diagram in its own right, such as a lavaan model that a larger one extends."""
-    text = piece.excerpt.text
-    return text.count("{") == text.count("}") and "%s" not in text and not piece.problem
-
-
-def _role_change(diagram: Candidate, role: Role, value: Value, line: int) -> SetRole | None:
-    """`c(latents(g), "u")` adds to those that have the role."""
-    others = [entry for entry in entries(value) if entry.value != Holders(diagram, role)]
-    names = strings(others)
-    return None if names is None else SetRole(role, names, line, adds=len(others) < len(entries(value)))
-
-
-def _spelled(item: Item) -> str:
-    """A part of a formula, as the ggdag format reads it."""
-    if isinstance(item, Brackets):
-        return "(…)"
-    return item.text if item.kind == "operator" else r_string(item.text, "`")

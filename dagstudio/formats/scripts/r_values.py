@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dagstudio.document import Point
 from dagstudio.formats.draft import read_point
-from dagstudio.formats.scripts.candidate import Candidate
+from dagstudio.formats.scripts.candidate import Candidate, SetRole
 from dagstudio.formats.scripts.excerpt import Excerpt
 from dagstudio.graph import FormatError, Role
 
@@ -69,3 +69,23 @@ def _axis(value: Value, names: Sequence[str] | None) -> dict[str, str] | None:
     if names and numbers and len(names) == len(numbers):
         return dict(zip(names, numbers, strict=True))
     return named_strings(value)
+
+
+class Call(NamedTuple):
+    function: str
+    values: list[Entry]
+    line: int
+    target: str  # the name that its result is assigned to
+
+    def bound(self, *parameters: str) -> list[Value]:
+        """The arguments by name, and then by position."""
+        named = {key: value for key, value in self.values if key}
+        unnamed = iter(value for key, value in self.values if not key)
+        return [named[name] if name in named else next(unnamed, None) for name in parameters]
+
+
+def role_change(diagram: Candidate, role: Role, value: Value, line: int) -> SetRole | None:
+    """`c(latents(g), "u")` adds to those that have the role."""
+    others = [entry for entry in entries(value) if entry.value != Holders(diagram, role)]
+    names = strings(others)
+    return None if names is None else SetRole(role, names, line, adds=len(others) < len(entries(value)))
