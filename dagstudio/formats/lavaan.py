@@ -115,7 +115,7 @@ def _terms(side: str) -> Iterator[tuple[str, str]]:
         *modifiers, variables = (part.strip() for part in term.replace("?", "?*").split("*"))
         if variables in ("0", "1"):  # an intercept
             continue
-        numbers = (modifier.strip("()") for modifier in modifiers)
+        numbers = (_in_every_group(modifier).strip("()") for modifier in modifiers)
         coefficient = next((number for number in numbers if _NUMBER.fullmatch(number)), "")
         names = [name.strip() for name in variables.split(":")]
         if not all(map(_NAME.fullmatch, names)):
@@ -125,6 +125,14 @@ def _terms(side: str) -> Iterator[tuple[str, str]]:
                 raise FormatError(f"A + is missing in “{modifier[:40]}”.")
         for name in names:
             yield coefficient if len(names) == 1 else "", name
+
+
+def _in_every_group(modifier: str) -> str:
+    """`c(0, 0)` fixes a path in both groups, just as `0` does."""
+    if not modifier.startswith("c("):
+        return modifier
+    values = {value.strip() for value in modifier[2:-1].split(",")}
+    return values.pop() if len(values) == 1 else modifier
 
 
 def _split_at_plus(side: str) -> Iterator[str]:

@@ -170,6 +170,7 @@ class Findings:
     def __init__(self) -> None:
         self._candidates: dict[Candidate, None] = {}
         self._doubts: list[Change] = []
+        self._last_resorts: list[Candidate] = []
         self._characters = 0
 
     def add(self, candidate: Candidate) -> Candidate:
@@ -177,6 +178,11 @@ class Findings:
         if len(self._candidates) > MAX_CANDIDATES:
             raise FormatError(f"The file holds more than {MAX_CANDIDATES:,} diagrams, which is the limit.")
         return candidate
+
+    def last_resort(self, candidate: Candidate) -> None:
+        """It may not be meant as a diagram, so it counts only in a file that has no other."""
+        if len(self._last_resorts) < MAX_CANDIDATES:
+            self._last_resorts.append(candidate)
 
     def discard(self, candidate: Candidate | None) -> None:
         if candidate:
@@ -209,5 +215,6 @@ class Findings:
 
     def candidates(self) -> list[Candidate]:
         return [
-            replace(candidate, changes=candidate.changes + self._doubts) for candidate in self._candidates
+            replace(candidate, changes=candidate.changes + self._doubts)
+            for candidate in self._candidates or self._last_resorts
         ]

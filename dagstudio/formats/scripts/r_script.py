@@ -130,7 +130,10 @@ class RScript:
         elif replacement := call_of(destination[:1]):
             self._replace(replacement, value if len(destination) == 1 else None)
         elif name := name_of(destination[:1]):  # as in models$first <- …, or hidden[2] <- …
-            if isinstance(before := self._variables.get(name), Candidate):
+            before = self._variables.get(name)
+            if isinstance(before, Text) and before.candidate:
+                before.candidate.change(Unfollowed(f"This change to “{name}”", line))
+            if isinstance(before, Candidate):
                 before.change(Unfollowed(f"This change to “{name}”", line))
             else:
                 self._variables.pop(name, None)
@@ -260,6 +263,8 @@ class RScript:
                 model.candidate.names = [
                     name for name in r_syntax.names_in(brackets.items) if self._variables.get(name) is model
                 ]
+            if model.candidate and not model.candidate.names:
+                self._name(model, target)
             return model if call.function == "lavaanify" else None
         if call.function in _WRAPPERS:
             (diagram,) = call.bound("x")
@@ -281,11 +286,12 @@ class RScript:
 
     def _collection(self, call: Call) -> Value:
         if call.function in ("c", "union"):
-            return [
+            vector = [
                 entry
                 for key, value in call.values
                 for entry in (value if isinstance(value, list) else [Entry(key, value)])
             ]
+            return r_texts.vector_or_model(vector, call.target, self._findings)
         if call.function in ("list", "data.frame", "tibble"):
             for key, value in call.values:
                 self._name(value, key)
@@ -324,8 +330,7 @@ class RScript:
             role = Role.ADJUSTED
         unfollowed = Unfollowed(f"“{call.function}(…)”", call.line)
         if not isinstance(diagram, Candidate):
-            if call.function in ("setVariableStatus", *_SETTERS):
-                self._findings.doubt(unfollowed)
+            self._findings.doubt(unfollowed)
             return None
         change = r_values.role_change(diagram, role, value, call.line) if role else None
         changed = self._changed(diagram, change or unfollowed, call.target)

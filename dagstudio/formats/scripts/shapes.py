@@ -37,6 +37,10 @@ def is_list_of_arrows(text: str) -> bool:
     return ("->" in text or "→" in text) and all(map(_ARROWS.fullmatch, _statements(text)))
 
 
+def is_one_formula(text: str) -> bool:
+    return len(statements := _statements(text)) == 1 and bool(_FORMULA.match(statements[0]))
+
+
 def _is_lavaan(text: str) -> bool:
     """A lone `y ~ x` is more likely a regression's formula."""
     if "~" not in text:
