@@ -15,7 +15,13 @@ from dagstudio.drawing.shapes import EdgeShape
 from dagstudio.drawing.theme import LIGHT
 from dagstudio.formats import phrases
 from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
-from dagstudio.formats.roles import mark_dowhy_confounders, observed_for_dowhy, take_roles
+from dagstudio.formats.roles import (
+    mark_dowhy_confounders,
+    observed_for_dowhy,
+    take_roles,
+    warn_of_dashed_edges,
+    warn_of_dashed_variable,
+)
 from dagstudio.formats.statements import Chain, Expansion, Group, Name, Statements, located, parse_statements
 from dagstudio.graph import Edge, FormatError, GraphType, Kind, Role
 
@@ -41,6 +47,7 @@ _GRAMMAR = r"""
     %ignore /(?<![\w.])#[^\n]*|\/\/[^\n]*|\/\*(.|\n)*?\*\//
 """
 _KEYWORDS = re.compile("node|edge|graph|digraph|subgraph|strict", re.I)
+_FOOTNOTE = re.compile(r"^[ \t]*+\[(\d++)\]:(.*)", re.M)
 _ARROW_SHAPES = {">": "normal", "@": "odot", "-": "none"}
 _LAYOUT_OUTPUT = ("pos", "lp", "xlp", "head_lp", "tail_lp", "bb")  # stale as soon as anything moves
 _PINNED = {"layout": "neato", "inputscale": "72", "splines": "true"}  # makes Graphviz keep the positions
@@ -76,6 +83,7 @@ def _parser() -> Lark:
 
 
 def read(text: str) -> Document:
+    text = _substituted(text)
     reader = _Reader()
     body = parse_statements(_parser(), text)
     reader.group(body, {"graph": reader.draft.attributes, "node": {}, "edge": {}})
@@ -145,7 +153,15 @@ class _Reader:
         draft.attributes = {
             k: v for k, v in draft.attributes.items() if k != "graphtype" and _PINNED.get(k) != v
         }
-        return draft.document()
+        document = draft.document()
+        latent = document.graph.roles.latent
+        for name, info in document.nodes.items():
+            if _is_dashed(info.attributes) and name not in latent:
+                warn_of_dashed_variable(name)
+        warn_of_dashed_edges(
+            [edge for edge, info in document.edges.items() if _is_dashed(info.attributes)], latent
+        )
+        return document
 
     def _follow_spline(self, edge: Edge, spline: str) -> None:
         """One quadratic through the middle of a spline that Graphviz laid out, unless it is straight."""
@@ -156,6 +172,26 @@ class _Reader:
         across = max((point.relative_to(start, end).y for point in points), key=abs)
         if abs(across) * math.dist(start, end) > 12:
             self.draft.bends[edge] = (Point(0.5, 1.7 * across),)
+
+
+def _is_dashed(attributes: Mapping[str, str]) -> bool:
+    return bool(re.search("dashed|dotted", attributes.get("style", "")))
+
+
+def _substituted(text: str) -> str:
+    """DiagrammeR's `@@1` stands for the value of the line `[1]: …` under the graph."""
+    if "@@" not in text:
+        return text
+    values = {}
+    for footnote in _FOOTNOTE.finditer(text):
+        plain = re.fullmatch(r"""(["'])([^"']{0,200})\1""", footnote[2].strip())
+        if not plain:
+            raise FormatError(
+                f"The text for @@{footnote[1]} is R code, which is never run. Write it in the label itself.",
+                text.count("\n", 0, footnote.start()) + 1,
+            )
+        values[footnote[1]] = plain[2]
+    return re.sub(r"@@(\d+)", lambda mark: values.get(mark[1], mark[0]), _FOOTNOTE.sub("", text))
 
 
 def _take_marks(attributes: Attributes, default: str) -> tuple[str, str]:

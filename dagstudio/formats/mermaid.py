@@ -8,7 +8,13 @@ from dagstudio.document import Document
 from dagstudio.drawing.theme import LIGHT
 from dagstudio.formats.draft import Draft, names_for_serial_ids
 from dagstudio.formats.notices import notify
-from dagstudio.formats.roles import ROLES_IN_FULL, role_meant_by, warn_of_unknown_role
+from dagstudio.formats.roles import (
+    ROLES_IN_FULL,
+    role_meant_by,
+    warn_of_dashed_edges,
+    warn_of_dashed_variable,
+    warn_of_unknown_role,
+)
 from dagstudio.formats.statements import Expansion, error_at
 from dagstudio.graph import Edge, FormatError, Kind, Role
 from dagstudio.graph.model import check_size
@@ -36,6 +42,8 @@ _IGNORED = re.compile(
     r"%%[^\n]*+|accDescr\s*+\{[^}]*+\}?|acc(?:Title|Descr)\s*+:[^\n]*+|end(?=[ \t]*+(?:[;\n]|%%|\Z))"
     r'|(?:classDef|style|linkStyle|click|direction)[ \t]++(?=\w)(?:"[^"\n]*+"|[^;\n])*+'
 )
+_STYLE = re.compile(rf"(classDef|style)[ \t]++({_ID}(?:,{_ID})*+)[ \t]([^;\n]*+)")
+_DASHES = re.compile(r"stroke-dasharray\s*+:[\s0]*+\.?[1-9]")
 _SUBGRAPH = re.compile(rf'subgraph\b[ \t]*+({_ID})?(?:"[^"\n]*+"|[^;\n])*+')
 _CLASS = re.compile(rf"class[ \t]++({_ID}(?:[ \t]*+,[ \t]*+{_ID})*+)[ \t]++({_ID}(?:,{_ID})*+)")
 _NODE = re.compile(
@@ -81,6 +89,9 @@ class _Reader:
         self._links: list[tuple[Edge, str, int]] = []
         self._subgraphs: set[str] = set()
         self._edge_ids: set[str] = set()
+        self._looks: defaultdict[str, set[str]] = defaultdict(set)  # classes, whether or not they are roles
+        self._dashed: dict[str, set[str]] = {"style": set(), "classDef": set()}
+        self._dotted_links: list[Edge] = []
         self._expansion = Expansion()
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -99,9 +110,14 @@ class _Reader:
             elif subgraph := self._take(_SUBGRAPH):
                 self._subgraphs.add(subgraph[1])
             elif classes := self._take(_CLASS):
-                roles = {name for name in classes[2].split(",")[:20] if role_meant_by(name) in ROLES_IN_FULL}
+                looks = classes[2].split(",")[:20]
+                roles = {name for name in looks if role_meant_by(name) in ROLES_IN_FULL}
                 for node in classes[1].split(","):
                     self._classes[node.strip()] |= roles
+                    self._looks[node.strip()].update(looks)
+            elif style := self._take(_STYLE):
+                if _DASHES.search(style[3]):
+                    self._dashed[style[1]].update(style[2].split(","))
             elif not self._take(_GAP) and not self._take(_IGNORED):
                 self._chain()
 
@@ -114,13 +130,24 @@ class _Reader:
             label = _decoded((link["text"] or link["inline"] or "").strip().strip('"'))
             if label == _CIRCLE:
                 start, label = "o", ""
+            if link[0].endswith("-o") and self._text[link.end() : link.end() + 1].isalpha():
+                raise self._error(
+                    "Mermaid takes an “o” that touches a link for a circle. Put a space before or after it."
+                )
+            is_dotted = bool(re.match(r"\s*+(?:\w++@)?[<o]?-?\.", link[0]))
             self._edge_ids.add(link["edge"])
             right = self._nodes()
             if not link["invisible"]:
                 for first, second in self._expansion.pairs(left, right):
                     edge = Edge.between(first, _MARKS[start], _MARKS[end], second)
                     self._links.append((edge, label, link.end()))
+                    if is_dotted:
+                        self._dotted_links.append(edge)
             left = right
+        if self._text.startswith(("[", "(", "{"), self._offset):
+            raise self._error(
+                'Close this bracket. Text that holds brackets needs quotes: bmi["BMI (kg/m²)"].'
+            )
         if not self._take(_END_OF_STATEMENT):
             raise self._error(
                 "Expected a link such as --> or the end of the line. Text with spaces goes in brackets: bp[Blood pressure]."
@@ -147,6 +174,8 @@ class _Reader:
         check_size(len(self._captions), 0)
         if match["open"]:
             self._openings[node] = match["open"]
+        if match["class"]:
+            self._looks[node].add(match["class"])
         if match["class"] and role_meant_by(match["class"]) in ROLES_IN_FULL:
             self._classes[node].add(match["class"])
         return node
@@ -175,7 +204,23 @@ class _Reader:
                     notify(
                         f"“{names[node]}” is boxed, but the file does not say if it is adjusted or selected."
                     )
-        return draft.document()
+        document = draft.document()
+        self._warn_of_looks(names, document)
+        return document
+
+    def _warn_of_looks(self, names: dict[str, str], document: Document) -> None:
+        """What the picture tells a reader, and the graph does not."""
+        latent = document.graph.roles.latent
+        first_with_caption: dict[str, str] = {}
+        for node, name in names.items():
+            is_dashed = node in self._dashed["style"] or self._looks[node] & self._dashed["classDef"]
+            if is_dashed and name not in latent:
+                warn_of_dashed_variable(name)
+            caption = document.caption(name)
+            if (first := first_with_caption.setdefault(caption, name)) != name and not self._names:
+                notify(f"“{first}” and “{name}” both show “{caption}”, but were read as two variables.")
+        dotted = [Edge(names[tail], kind, names[head]) for tail, kind, head in self._dotted_links]
+        warn_of_dashed_edges(dotted, latent)
 
 
 def _decoded(text: str) -> str:

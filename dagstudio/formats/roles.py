@@ -2,11 +2,11 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 from dagstudio.formats.notices import notify
-from dagstudio.graph import Role
+from dagstudio.graph import Edge, Kind, Role
 
 ROLE_WORDS = {
     Role.EXPOSURE: ("exposure", "source", "e"),
@@ -111,3 +111,23 @@ def warn_if_unobserved_in_name_only(name: str, label: str) -> None:
         if _SOUNDS_UNOBSERVED.search(text):
             notify(f"“{text}” is not marked as unobserved, so it counts as measured.")
             return
+
+
+def warn_of_dashed_variable(name: str) -> None:
+    """For one that is not marked as unobserved, which is what papers mostly mean by dashes."""
+    notify(f"“{name}” is drawn dashed but is not marked as unobserved, so it counts as measured.")
+
+
+def warn_of_dashed_edges(edges: Sequence[Edge], latent: Collection[str]) -> None:
+    """Dashes may mean confounding, an unobserved cause or an absent effect. One warning serves for all."""
+    unclear = [
+        edge
+        for edge in edges
+        if edge.kind is not Kind.BIDIRECTED and edge.tail not in latent and edge.head not in latent
+    ]
+    if unclear:
+        others = f", like {len(unclear) - 1} more" if len(unclear) > 1 else ""
+        notify(
+            f"The edge between “{unclear[0].tail}” and “{unclear[0].head}” is dashed{others}, and was read as an "
+            "ordinary one. If dashes mean something unobserved, mark that variable or make the edge bidirected."
+        )
