@@ -31,7 +31,23 @@ _KINDS |= {
     "---": Kind.UNDIRECTED,
     "o->": Kind.CIRCLE_ARROW,
     "o-o": Kind.CIRCLES,
+    "→": Kind.DIRECTED,
+    "↔": Kind.BIDIRECTED,
+    "<-->": Kind.BIDIRECTED,
+    "bidirectional": Kind.BIDIRECTED,
 }
+_BACKWARDS = {"<-": Kind.DIRECTED, "<--": Kind.DIRECTED, "←": Kind.DIRECTED, "<-o": Kind.CIRCLE_ARROW}
+_KINDS |= _BACKWARDS
+_SIGNS = {"+", "-", "−", "+/-", "positive", "negative"}
+_YES, _NO = {"true", "t", "yes", "y", "1"}, {"false", "f", "no", "n", "0"}
+# What an answer says of an edge, in a column of yes and no.
+_FLAGS = {
+    "bidirected": (_YES, Kind.BIDIRECTED),
+    "bidirectional": (_YES, Kind.BIDIRECTED),
+    "undirected": (_YES, Kind.UNDIRECTED),
+    "directed": (_NO, Kind.UNDIRECTED),
+}
+_PRESENCE_HEADS = ("include", "included", "keep", "present", "retain", "retained", "exists")
 _OUR_HEADER = ["from", "to", "kind"]
 _NEEDS = "An edge list needs a header with “from” and “to”, and a matrix the same names across and down."
 
@@ -50,10 +66,7 @@ def read(text: str) -> Document:
     lines = lines_of(re.sub(r"(?m)^ *+\[\d++,\]", "", text))  # R numbers the rows that it prints.
     start, titles = lines[0]
     header = [cell.lower() for cell in titles]
-    tail, head, kind = (
-        next((header.index(word) for word in words if word in header), None)
-        for words in (*_HEADS, _KIND_HEADS)
-    )
+    tail, head = (next((header.index(word) for word in words if word in header), None) for words in _HEADS)
     if matrix.is_matrix(lines) and (tail is None or head is None or matrix.names_its_rows(lines)):
         return matrix.read(text)
     if {"strength", "direction"} <= set(header):
@@ -69,7 +82,44 @@ def read(text: str) -> Document:
             f"The column “{titles[tail]}” was read as the causes, and “{titles[head]}” as their effects.",
             start,
         )
-    return _document(list(_rows(lines, tail, head, kind)))
+    rows = list(_rows(lines, tail, head, _kind_column(lines, tail, head)))
+    _warn_of_lists(rows)
+    return _document(rows)
+
+
+def _kind_column(lines: list[Line], tail: int, head: int) -> int | None:
+    """Known by what it holds, under any header. Failing that, by its header, unless it gives effects' signs."""
+    titles = lines[0][1]
+    held: dict[int, set[str]] = {place: set() for place in range(len(titles)) if place not in (tail, head)}
+    for _, cells in lines[1:]:
+        for place, cell in enumerate(cells):
+            if place in held and cell and cells != titles:
+                held[place].add(cell.lower())
+    titled = [place for word in _KIND_HEADS for place in held if titles[place].lower() == word]
+    # In a column of notes, dashes stand for an empty cell.
+    telling = _KINDS.keys() - {"--", "---"}
+    with_kinds = [
+        place
+        for place in (*titled, *held)
+        if held[place] & telling and 2 * len(held[place] & _KINDS.keys()) >= len(held[place])
+    ]
+    return next(iter(with_kinds or [place for place in titled if not held[place] <= _SIGNS]), None)
+
+
+def _flagged_kind(attributes: Attributes) -> Kind | None:
+    for key, cell in attributes.items():
+        if key.lower() in _FLAGS and cell.lower() in _FLAGS[key.lower()][0]:
+            return _FLAGS[key.lower()][1]
+    return None
+
+
+def _warn_of_lists(rows: list[_Row]) -> None:
+    """A comma may be part of a name, so it takes a part that is a variable too."""
+    lines = {name: row.line for row in reversed(rows) for name in (row.tail, row.head) if name}
+    for name, line in lines.items():
+        parts = [part.strip() for part in re.split(r"[,;|\n]| \+ ", name)]
+        if len(parts) > 1 and any(part in lines for part in parts):
+            notify(f"“{name[:60]}” was read as one variable. If it lists several, give each a row.", line)
 
 
 def _rows(lines: list[Line], tail: int, head: int, kind: int | None) -> Iterator[_Row]:
@@ -98,7 +148,8 @@ def _rows(lines: list[Line], tail: int, head: int, kind: int | None) -> Iterator
             for place, (key, cell) in enumerate(zip(titles, cells, strict=False))
             if key and cell and place not in (tail, head, kind)
         }
-        yield _Row(number, cells[tail], cells[head], _KINDS.get(spelled), others)
+        cause, effect = (cells[head], cells[tail]) if spelled in _BACKWARDS else (cells[tail], cells[head])
+        yield _Row(number, cause, effect, _KINDS.get(spelled) or _flagged_kind(others), others)
 
 
 def _document(rows: list[_Row]) -> Document:
@@ -127,6 +178,12 @@ def _document(rows: list[_Row]) -> Document:
             notify(
                 f"The edge from “{row.tail}” to “{row.head}” was drawn, although its weight is 0.", row.line
             )
+        for key, cell in row.attributes.items():
+            if key.lower() in _PRESENCE_HEADS and cell.lower() in _NO:
+                notify(
+                    f"The edge from “{row.tail}” to “{row.head}” was drawn, although “{key}” is “{cell}”.",
+                    row.line,
+                )
         draft.add_edge(Edge(row.tail, kind, row.head), row.attributes)
     return draft.document()
 
