@@ -10,7 +10,7 @@ import pandas as pd
 from dagstudio.data.cells import from_text
 from dagstudio.data.dates import DATE_LABEL, days
 from dagstudio.data.identifiers import checked_for_rounding, kept_apart
-from dagstudio.data.missing_codes import as_numbers
+from dagstudio.data.missing_codes import as_days, as_numbers
 from dagstudio.data.table import Column
 from dagstudio.document.study import Reading
 
@@ -42,6 +42,14 @@ class Labels:
 
 
 def column_from(name: str, series: "pd.Series[Any]", reading: Reading, row_of: RowNamer) -> Column:
+    column = _from_any(name, series, reading, row_of)
+    if column.label != DATE_LABEL:
+        return column
+    is_code = np.isin(np.floor(column.values), as_days(reading.missing))
+    return replace(column, values=np.where(is_code, np.nan, column.values), is_date=True)
+
+
+def _from_any(name: str, series: "pd.Series[Any]", reading: Reading, row_of: RowNamer) -> Column:
     if isinstance(series.dtype, pd.CategoricalDtype):
         return _from_factor(name, series, reading, row_of)
     if pd.api.types.is_datetime64_any_dtype(series):

@@ -13,9 +13,10 @@ from dagstudio.data.table import Floats
 
 DATE_LABEL = "days since 1970"
 DATE = re.compile(
-    r"(\d{1,4}[-./ ] ?(\d{1,2}|[A-Za-z]{3,9})\.?[-./ ] ?\d{2,4}|\d{4}[-./]\d{1,2}[-./]\d"
-    r"|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d\d[A-Za-z]{3}(\d\d){1,2})([ T].*)?"
+    r"((?:\d{4}|\d{1,2})[-./ ] ?(\d{1,2}|[A-Za-z]{3,9})\.?[-./ ] ?\d{2,4}|\d{4}[-./]\d{1,2}[-./]\d"
+    r"|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d\d[A-Za-z]{3}(\d\d){1,2})([ T].*|:\d\d:\d\d.*)?"
 )
+_SAS_COLON = re.compile(r"^(\d\d[A-Za-z]{3}\d+):")  # as in 01JAN2020:08:30:00
 _YEAR_FIRST = re.compile(r"\d{4}")
 _SHORT_YEAR = re.compile(
     r"(?P<start>\d{1,2}([-./ ] ?(\d{1,2}|[A-Za-z]{3,9})\.?[-./ ] ?|[A-Za-z]{3}))(?P<year>\d\d)(?P<time>([ T].*)?)"
@@ -36,6 +37,7 @@ def days(dates: Any) -> Floats:
 
 
 def read_dates(cells: Sequence[str]) -> Dates:
+    cells = [_SAS_COLON.sub(r"\1 ", cell) for cell in cells]
     day_first, doubt = _day_or_month_first(cells)
     note = None
     short = [match for cell in cells if (match := _SHORT_YEAR.fullmatch(cell))]

@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
+from itertools import takewhile
 
 import numpy as np
 
-from dagstudio.data.missing_words import means_no_answer, stands_for_a_gap
+from dagstudio.data.missing_words import is_one_of_initials, means_no_answer, stands_for_a_gap
 from dagstudio.data.summary import HOW_TO_SETTLE
 from dagstudio.data.table import Column, Floats, Indices
 from dagstudio.document.study import COLUMN_KINDS
 
 _HIGH_CODE = re.compile(r"[789]|6{2,}|7{2,}|8{2,}|5{4,}|9+[5-9]|9{2,}[0-4]|9+\.9*[789]|8{2,}\.8+|7{2,}\.7+")
 _NINES = (99, 99.9, 99.99, 999, 999.9, 9999, 9999.9, 99999, 999999, 9999999, -9, -99, -999, -9999)
+_SPIKES = (*_NINES, 777, 888, 998, 7777, 8888, 9998, 77777, 88888, 99998, 777777, 888888, 999998)
+_BIOBANK_CODES = (-818, -313, -121)
+_CODES_IN_COMPANY = (-11, -10, 55, 555)  # Alone, these are more likely answers.
+_PLACEHOLDER_DATES = ("1582-10-14", "1800-01-01", "1899-12-30", "1899-12-31", "1900-01-01", "1901-01-01")
+_YEAR = 365.25
 _UNLIKELY = 1.5e-3
 _SAMPLE = 20_000
 _FEWEST_OTHER_ROWS = 6
@@ -32,6 +40,8 @@ def _digits(value: float) -> str:
 
 def _spelling(column: Column, level: float) -> str:
     """The code as the user would type it."""
+    if column.is_date:
+        return str(np.datetime64(int(level // 1), "D"))
     return column.level_name(level) if column.is_text else _digits(level)
 
 
@@ -39,7 +49,10 @@ def screened(column: Column, real: Collection[str]) -> Column:
     """The column, with a problem if it holds what look like codes and are not declared `real`."""
     if column.problem:
         return column
-    levels = _among_words(column) if column.is_text else _among_numbers(column, as_numbers(real))
+    if column.is_date:
+        levels = _among_dates(column.values)
+    else:
+        levels = _among_words(column) if column.is_text else _among_numbers(column, as_numbers(real))
     levels = [
         level
         for level in levels
@@ -68,7 +81,27 @@ def _shown(column: Column, level: float) -> str:
         return f"“{column.level_name(level)}”"
     if level in column.value_labels:
         return f"{_digits(level)} (“{column.value_labels[level]}”)"
-    return _digits(level)
+    return _spelling(column, level)
+
+
+def as_days(codes: Iterable[str]) -> list[float]:
+    """Those of the codes that are dates, written as year-month-day."""
+    found = []
+    for code in codes:
+        with suppress(ValueError):
+            found.append(float((datetime.strptime(code, "%Y-%m-%d") - datetime(1970, 1, 1)).days))
+    return found
+
+
+def _among_dates(values: Floats) -> list[float]:
+    """Databases write 9999-12-31 for “not yet”, and the first day of their calendar for “not known”."""
+    is_far_off = values > 1000 * _YEAR
+    is_first_day = np.isin(np.floor(values), as_days(_PLACEHOLDER_DATES))
+    others = values[~(is_far_off | is_first_day | np.isnan(values))]
+    if not len(others):
+        return []
+    codes = np.unique(values[is_far_off | (is_first_day & (values < others.min() - 5 * _YEAR))])
+    return codes.tolist() if len(codes) <= len(_PLACEHOLDER_DATES) else []
 
 
 def _among_words(column: Column) -> list[float]:
@@ -96,7 +129,9 @@ def _among_numbers(column: Column, real: list[float]) -> list[float]:
     labelled = [
         code
         for code, label in column.value_labels.items()
-        if means_no_answer(label) and code in column.levels
+        if means_no_answer(label)
+        and code in column.levels
+        and not is_one_of_initials(label, column.value_labels.values())
     ]
     values = column.values
     if labelled or real:
@@ -110,7 +145,15 @@ def _among_numbers(column: Column, real: list[float]) -> list[float]:
 
 
 def _is_code(value: float) -> bool:
-    return (-9 <= value < 0 and value % 1 == 0) or bool(_HIGH_CODE.fullmatch(_digits(abs(value))))
+    is_low_code = (-9 <= value < 0 and value % 1 == 0) or value in _BIOBANK_CODES
+    return is_low_code or bool(_HIGH_CODE.fullmatch(_digits(abs(value))))
+
+
+def _run_of_codes(inwards: Floats) -> int:
+    """How many levels from one end could all be codes."""
+    run = list(takewhile(lambda level: _is_code(level) or level in _CODES_IN_COMPANY, inwards))
+    has_company = any(_is_code(level) and not 0 < level <= 9 for level in run)
+    return len(run) if has_company or (run and _is_code(run[0])) else 0
 
 
 def _may_hold_codes(values: Floats) -> bool:
@@ -119,8 +162,9 @@ def _may_hold_codes(values: Floats) -> bool:
         return False
     stride = len(values) // _SAMPLE + 1
     sample = values[::stride]
-    ends = [end for end in (float(np.fmin.reduce(values)), float(np.fmax.reduce(values))) if _is_code(end)]
-    if not ends and np.isin(sample, _NINES).sum() <= 2:
+    extremes = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    ends = [end for end in extremes if _is_code(end) or end in _CODES_IN_COMPANY]
+    if not ends and np.isin(sample, _SPIKES).sum() <= 2:
         return False
     return stride == 1 or not np.isin(ends, sample).all() or bool(_codes_in(sample, stride))
 
@@ -140,11 +184,8 @@ def _are_signs(levels: Floats, counts: Indices) -> bool:
 
 def _at_the_ends(levels: Floats, counts: Indices) -> list[float]:
     """Codes at one end widen the range that those at the other are judged by, so each end is seen alone."""
-    first, last = 0, len(levels)
-    while first < last and levels[first] < 0 and _is_code(levels[first]):
-        first += 1
-    while last > first and levels[last - 1] > 0 and _is_code(levels[last - 1]):
-        last -= 1
+    first = _run_of_codes(levels[levels < 0])
+    last = len(levels) - _run_of_codes(levels[levels > 0][::-1])
     stop = len(levels) - _set_apart(levels[first:], counts[first:], len(levels) - last)
     start = _set_apart(-levels[:stop][::-1], counts[:stop][::-1], first)
     if start < first < stop and levels[first] >= 0:
@@ -218,7 +259,7 @@ def _ends_abruptly(levels: Floats, counts: Indices) -> bool:
 def _spikes(levels: Floats, counts: Indices) -> list[float]:
     """A code such as 999 inside the range of incomes is far commoner than the values on either side."""
     spikes = []
-    for place in np.flatnonzero(np.isin(levels, _NINES)):
+    for place in np.flatnonzero(np.isin(levels, _SPIKES)):
         around = np.r_[counts[max(place - 10, 0) : place], counts[place + 1 : place + 11]]
         if len(around) >= 15 and counts[place] >= 5 * around.max() + 3:
             spikes.append(float(levels[place]))

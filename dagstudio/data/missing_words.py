@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 # Without accents or apostrophes, in lower case.
 _PHRASES = (
@@ -12,6 +12,8 @@ _PHRASES = (
     r"not (applicable|ascertained|answered|asked|available|stated|known|reported|recorded|sure|in universe)\b.*",
     r"no (answer|response|reply|data|information)|non ?response|item non ?response|unknown|unsure",
     r"(system |user |legitimate |valid )?(missing|skip|skipped)( data| values?)?|inapplicable|inap\b.*",
+    r"not (assessed|measured|collected|documented|evaluable|specified)|unknown (if|whether) .*",
+    r"(i )?(do ?nt|do not|did ?nt|did not) (want|wish) to (answer|say|respond|disclose)",
     r"dk|rf|dkna|na|nap|iap|niu",
     r"weiss (ich )?nicht|keine (angabe|antwort)|(angabe |antwort )?verweigert|trifft nicht zu|unbekannt|fehlend",
     r"nicht (zutreffend|erhoben)|ka",
@@ -48,6 +50,16 @@ def means_no_answer(label: str) -> bool:
     ]
     # “No / don't know” holds real answers too.
     return bool(_NO_ANSWER.fullmatch(parts[0])) and not {"no", "none", "never"}.intersection(parts)
+
+
+def is_one_of_initials(label: str, labels: Collection[str]) -> bool:
+    """Beside SC and VA, NC is a state. Beside SI and NO it is “no contesta”."""
+    if len(label) != 2:
+        return False
+    answers = {other.upper() for other in labels if not means_no_answer(other)}
+    return sum(len(answer) == 2 and answer.isalpha() for answer in answers - {"NO"}) >= max(
+        2, 0.75 * len(answers)
+    )
 
 
 def stands_for_a_gap(cell: str) -> bool:

@@ -41,6 +41,7 @@ class Column:
     settled_by: tuple[ColumnKind, ...] = ()  # the kinds whose choice does away with the problem
     repeated: bool = False  # The problem is only that its header is not unique.
     note: str | None = None  # a choice that was made in reading it
+    is_date: bool = False
 
     @cached_property
     def levels(self) -> Floats:
