@@ -13,6 +13,7 @@ from dagstudio.data.cells import MISSING, NUMBER, tidy
 from dagstudio.data.columns import Labels, RowNamer, column_from
 from dagstudio.data.matrices import refuse_square
 from dagstudio.data.missing_codes import screened
+from dagstudio.data.subtotals import subtotal_rows
 from dagstudio.data.summary_rows import summary_rows
 from dagstudio.data.table import Column, Origin, Table
 from dagstudio.disk import revived
@@ -92,6 +93,12 @@ def table_from(
         empty, spare = _spare_rows(names, series, notes)
     columns = columns_without(spare)
     refuse_square(columns)
+    if typed_by_hand and (subtotals := subtotal_rows(columns)):
+        rows = np.flatnonzero(~spare)[subtotals]
+        listed = ", ".join(row_of(int(row)) for row in rows[:5]) + (", …" if len(rows) > 5 else ".")
+        notes.append(f"{len(rows):,} rows each sum up a group of the others, and are left out: {listed}")
+        spare[rows] = True
+        columns = columns_without(spare)
     if typed_by_hand and (summaries := _summaries(columns, empty, spare, row_of, notes)):
         spare[summaries] = True
         columns.clear()  # Their kinds and levels were worked out with those rows in.

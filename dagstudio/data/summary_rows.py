@@ -32,7 +32,7 @@ _NOT_WORKED_OUT = re.compile(r"mode|skew(ness)?|kurtosis|cv|missing|\w* ?9\d ?% 
 
 
 @dataclass(frozen=True)
-class _Numbers:
+class Numbers:
     """One column of the rows that a summary would be of."""
 
     cells: Floats
@@ -84,9 +84,11 @@ class _Numbers:
         slack = _rounding(value)
         seen = float(np.mean(np.abs(self.present - value) <= slack))
         smooth = min(1.0, slack / self.statistics["sd"]) if self.statistics["sd"] else 1.0
-        outside = max(self.statistics["min"] - value, value - self.statistics["max"])
+        outside = max(self.statistics["min"] - value, value - self.statistics["max"]) - slack
         is_out_of_step = value % 1 and not np.any(self.present[:_SAMPLE] % 1)
         if is_out_of_step or outside > self.statistics["range"] / 2:
+            smooth /= 100
+        if len(self.present) >= 20 and outside > 5 * self.statistics["range"] > 0:  # as a count of ones is
             smooth /= 100
         return max(seen, smooth)
 
@@ -108,8 +110,8 @@ class _Edges:
         self._columns = columns[:_COLUMNS]
         margin = min(_DEEPEST, self.rows // 4)
         self._middle = slice(margin, self.rows - margin, self.rows // _SAMPLE + 1)
-        self._typical = [_Numbers(column.values[self._middle]) for column in self._numeric]
-        self._bodies: dict[tuple[int, int], list[_Numbers]] = {}
+        self._typical = [Numbers(column.values[self._middle]) for column in self._numeric]
+        self._bodies: dict[tuple[int, int], list[Numbers]] = {}
         self._odd: dict[int, int] = {}
 
     def label(self, row: int) -> str:
@@ -117,6 +119,8 @@ class _Edges:
         for column in self._columns:
             words = column if column.is_text else column.as_text
             is_word = column.is_text or np.isnan(column.values[row])
+            # A quartile's “25%” passes for a number among row numbers.
+            is_word = is_word or (words is not None and words.level_name(words.values[row]).endswith("%"))
             if words and is_word and np.count_nonzero(words.values == words.values[row]) in (1, 2):
                 return words.level_name(words.values[row])
         return ""
@@ -155,7 +159,7 @@ class _Edges:
         is_set_off = any(row >= start >= self.rows - _DEEPEST for start in self._after_gap[-3:])
         return is_set_off or self._is_odd(row) or self._is_named(row)
 
-    def _cells(self, row: int, body: list[_Numbers]) -> list[tuple[float, _Numbers]]:
+    def _cells(self, row: int, body: list[Numbers]) -> list[tuple[float, Numbers]]:
         pairs = zip((float(column.values[row]) for column in self._numeric), body, strict=True)
         return [(value, numbers) for value, numbers in pairs if not np.isnan(value)]
 
@@ -187,7 +191,7 @@ class _Edges:
     def _luck(self, row: int, start: int, stop: int) -> float | None:
         """The chance that a real row equals statistics as this one does, or None if it does not."""
         if (start, stop) not in self._bodies:
-            self._bodies = {(start, stop): [_Numbers(column.values[start:stop]) for column in self._numeric]}
+            self._bodies = {(start, stop): [Numbers(column.values[start:stop]) for column in self._numeric]}
         cells = self._cells(row, self._bodies[start, stop])
         # Under a label, a few cells may be worked out in ways that we do not know.
         spare = len(cells) // 3 if self._stands_out(row) else 0

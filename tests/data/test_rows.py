@@ -162,3 +162,54 @@ def test_prose_of_two_lines_in_a_table_of_words(saved):
 def test_other_triangles(saved, text):
     with pytest.raises(DataError, match="covariance"):
         dagstudio.describe(saved(text))
+
+
+CLINICS = PEOPLE.assign(clinic=np.repeat(["North", "South", "West"], [25, 20, 15]))[["clinic", *PEOPLE]]
+
+
+def _row_for(label, rows, statistic):
+    return ",".join([label, *(f"{value:.2f}" for value in rows[list(PEOPLE)].agg(statistic))]) + "\n"
+
+
+def _assert_only_people(path):
+    description = dagstudio.describe(path)
+    means = {column.name: column.mean for column in description.columns}
+    assert description.rows == 60
+    assert [means[name] for name in PEOPLE] == pytest.approx(PEOPLE.mean().tolist())
+    assert "left out" in " ".join(description.notes)
+
+
+@pytest.mark.parametrize("label", ["{} Total", "Välisumma", ""])
+@pytest.mark.parametrize("statistic", ["sum", "mean"])
+@pytest.mark.parametrize("has_grand_total", [False, True])
+@pytest.mark.parametrize("at_the_end", [False, True])
+def test_rows_that_sum_up_a_group_are_left_out(saved, label, statistic, has_grand_total, at_the_end):
+    text, end = ",".join(CLINICS) + "\n", ""
+    for name, rows in CLINICS.groupby("clinic"):
+        subtotal = _row_for(label.format(name), rows, statistic)
+        text += rows.to_csv(index=False, header=False) + ("" if at_the_end else subtotal)
+        end += subtotal if at_the_end else ""
+    _assert_only_people(saved(text + end + (_row_for("All", CLINICS, statistic) if has_grand_total else "")))
+
+
+def test_a_lone_count_under_a_column_is_left_out(saved):
+    _assert_only_people(saved(CLINICS.to_csv(index=False) + f",,,{PEOPLE.smokes.sum()}\n"))
+
+
+def test_the_summary_of_pandas_under_row_numbers_is_left_out(saved):
+    _assert_only_people(saved(pd.concat([PEOPLE, PEOPLE.describe()]).to_csv()))
+
+
+def test_small_tables_with_gaps_and_rare_levels_keep_their_rows(saved):
+    random = np.random.default_rng(2)
+    for _ in range(150):
+        size = int(random.integers(8, 40))
+        frame = pd.DataFrame({name: random.integers(0, 3, size) for name in "abc"})
+        frame["site"] = random.choice(["x", "y", "z", ""], size, p=[0.6, 0.2, 0.1, 0.1])
+        assert dagstudio.describe(saved(frame.to_csv(index=False))).rows == size
+
+
+def test_a_baseline_of_zeros_is_not_a_rounded_mean(saved):
+    changes = pd.DataFrame(np.random.default_rng(4).normal(0.02, 0.001, (50, 4)), columns=list("abcd"))
+    header, rows = changes.assign(lag=1.5).to_csv(index=False).split("\n", 1)
+    assert dagstudio.describe(saved(f"{header}\n0,0,0,0,\n{rows}")).rows == 51
