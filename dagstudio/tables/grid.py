@@ -17,6 +17,7 @@ from dagstudio.tables.cells import MISSING, NUMBER, tidy
 from dagstudio.tables.columns import Labels, RowNamer, column_from
 from dagstudio.tables.matrices import refuse_square
 from dagstudio.tables.missing_codes import screened
+from dagstudio.tables.subtotals import subtotal_rows
 from dagstudio.tables.summary_rows import summary_rows
 from dagstudio.tables.table import Column, Origin, Table
 
@@ -92,6 +93,12 @@ def table_from(
         empty, spare = _spare_rows(names, series, notes)
     columns = columns_without(spare)
     refuse_square(columns)
+    if typed_by_hand and (subtotals := subtotal_rows(columns)):
+        rows = np.flatnonzero(~spare)[subtotals]
+        listed = ", ".join(row_of(int(row)) for row in rows[:5]) + (", …" if len(rows) > 5 else ".")
+        notes.append(f"{len(rows):,} rows each sum up a group of the others, and are left out: {listed}")
+        spare[rows] = True
+        columns = columns_without(spare)
     if typed_by_hand and (summaries := _summaries(columns, empty, spare, row_of, notes)):
         spare[summaries] = True
         columns.clear()  # Their kinds and levels were worked out with those rows in.
