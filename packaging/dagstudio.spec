@@ -6,7 +6,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 
 ROOT = Path(SPECPATH).parent
 ICON = ROOT / "build" / ("dagstudio.icns" if sys.platform == "darwin" else "dagstudio.ico")
-VERSIONED = ("fast-sugiyama", "numpy", "scipy", "statsmodels")  # asked for their version at run time
+VERSIONED = ("numpy", "scipy", "statsmodels")  # asked for their version at run time
 
 analysis = Analysis(
     [str(ROOT / "packaging" / "entry.py")],

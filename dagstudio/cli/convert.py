@@ -7,7 +7,10 @@ from pathlib import Path
 from dagstudio import formats
 from dagstudio.api.queries import view
 from dagstudio.cli.options import add_model, read_model, warn
-from dagstudio.drawing.layout import layered
+from dagstudio.drawing.figure import figure
+from dagstudio.drawing.layout.problem import DIRECTIONS
+from dagstudio.drawing.page import laid_out_for_page, placed_for_page
+from dagstudio.drawing.text import FONTS
 from dagstudio.drawing.theme import STYLES
 from dagstudio.formats.files import restyled
 from dagstudio.present.panels.views import VIEWS
@@ -22,11 +25,15 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--to", metavar="FORMAT", help=f"one of {', '.join(formats.WRITABLE)}; by default OUT's extension"
     )
-    parser.add_argument("--layout", choices=["right", "down"], help="lay the diagram out afresh")
+    parser.add_argument("--layout", choices=DIRECTIONS, help="lay the diagram out afresh, to suit the page")
     parser.add_argument("--view", choices=VIEWS, help="write a graph that follows from the model")
     pictures = parser.add_argument_group("pictures")
     pictures.add_argument("--style", choices=STYLES)
     pictures.add_argument("--dpi", type=int, metavar="N", help="of a PNG (default 300)")
+    pictures.add_argument("--width", type=float, metavar="MM", help="the figure is at most this wide")
+    pictures.add_argument("--height", type=float, metavar="MM", help="the figure is at most this high")
+    pictures.add_argument("--font-size", type=float, metavar="PT", help="of the names, if the page has room")
+    pictures.add_argument("--font", choices=FONTS)
     for switch, meaning in (
         ("legend", "add a legend"),
         ("paths", "mark open paths"),
@@ -39,17 +46,37 @@ def run(options: Namespace) -> None:
     document = read_model(options)
     if options.view:
         document = view(document, options.view)
-    if options.layout:
-        document = layered(document, vertical=options.layout == "down")
     look = {
         key: value for key in FigureSettings.__struct_fields__ if (value := getattr(options, key)) is not None
     }
-    save(restyled(document, look), options.output, options.to)
+    document = restyled(document, look)
+    if options.layout:
+        document = laid_out_for_page(document, options.layout)
+    settings = document.study.figure
+    sized = _format(options.output, options.to).picture and (
+        settings.width or settings.height or settings.font_size
+    )
+    if sized:
+        document = placed_for_page(document)  # once, for the file and for its measurements
+    save(document, options.output, options.to)
+    if sized:
+        drawn = figure(document)
+        width, height = drawn.millimetres
+        print(
+            f"The figure is {width:.0f} × {height:.0f} mm, with {drawn.font_size:.1f}-point text.",
+            file=sys.stderr,
+        )
+
+
+def _format(target: str, to: str | None) -> formats.Format:
+    return (
+        formats.format_for(Path(), to or "dagitty") if target == "-" else formats.format_for(Path(target), to)
+    )
 
 
 def save(document: Document, target: str, to: str | None = None) -> None:
     if target == "-":
-        entry = formats.format_for(Path(), to or "dagitty")
+        entry = _format(target, to)
         sys.stdout.flush()
         sys.stdout.buffer.write(formats.render(document, entry))
         sys.stdout.buffer.flush()

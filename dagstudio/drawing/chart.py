@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 
-from dagstudio.drawing.figure import MARGIN, Figure
+from dagstudio.drawing.figure import Figure, framed
 from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text, extent
 from dagstudio.drawing.plot import Plot, Series
 from dagstudio.drawing.text import text_width, wrap
@@ -125,10 +125,4 @@ def chart(plot: Plot, settings: FigureSettings) -> Figure:
             )
         marks.append(Text(spot.shifted(27, 0), series.name, theme.ink, _SIZE, centred=False))
         spot = spot.shifted(room, 0)
-    return Figure(
-        marks,
-        extent(marks).padded(MARGIN),
-        None if settings.transparent else theme.paper,
-        plot.title,
-        settings.dpi,
-    )
+    return framed(marks, extent(marks), plot.title, settings)

@@ -9,13 +9,21 @@ from dagstudio.drawing.captions import annotation_marks, tier_marks
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.legend import legend
 from dagstudio.drawing.marks import Bounds, Mark, Polygon, extent
+from dagstudio.drawing.page import (
+    MARGIN,
+    NATURAL_SCALE,
+    POINTS_A_MILLIMETRE,
+    fitting_scale,
+    page_box,
+    placed_for_page,
+)
 from dagstudio.drawing.paint import Status, paint_edge, paint_node
-from dagstudio.drawing.placement import placed
+from dagstudio.drawing.placement import uncrowded
+from dagstudio.drawing.text import FONT_SIZE
 from dagstudio.drawing.theme import STYLES
 from dagstudio.graph import Edge, GraphError, Kind, Role
 from dagstudio.project import Document, Point, tiers
-
-MARGIN = 12.0
+from dagstudio.project.settings import FigureSettings
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,32 @@ class Figure:
     background: str | None
     title: str = ""
     dpi: float = 300.0
+    scale: float = NATURAL_SCALE  # points to a pixel
+    font: str = "sans"  # a key of `FONTS`
+
+    @property
+    def font_size(self) -> float:
+        """The size that the variables' names came to, in points."""
+        return FONT_SIZE * self.scale
+
+    @property
+    def millimetres(self) -> tuple[float, float]:
+        factor = self.scale / POINTS_A_MILLIMETRE
+        return self.bounds.width * factor, self.bounds.height * factor
+
+
+def framed(marks: list[Mark], bounds: Bounds, title: str, settings: FigureSettings) -> Figure:
+    """With a margin round `bounds`, at the size that suits the page."""
+    bounds = bounds.padded(MARGIN)
+    return Figure(
+        marks=marks,
+        bounds=bounds,
+        background=None if settings.transparent else STYLES[settings.style].paper,
+        title=title,
+        dpi=settings.dpi,
+        scale=fitting_scale(settings, bounds.width, bounds.height),
+        font=settings.font,
+    )
 
 
 def statuses(document: Document, colouring: Colouring | None) -> dict[Edge, Status]:
@@ -39,7 +73,8 @@ def cycle_edges(cycle: list[str]) -> list[Edge]:
 
 
 def figure(document: Document) -> Figure:
-    settings, document = document.study.figure, placed(document)
+    settings = document.study.figure
+    document = uncrowded(placed_for_page(document))
     graph, geometry, theme = document.graph, Geometry.of(document), STYLES[settings.style]
     try:
         question = ask(graph, document.study.effect)
@@ -56,12 +91,9 @@ def figure(document: Document) -> Figure:
     if settings.legend:
         used: set[Role | Status | Kind] = {role for role in Role if graph.roles.holders(role)}
         used.update(shown.values(), (edge.kind for edge in graph.edges))
-        key = legend(used, theme, Point(bounds.left, bounds.bottom + 18), max(bounds.width, 320))
+        page_width, _ = page_box(settings) or (320, 0)
+        key = legend(
+            used, theme, Point(bounds.left, bounds.bottom + 18), max(bounds.width, min(320, page_width))
+        )
         marks, bounds = marks + key, extent([Polygon((Point(*bounds[:2]), Point(*bounds[2:])), ""), *key])
-    return Figure(
-        marks,
-        bounds.padded(MARGIN),
-        None if settings.transparent else theme.paper,
-        document.title,
-        settings.dpi,
-    )
+    return framed(marks, bounds, document.title, settings)

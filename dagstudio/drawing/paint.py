@@ -15,14 +15,16 @@ from dagstudio.project import Point
 
 BADGES = {Role.EXPOSURE: "E", Role.OUTCOME: "O", Role.SELECTED: "S"}
 _DASHED = (6.0, 4.0)
-_BIASING = (13.0, 3.0, 3.0, 3.0)
+_DASH_DOT = (13.0, 3.0, 3.0, 3.0)  # for biasing paths, where there is no colour
 
 
 class Status(Enum):
+    """Later ones are drawn on top."""
+
     PLAIN = auto()  # no question has been asked
     CLOSED = auto()
-    CAUSAL = auto()
     BIASING = auto()
+    CAUSAL = auto()
     BOTH = auto()
     CYCLE = auto()
     BACKWARD = auto()  # against the time tiers
@@ -63,26 +65,37 @@ def paint_node(shape: NodeShape, roles: Collection[Role], theme: Theme) -> list[
     bold = not theme.outlines and (Role.EXPOSURE in roles or Role.OUTCOME in roles)
     first = -(len(shape.lines) - 1) / 2
     for row, line in enumerate(shape.lines):
-        spot = shape.centre.shifted(8 if letters else 0, (first + row) * LINE_HEIGHT)
+        spot = shape.centre.shifted(6.5 if letters else 0, (first + row) * LINE_HEIGHT)
         marks.append(Text(spot, line, ink, bold=bold))
     for place, letter in enumerate(letters):  # Inside the outline, where no arrowhead can be hidden.
         spot = shape.centre.shifted(
-            -shape.width / 2 / FORMS.get(shape.form, (1, 1))[0] + 14, 15 * place - 7.5 * (len(letters) - 1)
+            -shape.width / 2 / FORMS.get(shape.form, (1, 1))[0] + 10.5, 13 * place - 6.5 * (len(letters) - 1)
         )
-        marks += [Box(spot, 15, 15, 7.5, theme.ink, None), Text(spot, letter, theme.paper, 10, bold=True)]
+        marks += [Box(spot, 13, 13, 6.5, theme.ink, None), Text(spot, letter, theme.paper, 9, bold=True)]
     return marks
 
 
 @cache
 def _pens(status: Status, kind: Kind, theme: Theme) -> tuple[Pen, ...]:
     dashes = _DASHED if kind is Kind.BIDIRECTED else ()
-    biasing = Pen(theme.biasing, 3.2, dashes or _BIASING)
+    if theme.coloured:
+        causal = Pen(theme.causal, 3.0)
+        biasing = Pen(theme.biasing, 2.0, dashes)
+        both: tuple[Pen, ...] = (
+            Pen(theme.biasing, 8.0),
+            Pen(theme.paper, 5.0),
+            Pen(theme.causal, 3.0),
+        )  # between two rails
+    else:
+        causal = Pen(theme.causal, 2.2)
+        biasing = Pen(theme.biasing, 2.6, dashes or _DASH_DOT)
+        both = (causal, Pen(theme.biasing, 4.4, (7.0, 9.0)))
     return {
         Status.PLAIN: (Pen(theme.muted, 1.5, dashes),),
         Status.CLOSED: (Pen(theme.faint, 1.1, dashes),),
-        Status.CAUSAL: (Pen(theme.causal, 2.2),),
+        Status.CAUSAL: (causal,),
         Status.BIASING: (biasing,),
-        Status.BOTH: (Pen(theme.causal, 2.2), biasing._replace(width=4.4, dashes=(7.0, 9.0))),
+        Status.BOTH: both,
         Status.BACKWARD: (Pen(theme.warning, 3.0, (2.0, 3.0)),),
         Status.CYCLE: (Pen(theme.warning, 3.6),),
     }[status]
@@ -94,7 +107,7 @@ def paint_edge(shape: EdgeShape, kind: Kind, status: Status, theme: Theme) -> li
 
 def stroke_edge(shape: EdgeShape, theme: Theme, *pens: Pen) -> list[Mark]:
     marks: list[Mark] = [Curve(shape.points, pen) for pen in pens]
-    colour = pens[0].colour
+    colour = pens[-1].colour
     for mark, tip, base in shape.ends:
         if mark == ">":
             dx, dy = (base.y - tip.y) * 0.4, (tip.x - base.x) * 0.4

@@ -1,17 +1,23 @@
 """Positions for documents that come without them, with only some, or at a foreign scale."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import count
 from statistics import median
 
-from dagstudio.drawing.layout import layered
+from dagstudio.drawing.layout import laid_out
+from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.shapes import NodeShape, node_shape
+from dagstudio.drawing.spacing import ARROW_GAP, HEAD_GAP, ROOMY_GAP, free_spot, moved_apart, room_needed
 from dagstudio.project import Document, Point, arrange
 
 _COMFORTABLE = 125.0  # pixels from a node to its nearest neighbour
-_GAP = 30.0
+# Names are 10 pixels high when this is fitted to a laptop's canvas, and 7 points when it is fitted to a page.
+_LEGIBLE = (925.0, 835.0)
+# Fewer nodes are legible anyway, and more are not legible however they are spaced.
+_RESPACED = range(12, 151)
+_GREATEST_STRETCH = 1.8
+_CROWDED = 0.65  # of an area, taken by nodes and the gaps round them
 
 
 def placed(document: Document) -> Document:
@@ -20,7 +26,7 @@ def placed(document: Document) -> Document:
     if not missing:
         return document
     if len(missing) == len(document.nodes) or len(missing) > max(30, len(document.nodes) / 2):
-        return layered(document)
+        return laid_out(document, quick=True)
     structure = document.graph.structure
     shapes = {name: node_shape(document, name) for name in document.nodes.keys() - missing}
     for name in missing:
@@ -39,29 +45,13 @@ def placed(document: Document) -> Document:
     return document
 
 
-def free_spot(others: Iterable[NodeShape], shape: NodeShape) -> Point:
-    """The nearest place, on rings round the shape's centre, where it keeps clear of the others."""
-    others = list(others)
-    rings = (
-        shape.centre.shifted(45 * ring * math.sin(turn), 45 * ring * math.cos(turn))
-        for ring in count()
-        for turn in (math.tau * step / 8 for step in range(8))
-    )
-    return next(
-        spot for spot in rings if all(_room_needed(shape._replace(centre=spot), o, _GAP) <= 1 for o in others)
-    )
-
-
-def _room_needed(first: NodeShape, second: NodeShape, gap: float) -> float:
-    """By what factor their distance must grow for `gap` to lie between them."""
-    dx, dy = abs(first.centre.x - second.centre.x), abs(first.centre.y - second.centre.y)
-    across, down = (first.width + second.width) / 2 + gap, (first.height + second.height) / 2 + gap
-    return min(across / dx if dx else math.inf, down / dy if dy else math.inf)
-
-
 def rescaled(document: Document) -> Document:
-    """Magnifies imported positions evenly, unless they are already at a size that suits the nodes."""
-    shapes = {name: node_shape(document, name) for name, info in document.nodes.items() if info.position}
+    """Spaces imported positions to suit the nodes, unless they do already.
+
+    Magnifying them evenly loses nothing, as `scale` records it. Only where that would leave the names illegible
+    is the diagram stretched instead, and its crowded nodes moved apart.
+    """
+    shapes = _placed_shapes(document)
     pairs = list(_close_pairs(shapes))
     if not pairs:
         return document
@@ -71,12 +61,68 @@ def rescaled(document: Document) -> Document:
         for name in (first, second):
             nearest[name] = min(distance, nearest.get(name, distance))
     comfortable = _COMFORTABLE / median(nearest.values())
-    tight, roomy = (max(_room_needed(shapes[a], shapes[b], gap) for a, b in pairs) for gap in (0, _GAP))
-    if tight <= 1 and 0.45 < comfortable < 1.3:
+    tight, roomy = (max(room_needed(shapes[a], shapes[b], gap) for a, b in pairs) for gap in (0, ROOMY_GAP))
+    if tight <= 1 and 0.45 < comfortable < 2.2:
         return document
     factor = max(comfortable, min(roomy, 2.5 * comfortable))
-    moved = arrange.place(document, {name: shape.centre.scaled(factor) for name, shape in shapes.items()})
-    return replace(moved, scale=document.scale * factor)
+    span = Bounds.around(shape.centre for shape in shapes.values())
+    if len(shapes) in _RESPACED and span.width and span.height:
+        width, height = _legible_box(shapes)
+        # The nodes at the rim stick out beyond the span of the centres.
+        across, down = (width - 110) / span.width, (height - 45) / span.height
+        fitting = min(across, down)
+        least = min(factor, max(room_needed(shapes[a], shapes[b], 8) for a, b in pairs))
+        if least > 1.15 * fitting:
+            stretch = Point(min(across, _GREATEST_STRETCH * fitting), min(down, _GREATEST_STRETCH * fitting))
+            stretched = replace(_stretched(document, stretch), scale=document.scale * fitting)
+            return _packed_into(stretched, width, height)
+        factor = min(factor, max(fitting, least))
+    return replace(_stretched(document, Point(factor, factor)), scale=document.scale * factor)
+
+
+def _placed_shapes(document: Document) -> dict[str, NodeShape]:
+    return {name: node_shape(document, name) for name, info in document.nodes.items() if info.position}
+
+
+def _stretched(document: Document, factors: Point) -> Document:
+    centres = {name: shape.centre for name, shape in _placed_shapes(document).items()}
+    return arrange.place(
+        document, {name: Point(x * factors.x, y * factors.y) for name, (x, y) in centres.items()}
+    )
+
+
+def _legible_box(shapes: Mapping[str, NodeShape]) -> tuple[float, float]:
+    area = sum((shape.width + ARROW_GAP) * (shape.height + ARROW_GAP) for shape in shapes.values())
+    growth = max(1.0, math.sqrt(area / _CROWDED / math.prod(_LEGIBLE)))
+    return _LEGIBLE[0] * growth, _LEGIBLE[1] * growth
+
+
+def _packed_into(document: Document, width: float, height: float) -> Document:
+    """Moving nodes apart enlarges a diagram, so it is squeezed and loosened by turns until it fits."""
+    attempts = []
+    for _ in range(12):
+        document = uncrowded(document)
+        whole = Bounds.around(
+            corner for shape in _placed_shapes(document).values() for corner in shape.extremes
+        )
+        across, down = width / whole.width, height / whole.height
+        if min(across, down) >= 1:
+            return document
+        attempts.append((min(across, down), document))
+        document = _stretched(document, Point(min(1.0, 0.98 * across), min(1.0, 0.98 * down)))
+    return max(attempts, key=lambda attempt: attempt[0])[1]
+
+
+def uncrowded(document: Document) -> Document:
+    """Moves nodes apart where one would hide another, or an arrow between them."""
+    shapes = _placed_shapes(document)
+    gaps: dict[frozenset[str], float] = {}
+    for tail, kind, head in document.graph.edges:
+        both_marked = "-" not in kind.marks
+        wanted = ARROW_GAP + HEAD_GAP if both_marked else ARROW_GAP
+        gaps[frozenset((tail, head))] = max(wanted, gaps.get(frozenset((tail, head)), 0))
+    centres = moved_apart(shapes, gaps, HEAD_GAP)
+    return arrange.place(document, centres) if centres else document
 
 
 def _close_pairs(shapes: Mapping[str, NodeShape]) -> Iterator[tuple[str, str]]:

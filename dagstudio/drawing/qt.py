@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 
 from dagstudio.drawing.marks import Bounds, Box, Curve, Mark, Pen, Polygon, Text
-from dagstudio.drawing.text import BASELINE, FONT_FAMILIES, text_width
+from dagstudio.drawing.text import BASELINE, FONTS, text_width
 
 
 def ensure_application() -> None:
@@ -67,21 +67,22 @@ def qt_path(mark: Box | Curve) -> QPainterPath:
 
 
 @lru_cache(maxsize=64)
-def _font(size: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
-    font = QFont(list(FONT_FAMILIES))
+def _font(size: int, bold: bool, family: str) -> tuple[QFont, QFontMetricsF]:
+    font = QFont(list(FONTS[family]))
+    font.setStyleHint(QFont.StyleHint.Serif if family == "serif" else QFont.StyleHint.SansSerif)
     font.setPixelSize(size)
     font.setBold(bold)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # Hinted widths jump with the zoom.
     return font, QFontMetricsF(font)
 
 
-def qt_text(mark: Text) -> tuple[QFont, QPointF, float]:
+def qt_text(mark: Text, family: str = "sans") -> tuple[QFont, QPointF, float]:
     """The font, where the baseline starts, and the ascent."""
     size, room = round(mark.size), text_width(mark.text, mark.size) + mark.size
-    font, metrics = _font(size, mark.bold)
+    font, metrics = _font(size, mark.bold, family)
     width = metrics.horizontalAdvance(mark.text)
     if width > room and not mark.bold:  # A substitute font is wider than the geometry allowed for.
-        font, metrics = _font(max(int(size * room / width), 1), mark.bold)
+        font, metrics = _font(max(int(size * room / width), 1), mark.bold, family)
         width = metrics.horizontalAdvance(mark.text)
     return (
         font,
@@ -90,11 +91,11 @@ def qt_text(mark: Text) -> tuple[QFont, QPointF, float]:
     )
 
 
-def draw(painter: QPainter, marks: Iterable[Mark]) -> None:
+def draw(painter: QPainter, marks: Iterable[Mark], family: str = "sans") -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for mark in marks:
         if isinstance(mark, Text):
-            font, start, _ = qt_text(mark)
+            font, start, _ = qt_text(mark, family)
             painter.setFont(font)
             painter.setPen(QColor(mark.colour))
             painter.drawText(start, mark.text)

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from dagstudio.drawing.shapes import NodeShape
-from dagstudio.project import Point
+from dagstudio.drawing.spacing import room_needed
 
 MAX_LIFT = 260.0
 CLEARANCE = 7.0
@@ -34,6 +34,11 @@ class Obstacles:
             x, y = centre = shape.centre
             if top < y < bottom and -limit < dx * y - dy * x - offset < limit and centre not in (start, end):
                 yield shape
+
+    def touches(self, shape: NodeShape) -> bool:
+        reach = shape.width / 2 + self.margin
+        first, last = (bisect_left(self._xs, shape.centre.x + side * reach) for side in (-1, 1))
+        return any(room_needed(shape, other, 0) > 1 for other in self._shapes[first:last])
 
     def blocks(self, start: Point, end: Point) -> bool:
         return start != end and any(low < 0 < high for low, high in self._ruled_out(start, end, CLEARANCE))

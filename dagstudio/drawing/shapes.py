@@ -17,6 +17,8 @@ FORMS = {
     "diamond": (1.4, 1.7),
 }  # how much more room each needs
 _COLOUR = re.compile("#[0-9a-fA-F]{6}")
+RADIUS = 14.5
+_ROOM_A_HEAD, _MOST_HEADS = 7.5, 30
 END_GAP = 2.0
 MARK_LENGTH = {">": 12.0, "@": 9.0, "-": 0.0}
 
@@ -55,6 +57,12 @@ class NodeShape(NamedTuple):
         dy = abs(point.y - self.centre.y) - self.height / 2 + self.radius
         return (math.hypot(dx, dy) if dx > 0 and dy > 0 else max(dx, dy)) - self.radius
 
+    @property
+    def extremes(self) -> tuple[Point, Point]:
+        """The top left and the bottom right of the box round it."""
+        across, down = self.width / 2, self.height / 2
+        return self.centre.shifted(-across, -down), self.centre.shifted(across, down)
+
     def grown(self, margin: float) -> "NodeShape":
         return NodeShape(self.centre, self.width + 2 * margin, self.height + 2 * margin, self.radius + margin)
 
@@ -62,8 +70,15 @@ class NodeShape(NamedTuple):
 def node_shape(document: Document, name: str) -> NodeShape:
     """The size never depends on the roles, so a toggle moves nothing."""
     lines = wrap(document.caption(name))
-    width = max(52.0, max(map(text_width, lines)) + 36)
-    height = len(lines) * LINE_HEIGHT + 21
+    width = max(46.0, max(map(text_width, lines)) + 25)
+    height = len(lines) * LINE_HEIGHT + 13
+    structure = document.graph.structure
+    heads = min(structure.parents[structure.index[name]].bit_count(), _MOST_HEADS)
+    if (
+        lacking := _ROOM_A_HEAD * heads - width - height
+    ) > 0:  # A hub grows until its arrowheads fit round it.
+        width += 0.6 * lacking
+        height += 0.4 * lacking
     roles = document.graph.roles
     boxed = name in roles.adjusted or name in roles.selected
     attributes = document.nodes[name].attributes
@@ -74,7 +89,7 @@ def node_shape(document: Document, name: str) -> NodeShape:
         colour.lower() if _COLOUR.fullmatch(colour) else "",
     )
     return NodeShape(
-        document.position(name), width * wider, height * taller, 2.0 if boxed else 19.0, lines, form, colour
+        document.position(name), width * wider, height * taller, 2.0 if boxed else RADIUS, lines, form, colour
     )
 
 
@@ -103,16 +118,52 @@ def segment_distance(point: Point, start: Point, end: Point) -> float:
     return math.dist(point, start.towards(end, share))
 
 
-def edge_shape(tail: NodeShape, kind: Kind, head: NodeShape, controls: Sequence[Point] = ()) -> EdgeShape:
-    points = [tail.centre]
-    for control, following in pairwise(
-        [*controls, None] if controls else [tail.centre.towards(head.centre, 0.5), None]
-    ):
-        assert control is not None
-        points += [control, control.towards(following, 0.5) if following else head.centre]
+def edge_shape(
+    tail: NodeShape,
+    kind: Kind,
+    head: NodeShape,
+    controls: Sequence[Point] = (),
+    aims: tuple[Point, Point] | None = None,
+) -> EdgeShape:
+    """The edge runs between `aims`, which lie inside its nodes and are by default their centres."""
+    start, end = aims or (tail.centre, head.centre)
+    if not controls:
+        return _straight(tail, kind, head, start, end)
+    points = [start]
+    for control, following in pairwise(controls):
+        points += [control, control.towards(following, 0.5)]
+    points += [controls[-1], end]
     points, first = _trimmed(points, tail, kind.marks[0])
     points, last = _trimmed(points[::-1], head, kind.marks[1])
-    return EdgeShape(tuple(points[::-1]) if controls else (points[-1], points[0]), (first, last))
+    return EdgeShape(tuple(points[::-1]), (first, last))
+
+
+def _straight(tail: NodeShape, kind: Kind, head: NodeShape, start: Point, end: Point) -> EdgeShape:
+    length = math.dist(start, end) or 1.0
+    cuts, ends = [], []
+    for node, mark, inside, other in ((tail, kind.marks[0], start, end), (head, kind.marks[1], end, start)):
+        leaves = min(
+            length, _way_out(node, inside, (other.x - inside.x) / length, (other.y - inside.y) / length)
+        )
+        base = inside.towards(other, (leaves + MARK_LENGTH[mark]) / length)
+        cuts.append(inside.towards(other, (leaves + 0.8 * MARK_LENGTH[mark]) / length))
+        ends.append(EdgeEnd(mark, inside.towards(other, leaves / length), base))
+    return EdgeShape(tuple(cuts), tuple(ends))
+
+
+def _way_out(node: NodeShape, start: Point, dx: float, dy: float) -> float:
+    """How far a ray from inside goes until it is clear of the outline. It steps back from the box round the node."""
+    x, y = start.x - node.centre.x, start.y - node.centre.y
+    sides = ((node.width, x, dx), (node.height, y, dy))
+    way = min(
+        ((math.copysign(size / 2 + END_GAP, step) - at) / step for size, at, step in sides if step), default=0
+    )
+    for _ in range(12):
+        excess = node.distance(start.shifted(way * dx, way * dy)) - END_GAP
+        if excess < 0.2:
+            break
+        way -= excess
+    return way
 
 
 def _trimmed(points: list[Point], node: NodeShape, mark: str) -> tuple[list[Point], EdgeEnd]:

@@ -4,11 +4,16 @@ import re
 import unicodedata
 from functools import lru_cache
 
-FONT_FAMILIES = ("Arial", "Helvetica", "Liberation Sans")  # They share their character widths.
+# The families of a font share their character widths. The serif ones are the narrower, and are given the same room,
+# so that a change of font moves nothing.
+FONTS = {
+    "sans": ("Arial", "Helvetica", "Liberation Sans"),
+    "serif": ("Times New Roman", "Times", "Liberation Serif"),
+}
 FONT_SIZE = 14.0
-LINE_HEIGHT = 17.0
+LINE_HEIGHT = 16.0
 BASELINE = 0.35  # of the font size, below the middle of a line
-WRAP_WIDTH = 125.0
+WRAP_WIDTH = 100.0
 _WIDTHS = {
     character: width
     for characters, width in (
@@ -42,11 +47,10 @@ def text_width(text: str, size: float = FONT_SIZE) -> float:
 
 @lru_cache(maxsize=16384)
 def wrap(text: str, width: float = WRAP_WIDTH) -> tuple[str, ...]:
-    """Breaks at spaces and separators; inside a word only if the word is far too long."""
+    """Breaks at spaces and separators, into lines of like length; inside a word only if it is far too long."""
     width = max(width, (text_width(text) * LINE_HEIGHT * 3) ** 0.5)  # A long label grows both ways.
     lines: list[str] = []
     for paragraph in text.splitlines():
-        lines.append("")
         pieces = _PIECES.findall(paragraph)
         for finer in (_CAMEL_HUMPS.split, list):
             pieces = [
@@ -54,11 +58,33 @@ def wrap(text: str, width: float = WRAP_WIDTH) -> tuple[str, ...]:
                 for piece in pieces
                 for part in (finer(piece) if text_width(piece) > 1.4 * width else [piece])
             ]
-        for piece in pieces:
-            if lines[-1] and text_width(lines[-1] + piece.rstrip()) > width:
-                lines.append("")
-            lines[-1] += piece
+        lines += _balanced(pieces, width)
     return tuple(line.strip() for line in lines) or ("",)
+
+
+def _balanced(pieces: list[str], width: float) -> list[str]:
+    """As few lines as fit the width, and those as narrow as they can be."""
+    lines = _filled(pieces, width)
+    too_narrow = 0.0
+    while len(lines) > 1 and width - too_narrow > 1:
+        middle = (too_narrow + width) / 2
+        narrower = _filled(pieces, middle)
+        if len(narrower) > len(lines):
+            too_narrow = middle
+        else:
+            lines, width = narrower, middle
+    return lines
+
+
+def _filled(pieces: list[str], width: float) -> list[str]:
+    lines, used = [""], 0.0
+    for piece in pieces:
+        if lines[-1] and used + text_width(piece.rstrip()) > width:
+            lines.append("")
+            used = 0.0
+        lines[-1] += piece
+        used += text_width(piece)
+    return lines
 
 
 _GREEK = (

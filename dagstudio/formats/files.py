@@ -11,6 +11,8 @@ from pathlib import Path, PureWindowsPath
 from dagstudio.disk import encoding_of, refuse_overwrite, write_bytes
 from dagstudio.drawing.chart import chart
 from dagstudio.drawing.figure import figure
+from dagstudio.drawing.layout.problem import DIRECTIONS, Direction
+from dagstudio.drawing.page import laid_out_for_page
 from dagstudio.drawing.plot import Plot
 from dagstudio.formats.choice import Diagram, Offer, Reading, choose, offers
 from dagstudio.formats.notices import ReadingWarning
@@ -148,13 +150,23 @@ def _encoded(content: str | bytes) -> bytes:
 
 
 def write(
-    document: Document, path: str | os.PathLike[str], to: str | None = None, **look: object
+    document: Document,
+    path: str | os.PathLike[str],
+    to: str | None = None,
+    *,
+    layout: Direction | None = None,
+    **look: object,
 ) -> list[str]:
     """Writes in the format named by `to` or by the extension, and returns what that format lost.
 
-    `look` overrides the document's settings for pictures: style, paths, legend, transparent and dpi.
+    `look` overrides the document's settings for pictures: style, paths, legend, transparent, dpi, font, width
+    and height in millimetres, and font_size in points. `layout` lays the diagram out afresh to suit them.
     """
     document = restyled(document, look)
+    if layout:
+        if layout not in DIRECTIONS:
+            raise FormatError(f"There is no layout “{layout}”. Use one of {', '.join(DIRECTIONS)}.")
+        document = laid_out_for_page(document, layout)
     entry = format_for(Path(path), to)
     spare_linked_data(document, Path(path))
     content = render(_relinked(document, Path(path).parent, absolute=False), entry)

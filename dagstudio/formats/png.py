@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from dagstudio.drawing.figure import Figure
 from dagstudio.drawing.qt import draw, ensure_application
 
-SCREEN_DPI = 96
 MAX_PIXELS = 40_000_000
 MAX_SIDE = 32_000
 
@@ -18,17 +17,20 @@ def image(figure: Figure) -> QImage:
     ensure_application()
     width, height = figure.bounds.width, figure.bounds.height
     scale = min(
-        figure.dpi / SCREEN_DPI, math.sqrt(MAX_PIXELS / (width * height)), MAX_SIDE / max(width, height)
+        figure.dpi / 72 * figure.scale,
+        math.sqrt(MAX_PIXELS / (width * height)),
+        MAX_SIDE / max(width, height),
     )
+    # Rounding down cuts only margin, and keeps the picture within its page.
     picture = QImage(
-        math.ceil(width * scale), math.ceil(height * scale), QImage.Format.Format_ARGB32_Premultiplied
+        max(1, int(width * scale)), max(1, int(height * scale)), QImage.Format.Format_ARGB32_Premultiplied
     )
     picture.fill(QColor(figure.background or "transparent"))
     with QPainter(picture) as painter:
         painter.scale(scale, scale)
         painter.translate(-figure.bounds.left, -figure.bounds.top)
-        draw(painter, figure.marks)
-    picture.setDotsPerMeterX(round(scale * SCREEN_DPI / 0.0254))
+        draw(painter, figure.marks, figure.font)
+    picture.setDotsPerMeterX(round(scale / figure.scale * 72 / 0.0254))
     picture.setDotsPerMeterY(picture.dotsPerMeterX())
     return picture
 

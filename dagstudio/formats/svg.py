@@ -4,17 +4,21 @@ from html import escape
 
 from dagstudio.drawing.figure import Figure
 from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon
-from dagstudio.drawing.text import BASELINE, FONT_FAMILIES
+from dagstudio.drawing.page import NATURAL_SCALE
+from dagstudio.drawing.text import BASELINE, FONTS
 from dagstudio.graph.model import UNPRINTABLE
 
 
 def write(figure: Figure) -> str:
     left, top, _, _ = bounds = figure.bounds
     size = f'width="{bounds.width:.1f}" height="{bounds.height:.1f}"'
+    width, height = figure.millimetres
+    real_size = size if figure.scale == NATURAL_SCALE else f'width="{width:.2f}mm" height="{height:.2f}mm"'
+    fallback = "serif" if figure.font == "serif" else "sans-serif"
     lines = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} role="img" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" {real_size} role="img" '
         f'viewBox="{left:.1f} {top:.1f} {bounds.width:.1f} {bounds.height:.1f}" '
-        f'font-family="{", ".join(FONT_FAMILIES)}, sans-serif">',
+        f'font-family="{", ".join(FONTS[figure.font])}, {fallback}">',
         f"<title>{_text(figure.title or 'Causal diagram')}</title>",
     ]
     if figure.background:

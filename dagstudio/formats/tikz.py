@@ -8,14 +8,13 @@ from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text
 from dagstudio.drawing.text import BASELINE, latex_text
 from dagstudio.project import Document, Point
 
-_POINTS = 0.75
 _LARGEST = 8000  # points; TeX's arithmetic overflows at about twice this
 _BEYOND_PDFLATEX = re.compile(
     "[^ -~\xa1-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e–—‘’“”…€]"
 )
 _DOCUMENT = r"""\documentclass{article}
 \usepackage[T1]{fontenc}
-\usepackage{helvet}
+\usepackage{times}
 \usepackage{tikz}
 \begin{document}
 \setbox0=\hbox{%%
@@ -35,7 +34,8 @@ def caveats(document: Document) -> Iterator[str]:
 
 def write(figure: Figure) -> str:
     bounds = figure.bounds
-    scale = min(_POINTS, _LARGEST / max(bounds.width, bounds.height))
+    scale = min(figure.scale, _LARGEST / max(bounds.width, bounds.height))
+    family = r"\rmfamily" if figure.font == "serif" else r"\sffamily"
 
     def at(point: Point) -> str:
         return f"({(point.x - bounds.left) * scale:.2f},{(bounds.bottom - point.y) * scale:.2f})"
@@ -56,7 +56,7 @@ def write(figure: Figure) -> str:
             size, weight = f"{mark.size * scale:.2f}", r"\bfseries" * mark.bold
             style = (
                 rf"anchor=base{'' if mark.centred else ' west'},text=c{mark.colour[1:]},"
-                rf"font=\sffamily{weight}\fontsize{{{size}}}{{{size}}}\selectfont"
+                rf"font={family}{weight}\fontsize{{{size}bp}}{{{size}bp}}\selectfont"
             )
             text = _BEYOND_PDFLATEX.sub(lambda match: f"[U+{ord(match[0]):04X}]", latex_text(mark.text))
             return rf"\node[{style}] at {at(mark.anchor.shifted(0, BASELINE * mark.size))} {{{text}}};"

@@ -160,6 +160,10 @@ class FigureSettings(Saved, frozen=True):
     legend: bool = True
     transparent: bool = False
     dpi: Annotated[int, Meta(ge=30, le=2400)] = 300
+    width: Annotated[float, Meta(ge=10, le=5000)] | None = None  # millimetres, at most
+    height: Annotated[float, Meta(ge=10, le=5000)] | None = None
+    font_size: Annotated[float, Meta(ge=2, le=200)] | None = None  # points, at most
+    font: Literal["sans", "serif"] = "sans"
 
 
 class Study(Saved, frozen=True):

@@ -7,7 +7,7 @@ from typing import Literal
 from PySide6.QtGui import QGuiApplication
 
 from dagstudio import formats
-from dagstudio.drawing.layout import layered
+from dagstudio.drawing.layout import laid_out
 from dagstudio.drawing.marks import Bounds
 from dagstudio.formats.files import offers_in_text
 from dagstudio.graph import DagStudioError, Edge, Kind, Role
@@ -137,7 +137,10 @@ class Editing:
         self._session.edit(
             "Lay out",
             lambda document: heavy(
-                self._canvas, self._session, partial(layered, document, vertical), len(document.edges) > 80
+                self._canvas,
+                self._session,
+                partial(laid_out, document, "down" if vertical else "right"),
+                len(document.edges) > 80,
             ),
         )
         self._canvas.fit()

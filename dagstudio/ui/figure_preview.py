@@ -25,4 +25,4 @@ class FigurePreview(QWidget):
             painter.translate(self.rect().center())
             painter.scale(scale, scale)
             painter.translate(-shown.bounds.centre.x, -shown.bounds.centre.y)
-            draw(painter, shown.marks)
+            draw(painter, shown.marks, shown.font)

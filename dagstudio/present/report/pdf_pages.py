@@ -9,12 +9,13 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from dagstudio.drawing.figure import Figure
+from dagstudio.drawing.page import NATURAL_SCALE
 from dagstudio.drawing.qt import draw, ensure_application
-from dagstudio.drawing.text import FONT_FAMILIES
+from dagstudio.drawing.text import FONTS
 from dagstudio.present.report.blocks import Block, Grid, Heading, Picture, Verbatim
 from dagstudio.present.report.html_page import STYLE, caption, grid_row, markup, title_markup
 
-_WIDTH, _HEIGHT, _FOOTER, _TALLEST_FIGURE = 642, 960, 30, 520  # pixels, at 96 to the inch
+_WIDTH, _HEIGHT, _FOOTER, _TALLEST_FIGURE = 642, 960, 30, 820  # pixels, at 96 to the inch
 
 
 class _Piece(NamedTuple):
@@ -26,7 +27,7 @@ class _Piece(NamedTuple):
 
 
 def _font() -> QFont:
-    font = QFont(list(FONT_FAMILIES))
+    font = QFont(list(FONTS["sans"]))
     font.setPixelSize(13)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return font
@@ -52,13 +53,13 @@ def _text(html: str, gap: float = 9, keep_with_next: bool = False) -> Iterator[_
 
 def _picture(figure: Figure) -> _Piece:
     bounds = figure.bounds
-    scale = min(0.85, _WIDTH / bounds.width, _TALLEST_FIGURE / bounds.height)
+    scale = min(0.85, figure.scale / NATURAL_SCALE, _WIDTH / bounds.width, _TALLEST_FIGURE / bounds.height)
 
     def paint(painter: QPainter) -> None:
         painter.translate((_WIDTH - scale * bounds.width) / 2, 0)
         painter.scale(scale, scale)
         painter.translate(-bounds.left, -bounds.top)
-        draw(painter, figure.marks)
+        draw(painter, figure.marks, figure.font)
 
     return _Piece(scale * bounds.height, paint, keep_with_next=True)
 

@@ -47,6 +47,9 @@ def _prose(rows: Iterable[Row]) -> Iterator[Block]:
             yield Formula(row.formula)
 
 
+_FIGURE_PAGE = {"width": 169.0, "height": 215.0, "font_size": None}  # within the margins of A4
+
+
 class Report(Findings):
     def blocks(self) -> Iterator[Block]:
         if self.dataset and self.dataset.table.simulated:
@@ -96,7 +99,8 @@ class Report(Findings):
     def _diagram(self) -> Iterator[Block]:
         document, words, bound = self.document, self.words, self.dataset.bound if self.dataset else {}
         shown = edits.adjust_for(document, self.question.names(self.used[0])) if self.used else document
-        shown = edits.update_study(shown, figure=revised(shown.study.figure, legend=True, transparent=False))
+        look = revised(shown.study.figure, legend=True, transparent=False, **_FIGURE_PAGE)
+        shown = edits.update_study(shown, figure=look)
         yield Heading("The diagram")
         yield Picture(
             figure(shown),

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from dagstudio.drawing.placement import free_spot
 from dagstudio.drawing.shapes import NodeShape, node_shape
+from dagstudio.drawing.spacing import free_spot
 from dagstudio.graph import Edge, Kind, Role
 from dagstudio.project import Document, Point, edits, proposals
 

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSlider
 
-from dagstudio.drawing.layout import layered
+from dagstudio.drawing.layout import laid_out
 from dagstudio.jobs.worker import Job, call
 from dagstudio.present.rows import Request
 from dagstudio.present.words import ALGORITHM_TITLES, TEST_TITLES, run_title
@@ -176,7 +176,7 @@ class DiscoverPanel(LivePanel):
                 document, searched, binding.bind(document, session.data.columns)
             )
             if not document.nodes:  # On an empty canvas, the proposed edges can arrange the variables.
-                arranged = layered(Document.of(proposals.graph_of(runs[0])))
+                arranged = laid_out(Document.of(proposals.graph_of(runs[0])), "right", quick=True)
                 result = arrange.place(
                     result,
                     {
