@@ -81,11 +81,8 @@ def _pens(status: Status, kind: Kind, theme: Theme) -> tuple[Pen, ...]:
     if theme.coloured:
         causal = Pen(theme.causal, 3.0)
         biasing = Pen(theme.biasing, 2.0, dashes)
-        both: tuple[Pen, ...] = (
-            Pen(theme.biasing, 8.0),
-            Pen(theme.paper, 5.0),
-            Pen(theme.causal, 3.0),
-        )  # between two rails
+        rails = (Pen(theme.biasing, 8.0), Pen(theme.paper, 5.0))
+        both: tuple[Pen, ...] = (*rails, causal)
     else:
         causal = Pen(theme.causal, 2.2)
         biasing = Pen(theme.biasing, 2.6, dashes or _DASH_DOT)

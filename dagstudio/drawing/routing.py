@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 
 from dagstudio.drawing.shapes import NodeShape
 from dagstudio.drawing.spacing import room_needed
+from dagstudio.project import Point
 
 MAX_LIFT = 260.0
 CLEARANCE = 7.0

@@ -174,9 +174,8 @@ class Costs:
         xs[node], ys[node] = spots
         exposure, outcome = self._ends
         overhang = np.maximum(xs[exposure] - xs, xs - xs[outcome]).clip(0) * (ys != 0)
-        lopsided = (
-            np.round((xs[outcome] - xs[exposure]) / self._pitch) % 2
-        )  # No column is half way between them.
+        # With an odd number of steps between the ends, no column is half way.
+        lopsided = np.round((xs[outcome] - xs[exposure]) / self._pitch) % 2
         return (
             cost.sum(axis=0)
             + 0.8 * overhang.sum(axis=0) / self._spacing

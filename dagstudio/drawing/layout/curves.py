@@ -195,7 +195,7 @@ class Curves:
         halves = np.stack([np.abs(steps.real), np.abs(steps.imag)], axis=-1) / 2 + _CROWDED
         near = _reaches(paths, middles, halves)
         if len(self._links) > _TANGLE:
-            near &= np.isin(self._ends, self._ends[link]).all(axis=1)[:, None]
+            near &= np.isin(self._ends, self._ends[link]).all(axis=1, keepdims=True)
         near[link] = False
         steps = steps[near]
         lengths = np.abs(steps) + 1e-9
