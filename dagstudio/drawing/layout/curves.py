@@ -34,6 +34,7 @@ _STEPS_ASIDE = np.array(
 )
 _COSTLY = 4.0  # An edge that costs more is worth trying every bend for.
 _TANGLE = 110  # links; among more, an edge avoids only the nodes, and other edges between its own two
+_GREATEST_STRETCH = 1.1
 _SEGMENTS = 8
 _TIMES = np.linspace(0, 1, _SEGMENTS + 1)
 _TOUCHING, _CLEARANCE = 1.5, 6.0
@@ -76,7 +77,7 @@ class Curves:
             self._choose(link, _USUAL[:1] if self.bends[link] == 0.5 else self.bends[link, None])
             if self._costs[link] > _BENT:
                 self._choose(link, np.append(_USUAL, self.bends[link]))
-            if self._blocked[link] or (self._costs[link] > _COSTLY and len(self._links) <= _TANGLE * 0.7):
+            if self._blocked[link] or (self._costs[link] > _COSTLY and len(self._links) <= _TANGLE * 0.65):
                 self._choose(link, np.append(_UNUSUAL, self.bends[link]))
 
     def spread_ends(self) -> None:
@@ -101,15 +102,22 @@ class Curves:
         self._retrace()
 
     def mend(self, links: Sequence[int]) -> bool:
-        """Chooses again for those of the links that run through a node, and says whether there were any."""
+        """Chooses again for those of the links that leave the frame or run through a node. True if any did the latter."""
         blocked = [link for link in links if self._nodes_met(link, self._paths[link, None])[0].any()]
-        self.improve(blocked)
+        straying = self._outside(self._paths, np.zeros(2)).max(axis=1) > _CLEARANCE
+        self.improve([link for link in links if straying[link] or link in blocked])
         return bool(blocked)
 
-    def stretch(self, factors: Floats) -> None:
-        """Spreads the nodes out from the middle, along the flow and across it."""
+    def stretch(self) -> None:
+        """Spreads the nodes out a little from the middle, as far as the frame has room for them and the curves."""
         offsets = self._centres - self._middle
-        self._centres = self._middle + offsets.real * factors[0] + 1j * offsets.imag * factors[1]
+        curves = self._paths - self._middle
+        reach = np.maximum(
+            (np.abs(np.column_stack([offsets.real, offsets.imag])) + self._halves).max(axis=0),
+            [np.abs(curves.real).max(), np.abs(curves.imag).max()],
+        )
+        along, across = np.clip(self._limits / reach, 1, _GREATEST_STRETCH)
+        self._centres = self._middle + offsets.real * along + 1j * offsets.imag * across
 
     def step_aside(self, node: int, along_too: bool) -> None:
         """Moves a node a little if edges run through it."""

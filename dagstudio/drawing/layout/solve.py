@@ -24,7 +24,8 @@ _RING_NODES = 250
 _ROUTED_LINKS = 3000  # Beyond this, edges are straight: steering round the nodes takes too long.
 _DENSE = 6  # links a node
 _TEXTBOOK_NODES = 8
-_FEW_LINKS = 100
+_FEW_LINKS = 68
+_FINALIST_LINKS = 100  # in all the drafts that are given curves
 _MOVES = 2140  # of one node; about half a second's worth
 _MOST_STARTS = 8
 _STARTING_SHARE = 0.4  # of the moves, spent on finding out which start is best
@@ -75,7 +76,7 @@ def solve(problem: Problem, direction: Direction = "auto", quick: bool = False) 
         return _without_search(problem, direction)
     plans = _plans(problem, direction)
     drafts = sorted(_drafts(problem, plans, quick), key=lambda draft: draft.cost)
-    finalists = max(1, min(4, _FEW_LINKS // max(len(problem.links), 1)))
+    finalists = max(1, min(4, _FINALIST_LINKS // max(len(problem.links), 1)))
     return min((_finished(problem, draft) for draft in drafts[:finalists]), key=lambda pair: pair[0])[1]
 
 
@@ -98,6 +99,7 @@ def _drafts(problem: Problem, plans: list[_Plan], quick: bool) -> list[_Draft]:
     """Short runs from several starts. The best of them then run for longer."""
     count = len(problem.free)
     crowding = 1 + len(problem.links) ** 2 / count / 400  # A move takes longer among many edges.
+    crowding *= max(1, len(problem.links) / _FEW_LINKS) ** 1.5  # Their curves need some of the time too.
     sweeps = min(_MOVES / crowding / count, 14 * count)
     if quick and count > _TEXTBOOK_NODES:
         sweeps = min(sweeps, _QUICK_SWEEPS)
@@ -160,8 +162,7 @@ def _curves(problem: Problem, plan: _Plan, centres: Floats, links: list[int]) ->
         curves.spread_ends()
         curves.improve(links)
         make_way()
-    room = np.maximum(plan.frame, 1.05 * plan.box) - plan.sizes.max(axis=0)
-    for remaining in reversed(range(_MENDINGS if few else 2)):
+    for remaining in reversed(range(_MENDINGS if few else 4)):
         curves.spread_ends()
         if not curves.mend(links) or not remaining:
             break
@@ -169,7 +170,7 @@ def _curves(problem: Problem, plan: _Plan, centres: Floats, links: list[int]) ->
         if (
             remaining < _MENDINGS - 1 and not problem.fixed
         ):  # While there is room to spare, spreading out may open a way.
-            curves.stretch(np.clip(room / (np.ptp(curves.centres, axis=0) + 1), 1, 1.08))
+            curves.stretch()
     return curves
 
 
