@@ -12,12 +12,14 @@ from pathlib import Path, PureWindowsPath
 from dagstudio.disk import encoding_of, refuse_overwrite, write_bytes
 from dagstudio.drawing.chart import chart
 from dagstudio.drawing.figure import figure
+from dagstudio.drawing.layout.problem import DIRECTIONS, Direction
+from dagstudio.drawing.page import laid_out_for_page
 from dagstudio.drawing.plot import Plot
 from dagstudio.formats.choice import Found, Offer, Reading, choose, offers
 from dagstudio.formats.notices import ReadingWarning
 from dagstudio.formats.reading import diagrams_in_text, is_meant_as_a_model, transposed
-from dagstudio.formats.table import NATIVE, Format, format_for
-from dagstudio.graph import FormatError
+from dagstudio.formats.table import NATIVE, SCRIPT_EXTENSIONS, Format, format_for
+from dagstudio.graph import DagStudioError, FormatError
 from dagstudio.project import Document, questions, versions
 from dagstudio.project.settings import FigureSettings, overridden, revised
 
@@ -189,6 +191,7 @@ def write(
     *,
     diagram: str | int | None = None,
     question: str | int | None = None,
+    layout: Direction | None = None,
     **look: object,
 ) -> list[str]:
     """Writes a model, or a picture of it. The file is replaced only once the new one is complete.
@@ -198,7 +201,9 @@ def write(
         path: Its extension gives the format.
         to: The name of a format, which overrules the extension.
         diagram, question: Which of the document's, by name or by number from 1. Only .dagstudio holds them all.
-        **look: For pictures, in place of the saved settings: the options of `dagstudio convert`, such as `style`.
+        layout: "auto", "right" or "down" lays the diagram out afresh, to suit the figure's size.
+        **look: For pictures, in place of the saved settings: `style`, `paths`, `legend`, `transparent`, `dpi`,
+            `font`, `width` and `height` in millimetres, and `font_size` in points.
 
     Returns:
         What the format could not hold, in words.
@@ -211,8 +216,13 @@ def write(
         ['exposures and outcomes']
     """
     document = restyled(questions.opened(versions.opened(document, diagram), question), look)
+    if layout:
+        if layout not in DIRECTIONS:
+            raise FormatError(f"There is no layout “{layout}”. Use one of {', '.join(DIRECTIONS)}.")
+        document = laid_out_for_page(document, layout)
     entry = format_for(Path(path), to)
     spare_linked_data(document, Path(path))
+    _spare_other_work(Path(path))
     content = render(_relinked(document, Path(path).parent, absolute=False), entry)
     limit = MAX_NATIVE_BYTES if entry is NATIVE else MAX_BYTES
     if len(content) > limit and not entry.picture:
@@ -221,6 +231,31 @@ def write(
         )
     write_bytes(Path(path), content)
     return entry.losses(document)
+
+
+def _spare_other_work(target: Path) -> None:
+    """A .csv file may hold data, and an .R file a whole analysis. A diagram replaces only a diagram."""
+    if not (target.is_file() and target.stat().st_size):
+        return
+    suffix = target.suffix.lower()
+    if suffix in (".csv", ".tsv") and not holds_a_model(target):
+        raise FormatError(
+            f"“{target.name}” holds data, which a diagram is never written over. Choose another name."
+        )
+    if suffix in SCRIPT_EXTENSIONS and not _is_bare_export(target):
+        raise FormatError(
+            f"“{target.name}” is a script, which a diagram is never written over. Choose another name."
+        )
+
+
+def _is_bare_export(script: Path) -> bool:
+    """Whether exporting its diagram would write as much again."""
+    try:
+        text = _text_of(script)
+        again = render(diagrams_in_text(text, script)[0].read().document, format_for(script))
+    except (OSError, DagStudioError):
+        return False
+    return len(again.splitlines()) == len(text.splitlines())
 
 
 def spare_linked_data(document: Document, target: Path) -> None:

@@ -27,6 +27,7 @@ from dagstudio.ui.editing import Editing
 from dagstudio.ui.exports import Exports
 from dagstudio.ui.files import Files
 from dagstudio.ui.help import HelpDialog
+from dagstudio.ui.lesson_bar import LessonBar
 from dagstudio.ui.menus import Menus
 from dagstudio.ui.notice_bar import NoticeBar
 from dagstudio.ui.panels.compare_panel import ComparePanel
@@ -54,6 +55,7 @@ class MainWindow(QMainWindow):
         _windows.append(self)
         self.destroyed.connect(partial(_windows.remove, self))
         session = self.session = Session(self)
+        self.lesson = LessonBar(session)  # First, so that the canvas fits what room it leaves.
         self.canvas, self.verdict, self.legend = Canvas(session), VerdictBar(session), LegendStrip(session)
         self.files: Files = Files(self, session, lambda: self.open_another().files)
         self.editing, self.autosave = Editing(self.canvas), Autosave(session, self)
@@ -69,6 +71,7 @@ class MainWindow(QMainWindow):
             self.notices,
             self.canvas,
             self.legend,
+            self.lesson,
             self.version_bar,
             spacing=0,
         )

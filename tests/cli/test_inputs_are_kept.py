@@ -80,3 +80,17 @@ def test_no_resampling_process_outlives_a_killed_command():
         command.stdout.readline()
         command.kill()
         assert command.communicate(timeout=60)[0] == b""  # The pipe closes only when they are all gone.
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("d.csv", "x,y\n1,2.5\n3,4\n"), ("s.R", "g <- dagitty('dag { a -> b }')\nd <- read.csv('d.csv')\n")],
+)
+def test_a_diagram_replaces_only_a_diagram(name, content, tmp_path):
+    model, path = dagstudio.parse(MODEL), tmp_path / name
+    for _ in range(2):
+        dagstudio.write(model, path)
+    path.write_text(content)
+    with pytest.raises(dagstudio.DagStudioError, match="never written over"):
+        dagstudio.write(model, path)
+    assert path.read_text() == content

@@ -88,4 +88,4 @@ def test_work_is_recovered_after_a_crash_but_not_taken_from_a_live_window(user):
 
 def test_the_first_start_opens_an_example():
     (window,) = application.open_windows(None)
-    assert "Try this" in window.inspector.notes.toPlainText()
+    assert "Try this" in window.lesson.text.text()

@@ -149,7 +149,7 @@ def test_every_example_has_a_lesson_and_a_question():
     assert len(examples()) >= 10
     for path in examples():
         document = dagstudio.read(path)
-        assert "Try this" in document.notes
+        assert "Try this" in document.lesson and "Try this" not in document.notes
         assert dagstudio.analyze(document).verdict
 
 

@@ -18,6 +18,8 @@ from dagstudio.project.settings import FigureSettings, revised
 
 LISTED = 30
 
+_FIGURE_PAGE = {"width": 169.0, "height": 215.0, "font_size": None}  # within the margins of A4
+
 
 def _look(document: Document) -> FigureSettings:
     return revised(document.figure, legend=True, transparent=False)
@@ -29,7 +31,10 @@ def plot_picture(document: Document, plot: Plot, caption: str) -> Picture:
 
 def with_used_set(analysis: Analysis) -> Document:
     document, used = analysis.document, analysis.used_set
-    return replace(document if used is None else edits.adjust_for(document, used), figure=_look(document))
+    return replace(
+        document if used is None else edits.adjust_for(document, used),
+        figure=revised(_look(document), **_FIGURE_PAGE),
+    )
 
 
 def diagram(analysis: Analysis, words: Words, with_question: bool) -> Iterator[Block]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from dagstudio.drawing.geometry import Geometry
-from dagstudio.drawing.placement import free_spot
 from dagstudio.drawing.shapes import node_shape
+from dagstudio.drawing.spacing import free_spot
 from dagstudio.graph import Edge
 from dagstudio.project import Point, arrange, edits
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QSlider
 
 from dagstudio.discovery.searches.pc import PC
 from dagstudio.discovery.table import SEARCHES, titles_of
-from dagstudio.drawing.layout import layered
+from dagstudio.drawing.layout import laid_out
 from dagstudio.jobs import work
 from dagstudio.jobs.worker import Job
 from dagstudio.present.actions import (
@@ -200,7 +200,7 @@ class DiscoverPanel(LivePanel):
                 document, searched, binding.bind(document, session.data.columns)
             )
             if not document.nodes:  # On an empty canvas, the proposed edges can arrange the variables.
-                arranged = layered(Document.of(proposals.graph_of(runs[0])))
+                arranged = laid_out(Document.of(proposals.graph_of(runs[0])), "right", quick=True)
                 result = arrange.place(
                     result,
                     {
