@@ -79,7 +79,7 @@ def figure(document: Document) -> Figure:
     colouring = CausalAnalysis.of(document).colouring if settings.paths else None
     shown, marks = statuses(document, colouring), tier_marks(geometry, theme)
     for edge in sorted(graph.edges, key=lambda edge: shown[edge].value):
-        marks += paint_edge(geometry.edges[edge], edge.kind, shown[edge], theme)
+        marks += paint_edge(geometry.edges[edge], edge.kind, shown[edge], theme, document.edges[edge])
     for name in graph.nodes:
         marks += paint_node(geometry.nodes[name], graph.roles.of(name), theme)
     marks += [mark for note in document.diagram.annotations for mark in annotation_marks(note, theme)]

@@ -11,9 +11,10 @@ from dagstudio.drawing.shapes import FORMS, EdgeShape, NodeShape
 from dagstudio.drawing.text import LINE_HEIGHT
 from dagstudio.drawing.theme import Theme, ink_on
 from dagstudio.graph import Edge, Kind, Role
-from dagstudio.project import Point
+from dagstudio.project import EdgeInfo, Point
 
 BADGES = {Role.EXPOSURE: "E", Role.OUTCOME: "O", Role.SELECTED: "S"}
+_USUAL = EdgeInfo()
 _DASHED = (6.0, 4.0)
 _DASH_DOT = (13.0, 3.0, 3.0, 3.0)  # for biasing paths, where there is no colour
 
@@ -98,7 +99,9 @@ def _pens(status: Status, kind: Kind, theme: Theme) -> tuple[Pen, ...]:
     }[status]
 
 
-def paint_edge(shape: EdgeShape, kind: Kind, status: Status, theme: Theme) -> list[Mark]:
+def paint_edge(
+    shape: EdgeShape, kind: Kind, status: Status, theme: Theme, info: EdgeInfo = _USUAL
+) -> list[Mark]:
     return stroke_edge(shape, theme, *_pens(status, kind, theme))
 
 

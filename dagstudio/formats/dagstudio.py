@@ -19,6 +19,7 @@ from dagstudio.project import (
     Variable,
     edits,
 )
+from dagstudio.project.saved_views import SavedView
 from dagstudio.project.settings import (
     Annotation,
     DataLink,
@@ -64,6 +65,8 @@ class _Diagram(Saved, frozen=True, kw_only=True):
     nodes: tuple[_Node, ...]
     edges: tuple[_Edge, ...]
     annotations: tuple[Annotation, ...] = ()
+    collapsed: tuple[str, ...] = ()
+    views: tuple[SavedView, ...] = ()
 
 
 class _File(Saved, frozen=True, kw_only=True):
@@ -140,7 +143,14 @@ def _read_diagram(saved: _Diagram) -> Diagram:
         latent=frozenset(node.name for node in saved.nodes if node.latent),
         selected=frozenset(node.name for node in saved.nodes if node.selected),
     )
-    blank = Diagram(saved.name, annotations=saved.annotations, scale=saved.scale, attributes=saved.attributes)
+    blank = Diagram(
+        saved.name,
+        annotations=saved.annotations,
+        collapsed=frozenset(saved.collapsed),
+        views=saved.views,
+        scale=saved.scale,
+        attributes=saved.attributes,
+    )
     return blank.redrawn(positions, edges, saved.type, roles)
 
 
@@ -200,6 +210,8 @@ def _saved_diagram(diagram: Diagram) -> _Diagram:
         nodes=tuple(nodes),
         edges=tuple(edges),
         annotations=diagram.annotations,
+        collapsed=tuple(sorted(diagram.collapsed)),
+        views=diagram.views,
     )
 
 

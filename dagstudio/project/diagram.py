@@ -6,6 +6,7 @@ from functools import cached_property
 
 from dagstudio.graph import Edge, Graph, GraphType, Roles
 from dagstudio.project.point import Point
+from dagstudio.project.saved_views import SavedView
 from dagstudio.project.settings import Annotation, Renaming
 
 DEFAULT_SCALE = 100.0
@@ -43,6 +44,8 @@ class Diagram:
     positions: Mapping[str, Point | None] = field(default_factory=dict)
     edges: Mapping[Edge, EdgeInfo] = field(default_factory=dict)
     annotations: tuple[Annotation, ...] = ()
+    collapsed: frozenset[str] = frozenset()  # the groups that are drawn as one node
+    views: tuple[SavedView, ...] = ()
     scale: float = DEFAULT_SCALE  # pixels to a unit of `pos`, so that imported numbers come back as they were
     attributes: Mapping[str, str] = field(default_factory=dict)
 
@@ -79,7 +82,8 @@ class Diagram:
                 notes = dict.fromkeys(filter(None, [edges.get(edge, info).notes, info.notes]))
                 edges[edge] = replace(edges.get(edge, info), notes="\n".join(notes))
         roles = Roles(*(frozenset(filter(None, map(new, holders))) for holders in self.graph.roles))
-        return self.redrawn(positions, edges, roles=roles)
+        views = tuple(view.renamed(new) for view in self.views)
+        return replace(self.redrawn(positions, edges, roles=roles), views=views)
 
     @cached_property
     def without_drawing(self) -> "Diagram":

@@ -1,7 +1,7 @@
 """Every command, with its menu, shortcut and enabling rule. Menus, toolbar and help are made from this."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, get_args
 
@@ -13,25 +13,13 @@ from dagstudio.present.words import SCRIPTS
 from dagstudio.project import arrange, edits
 from dagstudio.project.question import Effect
 from dagstudio.ui.canvas.view import Tool
+from dagstudio.ui.command import Command, Menu
 from dagstudio.ui.panels.inspector import KIND_TITLES, ROLE_TITLES, retype_selection
 
 if TYPE_CHECKING:
     from dagstudio.ui.window import MainWindow
 
 _ROLE_KEYS = {Role.EXPOSURE: "E", Role.OUTCOME: "O", Role.ADJUSTED: "A", Role.LATENT: "U", Role.SELECTED: "S"}
-
-
-@dataclass(frozen=True)
-class Command:
-    key: str
-    title: str
-    run: Callable[[], object]
-    shortcuts: str = ""  # separated by spaces
-    enabled: Callable[[], object] | None = None
-    checked: Callable[[], bool] | None = None
-
-
-Menu = dict[str, "list[Command | Menu | None]"]  # None is a separator
 
 
 def menus(window: "MainWindow") -> Menu:
@@ -41,6 +29,7 @@ def menus(window: "MainWindow") -> Menu:
         "&Graph": list(_graph(window)),
         "&Study": list(_study(window)),
         "&View": list(_view(window)),
+        "&Teach": list(window.teaching.commands()),
         "E&xamples": [],
         "&Help": [
             Command("help", "&Guide, shortcuts and glossary", window.show_help, "F1"),
@@ -319,6 +308,13 @@ def _view(window: "MainWindow") -> Iterator[Command | Menu | None]:
     )
     yield Command(
         "coefficients", "C&oefficients", session.show_coefficients, "B", None, lambda: session.coefficients
+    )
+    yield Command(
+        "widen",
+        "&Widen the panel",
+        window.tasks.toggle_width,
+        "Ctrl+Shift+W",
+        checked=lambda: window.tasks.is_wide,
     )
     yield Command("reset_docks", "&Reset the panels", window.arrange_docks)
     yield {

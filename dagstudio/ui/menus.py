@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar, QToolBar
 
 from dagstudio.graph import Role
-from dagstudio.ui.commands import Command, Menu
+from dagstudio.ui.command import Command, Menu
 from dagstudio.ui.session import Session
 from dagstudio.ui.style import icon
 

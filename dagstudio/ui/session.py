@@ -23,6 +23,7 @@ from dagstudio.present.spotlight import Spotlight
 from dagstudio.present.verdict import verdict_row
 from dagstudio.present.words import Words
 from dagstudio.project import Document, edits
+from dagstudio.project.focus import Focus
 from dagstudio.project.history import History
 from dagstudio.ui.data_state import DataState
 
@@ -60,6 +61,8 @@ class Session(QObject):
         self.spotlight: Spotlight | None = None
         self.backdrop: Spotlight | None = None  # what the open panel keeps on the canvas
         self.coefficients = False
+        self.focus = Focus()
+        self.concealed = False  # The canvas gives no answer away, as in an exercise.
         self.view: Show | None = None
         self.theme = LIGHT
         self.unapplied_text: str | None = None  # model text that has been typed, and is not in the document
@@ -103,6 +106,7 @@ class Session(QObject):
         self.history = History(placed(document))
         self.origin = origin
         self.unapplied_text = None
+        self.focus = Focus()
         self._saved = None if modified else self.document
         self.nodes, self.edges = frozenset(), frozenset()
         self.show(None)
@@ -211,6 +215,14 @@ class Session(QObject):
         if backdrop != self.backdrop:
             self.backdrop = backdrop
             self.spotlight_changed.emit()
+
+    def set_focus(self, focus: Focus) -> None:
+        self.focus = focus
+        self._refresh(self.view)
+
+    def conceal(self, concealed: bool) -> None:
+        self.concealed = concealed
+        self._refresh(self.view)
 
     def show_coefficients(self) -> None:
         self.coefficients = not self.coefficients

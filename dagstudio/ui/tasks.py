@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from dagstudio.ui.panels import graph_panels
 from dagstudio.ui.panels.check_panel import check_panel
@@ -11,6 +12,8 @@ from dagstudio.ui.panels.compare_panel import ComparePanel
 from dagstudio.ui.panels.data_panel import data_panel
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import column, holding
+
+USUAL_WIDTH = 440
 
 
 def _estimate_panel(session: Session) -> QWidget:
@@ -57,6 +60,16 @@ class Tasks(QTabWidget):
             self._panels[title] = _PANELS[title](self._session)
             self.widget(self.titles.index(title)).layout().addWidget(self._panels[title])  # type: ignore[union-attr]
         return self._panels[title]
+
+    @property
+    def is_wide(self) -> bool:
+        return self.width() > 0.45 * self.window().width()
+
+    def toggle_width(self) -> None:
+        window, dock = self.window(), self.parentWidget()
+        if isinstance(window, QMainWindow) and isinstance(dock, QDockWidget):
+            width = USUAL_WIDTH if self.is_wide else window.width() // 2
+            window.resizeDocks([dock], [width], Qt.Orientation.Horizontal)
 
     def _build_current(self) -> None:
         self.panel(self.titles[self.currentIndex()])

@@ -39,7 +39,8 @@ from dagstudio.ui.panels.table_dialog import TableDialog
 from dagstudio.ui.question_bar import QuestionBar
 from dagstudio.ui.recovery import Autosave
 from dagstudio.ui.session import Session
-from dagstudio.ui.tasks import Tasks
+from dagstudio.ui.tasks import USUAL_WIDTH, Tasks
+from dagstudio.ui.teaching import Teaching
 from dagstudio.ui.unroll_dialog import UnrollDialog
 from dagstudio.ui.verdict_bar import VerdictBar
 from dagstudio.ui.version_bar import VersionBar
@@ -86,6 +87,7 @@ class MainWindow(QMainWindow):
         }
         self.docks = {title: self._dock(title, widget) for title, widget in contents.items()}
         self.appearance = str(QSettings().value("appearance", "system"))
+        self.teaching = Teaching(self)
         self.menus = Menus(self, session, commands.menus(self))
         actions = self.menus.actions
         self.question_bar.tabs.addActions(
@@ -133,7 +135,7 @@ class MainWindow(QMainWindow):
             self.addDockWidget(area, dock)
             dock.setVisible(area != _Area.BottomDockWidgetArea)
         self.resizeDocks(
-            [self.docks["Inspector"], self.docks["Analysis"]], [190, 440], Qt.Orientation.Horizontal
+            [self.docks["Inspector"], self.docks["Analysis"]], [190, USUAL_WIDTH], Qt.Orientation.Horizontal
         )
 
     def _restore_layout(self) -> None:

@@ -65,7 +65,7 @@ class DiagramScene(QGraphicsScene):
 
     def refresh(self) -> None:
         session = self._session
-        self.statuses = statuses(session.shown, session.causal.colouring)
+        self.statuses = statuses(session.shown, None if session.concealed else session.causal.colouring)
         self._settled = self._settled.updated(session.shown)
         self._draw(self._settled)
 
@@ -104,10 +104,12 @@ class DiagramScene(QGraphicsScene):
                 drawn[name] = (node,)
                 self._part(name).show(paint_node(node, roles.of(name), theme), Layer.NODES)
         for edge, shape in geometry.edges.items():
-            status = self.statuses[edge]
-            if drawn.get(edge) != (shape, status):
-                drawn[edge] = (shape, status)
-                self._part(edge).show(paint_edge(shape, edge.kind, status, theme), Layer.EDGES + status.value)
+            status, info = self.statuses[edge], geometry.document.edges[edge]
+            if drawn.get(edge) != (shape, status, info):
+                drawn[edge] = (shape, status, info)
+                self._part(edge).show(
+                    paint_edge(shape, edge.kind, status, theme, info), Layer.EDGES + status.value
+                )
         self._draw_selection()
         self._draw_captions()
         self.draw_spotlight()

@@ -189,7 +189,7 @@ class Canvas(Viewport):
         }
         self.viewport().setCursor(cursors.get(type(under), shapes.ArrowCursor))
         text, glows, signs = "", list[Mark](), list[Mark]()
-        if name is not None and self.tool is Tool.CONDITION:
+        if name is not None and self.tool is Tool.CONDITION and not session.concealed:
             text, glows, signs = conditioning_preview(session, self.diagram.geometry, name)
         elif name is not None:
             strength = 0.45 if isinstance(under, Connect) else 0.16
