@@ -8,6 +8,7 @@ from dagstudio.causal import versions
 from dagstudio.causal.coefficients import Coefficient, coefficient_of
 from dagstudio.graph import Graph, QuestionError
 from dagstudio.project import Document, questions
+from dagstudio.project.settings import revised
 
 Regression = Literal["question", "everything"]  # on its exposure and set, or on every measured variable
 
@@ -36,10 +37,16 @@ def regressors(analysis: Analysis, regression: Regression) -> list[str]:
 def every_exposure(analysis: Analysis, regression: Regression) -> Iterator[Asked]:
     """Each with its recommended set. The variables of the regression come first."""
     document, graph = analysis.document, analysis.causal.graph
+    own = document.question
     modelled = regressors(analysis, regression)
     exposures = regressors(analysis, "everything")
     for name in sorted(exposures, key=lambda name: (name not in graph.roles.exposures, name not in modelled)):
-        asked = analysis.of(document.with_question(questions.like(document.question, name)))
+        question = questions.like(own, name)
+        if (
+            own.exposures == (name,) and own.estimand.effect == "total"
+        ):  # It keeps the method that was chosen for it.
+            question = revised(question, estimand=own.estimand, settings=own.settings, include=own.include)
+        asked = analysis.of(document.with_question(question))
         yield Asked(asked, coefficient_of(graph, name, modelled) if name in modelled else None)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import islice
+from itertools import islice, product
 
 from dagstudio.causal import adjustment
 from dagstudio.causal.adjustment import Pins
@@ -28,7 +28,16 @@ class RoleChange:
     gained: bool
 
 
-Difference = EdgeChange | RoleChange
+@dataclass(frozen=True)
+class VariableChange:
+    """A variable that only one version draws. Its edges go with it, as a confounder needs both of its arrows to matter."""
+
+    variable: str
+    added: bool
+    edges: tuple[Edge, ...]
+
+
+Difference = EdgeChange | RoleChange | VariableChange
 
 
 class Impact(IntEnum):
@@ -61,24 +70,71 @@ def role_changes(first: Graph, second: Graph) -> list[RoleChange]:
     ]
 
 
+def differences(first: Graph, second: Graph) -> list[Difference]:
+    """Accepting them all turns the first into the second."""
+    unshared = set(first.nodes).symmetric_difference(second.nodes)
+    found: list[Difference] = []
+    for owner in (second, first):
+        for name in sorted(unshared.intersection(owner.nodes)):
+            edges = tuple(edge for edge in owner.edges if name in (edge.tail, edge.head))
+            found.append(VariableChange(name, owner is second, edges))
+    for change in edge_changes(first, second):
+        edge = change.before or change.after
+        if edge and unshared.isdisjoint((edge.tail, edge.head)):
+            found.append(change)
+    return [*found, *role_changes(first, second)]
+
+
+def likeliest_pair(first: Graph, second: Graph) -> tuple[str, str] | None:
+    """A variable of each that may be one under two names: the pair that shares most neighbours, if any does."""
+
+    def surroundings(graph: Graph, other: Graph) -> dict[str, set[Edge]]:
+        """The edges of each variable that `other` lacks, with its own name left blank."""
+        found: dict[str, set[Edge]] = {
+            name: set() for name in graph.nodes if name not in other.structure.index
+        }
+        for tail, kind, head in graph.edges:
+            if tail in found:
+                found[tail].add(Edge.of("", kind, head))
+            if head in found:
+                found[head].add(Edge.of(tail, kind, ""))
+        return found
+
+    ours, theirs = surroundings(first, second), surroundings(second, first)
+    likeness = {
+        (one, other): len(ours[one] & theirs[other]) / len(ours[one] | theirs[other])
+        for one, other in product(ours, theirs)
+        if ours[one] & theirs[other]
+    }
+    return max(likeness, key=likeness.__getitem__, default=None)
+
+
 def after(graph: Graph, differences: Iterable[Difference], source: Graph) -> Graph:
     """With these differences accepted. A variable that is new comes with the roles that `source` draws it with."""
-    edges, roles = set(graph.edges), graph.roles
+    nodes, edges, roles = set(graph.nodes), set(graph.edges), graph.roles
     for change in differences:
         if isinstance(change, RoleChange):
             holders = roles.holders(change.role)
             roles = roles.assign(
                 change.role, holders | {change.variable} if change.gained else holders - {change.variable}
             )
+        elif isinstance(change, VariableChange) and change.added:
+            nodes.add(change.variable)
+            edges.update(change.edges)
+        elif isinstance(change, VariableChange):
+            nodes.discard(change.variable)
+            edges.difference_update(change.edges)
         else:
             edges.difference_update([change.before])
             edges.update([change.after] if change.after else [])
-    new = {end for edge in edges for end in (edge.tail, edge.head)}.difference(graph.nodes)
+    nodes.update(end for edge in edges for end in (edge.tail, edge.head))
+    new = nodes.difference(graph.nodes)
+    roles = Roles(*(holders & nodes for holders in roles))
     roles = roles._replace(
         latent=roles.latent | source.roles.latent & new, selected=roles.selected | source.roles.selected & new
     )
     fits = {edge.kind for edge in edges} <= graph.type.kinds
-    return Graph.of(graph.nodes, edges, roles, graph.type if fits else GraphType.holding(edges))
+    return Graph.of(nodes, edges, roles, graph.type if fits else GraphType.holding(edges))
 
 
 class Impacts:
@@ -93,7 +149,8 @@ class Impacts:
         self._verdict, self._sets = self._answers(question)
 
     def _answers(self, question: Question) -> tuple[object, object]:
-        pins = Pins(*map(question.structure.encode, self._pinned))
+        structure = question.structure
+        pins = Pins(*(structure.encode(structure.index.keys() & names) for names in self._pinned))
         sets = {
             frozenset(question.names(nodes))
             for nodes in islice(adjustment.minimal_sets(question, pins), _SETS_COMPARED)
@@ -112,6 +169,8 @@ class Impacts:
             question = ask(after(self._question.graph, [difference], self._source), self._question.effect)
         except GraphError:
             return Impact.NOT_ALONE
+        if not question.posed:
+            return Impact.VERDICT
         verdict, sets = self._answers(question)
         if verdict != self._verdict:
             return Impact.VERDICT

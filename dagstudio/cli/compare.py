@@ -41,6 +41,8 @@ def run(options: Namespace) -> None:
         "Variables only in B": result.added_variables,
         "In B": [role_change_text(change, words) for change in result.changed_roles],
     }
+    if len(first.diagrams) > 1 or len(second.diagrams) > 1:
+        print(f"From “{first.diagram.name}” (A) to “{second.diagram.name}” (B).")
     if not any(lists.values()):
         print("The diagrams are the same.")
     if result.common_sets is not None:

@@ -40,11 +40,11 @@ def run(options: Namespace) -> None:
     for number, result in enumerate(results, 1):
         lines = {
             "Set": overview.set_text(result, words),
-            "Estimate": overview.estimate_text(result),
+            overview.ESTIMATE_TITLE: overview.estimate_text(result),
             "Note": result.remark,
         }
         if options.every_exposure:
-            lines["In the regression"] = overview.coefficient_text(result.coefficient, words)[0]
+            lines["In the regression"] = overview.coefficient_text(result.coefficient, words)
         print(f"{number}. {result.question}: {result.verdict}")
         for title, text in lines.items():
             if text:

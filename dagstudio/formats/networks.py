@@ -91,7 +91,24 @@ def _yed_mark(shape: object) -> str:
 
 
 def from_networkx(network: Any, *name_keys: str) -> Document:
-    """A node is named by the first of `name_keys` that it has, and otherwise by its key."""
+    """Makes a document from a networkx graph, such as one from `to_networkx`, DoWhy or pgmpy.
+
+    Args:
+        network: A `DiGraph`, or a `Graph`, whose edges are then undirected. Attributes give roles and positions.
+        *name_keys: Attributes that name a node. The first that it has is used, and otherwise its key.
+
+    Returns:
+        A document, as from `read`.
+
+    Raises:
+        DagStudioError: If two nodes have the same name, or a position is not a pair of numbers.
+
+    Example:
+        >>> import networkx
+        >>> model = dagstudio.from_networkx(networkx.DiGraph([("tea", "sleep")]))
+        >>> [" ".join(edge) for edge in model.graph.edges]
+        ['tea -> sleep']
+    """
     draft, names = Draft(attributes=_texts(network.graph)), {}
     draft.type = next((entry for entry in GraphType if entry == draft.attributes.get("graphtype")), None)
     draft.attributes.pop("graphtype", None)

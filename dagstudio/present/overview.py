@@ -1,6 +1,6 @@
 """The table of questions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dagstudio.analysis import Analysis
 from dagstudio.analysis.overview import Asked
@@ -11,6 +11,13 @@ from dagstudio.present.verdict import brief_verdict, verdict_row
 from dagstudio.present.words import Words, with_interval
 from dagstudio.project import StudyQuestion, edits, questions
 
+ESTIMATE_TITLE = "Estimate (95% CI)"
+_MEANINGS = {
+    "total": ("Total", Tone.GOOD),
+    "direct": ("Direct only", Tone.WARNING),
+    "biased": ("Biased", Tone.BAD),
+    None: ("Not in it", Tone.MUTED),
+}
 _OTHER_STRATEGIES = {"frontdoor": "By the front door", "formula": "By a formula", "iv": "By an instrument"}
 
 
@@ -26,6 +33,7 @@ class QuestionResult:
     adjusted: list[str] | None  # the set in use, or else the recommended one
     estimate: float | None = None
     ci: tuple[float, float] | None = None
+    contrast: str = ""  # what the estimate compares, such as “2 against 1”
     remark: str = ""  # the estimand and any warnings, or why there is no estimate
     coefficient: Coefficient | None = None
     tone: Tone = field(default=Tone.PLAIN, repr=False)
@@ -35,44 +43,56 @@ class QuestionResult:
 
 def question_result(asked: Asked, words: Words, recommend: bool = False) -> QuestionResult:
     """With `recommend`, it is about the recommended set, as the question has none of its own."""
-    analysis = asked.analysis
-    estimate, interval, remark, warned = None, None, "", False
-    try:
-        used = analysis.used_set
-    except GraphError:
-        used = None
-    else:
-        if analysis.has_data and not (recommend and not analysis.causal.question.causal_nodes):
-            estimate, interval, remark, warned = _estimate(analysis, words)
+    analysis = judged = asked.analysis
     roles = analysis.causal.graph.roles
-    if used is not None and (recommend or (estimate is not None and not roles.adjusted)):
-        analysis = analysis.of(edits.adjust_for(analysis.document, used))
-    verdict, tone = _verdict(analysis)
-    return QuestionResult(
-        questions.title(analysis.document.question, words.name),
-        sorted(roles.exposures),
-        sorted(roles.outcomes),
-        verdict,
-        verdict_row(analysis.causal, words, 12).text,
-        sorted(analysis.causal.graph.roles.adjusted) if tone in (Tone.GOOD, Tone.BAD, Tone.WARNING) else None,
-        estimate,
-        interval,
-        remark,
-        asked.coefficient,
-        tone,
-        warned,
-        analysis.document.question,
+    try:
+        used, can_be_asked = analysis.used_set, True
+    except GraphError:
+        used, can_be_asked = None, False
+    wants_estimate = (
+        can_be_asked and analysis.has_data and not (recommend and not analysis.causal.question.causal_nodes)
     )
+    if used is not None and (recommend or (wants_estimate and analysis.has_estimate and not roles.adjusted)):
+        judged = analysis.of(edits.adjust_for(analysis.document, used))
+    verdict, tone = _verdict(judged)
+    if verdict == "Unbiased" and not recommend and not analysis.causal.verdict.valid:
+        verdict = "Unbiased if adjusted"  # The bar says “Biased” until the estimate's set is applied.
+    has_set = can_be_asked and tone in (Tone.GOOD, Tone.BAD, Tone.WARNING)
+    result = QuestionResult(
+        question=questions.title(judged.document.question, words.name),
+        exposures=sorted(roles.exposures),
+        outcomes=sorted(roles.outcomes),
+        verdict=verdict,
+        reason=verdict_row(judged.causal, words, 12).text,
+        adjusted=sorted(judged.causal.graph.roles.adjusted) if has_set else None,
+        coefficient=asked.coefficient,
+        tone=tone,
+        asked=judged.document.question,
+    )
+    return _with_estimate(result, analysis, words) if wants_estimate else result
 
 
-def _estimate(analysis: Analysis, words: Words) -> tuple[float | None, tuple[float, float] | None, str, bool]:
+def _with_estimate(row: QuestionResult, analysis: Analysis, words: Words) -> QuestionResult:
     from dagstudio.present.estimate_result import result_of
     from dagstudio.present.findings import refusal_text
 
     if analysis.refusal:
-        return None, None, refusal_text(analysis.refusal, words), False
+        return replace(row, remark=refusal_text(analysis.refusal, words))
     result = result_of(analysis, words)
-    return result.estimate, result.ci, " ".join([result.estimand, *result.warnings]), bool(result.warnings)
+    steps = analysis.estimation.effects.contrasts[0].change.steps
+    return replace(
+        row,
+        estimate=result.estimate,
+        ci=result.ci,
+        contrast=" and ".join(
+            f"{step.level} against {step.reference}"
+            if step.level
+            else f"per {'level' if step.in_levels else 'unit'}"
+            for step in steps
+        ),
+        remark=" ".join([result.estimand, *result.warnings]),
+        warned=bool(result.warnings),
+    )
 
 
 def _verdict(analysis: Analysis) -> tuple[str, Tone]:
@@ -92,14 +112,18 @@ def set_text(result: QuestionResult, words: Words) -> str:
 def estimate_text(result: QuestionResult) -> str:
     if result.estimate is None:
         return "None" if result.remark else ""
-    return with_interval(result.estimate, result.ci)
+    return with_interval(result.estimate, result.ci).replace("95% CI ", "")
 
 
-def coefficient_text(coefficient: Coefficient | None, words: Words) -> tuple[str, Tone]:
+def brief_coefficient(coefficient: Coefficient | None) -> tuple[str, Tone]:
+    return _MEANINGS[coefficient.meaning if coefficient else None]
+
+
+def coefficient_text(coefficient: Coefficient | None, words: Words) -> str:
     if coefficient is None:
-        return "Not in it", Tone.MUTED
+        return "It is not in the regression."
     if coefficient.meaning == "total":
-        return "The total effect", Tone.GOOD
+        return "Its coefficient is the total effect."
     if coefficient.meaning == "direct":
-        return f"Leaves out what passes through {words.names(coefficient.held, 3)}", Tone.WARNING
-    return "Biased: not an effect", Tone.BAD
+        return f"Its coefficient leaves out what passes through {words.names(coefficient.held, 3)}."
+    return "Its coefficient is biased, and is neither the total nor a direct effect."

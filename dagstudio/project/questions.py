@@ -14,11 +14,27 @@ from dagstudio.project.settings import revised
 def title(question: StudyQuestion, caption: Callable[[str], str] = str) -> str:
     if question.name or not (question.exposures or question.outcomes):
         return question.name or "New question"
-    exposures, outcomes = (
-        joined(map(caption, names), 3) or "…" for names in (question.exposures, question.outcomes)
-    )
-    direct = ", direct" if question.estimand.effect == "direct" else ""
-    return f"{exposures} → {outcomes}{direct}"
+    return f"{_listed(question.exposures, caption)} → {_listed(question.outcomes, caption)}{_kind(question)}"
+
+
+def _listed(names: Sequence[str], caption: Callable[[str], str]) -> str:
+    return joined(map(caption, names), 3) or "?"
+
+
+def _kind(question: StudyQuestion) -> str:
+    return ", direct" if question.estimand.effect == "direct" else ""
+
+
+def short_titles(document: Document) -> list[str]:
+    """For tabs. Beside the open question, one about the same outcome goes by its exposure alone."""
+    titles = []
+    for place, question in enumerate(document.questions):
+        is_sibling = place != document.open_question and question.outcomes == document.question.outcomes
+        if is_sibling and question.exposures and not question.name:
+            titles.append(_listed(question.exposures, document.caption) + _kind(question))
+        else:
+            titles.append(title(question, document.caption))
+    return titles
 
 
 def place_of(wanted: str | int, names: Sequence[Sequence[str]], noun: str) -> int:

@@ -18,8 +18,9 @@ class QuestionBar(QWidget):
         self._session = session
         self.tabs = Tabs("Questions", self.open)
         self.tabs.tabBarDoubleClicked.connect(lambda place: self.rename() if place >= 0 else None)
-        self.effect = Choice("Effect", {"total": "Total effect", "direct": "Direct effect"}, self.set_effect)
-        self.effect.setMinimumContentsLength(10)
+        self.effect = Choice("Effect", {"total": "Total", "direct": "Direct"}, self.set_effect)
+        self.effect.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.effect.setToolTip("The effect that this question asks for")
         self.table_button = tool_button("All questions", "Show the table of questions", lambda: None)
         layout = row(
             self.tabs,
@@ -35,9 +36,8 @@ class QuestionBar(QWidget):
 
     def _refresh(self) -> None:
         document, words = self._session.document, self._session.words
-        self.tabs.display(
-            [questions.title(one, words.name) for one in document.questions], document.open_question
-        )
+        in_full = [questions.title(one, words.name) for one in document.questions]
+        self.tabs.display(questions.short_titles(document), document.open_question, in_full)
         self.effect.display(document.question.estimand.effect)
 
     def open(self, place: int) -> None:

@@ -8,18 +8,19 @@ from PySide6.QtWidgets import QTabBar, QToolButton
 from dagstudio.ui.widgets import mnemonic_free, tooltip
 
 _WIDEST = 300
+_NARROWEST = 80
 
 
 class Tabs(QTabBar):
     def __init__(self, name: str, chosen: Callable[[int], object]) -> None:
         super().__init__(
-            drawBase=False, documentMode=True, expanding=False, elideMode=Qt.TextElideMode.ElideMiddle
+            drawBase=False, documentMode=True, expanding=False, elideMode=Qt.TextElideMode.ElideRight
         )
         self.setAccessibleName(name)
         self.setObjectName("parts")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A click leaves the keys with the canvas.
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self._titles: Sequence[str] = ()
+        self._shown: object = None
         self.currentChanged.connect(chosen)
         self.tabBarClicked.connect(self._open_under_pointer)
 
@@ -28,25 +29,28 @@ class Tabs(QTabBar):
         if place >= 0:
             self.setCurrentIndex(place)
 
-    def display(self, titles: Sequence[str], current: int) -> None:
+    def display(self, titles: Sequence[str], current: int, in_full: Sequence[str] = ()) -> None:
         with QSignalBlocker(self):
-            if titles != self._titles:
-                self._titles = titles
+            shown = (titles, in_full, current)
+            if shown != self._shown:
+                self._shown = shown
                 while self.count() > len(titles):
                     self.removeTab(self.count() - 1)
                 while self.count() < len(titles):
                     self.addTab("")
+                self.setCurrentIndex(current)  # First, as setting a text measures the tabs again.
                 for place, title in enumerate(titles):
                     self.setTabText(place, mnemonic_free(title))
-                    self.setTabToolTip(place, tooltip(title))
+                    self.setTabToolTip(place, tooltip((in_full or titles)[place]))
             self.setCurrentIndex(current)
 
     def tabSizeHint(self, index: int) -> QSize:
         return super().tabSizeHint(index).boundedTo(QSize(_WIDEST, 100))
 
     def minimumTabSizeHint(self, index: int) -> QSize:
-        """Past this they scroll, as shorter titles could not be told apart."""
-        return self.tabSizeHint(index).boundedTo(QSize(150, 100))
+        """The open one stays whole. Past this the others scroll, as shorter titles could not be told apart."""
+        narrowest = _WIDEST if index == self.currentIndex() else _NARROWEST
+        return self.tabSizeHint(index).boundedTo(QSize(narrowest, 100))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(min(self.sizeHint().width(), 200), self.sizeHint().height())

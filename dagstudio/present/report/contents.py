@@ -78,7 +78,8 @@ class Report:
             "Question": [f"{number}. {result.question}" for number, result in enumerate(results, 1)],
             "Verdict": [result.verdict for result in results],
             "Adjusted for": [overview.set_text(result, words) for result in results],
-            "Estimate": [overview.estimate_text(result) for result in results],
+            overview.ESTIMATE_TITLE: [overview.estimate_text(result) for result in results],
+            "Contrast": [result.contrast for result in results],
         }
         table = {title: cells for title, cells in table.items() if any(cells)}
         yield Heading("Questions")

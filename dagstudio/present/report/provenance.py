@@ -86,6 +86,8 @@ def repeating(analyses: Sequence[Analysis]) -> Iterator[Block]:
         for number, analysis in enumerate(analyses, 1):
             title = "Settings" if len(analyses) == 1 else f"Settings of question {number}"
             facts.append((title, _settings(analysis.document.question)))
+    if len(document.diagrams) > 1:
+        facts.append(("Version of the diagram", document.diagram.name))
     yield Grid(["", ""], [fact for fact in facts if fact[1]])
     bare = edits.update_edges(
         edits.update_variables(document, document.nodes, notes=""), document.edges, notes=""

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from dagstudio.causal.versions import likeliest_pair
+from dagstudio.graph import Graph
 from dagstudio.present.panels import compare
 from dagstudio.project import edits
 from dagstudio.ui.panels.live_panel import LivePanel, Topic
@@ -15,8 +17,11 @@ class ComparePanel(LivePanel):
         self._other = Choice("Version to compare with", {}, lambda _: self._follow())
         self._ours = Choice("Variable of this version", {}, lambda _: None)
         self._theirs = Choice("Variable of the other version", {}, lambda _: None)
+        self._unshared: object = None
         self._choosing = holding(form({"Compare with": self._other}))
-        pairing = row(self._ours, label("is"), self._theirs, button("Merge", self._merge))
+        merge = button("Merge", self._merge)
+        merge.setToolTip("Make these two one variable, under the first name")
+        pairing = row(self._ours, label("is their"), self._theirs, merge)
         pairing.setStretch(0, 1)
         pairing.setStretch(2, 1)
         self._merging = holding(pairing)
@@ -51,14 +56,19 @@ class ComparePanel(LivePanel):
                 {one.name: one.name for one in document.diagrams if one is not document.diagram}
             )
             self._other.display(document.diagrams[place].name)
-            theirs = document.diagrams[place].positions.keys()
-            for box, names in (
-                (self._ours, document.nodes - theirs),
-                (self._theirs, theirs - document.nodes),
-            ):
-                box.offer({name: self.session.words.name(name) for name in sorted(names, key=str.casefold)})
-            self._merging.setVisible(bool(self._ours.count() and self._theirs.count()))
+            self._offer_pairs(document.diagram.graph, document.diagrams[place].graph)
         self.refresh()
+
+    def _offer_pairs(self, ours: Graph, theirs: Graph) -> None:
+        """The likeliest pair is chosen when the lists change. After that, the user's choice stays."""
+        unshared = (set(ours.nodes).difference(theirs.nodes), set(theirs.nodes).difference(ours.nodes))
+        for box, names in zip((self._ours, self._theirs), unshared, strict=True):
+            box.offer({name: self.session.words.name(name) for name in sorted(names, key=str.casefold)})
+        self._merging.setVisible(all(unshared))
+        if unshared != self._unshared and (pair := likeliest_pair(ours, theirs)):
+            self._ours.display(pair[0])
+            self._theirs.display(pair[1])
+        self._unshared = unshared
 
     def _merge(self) -> None:
         self.session.edit(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
 from dagstudio.jobs import work
 from dagstudio.jobs.worker import Job
@@ -21,13 +21,13 @@ from dagstudio.ui.session import Session
 from dagstudio.ui.style import tone_colour
 from dagstudio.ui.widgets import Choice, button, column, label, named, row, tooltip
 
-_QUESTION, _VERDICT, _SET, _ESTIMATE, _COEFFICIENT = range(5)
-_HEADER = ["Question", "Verdict", "Adjusted for", "Estimate", "Its coefficient in the regression"]
+_QUESTION, _COEFFICIENT, _VERDICT, _ESTIMATE, _CONTRAST, _SET = range(6)
 _MODES = {
     None: "My questions",
-    "question": "Every variable as the exposure, against this question's regression",
-    "everything": "Every variable as the exposure, against a regression on them all",
+    "question": "Every variable as the exposure",
+    "everything": "Every variable, all in one regression",
 }
+_NARROWEST_COLUMN = 90
 
 
 class QuestionTable(QWidget):
@@ -46,23 +46,35 @@ class QuestionTable(QWidget):
         self.table.setUniformRowHeights(True)
         self.table.setMouseTracking(True)
         self.table.setFrameShape(QFrame.Shape.NoFrame)
-        self.table.setHeaderLabels(_HEADER)
+        self.table.setHeaderLabels(self._header())
         self.table.header().setStretchLastSection(False)
-        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.header().setSectionResizeMode(_SET, QHeaderView.ResizeMode.Stretch)
+        self.table.viewport().installEventFilter(self)
         self.table.itemChanged.connect(self._tick)
         self.table.itemClicked.connect(self._open)
         self.table.itemActivated.connect(self._open)
         self.table.itemEntered.connect(self._light)
         self.table.viewportEntered.connect(lambda: session.light(None))
-        controls = row(self.mode, self._status, self._keep, button("Copy", self._copy), margin=4)
-        controls.setStretch(1, 1)
-        self.setLayout(column(controls, self.table, spacing=0))
+        self._status.setWordWrap(False)
+        self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._status.setContentsMargins(6, 2, 6, 2)
+        controls = row(self.mode, None, self._keep, button("Copy", self._copy), margin=4)
+        self.setLayout(column(controls, self.table, self._status, spacing=0))
         self._soon = QTimer(self, singleShot=True, interval=60)
         self._soon.timeout.connect(self._submit)
         for signal in (session.changed, session.data.changed):
             signal.connect(self.refresh)
         session.theme_changed.connect(lambda: self._fill(self.results))
+
+    def sizeHint(self) -> QSize:
+        """Low, as its height comes out of the canvas."""
+        return QSize(600, 170)
+
+    def _header(self) -> list[str]:
+        if self.mode.value:
+            first, estimate = "Exposure", "Total effect (95% CI)"
+        else:
+            first, estimate = "Question", overview.ESTIMATE_TITLE
+        return [first, "Coefficient", "Verdict", estimate, "Contrast", "Adjusted for"]
 
     def _subject(self) -> Document:
         """The same whichever question is open, so that switching computes nothing again."""
@@ -104,7 +116,8 @@ class QuestionTable(QWidget):
         self._fill(results)
         meanings = [result.coefficient.meaning for result in results if result.coefficient]
         others = sum(meaning != "total" for meaning in meanings)
-        summary = f"{others} of {len(meanings)} coefficients are not total effects."
+        regressors = "this question's variables" if self.mode.value == "question" else "all the variables"
+        summary = f"In one regression on {regressors}, {others} of {len(meanings)} coefficients are not total effects."
         self._status.setText(summary if self.mode.value else "Ticked questions go into the report.")
 
     def _failed(self, error: Exception) -> None:
@@ -115,13 +128,18 @@ class QuestionTable(QWidget):
         """Each with its tone and its tool tip."""
         words = self._session.words
         names = overview.set_text(result, words)
-        coefficient, tone = overview.coefficient_text(result.coefficient, words)
+        coefficient, tone = overview.brief_coefficient(result.coefficient)
         return [
-            (result.question, Tone.PLAIN, result.question),
+            (
+                words.names(result.exposures) if self.mode.value else result.question,
+                Tone.PLAIN,
+                result.question,
+            ),
+            (coefficient, tone, overview.coefficient_text(result.coefficient, words)),
             (result.verdict, result.tone, result.reason),
-            (names, Tone.PLAIN, names),
             (overview.estimate_text(result), Tone.WARNING if result.warned else Tone.PLAIN, result.remark),
-            (coefficient, tone, coefficient),
+            (result.contrast, Tone.PLAIN, result.remark),
+            (names, Tone.PLAIN, names),
         ]
 
     def _fill(self, results: Sequence[QuestionResult]) -> None:
@@ -129,7 +147,9 @@ class QuestionTable(QWidget):
         table, session, own = self.table, self._session, not self.mode.value
         self._keep.setVisible(not own)
         table.setColumnHidden(_COEFFICIENT, own)
-        table.setColumnHidden(_ESTIMATE, session.document.source is None)
+        table.setHeaderLabels(self._header())
+        for number in (_ESTIMATE, _CONTRAST):
+            table.setColumnHidden(number, session.document.source is None)
         with QSignalBlocker(table):
             while table.topLevelItemCount() > len(results):
                 table.takeTopLevelItem(table.topLevelItemCount() - 1)
@@ -146,6 +166,23 @@ class QuestionTable(QWidget):
                 font = table.font()
                 font.setBold(own and place == session.document.open_question)
                 item.setFont(_QUESTION, font)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Names give way, so that verdicts and numbers stay whole and in view."""
+        table = self.table
+        for number in range(_SET):
+            table.resizeColumnToContents(number)
+        whole = sum(map(table.columnWidth, range(_COEFFICIENT, _SET)))
+        room = table.viewport().width() - whole
+        first = max(min(table.columnWidth(_QUESTION), room - _NARROWEST_COLUMN), _NARROWEST_COLUMN)
+        table.setColumnWidth(_QUESTION, first)
+        table.setColumnWidth(_SET, max(room - first, _NARROWEST_COLUMN))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:  # of the viewport, which a scroll bar narrows too
+            self._share_width()
+        return False
 
     def _place(self, item: QTreeWidgetItem | None) -> int | None:
         return None if self.outdated or item is None else self.table.indexOfTopLevelItem(item)
@@ -176,8 +213,10 @@ class QuestionTable(QWidget):
             self._session.edit("New question", partial(questions.add, question=self.results[place].asked))
 
     def _copy(self) -> None:
-        shown = [number for number in range(len(_HEADER)) if not self.table.isColumnHidden(number)]
-        rows = [_HEADER, *([text for text, _, _ in self._cells(result)] for result in self.results)]
+        shown = [
+            number for number in range(self.table.columnCount()) if not self.table.isColumnHidden(number)
+        ]
+        rows = [self._header(), *([text for text, _, _ in self._cells(result)] for result in self.results)]
         copy_table([[cells[number] for number in shown] for cells in rows])
         self._session.notified.emit("Copied the table.")
 
