@@ -3,20 +3,15 @@
 from itertools import pairwise
 
 from dagstudio.drawing.geometry import Geometry
-from dagstudio.drawing.marks import Bounds, Box, Mark, Text
-from dagstudio.drawing.text import LINE_HEIGHT, text_width, wrap
+from dagstudio.drawing.marks import Bounds, Box, Mark, Text, text_block
+from dagstudio.drawing.text import text_width, typeset
 from dagstudio.drawing.theme import Theme
 from dagstudio.project import Point, tiers
 from dagstudio.project.settings import Annotation
 
 
 def annotation_marks(note: Annotation, theme: Theme) -> list[Mark]:
-    lines = wrap(note.text, 220)
-    first = note.y - (len(lines) - 1) / 2 * LINE_HEIGHT
-    return [
-        Text(Point(note.x, first + place * LINE_HEIGHT), line, theme.muted, 13)
-        for place, line in enumerate(lines)
-    ]
+    return [*text_block(Point(note.x, note.y), typeset(note.text, 220), theme.muted, 13)]
 
 
 def tag(centre: Point, text: str, fill: str, ink: str) -> list[Mark]:

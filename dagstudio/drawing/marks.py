@@ -1,9 +1,10 @@
 """The four things that a picture is made of. A renderer needs to know nothing else."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from dagstudio.drawing.text import FONT_SIZE, text_width
+from dagstudio.drawing.maths import Runs
+from dagstudio.drawing.text import FONT_SIZE, LINE_HEIGHT, Line
 from dagstudio.project import Point
 
 
@@ -43,6 +44,28 @@ class Text(NamedTuple):
     size: float = FONT_SIZE
     centred: bool = True
     bold: bool = False
+    runs: Runs = ()  # drawn in place of `text`, where it holds maths
+
+    @property
+    def width(self) -> float:
+        return Line(self.text, self.runs).width(self.size) * (1.1 if self.bold else 1)
+
+
+def text_block(
+    centre: Point,
+    lines: Sequence[Line],
+    colour: str,
+    size: float = FONT_SIZE,
+    bold: bool = False,
+    line_height: float = LINE_HEIGHT,
+) -> list[Text]:
+    first = -(len(lines) - 1) / 2
+    return [
+        Text(
+            centre.shifted(0, (first + row) * line_height), line.text, colour, size, bold=bold, runs=line.runs
+        )
+        for row, line in enumerate(lines)
+    ]
 
 
 Mark: TypeAlias = Box | Curve | Polygon | Text
@@ -75,6 +98,10 @@ class Bounds(NamedTuple):
     def padded(self, margin: float) -> "Bounds":
         return Bounds(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
+    def meets(self, other: "Bounds") -> bool:
+        across = self.left < other.right and other.left < self.right
+        return across and self.top < other.bottom and other.top < self.bottom
+
     def holds(self, point: Point) -> bool:
         return self.left <= point.x <= self.right and self.top <= point.y <= self.bottom
 
@@ -105,7 +132,7 @@ def extent(marks: Iterable[Mark]) -> Bounds:
         if isinstance(mark, Box):
             points += [mark.centre.shifted(side * mark.width / 2, side * mark.height / 2) for side in (-1, 1)]
         elif isinstance(mark, Text):
-            width = text_width(mark.text, mark.size) * (1.1 if mark.bold else 1)
+            width = mark.width
             left = mark.anchor.shifted(-width / 2 if mark.centred else 0, -mark.size * 0.6)
             points += [left, left.shifted(width, mark.size * 1.2)]
         elif isinstance(mark, Curve) and len(mark.points) > 2:

@@ -1,5 +1,6 @@
 """A figure's size in real units, and layout to suit it."""
 
+from dagstudio.drawing.label_room import with_room_for_labels
 from dagstudio.drawing.layout import TOLERANCE, laid_out
 from dagstudio.drawing.layout.problem import Direction
 from dagstudio.drawing.placement import placed
@@ -11,7 +12,7 @@ MARGIN = 12.0  # pixels round a figure
 NATURAL_SCALE = 0.75  # points to a pixel, when nothing is asked for
 POINTS_A_MILLIMETRE = 72 / 25.4
 _PRINTED_TEXT = 9.0  # points
-_FULL_PAGE = (180.0, 230.0)  # millimetres; a layout takes from it the side that was not given
+FULL_PAGE = (180.0, 230.0)  # millimetres; a layout takes from it the side that was not given
 _LEGEND_HEIGHT = 66.0
 
 
@@ -34,8 +35,8 @@ def page_box(settings: FigureSettings) -> tuple[float, float] | None:
     if not (settings.width or settings.height):
         return None
     pixels = POINTS_A_MILLIMETRE / wanted_scale(settings)
-    width = (settings.width or _FULL_PAGE[0]) * pixels - 2 * MARGIN
-    height = (settings.height or _FULL_PAGE[1]) * pixels - 2 * MARGIN
+    width = (settings.width or FULL_PAGE[0]) * pixels - 2 * MARGIN
+    height = (settings.height or FULL_PAGE[1]) * pixels - 2 * MARGIN
     if settings.legend:
         height -= _LEGEND_HEIGHT
     return max(width, 50.0), max(height, 50.0)
@@ -50,7 +51,7 @@ def laid_out_for_page(document: Document, direction: Direction = "auto") -> Docu
 
 
 def placed_for_page(document: Document) -> Document:
-    """Keeps any positions that the document has."""
+    """Keeps any positions that the document has, as far as the labels of its edges have room."""
     if page_box(document.figure) and not any(document.diagram.positions.values()):
-        return laid_out_for_page(document)
-    return placed(document)
+        return with_room_for_labels(laid_out_for_page(document))
+    return with_room_for_labels(placed(document))

@@ -4,19 +4,22 @@ import math
 from collections.abc import Collection
 from enum import Enum, auto
 from functools import cache
+from itertools import repeat
 
 from dagstudio.causal.colouring import Colouring
-from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text
-from dagstudio.drawing.shapes import FORMS, EdgeShape, NodeShape
-from dagstudio.drawing.text import LINE_HEIGHT
-from dagstudio.drawing.theme import Theme, ink_on
+from dagstudio.drawing.edge_labels import label_marks
+from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text, text_block
+from dagstudio.drawing.shapes import FORMS, USUAL_WIDTH, EdgeShape, NodeShape, added_width
+from dagstudio.drawing.text import Line
+from dagstudio.drawing.theme import Theme, ink_on, visible
 from dagstudio.graph import Edge, Kind, Role
-from dagstudio.project import EdgeInfo, Point
+from dagstudio.project import EdgeInfo
 
 BADGES = {Role.EXPOSURE: "E", Role.OUTCOME: "O", Role.SELECTED: "S"}
 _USUAL = EdgeInfo()
+_HAIRLINE = 0.75  # A finer line fades away.
 _DASHED = (6.0, 4.0)
-_DASH_DOT = (13.0, 3.0, 3.0, 3.0)  # for biasing paths, where there is no colour
+_DASH_DOT = (10.0, 2.5, 2.0, 2.5)  # for biasing paths, where there is no colour
 
 
 class Status(Enum):
@@ -64,10 +67,8 @@ def paint_node(shape: NodeShape, roles: Collection[Role], theme: Theme) -> list[
         if role in roles and (theme.outlines or role is Role.SELECTED)
     ]
     bold = not theme.outlines and (Role.EXPOSURE in roles or Role.OUTCOME in roles)
-    first = -(len(shape.lines) - 1) / 2
-    for row, line in enumerate(shape.lines):
-        spot = shape.centre.shifted(6.5 if letters else 0, (first + row) * LINE_HEIGHT)
-        marks.append(Text(spot, line, ink, bold=bold))
+    lines = [Line(text, runs) for text, runs in zip(shape.lines, shape.runs or repeat(()), strict=False)]
+    marks += text_block(shape.centre.shifted(6.5 if letters else 0, 0), lines, ink, bold=bold)
     for place, letter in enumerate(letters):  # Inside the outline, where no arrowhead can be hidden.
         spot = shape.centre.shifted(
             -shape.width / 2 / FORMS.get(shape.form, (1, 1))[0] + 10.5, 13 * place - 6.5 * (len(letters) - 1)
@@ -85,11 +86,11 @@ def _pens(status: Status, kind: Kind, theme: Theme) -> tuple[Pen, ...]:
         rails = (Pen(theme.biasing, 8.0), Pen(theme.paper, 5.0))
         both: tuple[Pen, ...] = (*rails, causal)
     else:
-        causal = Pen(theme.causal, 2.2)
-        biasing = Pen(theme.biasing, 2.6, dashes or _DASH_DOT)
-        both = (causal, Pen(theme.biasing, 4.4, (7.0, 9.0)))
+        causal = Pen(theme.causal, 3.2)
+        biasing = Pen(theme.biasing, 2.4, dashes) if dashes else Pen(theme.biasing, 1.6, _DASH_DOT)
+        both = (causal, Pen(theme.biasing, 6.4, (2.5, 5.5)))
     return {
-        Status.PLAIN: (Pen(theme.muted, 1.5, dashes),),
+        Status.PLAIN: (Pen(theme.muted, USUAL_WIDTH, dashes),),
         Status.CLOSED: (Pen(theme.faint, 1.1, dashes),),
         Status.CAUSAL: (causal,),
         Status.BIASING: (biasing,),
@@ -102,18 +103,26 @@ def _pens(status: Status, kind: Kind, theme: Theme) -> tuple[Pen, ...]:
 def paint_edge(
     shape: EdgeShape, kind: Kind, status: Status, theme: Theme, info: EdgeInfo = _USUAL
 ) -> list[Mark]:
-    return stroke_edge(shape, theme, *_pens(status, kind, theme))
+    """An edge's own colour gives way on the shaft to one that means something, and keeps the head and label."""
+    pens = _pens(status, kind, theme)
+    if not (info.colour or info.width or info.label):
+        return stroke_edge(shape, theme, *pens)
+    pens = tuple(pen._replace(width=max(_HAIRLINE, pen.width + added_width(info))) for pen in pens)
+    own = info.colour if theme.coloured else ""
+    if own and status in (Status.PLAIN, Status.CLOSED):
+        pens = (pens[0]._replace(colour=visible(own, theme)),)
+    marks = stroke_edge(shape, theme, *pens, ends=visible(own, theme) if own else "")
+    return marks + label_marks(shape, info, visible(own, theme, contrast=4.5) if own else theme.ink)
 
 
-def stroke_edge(shape: EdgeShape, theme: Theme, *pens: Pen) -> list[Mark]:
+def stroke_edge(shape: EdgeShape, theme: Theme, *pens: Pen, ends: str = "") -> list[Mark]:
+    """The marks at the ends have the colour `ends`, or else that of the last pen."""
     marks: list[Mark] = [Curve(shape.points, pen) for pen in pens]
-    colour = pens[-1].colour
-    for mark, tip, base in shape.ends:
+    colour = ends or pens[-1].colour
+    for end in shape.ends:
+        mark, tip, base = end
         if mark == ">":
-            dx, dy = (base.y - tip.y) * 0.4, (tip.x - base.x) * 0.4
-            marks.append(
-                Polygon((tip, Point(base.x + dx, base.y + dy), Point(base.x - dx, base.y - dy)), colour)
-            )
+            marks.append(Polygon(end.triangle(pens[-1].width), colour))
         elif mark == "@":
             size = math.dist(tip, base)
             marks.append(Box(tip.towards(base, 0.5), size, size, size / 2, theme.paper, Pen(colour, 1.5)))

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
@@ -18,7 +19,8 @@ from PySide6.QtGui import (
 )
 
 from dagstudio.drawing.marks import Bounds, Box, Curve, Mark, Pen, Polygon, Text
-from dagstudio.drawing.text import BASELINE, FONTS, text_width
+from dagstudio.drawing.maths import Run
+from dagstudio.drawing.text import BASELINE, FONTS, offsets
 
 
 def ensure_application() -> None:
@@ -67,38 +69,56 @@ def qt_path(mark: Box | Curve) -> QPainterPath:
 
 
 @lru_cache(maxsize=64)
-def _font(size: int, bold: bool, family: str) -> tuple[QFont, QFontMetricsF]:
+def _font(size: int, bold: bool, italic: bool, family: str) -> tuple[QFont, QFontMetricsF]:
     font = QFont(list(FONTS[family]))
     font.setStyleHint(QFont.StyleHint.Serif if family == "serif" else QFont.StyleHint.SansSerif)
     font.setPixelSize(size)
     font.setBold(bold)
+    font.setItalic(italic)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # Hinted widths jump with the zoom.
     return font, QFontMetricsF(font)
 
 
-def qt_text(mark: Text, family: str = "sans") -> tuple[QFont, QPointF, float]:
-    """The font, where the baseline starts, and the ascent."""
-    size, room = round(mark.size), text_width(mark.text, mark.size) + mark.size
-    font, metrics = _font(size, mark.bold, family)
-    width = metrics.horizontalAdvance(mark.text)
+class Span(NamedTuple):
+    text: str
+    font: QFont
+    start: QPointF  # of the baseline
+    ascent: float
+
+
+def qt_spans(mark: Text, family: str = "sans") -> list[Span]:
+    """One for each run of maths, or one for the whole of a plain text."""
+    runs, size, room = mark.runs or (Run(mark.text),), round(mark.size), mark.width + mark.size
+
+    def font_of(run: Run) -> tuple[QFont, QFontMetricsF]:
+        return _font(max(round(size * run.size), 1), mark.bold, run.italic, family)
+
+    def measure(run: Run) -> float:
+        return font_of(run)[1].horizontalAdvance(run.text)
+
+    starts, width = offsets(runs, measure, size)
     if width > room and not mark.bold:  # A substitute font is wider than the geometry allowed for.
-        font, metrics = _font(max(int(size * room / width), 1), mark.bold, family)
-        width = metrics.horizontalAdvance(mark.text)
-    return (
-        font,
-        QPointF(mark.anchor.x - width / 2 * mark.centred, mark.anchor.y + BASELINE * size),
-        metrics.ascent(),
-    )
+        size = int(size * room / width)
+        starts, width = offsets(runs, measure, size)
+    left = mark.anchor.x - width / 2 if mark.centred else mark.anchor.x
+    baseline = mark.anchor.y + BASELINE * round(mark.size)
+    spans = []
+    for run, start in zip(runs, starts, strict=True):
+        font, metrics = font_of(run)
+        spans.append(
+            Span(run.text, font, QPointF(left + start, baseline - run.rise * size), metrics.ascent())
+        )
+    return spans
 
 
 def draw(painter: QPainter, marks: Iterable[Mark], family: str = "sans") -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for mark in marks:
         if isinstance(mark, Text):
-            font, start, _ = qt_text(mark, family)
-            painter.setFont(font)
             painter.setPen(QColor(mark.colour))
-            painter.drawText(start, mark.text)
+            for span in qt_spans(mark, family):
+                painter.setFont(span.font)
+                painter.drawText(span.start, span.text)
             continue
         painter.setPen(qt_pen(mark.pen))
         painter.setBrush(qt_brush(None if isinstance(mark, Curve) else mark.fill))

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from dagstudio.drawing.marks import along, on_quadratic
-from dagstudio.drawing.text import LINE_HEIGHT, text_width, wrap
+from dagstudio.drawing.marks import Bounds, along, on_quadratic
+from dagstudio.drawing.maths import Runs
+from dagstudio.drawing.text import LINE_HEIGHT, Line, typeset, wrap
 from dagstudio.graph import Kind
-from dagstudio.project import Document, Point
+from dagstudio.project import Document, EdgeInfo, Point
 
 FORMS = {
     "ellipse": (1.15, 1.25),
@@ -18,6 +19,8 @@ FORMS = {
 RADIUS = 14.5
 _ROOM_A_HEAD, _MOST_HEADS = 7.5, 30
 END_GAP = 2.0
+USUAL_WIDTH = 1.5  # of an edge, in pixels
+THINNEST, BROADEST = 0.5, 5.0  # as multiples of that
 MARK_LENGTH = {">": 12.0, "@": 9.0, "-": 0.0}
 
 
@@ -29,6 +32,7 @@ class NodeShape(NamedTuple):
     lines: tuple[str, ...] = ()
     form: str = ""  # one of FORMS, or the rounded box
     colour: str = ""
+    runs: tuple[Runs, ...] = ()  # of each line, where the label holds maths
 
     @property
     def corners(self) -> tuple[Point, ...]:
@@ -61,14 +65,25 @@ class NodeShape(NamedTuple):
         across, down = self.width / 2, self.height / 2
         return self.centre.shifted(-across, -down), self.centre.shifted(across, down)
 
+    @property
+    def bounds(self) -> Bounds:
+        (x, y), across, down = self.centre, self.width / 2, self.height / 2
+        return Bounds(x - across, y - down, x + across, y + down)
+
     def grown(self, margin: float) -> "NodeShape":
         return NodeShape(self.centre, self.width + 2 * margin, self.height + 2 * margin, self.radius + margin)
 
 
+def caption_lines(document: Document, name: str) -> tuple[Line, ...]:
+    """A label may hold maths. A name never does."""
+    caption = document.caption(name)
+    return tuple(map(Line, wrap(name))) if caption == name else typeset(caption)
+
+
 def node_shape(document: Document, name: str) -> NodeShape:
     """The size never depends on the roles, so a toggle moves nothing."""
-    lines = wrap(document.caption(name))
-    width = max(46.0, max(map(text_width, lines)) + 25)
+    lines = caption_lines(document, name)
+    width = max(46.0, max(map(Line.width, lines)) + 25)
     height = len(lines) * LINE_HEIGHT + 13
     structure = document.graph.structure
     heads = min(structure.parents[structure.index[name]].bit_count(), _MOST_HEADS)
@@ -85,10 +100,16 @@ def node_shape(document: Document, name: str) -> NodeShape:
         width * wider,
         height * taller,
         2.0 if boxed else RADIUS,
-        lines,
+        tuple(line.text for line in lines),
         "" if boxed else variable.shape,
         variable.colour,
+        tuple(line.runs for line in lines) if any(line.runs for line in lines) else (),
     )
+
+
+def added_width(info: EdgeInfo) -> float:
+    """In pixels. The same is added whatever path the edge is on, so that open paths stay the heavier."""
+    return (min(max(info.width or 1.0, THINNEST), BROADEST) - 1) * USUAL_WIDTH
 
 
 class EdgeEnd(NamedTuple):
@@ -96,10 +117,17 @@ class EdgeEnd(NamedTuple):
     tip: Point
     base: Point
 
+    def triangle(self, shaft_width: float) -> tuple[Point, Point, Point]:
+        """Of an arrowhead, which stands out from a broad shaft too."""
+        tip, base, spread = self.tip, self.base, max(0.4, 0.2 + shaft_width / 16)
+        dx, dy = (base.y - tip.y) * spread, (tip.x - base.x) * spread
+        return tip, base.shifted(dx, dy), base.shifted(-dx, -dy)
+
 
 class EdgeShape(NamedTuple):
     points: tuple[Point, ...]  # as in `Curve`
     ends: tuple[EdgeEnd, ...]
+    nodes: tuple[Bounds, ...] = ()  # at its ends, for a label to keep clear of
 
     @property
     def middle(self) -> Point:
@@ -133,7 +161,7 @@ def edge_shape(
     points += [controls[-1], end]
     points, first = _trimmed(points, tail, kind.marks[0])
     points, last = _trimmed(points[::-1], head, kind.marks[1])
-    return EdgeShape(tuple(points[::-1]), (first, last))
+    return EdgeShape(tuple(points[::-1]), (first, last), (tail.bounds, head.bounds))
 
 
 def _straight(tail: NodeShape, kind: Kind, head: NodeShape, start: Point, end: Point) -> EdgeShape:
@@ -146,7 +174,7 @@ def _straight(tail: NodeShape, kind: Kind, head: NodeShape, start: Point, end: P
         base = inside.towards(other, (leaves + MARK_LENGTH[mark]) / length)
         cuts.append(inside.towards(other, (leaves + 0.8 * MARK_LENGTH[mark]) / length))
         ends.append(EdgeEnd(mark, inside.towards(other, leaves / length), base))
-    return EdgeShape(tuple(cuts), tuple(ends))
+    return EdgeShape(tuple(cuts), tuple(ends), (tail.bounds, head.bounds))
 
 
 def _way_out(node: NodeShape, start: Point, dx: float, dy: float) -> float:

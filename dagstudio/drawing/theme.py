@@ -1,6 +1,7 @@
 """Colours. None carries a meaning alone: weight, pattern, outline or a letter always repeats it."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,25 @@ STYLES = {"screen": LIGHT, "journal": JOURNAL, "plain": replace(JOURNAL, outline
 def ink_on(colour: str) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return "#000000" if 0.3 * red + 0.59 * green + 0.11 * blue > 140 else "#ffffff"
+
+
+def contrast_between(first: str, second: str) -> float:
+    """WCAG's ratio, from 1 to 21."""
+    darker, lighter = sorted((_luminance(first), _luminance(second)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def _luminance(colour: str) -> float:
+    shares = (byte / 255 for byte in bytes.fromhex(colour[1:]))
+    red, green, blue = (s / 12.92 if s <= 0.04045 else ((s + 0.055) / 1.055) ** 2.4 for s in shares)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+
+@lru_cache(maxsize=1024)
+def visible(colour: str, theme: Theme, contrast: float = 3.0) -> str:
+    """The colour, with as much of the theme's ink as it needs to stand out from the paper."""
+    shades = (mix(colour, theme.ink, step / 20) for step in range(20))
+    return next((shade for shade in shades if contrast_between(shade, theme.paper) >= contrast), theme.ink)
 
 
 def mix(colour: str, other: str, share: float) -> str:

@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple, get_args
 
+from dagstudio.formats.colours import read_colour
 from dagstudio.project import Document, EdgeInfo, Point, Variable
 from dagstudio.project.settings import NoiseFamily
 from dagstudio.project.variable import Shape
 
 Attributes = dict[str, str]
+EDGE_LOOKS = frozenset({"label", "color", "penwidth"})
 _NO_COLUMN = "(none)"
 _TIER = "-?[0-9]{1,9}"
 
@@ -38,10 +40,6 @@ def _one_of(*choices: str) -> Callable[[str], str | None]:
     return lambda text: text.lower() if text.lower() in choices else None
 
 
-def _colour(text: str) -> str | None:
-    return text.lower() if re.fullmatch("#[0-9a-fA-F]{6}", text) else None
-
-
 _VARIABLE = {
     "column": _Field(
         "columns",
@@ -50,7 +48,7 @@ _VARIABLE = {
     ),
     "tier": _Field("tier", lambda text: int(text) if re.fullmatch(_TIER, text) else None),
     "group": _Field("group", lambda text: " ".join(text.split())),
-    "fillcolor": _Field("colour", _colour),
+    "fillcolor": _Field("colour", read_colour),
     "shape": _Field("shape", _one_of(*get_args(Shape))),
     "family": _Field("family", _one_of(*get_args(NoiseFamily))),
     "eps": _Field("noise_variance", lambda text: _number(text, least=0), _digits),
@@ -60,7 +58,7 @@ _EDGE = {
     "beta": _Field("coefficient", _number, _digits),
     "discovered": _Field("discovered", {"yes": True}.get, lambda _: "yes"),
     "label": _Field("label", str),
-    "color": _Field("colour", _colour),
+    "color": _Field("colour", read_colour),
     "penwidth": _Field("width", lambda text: _number(text, least=0.1), _digits),
 }
 
@@ -93,6 +91,12 @@ def edge_from(attributes: Mapping[str, str], bend: tuple[Point, ...], notes: str
     return EdgeInfo(bend, notes, **_typed(attributes, _EDGE))
 
 
+def yed_looks(colour: object, width: object) -> Attributes:
+    """yEd gives every edge a colour and a width. Its defaults are no choice of the author's."""
+    looks = {"color": read_colour(str(colour)), "penwidth": _number(str(width), least=0.1)}
+    return {key: str(value) for key, value in looks.items() if value not in (None, "#000000", 1)}
+
+
 def take_pin(attributes: Attributes) -> str | None:
     return attributes.pop("pin") if attributes.get("pin") in ("in", "out") else None
 
@@ -120,7 +124,3 @@ def of_diagram(document: Document) -> Attributes:
     own = {f"tier{number}": name for number, name in sorted(document.tier_names.items())}
     prose = {"title": document.title, "notes": document.notes}
     return {**document.diagram.attributes, **own, **{key: text for key, text in prose.items() if text}}
-
-
-def of_parts(document: Document) -> list[Attributes]:
-    return [*(of_node(document, name) for name in document.nodes), *map(of_edge, document.edges.values())]

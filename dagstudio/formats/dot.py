@@ -3,18 +3,20 @@
 import html
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cache
 from typing import Any
 
 from lark import Lark, Token
 
+from dagstudio.drawing import maths
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.shapes import EdgeShape
 from dagstudio.drawing.theme import LIGHT
 from dagstudio.formats import phrases
 from dagstudio.formats.attributes import of_diagram, of_edge, of_node
 from dagstudio.formats.draft import Attributes, Draft, described, pair, read_point, role_words
+from dagstudio.formats.nesting import Boxes, boxed_lines
 from dagstudio.formats.roles import (
     mark_dowhy_confounders,
     observed_for_dowhy,
@@ -35,7 +37,7 @@ _GRAMMAR = r"""
     chain: _term (ARROW _term)* attributes?
     _term: node | group | subgraph
     !node: _name (":" _name)* ("," _name (":" _name)*)*
-    subgraph: "subgraph"i _name? group -> last
+    subgraph: "subgraph"i _name? group
     attributes: ("[" (setting | "," | ";")* "]")+
     setting: _name ("=" _name)?
     _name: bare | quoted
@@ -54,7 +56,16 @@ _LAYOUT_OUTPUT = ("pos", "lp", "xlp", "head_lp", "tail_lp", "bb")  # stale as so
 _PINNED = {"layout": "neato", "inputscale": "72", "splines": "true"}  # makes Graphviz keep the positions
 
 
+class _Subgraph(Group):
+    name = ""
+
+
 class _DotStatements(Statements):
+    def subgraph(self, parts: list[Any]) -> Group:
+        subgraph = _Subgraph(*parts[-1])
+        subgraph.name = parts[0].text if len(parts) > 1 else ""
+        return subgraph
+
     def last(self, parts: list[Any]) -> Any:
         return parts[-1]
 
@@ -95,6 +106,8 @@ def read(text: str) -> Document:
 class _Reader:
     def __init__(self) -> None:
         self.draft, self._expansion = Draft(), Expansion()
+        self._clusters = Boxes()
+        self._cluster: Hashable = None  # the one being read
 
     def group(self, group: Group, defaults: Mapping[str, Attributes]) -> list[str]:
         names: list[str] = []
@@ -125,15 +138,29 @@ class _Reader:
 
     def _term(self, term: Name | Group, defaults: Mapping[str, Attributes]) -> list[str]:
         if isinstance(term, Group):
-            return self.group(term, {scope: dict(values) for scope, values in defaults.items()})
+            return self._subgraph(term, {scope: dict(values) for scope, values in defaults.items()})
         with located(term):
-            return [
-                self.draft.add_node(term.text, None if term.text in self.draft.nodes else defaults["node"])
-            ]
+            name = self.draft.add_node(term.text, None if term.text in self.draft.nodes else defaults["node"])
+        self._clusters.put(name, self._cluster)
+        return [name]
+
+    def _subgraph(self, group: Group, defaults: Mapping[str, Attributes]) -> list[str]:
+        name, own = group.name if isinstance(group, _Subgraph) else "", _own_attributes(group)
+        outer = self._cluster
+        if name.lower().startswith("cluster") or own.get("cluster", "").lower() == "true":
+            self._cluster = name or object()
+            self._clusters.add(self._cluster, outer)
+            stem = re.sub(r"(?i)^cluster[\W_]*(\d+$)?", "", name)
+            self._clusters.name(self._cluster, _unescaped(own.get("label", ""), name), stem)
+        names = self.group(group, defaults)
+        self._cluster = outer
+        return names
 
     def document(self) -> Document:
         draft = self.draft
         mark_dowhy_confounders(draft.nodes)
+        for name, group in self._clusters.groups().items():
+            draft.nodes[name]["group"] = group
         for name, attributes in draft.nodes.items():
             if attributes.get("pos"):
                 draft.positions[name] = _flipped(read_point(attributes["pos"]))
@@ -141,6 +168,8 @@ class _Reader:
                 if attributes.get(key) == value:
                     del attributes[key]
         for edge, attributes in draft.edges.items():
+            if "xlabel" in attributes and "label" not in attributes:
+                attributes["label"] = attributes.pop("xlabel")
             if bend := attributes.pop("bend", None):
                 draft.bends[edge] = tuple(map(read_point, bend.split()))
             elif attributes.get("pos"):
@@ -173,6 +202,16 @@ class _Reader:
         across = max((point.relative_to(start, end).y for point in points), key=abs)
         if abs(across) * math.dist(start, end) > 12:
             self.draft.bends[edge] = (Point(0.5, 1.7 * across),)
+
+
+def _own_attributes(group: Group) -> Attributes:
+    attributes: Attributes = {}
+    for statement in group.statements:
+        if not isinstance(statement, Chain):
+            attributes |= statement
+        elif not statement.terms and statement.arrows[0].lower() == "graph":
+            attributes |= statement.attributes
+    return attributes
 
 
 def _is_dashed(attributes: Mapping[str, str]) -> bool:
@@ -228,7 +267,7 @@ def write(document: Document) -> str:
     own.pop("bb", None)
     if graph.type is not GraphType.holding(graph.edges):
         own["graphtype"] = graph.type
-    lines = [f"graph{_brackets(own)}"] if own else []
+    lines = [f"graph{_brackets(own)};"] if own else []
     for name, position in sorted(document.diagram.positions.items()):
         info = document.variables[name]
         roles = graph.roles.of(name)
@@ -239,7 +278,10 @@ def write(document: Document) -> str:
             notes=info.notes,
             pos=f"{pair(_flipped(position), 3)}!" if position else "",
         )
-        lines.append(word(name) + _brackets({**_looks(roles), **of_node(document, name), **attributes}))
+        settings = {**_looks(roles), **of_node(document, name), **attributes}
+        settings.pop("group", None)  # Its cluster says so. To Graphviz this attribute means something else.
+        lines.append(f"{word(name)}{_brackets(settings)};")
+    lines += boxed_lines(document, _cluster_opening, lambda name: f"{word(name)};", "}")
     for edge, link in sorted(document.edges.items()):
         attributes = described(
             notes=link.notes,
@@ -248,8 +290,12 @@ def write(document: Document) -> str:
         )
         looks = {"style": "dashed"} if edge.kind is Kind.BIDIRECTED else {}
         settings = {**looks, **of_edge(link), **_kind_settings(edge.kind), **attributes}
-        lines.append(f"{word(edge.tail)} -> {word(edge.head)}{_brackets(settings)}")
-    return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
+        lines.append(f"{word(edge.tail)} -> {word(edge.head)}{_brackets(settings)};")
+    return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+
+def _cluster_opening(number: int, title: str) -> list[str]:
+    return [f"subgraph cluster_{number} {{", f"  label={word(_escaped(title))};"]
 
 
 def _kind_settings(kind: Kind) -> Attributes:
@@ -280,7 +326,11 @@ def _escaped(text: str) -> str:
 def _unescaped(text: str, name: str) -> str:
     text = re.sub(r"&#?\w+;", lambda match: html.unescape(match[0]), text)
     meanings = {"n": "\n", "l": "\n", "r": "\n", "N": name, "\\": "\\"}
-    return re.sub(r"\\(.)", lambda match: meanings.get(match[1], match[0]), text)
+    # People write $\lambda$ with one backslash, and mean no line break by it.
+    return "".join(
+        typed if formula else re.sub(r"\\(.)", lambda match: meanings.get(match[1], match[0]), typed)
+        for typed, formula in maths.parts(text)
+    )
 
 
 def _brackets(attributes: Mapping[str, str]) -> str:

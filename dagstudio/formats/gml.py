@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import networkx as nx
 
-from dagstudio.formats.attributes import of_parts
+from dagstudio.formats.attributes import of_edge, of_node, yed_looks
 from dagstudio.formats.networks import from_networkx, to_networkx
 from dagstudio.graph import FormatError
 from dagstudio.project import Document
@@ -21,7 +21,11 @@ def read(text: str) -> Document:
         else re.sub(r"\bgraph\s*\[", r"\g<0>multigraph 1 ", text, count=1)
     )
     try:
-        return from_networkx(nx.parse_gml(text, label=None), "label", "name")
+        network = nx.parse_gml(text, label=None)
+        for *_, data in network.edges(data=True):
+            if isinstance(graphics := data.get("graphics"), dict):
+                data |= yed_looks(graphics.get("fill"), graphics.get("width"))
+        return from_networkx(network, "label", "name")
     except (
         nx.NetworkXError,
         RecursionError,
@@ -38,15 +42,21 @@ def read(text: str) -> Document:
 
 
 def caveats(document: Document) -> Iterator[str]:
-    for key in sorted(
-        {key for attributes in of_parts(document) for key in attributes if not _KEY.fullmatch(key)}
-    ):
+    keys = {key for name in document.nodes for key in of_node(document, name)}
+    keys |= {key for info in document.edges.values() for key in of_edge(info)} - {"label"}
+    for key in sorted(key for key in keys if not _KEY.fullmatch(key)):
         yield f"the attribute “{key}”"
+
+
+def _drop_unspellable(attributes: dict[str, str], but: str = "") -> None:
+    for key in [key for key in attributes if key != but and not _KEY.fullmatch(key)]:
+        del attributes[key]
 
 
 def write(document: Document) -> str:
     network = to_networkx(document)
-    for attributes in (network.graph, *network.nodes.values(), *network.edges.values()):
-        for key in [key for key in attributes if not _KEY.fullmatch(key)]:
-            del attributes[key]
+    for attributes in (network.graph, *network.nodes.values()):
+        _drop_unspellable(attributes)
+    for attributes in network.edges.values():
+        _drop_unspellable(attributes, but="label")
     return "\n".join([*nx.generate_gml(network), ""])

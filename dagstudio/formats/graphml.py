@@ -9,7 +9,9 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import networkx as nx
 
+from dagstudio.formats.attributes import yed_looks
 from dagstudio.formats.draft import Attributes, names_for_serial_ids
+from dagstudio.formats.nesting import Boxes
 from dagstudio.formats.networks import from_networkx, to_networkx
 from dagstudio.graph import FormatError
 from dagstudio.graph.model import check_size
@@ -64,7 +66,7 @@ class _Keys:
 def _network(graph: Element, keys: _Keys) -> nx.MultiDiGraph:
     network = nx.MultiDiGraph()
     network.graph.update(keys.attributes(graph, "graph"))
-    # A node with a graph inside is a group, and is flattened as DOT's clusters are.
+    # A node with a graph inside is a group.
     nodes = [node for node in graph.iterfind(".//{*}node") if node.find("{*}graph") is None]
     edges = graph.findall(".//{*}edge")
     check_size(len(nodes), 0)
@@ -76,6 +78,7 @@ def _network(graph: Element, keys: _Keys) -> nx.MultiDiGraph:
         if (geometry := node.find("{*}data/*/{*}Geometry")) is not None:
             attributes |= {axis: geometry.get(axis, "0") for axis in "xy"}
         network.add_nodes_from([(node.get("id", ""), attributes)])
+    nx.set_node_attributes(network, _groups(graph, keys), "group")
     labels = {key: " ".join(label.split()) for key, label in network.nodes(data="label", default="")}
     for key, name in names_for_serial_ids(labels).items():
         network.nodes[key].setdefault("name", name)
@@ -85,6 +88,8 @@ def _network(graph: Element, keys: _Keys) -> nx.MultiDiGraph:
             if end not in network:
                 raise FormatError(f"An edge ends at “{end}”, which is a group or is not among the nodes.")
         data: dict[str, object] = {**keys.attributes(edge, "edge")}
+        if (line := edge.find("{*}data/*/{*}LineStyle")) is not None:
+            data |= yed_looks(line.get("color"), line.get("width"))
         directed = edge.get("directed", str(graph.get("edgedefault") == "directed")).lower() in ("true", "1")
         if (arrows := edge.find("{*}data/*/{*}Arrows")) is not None:
             data["graphics"] = {"sourceArrow": arrows.get("source"), "targetArrow": arrows.get("target")}
@@ -92,6 +97,21 @@ def _network(graph: Element, keys: _Keys) -> nx.MultiDiGraph:
             data["graphics"] = {"arrow": "none"}
         network.add_edges_from([(*ends, data)])
     return network
+
+
+def _groups(graph: Element, keys: _Keys) -> dict[str, str]:
+    boxes = Boxes()
+    waiting: list[tuple[Element, Element | None]] = [(graph, None)]
+    for inner, box in waiting:
+        for node in inner.iterfind("{*}node"):
+            if (nested := node.find("{*}graph")) is None:
+                boxes.put(node.get("id", ""), box)
+                continue
+            boxes.add(node, box)
+            title = keys.attributes(node, "node").get("label", "")
+            boxes.name(node, title, node.findtext("{*}data//{*}NodeLabel", ""))
+            waiting.append((nested, node))
+    return boxes.groups()
 
 
 def write(document: Document) -> bytes:

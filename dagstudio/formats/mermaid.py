@@ -5,7 +5,9 @@ import re
 from collections import defaultdict
 
 from dagstudio.drawing.theme import LIGHT
-from dagstudio.formats.draft import Draft, names_for_serial_ids
+from dagstudio.formats.colours import read_colour
+from dagstudio.formats.draft import Attributes, Draft, described, names_for_serial_ids, number
+from dagstudio.formats.nesting import Boxes, boxed_lines
 from dagstudio.formats.notices import notify
 from dagstudio.formats.roles import (
     ROLES_IN_FULL,
@@ -17,10 +19,11 @@ from dagstudio.formats.roles import (
 from dagstudio.formats.statements import Expansion, error_at
 from dagstudio.graph import Edge, FormatError, Kind, Role
 from dagstudio.graph.model import check_size
-from dagstudio.project import Document
+from dagstudio.project import Document, EdgeInfo
 
 _LINKS = {Kind.DIRECTED: "-->", Kind.BIDIRECTED: "<-.->", Kind.UNDIRECTED: "---", Kind.CIRCLES: "o--o"}
 _CIRCLE = "circle at the start"
+_USUAL_WIDTH = 2  # pixels
 _CLASSES = {
     Role.EXPOSURE: f"fill:{LIGHT.exposure}",
     Role.OUTCOME: f"fill:{LIGHT.outcome}",
@@ -39,12 +42,15 @@ _ID = r"\w++(?:[-.]\w++)*+"
 _GAP = re.compile(r"[\s;]++")
 _NAME_COMMENT = re.compile(r'%% (n\d+) is "([^"\n]*+)"')
 _IGNORED = re.compile(
-    r"%%[^\n]*+|accDescr\s*+\{[^}]*+\}?|acc(?:Title|Descr)\s*+:[^\n]*+|end(?=[ \t]*+(?:[;\n]|%%|\Z))"
+    r"%%[^\n]*+|accDescr\s*+\{[^}]*+\}?|acc(?:Title|Descr)\s*+:[^\n]*+"
     r'|(?:classDef|style|linkStyle|click|direction)[ \t]++(?=\w)(?:"[^"\n]*+"|[^;\n])*+'
 )
 _STYLE = re.compile(rf"(classDef|style)[ \t]++({_ID}(?:,{_ID})*+)[ \t]([^;\n]*+)")
 _DASHES = re.compile(r"stroke-dasharray\s*+:[\s0]*+\.?[1-9]")
-_SUBGRAPH = re.compile(rf'subgraph\b[ \t]*+({_ID})?(?:"[^"\n]*+"|[^;\n])*+')
+_SUBGRAPH = re.compile(r'subgraph\b[ \t]*+((?:"[^"\n]*+"|(?!%%)[^;\n])*+)')
+_ID_AND_TITLE = re.compile(rf"({_ID})[ \t]*+(?:\[(.*)\])?")
+_END_OF_SUBGRAPH = re.compile(r"end(?=[ \t]*+(?:[;\n]|%%|\Z))")
+_LINK_STYLE = re.compile(r"linkStyle[ \t]++(default|\d{1,9}(?:[ \t]*+,[ \t]*+\d{1,9})*+)[ \t]([^;\n]*+)")
 _CLASS = re.compile(rf"class[ \t]++({_ID}(?:[ \t]*+,[ \t]*+{_ID})*+)[ \t]++({_ID}(?:,{_ID})*+)")
 _NODE = re.compile(
     rf"""\s*+(?P<id>{_ID})
@@ -86,7 +92,10 @@ class _Reader:
         self._names: dict[str, str] = {}
         self._openings: dict[str, str] = {}
         self._classes: defaultdict[str, set[str]] = defaultdict(set)
-        self._links: list[tuple[Edge, str, int]] = []
+        self._links: list[tuple[Edge | None, str, int]] = []  # An invisible link has a number too.
+        self._link_looks: defaultdict[str, Attributes] = defaultdict(dict)  # by number, or “default”
+        self._boxes = Boxes()
+        self._open_boxes: list[int | None] = [None]
         self._subgraphs: set[str] = set()
         self._edge_ids: set[str] = set()
         self._looks: defaultdict[str, set[str]] = defaultdict(set)  # classes, whether or not they are roles
@@ -108,7 +117,13 @@ class _Reader:
             if comment := self._take(_NAME_COMMENT):
                 self._names[comment[1]] = _decoded(comment[2])
             elif subgraph := self._take(_SUBGRAPH):
-                self._subgraphs.add(subgraph[1])
+                self._open_subgraph(subgraph[1].strip())
+            elif self._take(_END_OF_SUBGRAPH):
+                del self._open_boxes[max(1, len(self._open_boxes) - 1) :]
+            elif style := self._take(_LINK_STYLE):
+                looks_of_links = _read_link_style(style[2])
+                for place in style[1].split(","):
+                    self._link_looks[place.strip()].update(looks_of_links)
             elif classes := self._take(_CLASS):
                 looks = classes[2].split(",")[:20]
                 roles = {name for name in looks if role_meant_by(name) in ROLES_IN_FULL}
@@ -121,6 +136,15 @@ class _Reader:
             elif not self._take(_GAP) and not self._take(_IGNORED):
                 self._chain()
 
+    def _open_subgraph(self, heading: str) -> None:
+        title = heading
+        if named := _ID_AND_TITLE.fullmatch(heading):
+            self._subgraphs.add(named[1])
+            title = named[2] or named[1]
+        self._boxes.add(self._offset, self._open_boxes[-1])
+        self._boxes.name(self._offset, _decoded(title.strip().strip('"')))
+        self._open_boxes.append(self._offset)
+
     def _chain(self) -> None:
         left = self._nodes()
         while link := self._take(_LINK):
@@ -128,8 +152,8 @@ class _Reader:
             if "x" in (start, end):
                 raise self._error("A link that ends in a cross has no meaning in a causal diagram.")
             label = _decoded((link["text"] or link["inline"] or "").strip().strip('"'))
-            if label == _CIRCLE:
-                start, label = "o", ""
+            if label.partition(": ")[0] == _CIRCLE:
+                start, label = "o", label.partition(": ")[2]
             if link[0].endswith("-o") and self._text[link.end() : link.end() + 1].isalpha():
                 raise self._error(
                     "Mermaid takes an “o” that touches a link for a circle. Put a space before or after it."
@@ -137,12 +161,11 @@ class _Reader:
             is_dotted = bool(re.match(r"\s*+(?:\w++@)?[<o]?-?\.", link[0]))
             self._edge_ids.add(link["edge"])
             right = self._nodes()
-            if not link["invisible"]:
-                for first, second in self._expansion.pairs(left, right):
-                    edge = Edge.between(first, _MARKS[start], _MARKS[end], second)
-                    self._links.append((edge, label, link.end()))
-                    if is_dotted:
-                        self._dotted_links.append(edge)
+            for first, second in self._expansion.pairs(left, right):
+                edge = Edge.between(first, _MARKS[start], _MARKS[end], second)
+                self._links.append((None if link["invisible"] else edge, label, link.end()))
+                if is_dotted:
+                    self._dotted_links.append(edge)
             left = right
         if self._text.startswith(("[", "(", "{"), self._offset):
             raise self._error(
@@ -172,6 +195,7 @@ class _Reader:
         )
         self._captions[node] = _decoded(caption or "") or self._captions.get(node, "")
         check_size(len(self._captions), 0)
+        self._boxes.put(node, self._open_boxes[-1])
         if match["open"]:
             self._openings[node] = match["open"]
         if match["class"]:
@@ -184,20 +208,26 @@ class _Reader:
         captions = {node: caption for node, caption in self._captions.items() if node not in self._subgraphs}
         serial = names_for_serial_ids({node: self._names.get(node, text) for node, text in captions.items()})
         draft = Draft()
-        names = {}
+        names, groups = {}, self._boxes.groups()
         for node, caption in captions.items():
-            names[node] = draft.add_node(serial.get(node, node), {"label": caption})
+            names[node] = draft.add_node(
+                serial.get(node, node), described(label=caption, group=groups.get(node, ""))
+            )
             for word in sorted(self._classes[node]):
                 if word.lower() in _ROLE_OF_CLASS:
                     draft.add_node(names[node], {_ROLE_OF_CLASS[word.lower()]: ""})
                 else:
                     warn_of_unknown_role(names[node], word)
-        for (tail, kind, head), label, offset in self._links:
+        for place, (edge, label, offset) in enumerate(self._links):
+            if edge is None:
+                continue
+            tail, kind, head = edge
             if tail not in names or head not in names:
                 raise error_at(
                     self._text, offset, "This link joins a whole subgraph. Link its variables one by one."
                 )
-            draft.add_edge(Edge(names[tail], kind, names[head]), {"label": label} if label else {})
+            looks = self._link_looks["default"] | self._link_looks[str(place)]
+            draft.add_edge(Edge(names[tail], kind, names[head]), looks | described(label=label))
         if serial and "([" in self._openings.values():
             for node in names:
                 if self._openings.get(node) == "[" and not self._classes[node] & {"adjusted", "selected"}:
@@ -221,6 +251,22 @@ class _Reader:
                 notify(f"“{first}” and “{name}” both show “{caption}”, but were read as two variables.")
         dotted = [Edge(names[tail], kind, names[head]) for tail, kind, head in self._dotted_links]
         warn_of_dashed_edges(dotted, latent)
+
+
+def _read_link_style(style: str) -> Attributes:
+    colour = re.search(r"(?<![\w-])stroke\s*+:\s*+(#?\w++)", style)
+    pixels = re.search(r"stroke-width\s*+:\s*+(\d{1,3}(?:\.\d++)?)", style)
+    return described(
+        color=(colour and read_colour(colour[1], css=True)) or "",
+        penwidth=str(float(pixels[1]) / _USUAL_WIDTH) if pixels else "",
+    )
+
+
+def _link_style(info: EdgeInfo) -> str:
+    settings = [f"stroke:{info.colour}"] if info.colour else []
+    if info.width:
+        settings.append(f"stroke-width:{number(info.width * _USUAL_WIDTH)}px")
+    return ",".join(settings)
 
 
 def _decoded(text: str) -> str:
@@ -250,12 +296,25 @@ def write(document: Document) -> str:
         text = _encoded(document.caption(name))
         boxed = name in graph.roles.adjusted or name in graph.roles.selected
         lines.append(f'n{index[name]}["{text}"]' if boxed else f'n{index[name]}(["{text}"])')
-    for tail, kind, head in graph.edges:
-        if kind in _LINKS:
-            lines.append(f"n{index[tail]} {_LINKS[kind]} n{index[head]}")
-        else:  # Mermaid cannot mix two marks on one link, so the label says it.
-            link = "-->" if kind is Kind.CIRCLE_ARROW else "---"
-            lines.append(f'n{index[tail]} {link}|"{_CIRCLE}"| n{index[head]}')
+    lines += boxed_lines(
+        document,
+        lambda place, title: [f'subgraph g{place} ["{_encoded(title)}"]'],
+        lambda name: f"n{index[name]}",
+        "end",
+    )
+    styles = []
+    for place, edge in enumerate(graph.edges):
+        info = document.edges[edge]
+        link, label = _LINKS.get(edge.kind), info.label
+        if link is None:  # Mermaid cannot mix two marks on one link, so the label says it.
+            link = "-->" if edge.kind is Kind.CIRCLE_ARROW else "---"
+            label = f"{_CIRCLE}: {label}" if label else _CIRCLE
+        if label:
+            link += f'|"{_encoded(label)}"|'
+        lines.append(f"n{index[edge.tail]} {link} n{index[edge.head]}")
+        if style := _link_style(info):
+            styles.append(f"linkStyle {place} {style}")
+    lines += styles
     for role, style in _CLASSES.items():
         if names := sorted(graph.roles.holders(role)):
             lines += [

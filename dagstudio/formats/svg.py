@@ -3,9 +3,9 @@
 from html import escape
 
 from dagstudio.drawing.figure import Figure
-from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon
+from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text
 from dagstudio.drawing.page import NATURAL_SCALE
-from dagstudio.drawing.text import BASELINE, FONTS
+from dagstudio.drawing.text import BASELINE, FONTS, offsets, run_width
 from dagstudio.graph.model import UNPRINTABLE
 
 
@@ -51,7 +51,28 @@ def _element(mark: Mark) -> str:
             return f'<polygon points="{first} {" ".join(rest)}" fill="{mark.fill}"{_stroke(mark.pen)}/>'
         return f'<path d="M{first} {"L" if len(rest) == 1 else "Q"}{" ".join(rest)}" fill="none"{_stroke(mark.pen)}/>'
     style = ' text-anchor="middle"' * mark.centred + ' font-weight="bold"' * mark.bold
+    if mark.runs:
+        style += ' xml:space="preserve"'
     return (
         f'<text x="{mark.anchor.x:.2f}" y="{mark.anchor.y + BASELINE * mark.size:.2f}" font-size="{mark.size:g}" '
-        f'fill="{mark.colour}"{style}>{_text(mark.text)}</text>'
+        f'fill="{mark.colour}"{style}>{_spans(mark) if mark.runs else _text(mark.text)}</text>'
     )
+
+
+def _spans(mark: Text) -> str:
+    """Each is placed from the end of the one before, so that the reader's own font sets the spacing."""
+    starts, _ = offsets(mark.runs, lambda run: run_width(run, mark.size), mark.size)
+    spans = []
+    end = rise = 0.0
+    for run, start in zip(mark.runs, starts, strict=True):
+        lengths = {
+            "dx": start - end,
+            "dy": (rise - run.rise) * mark.size,
+            "font-size": 0 if run.size == 1 else run.size * mark.size,
+        }
+        style = "".join(f' {key}="{length:.2f}"' for key, length in lengths.items() if length)
+        if run.italic:
+            style += ' font-style="italic"'
+        spans.append(f"<tspan{style}>{_text(run.text)}</tspan>")
+        end, rise = start + run_width(run, mark.size), run.rise
+    return "".join(spans)

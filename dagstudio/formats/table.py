@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import PurePath
 from types import ModuleType
 
-from dagstudio.formats.attributes import of_parts
+from dagstudio.formats.attributes import EDGE_LOOKS, of_edge, of_node
 from dagstudio.formats.spreadsheet import looks_tabular
 from dagstudio.graph import FormatError
 from dagstudio.project import Document
@@ -24,6 +24,8 @@ class Part(Enum):
     CURVES = "curves"
     ROUTES = "the exact course of edges that the layout routed"
     LABELS = "labels"
+    GROUPS = "groups"
+    EDGE_LOOKS = "the labels, colours and widths of edges"
     NOTES = "notes"
     ATTRIBUTES = "attributes"
     ANNOTATIONS = "annotations"
@@ -37,6 +39,12 @@ def _has_notes(document: Document) -> bool:
         *(e.notes for e in document.edges.values()),
     ]
     return any([document.title, document.notes, *parts])
+
+
+def _has_attributes(document: Document) -> bool:
+    return any(of_node(document, name).keys() - {"group"} for name in document.nodes) or any(
+        of_edge(info).keys() - EDGE_LOOKS for info in document.edges.values()
+    )
 
 
 def _has_settings(document: Document) -> bool:
@@ -58,7 +66,9 @@ _PRESENT: dict[Part, Callable[[Document], object]] = {
     Part.ROUTES: lambda document: any(len(info.bend) > 1 for info in document.edges.values()),
     Part.LABELS: lambda document: document.labels.keys() & document.nodes,
     Part.NOTES: _has_notes,
-    Part.ATTRIBUTES: lambda document: any(of_parts(document)),
+    Part.GROUPS: lambda document: any(document.variables[name].group for name in document.nodes),
+    Part.EDGE_LOOKS: lambda document: any(of_edge(e).keys() & EDGE_LOOKS for e in document.edges.values()),
+    Part.ATTRIBUTES: _has_attributes,
     Part.STUDY: _has_settings,
     Part.ANNOTATIONS: lambda document: document.diagram.annotations,
     Part.OTHERS: lambda document: len(document.diagrams) > 1 or len(document.questions) > 1,
@@ -109,7 +119,7 @@ FORMATS = {
             (".mmd", ".mermaid"),
             r"(?:---\n.*?\n---)?+(?:\s|%%\{.*?\}%%|%%[^\n]*+)*+"
             r"(flowchart\b(?!\s*+(,|->|<-))|graph([ \t]++(TB|TD|BT|RL|LR)\b(?!\s*+\{)|[ \t]*+[;\n][^{]*?-->))",
-            _ALL - {Part.ENDS, Part.CONDITIONING, Part.UNOBSERVED, Part.LABELS},
+            _ALL - {Part.ENDS, Part.CONDITIONING, Part.UNOBSERVED, Part.LABELS, Part.GROUPS, Part.EDGE_LOOKS},
         ),
         Format(
             "bif",

@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from dagstudio.drawing.figure import Figure
 from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text
-from dagstudio.drawing.text import BASELINE, latex_text
+from dagstudio.drawing.maths import Run, Runs
+from dagstudio.drawing.shapes import caption_lines
+from dagstudio.drawing.text import BASELINE, latex_text, typeset
 from dagstudio.project import Document, Point
 
 _LARGEST = 8000  # points; TeX's arithmetic overflows at about twice this
 _BEYOND_PDFLATEX = re.compile(
     "[^ -~\xa1-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e–—‘’“”…€]"
 )
-_DOCUMENT = r"""\documentclass{article}
+_DOCUMENT = r"""\RequirePackage{fix-cm}
+\documentclass{article}
 \usepackage[T1]{fontenc}
 \usepackage{times}
 \usepackage{tikz}
@@ -26,10 +30,37 @@ _DOCUMENT = r"""\documentclass{article}
 
 
 def caveats(document: Document) -> Iterator[str]:
-    if odd := {
-        c for name in document.nodes for c in _BEYOND_PDFLATEX.findall(latex_text(document.caption(name)))
-    }:
+    lines = [line for name in document.nodes for line in caption_lines(document, name)]
+    lines += [line for info in document.edges.values() for line in typeset(info.label)]
+    lines += [line for note in document.diagram.annotations for line in typeset(note.text)]
+    if odd := {character for line in lines for character in _BEYOND_PDFLATEX.findall(latex_text(line.text))}:
         yield f"characters that pdflatex cannot set, such as “{min(odd)}” (they appear as code points)"
+
+
+def _text(text: str) -> str:
+    return _BEYOND_PDFLATEX.sub(lambda match: f"[U+{ord(match[0]):04X}]", latex_text(text))
+
+
+def _font_size(points: float) -> str:
+    return rf"\fontsize{{{points:.2f}bp}}{{{points:.2f}bp}}\selectfont"
+
+
+def _run(run: Run, points: float) -> str:
+    text = _text(run.text).replace(" ", r"\ ")
+    if run.italic:
+        text = rf"{{\itshape {text}}}"
+    if run.rise or run.size != 1:
+        text = rf"\raisebox{{{run.rise * points:.2f}bp}}{{{_font_size(run.size * points)} {text}}}"
+    return rf"\hspace{{{run.gap * points:.2f}bp}}{text}" if run.gap else text
+
+
+def _formula(runs: Runs, points: float) -> str:
+    """In the font of the text round it, as on screen."""
+    stretches = []
+    for stacked, alike in groupby(runs, key=lambda run: run.stacked):
+        text = "".join(_run(run, points) for run in alike)
+        stretches.append(rf"\rlap{{{text}}}" if stacked else text)
+    return "".join(stretches)
 
 
 def write(figure: Figure) -> str:
@@ -53,12 +84,12 @@ def write(figure: Figure) -> str:
 
     def command(mark: Mark) -> str:
         if isinstance(mark, Text):
-            size, weight = f"{mark.size * scale:.2f}", r"\bfseries" * mark.bold
+            size, weight = mark.size * scale, r"\bfseries" * mark.bold
             style = (
                 rf"anchor=base{'' if mark.centred else ' west'},text=c{mark.colour[1:]},"
-                rf"font={family}{weight}\fontsize{{{size}bp}}{{{size}bp}}\selectfont"
+                rf"font={family}{weight}{_font_size(size)}"
             )
-            text = _BEYOND_PDFLATEX.sub(lambda match: f"[U+{ord(match[0]):04X}]", latex_text(mark.text))
+            text = _formula(mark.runs, size) if mark.runs else _text(mark.text)
             return rf"\node[{style}] at {at(mark.anchor.shifted(0, BASELINE * mark.size))} {{{text}}};"
         style, shape = ",".join(options(None if isinstance(mark, Curve) else mark.fill, mark.pen)), ""
         if isinstance(mark, Box) and mark.oval:

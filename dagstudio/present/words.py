@@ -7,6 +7,7 @@ from typing import Literal
 
 from dagstudio.causal.path import Junction, Path
 from dagstudio.causal.versions import RoleChange
+from dagstudio.drawing.maths import plain_text
 from dagstudio.graph import Edge, Kind, Role
 from dagstudio.graph.direction import fenced
 from dagstudio.graph.errors import joined
@@ -54,12 +55,16 @@ class Words:
     labels: Mapping[str, str] = field(default_factory=dict)
 
     def label(self, name: str) -> str:
-        """On its own, as for editing or searching."""
+        """As it was typed, for editing."""
         return " ".join(self.labels.get(name, name).split())
+
+    def caption(self, name: str) -> str:
+        """On its own, as in a list. Any maths in a label is turned into plain characters."""
+        return self.label(name) if self.labels.get(name, name) == name else plain_text(self.label(name))
 
     def name(self, name: str | None) -> str:
         """For use among other text."""
-        return fenced(self.label(name or ""))
+        return fenced(self.caption(name or ""))
 
     def names(self, names: Iterable[str], most: int = 1000) -> str:
         return joined(sorted(map(self.name, names), key=str.casefold), most)

@@ -3,26 +3,29 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from dagstudio import formats
 from dagstudio.drawing.plot import Plot
+from dagstudio.drawing.proof import Arrangement
 from dagstudio.formats.files import write_plot
-from dagstudio.formats.table import NATIVE, Format
+from dagstudio.formats.table import NATIVE
 from dagstudio.graph import DagStudioError
 from dagstudio.graph.errors import joined
-from dagstudio.jobs import work
+from dagstudio.jobs import figures, work
 from dagstudio.jobs.worker import Worker, WorkerError
 from dagstudio.present.words import Package
-from dagstudio.ui.fields import FIGURE, Fields, settings_dialog
 from dagstudio.ui.files import Files, choose_file, file_filter
 from dagstudio.ui.session import Session
 from dagstudio.ui.waiting import Cancelled, wait_for
-from dagstudio.ui.widgets import ask, button, column, form, row
+from dagstudio.ui.widgets import ask
+
+if TYPE_CHECKING:
+    from dagstudio.ui.figure_dialog import FigureDialog
 
 _PICTURES = [entry for entry in formats.FORMATS.values() if entry.picture]
 
@@ -30,7 +33,7 @@ _PICTURES = [entry for entry in formats.FORMATS.values() if entry.picture]
 class Exports:
     def __init__(self, window: QWidget, session: Session, files: Files) -> None:
         self._window, self._session, self._files = window, session, files
-        self._figure_dialog: QDialog | None = None
+        self._figure_dialog: FigureDialog | None = None
 
     def _run(self, worker: Worker, title: str, job: Callable[[], Any], then: Callable[[Any], str]) -> None:
         """`then` takes the result, and says what was done."""
@@ -58,46 +61,37 @@ class Exports:
                     lambda lost: f"Exported {path.name}" + (f", without {joined(lost)}." if lost else "."),
                 )
 
-    def _write_model(self, entries: Iterable[Format]) -> None:
+    def model(self) -> None:
+        entries = (entry for entry in formats.WRITABLE.values() if entry is not NATIVE)
+        ordered = sorted(entries, key=lambda entry: (entry.name != "dagitty", entry.name != "dot"))
         self._write(
-            map(file_filter, entries),
+            map(file_filter, ordered),
             self._session.worker,
             lambda path: partial(formats.write, self._session.shown, path),
         )
 
-    def model(self) -> None:
-        entries = (entry for entry in formats.WRITABLE.values() if entry is not NATIVE)
-        self._write_model(sorted(entries, key=lambda entry: (entry.name != "dagitty", entry.name != "dot")))
-
     def figure(self) -> None:
         if self._figure_dialog is None:
-            from dagstudio.ui.figure_preview import FigurePreview
+            from dagstudio.ui.figure_dialog import FigureDialog
 
-            fields = Fields(self._session, FIGURE)
-            styles = {"screen": "As on screen", "journal": "Black and white", "plain": "Plain text nodes"}
-            choices = form(
-                {
-                    "Style": fields.choice("style", styles),
-                    "PNG dots per inch": fields.number("dpi", 30, 2400, 50),
-                }
+            self._figure_dialog = FigureDialog(
+                self._window, self._session, self._save_figure, self.copy_image
             )
-            switches = (
-                fields.switch(key, title)
-                for key, title in (
-                    ("paths", "Mark open paths"),
-                    ("legend", "Legend"),
-                    ("transparent", "Transparent background"),
-                )
-            )
-            buttons = (
-                button("Save as SVG, PDF, PNG or TikZ…", partial(self._write_model, _PICTURES)),
-                button("Copy as image", self.copy_image),
-            )
-            content = row(
-                column(choices, *switches, None, *buttons), FigurePreview(self._session), spacing=14
-            )
-            self._figure_dialog = settings_dialog(self._window, "Export a figure", content)
         self._figure_dialog.show()
+        self._figure_dialog.raise_()
+
+    @property
+    def _arrangement(self) -> Arrangement:
+        """What is exported is what the dialog previews. Without the dialog, it is what the canvas shows."""
+        dialog = self._figure_dialog
+        return dialog.preview.arrangement if dialog and dialog.isVisible() else "drawn"
+
+    def _save_figure(self) -> None:
+        self._write(
+            map(file_filter, _PICTURES),
+            self._session.worker,
+            lambda path: partial(figures.write, self._session.shown, self._arrangement, path),
+        )
 
     def copy_image(self) -> None:
         def copy(content: bytes) -> str:
@@ -109,7 +103,7 @@ class Exports:
         self._run(
             self._session.worker,
             "Drawing…",
-            partial(formats.render, self._session.shown, formats.FORMATS["png"]),
+            partial(figures.png, self._session.shown, self._arrangement),
             copy,
         )
 

@@ -9,16 +9,19 @@ from PySide6.QtGui import QImage
 import dagstudio
 from dagstudio.drawing.figure import figure
 from dagstudio.drawing.geometry import Geometry
-from dagstudio.drawing.marks import Curve, Polygon, extent
+from dagstudio.drawing.marks import Bounds, Curve, Polygon, Text, extent
+from dagstudio.drawing.page import placed_for_page
 from dagstudio.drawing.paint import Status, paint_edge
 from dagstudio.drawing.placement import uncrowded
-from dagstudio.drawing.theme import JOURNAL, LIGHT, STYLES
+from dagstudio.drawing.proof import proof
+from dagstudio.drawing.theme import DARK, JOURNAL, LIGHT, STYLES, contrast_between
 from dagstudio.formats.files import restyled
 from dagstudio.graph import Kind
-from dagstudio.project import Point, arrange, edits
-from tests.drawing.diagrams import labelled, overlaps, points_on
+from dagstudio.project import EdgeInfo, Point, arrange, edits
+from tests.drawing.diagrams import crossed_nodes, labelled, overlaps, points_on
 
 CONFOUNDED = "dag { X [exposure] Y [outcome] X -> Y  Confounder -> X  Confounder -> Y }"
+EDGE_LABELS = ["§", r"§$\beta_{t-1}^2$", "§of §a §label §that §takes §two §lines"]
 
 
 def imported(spots):
@@ -34,6 +37,9 @@ def placed_by_hand(seed):
     for edge in document.graph.edges:
         if rng.random() < 0.2:
             document = edits.update_edges(document, [edge], bend=(Point(rng.random(), rng.uniform(-1, 1)),))
+        if seed % 3 == 0 and rng.random() < 0.4:
+            look = {"colour": rng.choice(["", "#ffffff"]), "width": rng.choice([None, 0.1, 3, 40])}
+            document = edits.update_edges(document, [edge], label=rng.choice(EDGE_LABELS), **look)
     return arrange.place(document, spots)
 
 
@@ -41,7 +47,7 @@ def placed_by_hand(seed):
 def test_every_edge_has_a_visible_shaft_and_head_and_no_nodes_overlap(style):
     for seed in range(100 * list(STYLES).index(style), 100 * list(STYLES).index(style) + 100):
         document = restyled(placed_by_hand(seed), {"style": style, "legend": False, "paths": False})
-        geometry, marks = Geometry.of(uncrowded(document)), figure(document).marks
+        geometry, marks = Geometry.of(uncrowded(placed_for_page(document))), figure(document).marks
         nodes = list(geometry.nodes.values())
         assert not overlaps(nodes), seed
 
@@ -50,6 +56,11 @@ def test_every_edge_has_a_visible_shaft_and_head_and_no_nodes_overlap(style):
 
         shafts = {mark.points for mark in marks if isinstance(mark, Curve)}
         tips = {mark.points[0] for mark in marks if isinstance(mark, Polygon)}
+        labels = [extent([mark]) for mark in marks if isinstance(mark, Text) and "§" in mark.text]
+        heads = [Bounds.around(mark.points) for mark in marks if isinstance(mark, Polygon)]
+        assert len(labels) >= sum(bool(info.label) for info in document.edges.values())
+        for label in labels:
+            assert not any(map(label.meets, [*heads, *(node.bounds for node in nodes)])), seed
         for edge, shape in geometry.edges.items():
             assert shape.points in shafts
             seen = list(filter(in_the_open, points_on(shape.points)))
@@ -129,6 +140,45 @@ def test_crowded_imported_positions_are_spaced_to_be_legible():
             for axis in (0, 1):
                 if here[axis] + 0.2 < there[axis]:
                     assert document.position(first)[axis] < document.position(second)[axis]
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK, JOURNAL])
+@pytest.mark.parametrize("status", Status)
+def test_an_edges_own_look_hides_neither_it_nor_its_status(theme, status):
+    (shape,) = Geometry.of(dagstudio.parse('a [pos="0,0"] b [pos="2,0"] a -> b')).edges.values()
+    *usual, _ = paint_edge(shape, Kind.DIRECTED, status, theme)
+    for colour in ("#000000", "#ffffff", "#000080", "#ffff00", theme.paper):
+        for width in (0.1, 1, 40):
+            info = EdgeInfo(label="x", colour=colour, width=width)
+            *shafts, head, label = paint_edge(shape, Kind.DIRECTED, status, theme, info)
+            pen = shafts[-1].pen
+            assert (
+                min(contrast_between(ink, theme.paper) for ink in (pen.colour, head.fill, label.colour)) >= 3
+            )
+            assert pen.width > 0.7 and math.dist(*head.points[1:]) > pen.width + 4
+            if status not in (Status.PLAIN, Status.CLOSED):
+                assert [(s.pen.colour, s.pen.dashes) for s in shafts] == [
+                    (s.pen.colour, s.pen.dashes) for s in usual
+                ]
+
+
+def test_an_arrangement_is_given_up_only_if_it_is_hard_to_read():
+    model = dagstudio.parse("a -> b -> c -> d -> e  a -> c  b -> d  c -> e")
+    model = arrange.place(model, {name: Point(100 * place, 0) for place, name in enumerate("abcde")})
+    routed = restyled(model, {"width": 180})
+    assert proof(routed, "legible").document is routed
+    straight = edits.update_edges(routed, routed.edges, bend=(Point(0.5, 0),))
+    assert proof(straight, "drawn").buried == len(crossed_nodes(Geometry.of(straight))) == 3
+    chosen = proof(straight, "legible")
+    assert chosen.given_up.document is straight and not crossed_nodes(Geometry.of(chosen.document))
+
+
+def test_a_label_steps_out_from_between_close_nodes():
+    document = arrange.place(dagstudio.parse("a -> b"), {"a": Point(0, 0), "b": Point(75, 0)})
+    geometry = Geometry.of(document)
+    (shape,) = geometry.edges.values()
+    label = paint_edge(shape, Kind.DIRECTED, Status.PLAIN, LIGHT, EdgeInfo(label="much wider"))[-1]
+    assert all(extent([label]).bottom <= node.bounds.top + 0.5 for node in geometry.nodes.values())
 
 
 def test_dashes_mean_hidden_unless_there_is_no_colour():

@@ -12,13 +12,39 @@ from PySide6.QtWidgets import (
 )
 
 from dagstudio.drawing.marks import Box, Curve, Mark, Polygon, Text
-from dagstudio.drawing.qt import qt_brush, qt_path, qt_pen, qt_polygon, qt_text
+from dagstudio.drawing.qt import Span, qt_brush, qt_path, qt_pen, qt_polygon, qt_spans
+
+
+class _Formula(QGraphicsPathItem):
+    """Draws nothing itself. It has a child for each run."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._children: list[QGraphicsSimpleTextItem] = []
+
+    def display(self, mark: Text) -> None:
+        spans = qt_spans(mark)
+        while len(self._children) < len(spans):
+            self._children.append(QGraphicsSimpleTextItem(self))
+        for child, span in zip(self._children, spans, strict=False):
+            _set_text(child, span, mark.colour)
+        for child in self._children[len(spans) :]:
+            child.setText("")
+
+
+def _set_text(item: QGraphicsSimpleTextItem, span: Span, colour: str) -> None:
+    item.setFont(span.font)
+    item.setText(span.text)
+    item.setBrush(qt_brush(colour))
+    item.setPos(span.start.x(), span.start.y() - span.ascent)
 
 
 def _item_class(mark: Mark) -> Any:
     if isinstance(mark, Curve):
         return QGraphicsLineItem if len(mark.points) == 2 else QGraphicsPathItem
-    return {Box: QGraphicsPathItem, Polygon: QGraphicsPolygonItem, Text: QGraphicsSimpleTextItem}[type(mark)]
+    if isinstance(mark, Text):
+        return _Formula if mark.runs else QGraphicsSimpleTextItem
+    return QGraphicsPathItem if isinstance(mark, Box) else QGraphicsPolygonItem
 
 
 class MarkItems:
@@ -54,11 +80,10 @@ class MarkItems:
 
 def _update(item: Any, old: Any, new: Mark) -> None:
     if isinstance(new, Text):
-        font, start, ascent = qt_text(new)
-        item.setFont(font)
-        item.setText(new.text)
-        item.setBrush(qt_brush(new.colour))
-        item.setPos(start.x(), start.y() - ascent)
+        if new.runs:
+            item.display(new)
+        else:
+            _set_text(item, qt_spans(new)[0], new.colour)
     elif isinstance(new, Box):
         item.setPen(qt_pen(new.pen))
         item.setBrush(qt_brush(new.fill))

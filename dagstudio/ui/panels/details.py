@@ -9,11 +9,11 @@ from typing import TypeVar
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QLineEdit, QWidget
 
-from dagstudio.drawing.shapes import FORMS
+from dagstudio.drawing.shapes import BROADEST, FORMS, THINNEST
 from dagstudio.graph import Edge, GraphError
 from dagstudio.project import edits, mechanisms
 from dagstudio.ui.session import Session
-from dagstudio.ui.widgets import Choice, Folded, column, holding, label
+from dagstudio.ui.widgets import Choice, Folded, column, holding, label, row
 
 _COLOURS = {
     "": "By role",
@@ -22,6 +22,15 @@ _COLOURS = {
     "#d4f0d0": "Green",
     "#cdeef2": "Teal",
     "#e5d9fb": "Violet",
+}
+# None is near the green of causal paths or the magenta of biasing ones.
+_EDGE_COLOURS = {
+    "": "By path",
+    "#1f66d0": "Blue",
+    "#d9730d": "Orange",
+    "#6b46c1": "Violet",
+    "#8a5a2b": "Brown",
+    "#000000": "Black",
 }
 _OTHER = "other"
 Value = TypeVar("Value")
@@ -88,17 +97,20 @@ class _ColourChoice(Choice):
         super().__init__("", colours, self._choose)
         self._colours = colours
         self._use = use
+        self._shown = ""
 
     def show_colour(self, colour: str) -> None:
+        self._shown = colour
         own = {} if colour in self._colours else {colour: colour}
         self.offer({**self._colours, **own, _OTHER: "Other…"})
         self.display(colour)
 
     def _choose(self, value: str) -> None:
-        if value == _OTHER:
-            colour = QColorDialog.getColor(QColor("white"), self)
-            value = colour.name() if colour.isValid() else ""
-        self._use(value)
+        if value != _OTHER:
+            self._use(value)
+        elif (colour := QColorDialog.getColor(QColor(self._shown or "white"), self)).isValid():
+            self._use(colour.name())
+        self.display(self._shown)
 
 
 class Details:
@@ -113,6 +125,16 @@ class Details:
         )
         self._intercept = _Number(session, "0", _within, partial(self._set, "intercept"))
         self._coefficient = _Number(session, "", _within, partial(self._set_on_edges, "coefficient"))
+        self._edge_label = QLineEdit(placeholderText=r"Such as + or $\beta_1$")
+        self._edge_label.textEdited.connect(self._label_edges)
+        self._edge_colour = _ColourChoice(_EDGE_COLOURS, partial(self._set_on_edges, "colour"))
+        self._edge_width = _Number(
+            session,
+            "1",
+            partial(_within, low=THINNEST, high=BROADEST),
+            partial(self._set_on_edges, "width"),
+            f"a width from {THINNEST:g} to {BROADEST:g}",
+        )
         self._colour = _ColourChoice(_COLOURS, partial(self._set, "colour"))
         self._shape = Choice(
             "", {"": "Rounded", **{form: form.capitalize() for form in FORMS}}, partial(self._set, "shape")
@@ -134,9 +156,17 @@ class Details:
             titled("Noise variance", self._variance),
             titled("Intercept", self._intercept),
         )
+        edge_look = row(titled("Colour", self._edge_colour), titled("Width", self._edge_width))
+        edge_look.setStretch(0, 2)
+        edge_look.setStretch(1, 1)
         self.of_nodes = holding(column(Folded("Time and look", look), Folded("Simulation", model), spacing=0))
         self.of_edges = holding(
-            column(self._discovered, titled("Coefficient, for simulation", self._coefficient))
+            column(
+                self._discovered,
+                titled("Label", self._edge_label),
+                edge_look,
+                titled("Coefficient, for simulation", self._coefficient),
+            )
         )
 
     def follow(self) -> None:
@@ -159,6 +189,10 @@ class Details:
         edges = [document.edges[edge] for edge in self._edges]
         self._discovered.setVisible(_shared((one.discovered for one in edges), False))
         self._coefficient.display(_shared((one.coefficient for one in edges), None), switched)
+        self._edge_colour.show_colour(_shared((one.colour for one in edges), ""))
+        self._edge_width.display(_shared((one.width for one in edges), None), switched)
+        if (text := _shared((one.label for one in edges), "")) != self._edge_label.text():
+            self._edge_label.setText(text)
         with contextlib.suppress(GraphError):
             default = f"{mechanisms.coefficient(document, *self._edges):g}" if len(edges) == 1 else ""
             self._coefficient.setPlaceholderText(default)
@@ -177,6 +211,10 @@ class Details:
         self._session.edit(
             "Change an edge", lambda document: edits.update_edges(document, self._edges, **{field: value})
         )
+
+    def _label_edges(self, text: str) -> None:
+        change = partial(edits.update_edges, edges=self._edges, label=text)
+        self._session.edit("Label an edge", change, (self._edges, "label"))
 
     def _name_tier(self) -> None:
         tier, text = self._shared_tier(), self._tier_name.text().strip()
