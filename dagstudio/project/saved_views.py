@@ -1,12 +1,35 @@
 """The steps of a presentation."""
 
+from typing import Annotated
+
+from msgspec import Meta
+
+from dagstudio.graph import Edge
 from dagstudio.project.focus import Focus
-from dagstudio.project.settings import Renaming, Saved, revised
+from dagstudio.project.question import StudyQuestion
+from dagstudio.project.settings import Link, Renaming, Saved, revised
+
+_Coordinate = Annotated[float, Meta(ge=-1e12, le=1e12)]
+Frame = tuple[_Coordinate, _Coordinate, _Coordinate, _Coordinate]  # left, top, right and bottom
 
 
 class SavedView(Saved, frozen=True):
+    """It may name variables and edges that have since been deleted. They are passed over when it is shown."""
+
     name: str
+    caption: str = ""
+    frame: Frame | None = None  # None fits the whole diagram, however that grows.
+    question: StudyQuestion = StudyQuestion()
     focus: Focus = Focus()
+    collapsed: tuple[str, ...] = ()
+    lit: tuple[Link, ...] = ()
 
     def renamed(self, new: Renaming) -> "SavedView":
-        return revised(self, focus=self.focus.renamed(new))
+        links = ((new(tail), kind, new(head)) for tail, kind, head in self.lit)
+        lit = {Edge.of(tail, kind, head) for tail, kind, head in links if tail and head and tail != head}
+        return revised(
+            self,
+            question=self.question.renamed(new),
+            focus=self.focus.renamed(new),
+            lit=tuple(sorted(map(tuple, lit))),
+        )

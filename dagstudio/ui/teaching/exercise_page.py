@@ -1,0 +1,231 @@
+"""Exercises: the student answers on a bare copy of a diagram, and then sees why."""
+
+import random
+from collections.abc import Hashable
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QMainWindow, QScrollArea, QSpinBox, QWidget
+
+from dagstudio.causal.exercises import mark_set
+from dagstudio.drawing.theme import Theme
+from dagstudio.graph import DagStudioError
+from dagstudio.present.actions import Edit
+from dagstudio.present.exercises import Sheet, Topic, exercise_sheet, path_reasons, prompt, set_reasons
+from dagstudio.present.rows import Row
+from dagstudio.present.words import shortened
+from dagstudio.project import Document, edits
+from dagstudio.ui.canvas.legend import LegendStrip
+from dagstudio.ui.style import tone_colour
+from dagstudio.ui.teaching.cover import Cover
+from dagstudio.ui.teaching.reasons import Reasons
+from dagstudio.ui.teaching.stage import Stage
+from dagstudio.ui.widgets import Choice, button, column, holding, label, mnemonic_free, named, row
+
+TOPICS: dict[Topic, str] = {"set": "Pick an adjustment set", "path": "Is the path open?"}
+_SOURCES = {True: "On this diagram", False: "On a random diagram"}
+_LAST_NUMBER = 9999
+
+
+def _enlarged(widget: QLabel, factor: float, bold: bool = False) -> QLabel:
+    font = widget.font()
+    font.setPointSizeF(font.pointSizeF() * factor)
+    font.setBold(bold)
+    widget.setFont(font)
+    return widget
+
+
+class ExercisePage(Cover):
+    def __init__(
+        self, window: QMainWindow, document: Document, theme: Theme, topic: Topic, own: bool
+    ) -> None:
+        super().__init__(window)
+        self._document = document
+        self.sheet: Sheet | None = None
+        self._answered: Document | None = None  # what the canvas showed when the answer was given
+        self._results: dict[Hashable, bool] = {}
+        self.stage = Stage(self, theme)
+        self.session = self.stage.session
+        self._legend = LegendStrip(self.session)
+        self._legend.hide()
+        header, side = self._build_header(), self._build_side()
+        self.setLayout(
+            column(header, row(column(self.stage, self._legend, spacing=0), side, spacing=0), spacing=0)
+        )
+        self._topic.display(topic)
+        self._source.display(own)
+        self.stage.chosen.connect(self._toggle)
+        self.session.changed.connect(self._show_choice)
+        self._start_series()
+
+    def _build_header(self) -> QWidget:
+        self._topic = Choice("Kind of exercise", TOPICS, lambda _: self._ask())
+        self._source = Choice("Diagram to practise on", _SOURCES, lambda _: self._start_series())
+        for choice in (self._topic, self._source):
+            choice.setMinimumContentsLength(18)
+        self.number = named(QSpinBox(minimum=1, maximum=_LAST_NUMBER), "Exercise number")
+        self.number.setWrapping(True)
+        self.number.setKeyboardTracking(False)
+        self.number.setPrefix("No. ")
+        self.number.setToolTip("The same number always gives the same exercise.")
+        self.number.valueChanged.connect(self._ask)
+        self.score = named(_enlarged(QLabel(), 1.15, bold=True), "Score")
+        leave = button("Back to the editor", self.leave)
+        return holding(
+            row(self._topic, self._source, self.number, None, self.score, leave, margin=8, spacing=12)
+        )
+
+    def _build_side(self) -> QWidget:
+        self.prompt, self._detail = _enlarged(label(), 1.35, bold=True), _enlarged(label(), 1.15)
+        self.result, self._summary = _enlarged(label(), 1.35, bold=True), label()
+        self.variables = QScrollArea(widgetResizable=True)
+        self.variables.setFrameShape(QFrame.Shape.NoFrame)
+        self.variables.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._boxes: dict[str, QCheckBox] = {}
+        self.reasons = Reasons()
+        self.reasons.picked.connect(self._illustrate)
+        self._check = button("", lambda: self._answer_set(self.session.document.graph.roles.adjusted))
+        self._no_set = button("No set exists", partial(self._answer_set, None))
+        self._open = button("Open", partial(self._answer_path, True))
+        self._closed = button("Closed", partial(self._answer_path, False))
+        self._next = button("Next exercise", self.number.stepUp)
+        answers = (self._check, self._no_set, self._open, self._closed)
+        for one in (*answers, self._next):
+            one.setMinimumHeight(36)
+            one.setAutoDefault(True)  # Enter then presses the button that has the focus.
+        # Next is far from the answers, or a double click would skip the reasons.
+        parts = (
+            self.prompt,
+            self._detail,
+            row(*answers),
+            self.variables,
+            self.result,
+            self._summary,
+            self.reasons,
+        )
+        layout = column(*parts, None, self._next, margin=14, spacing=10)
+        for stretched in (self.variables, self.reasons):
+            layout.setStretchFactor(stretched, 1)
+        side = holding(layout)
+        side.setFixedWidth(390)
+        return side
+
+    def _start_series(self) -> None:
+        with QSignalBlocker(self.number):
+            self.number.setValue(1 if self._source.value else random.randint(1, _LAST_NUMBER))
+        self._ask()
+
+    def _ask(self) -> None:
+        self._answered = None
+        self.session.conceal(True)
+        try:
+            source = self._document if self._source.value else None
+            self.sheet = exercise_sheet(self._topic.value, self.number.value(), source)
+        except DagStudioError as error:
+            self.sheet = None
+            self.session.load(Document())
+            asked = Row("This diagram has no such exercise.", f"{error} Choose “{_SOURCES[False]}” above.")
+        else:
+            self.session.load(self.sheet.document)
+            asked = prompt(self.sheet.exercise, self.session.words)
+        self.session.set_backdrop(asked.spotlight)
+        self.prompt.setText(asked.text)
+        self._detail.setText(asked.detail)
+        self._list_variables()
+        self._show_controls()
+        self.stage.setFocus()
+
+    @property
+    def _picking(self) -> bool:
+        return self.sheet is not None and self.sheet.exercise.path is None and self._answered is None
+
+    def _show_controls(self) -> None:
+        answered, on_path = self._answered is not None, bool(self.sheet and self.sheet.exercise.path)
+        for widgets, shown in (
+            ((self._check, self._no_set, self.variables), self._picking),
+            ((self._open, self._closed), on_path and not answered),
+            ((self._next, self.result, self.reasons, self._legend), answered),
+            ((self._summary,), answered and self._summary.text() != ""),
+            ((self._detail,), on_path or not answered),
+        ):
+            for widget in widgets:
+                widget.setVisible(shown)
+        results = self._results.values()
+        self.score.setText(f"Score: {sum(results)} of {len(results)}")
+
+    def _list_variables(self) -> None:
+        graph, words = self.session.document.graph, self.session.words
+        usable = set(graph.nodes).difference(*graph.roles)
+        self._boxes = {}
+        for name in sorted(usable, key=lambda name: words.label(name).casefold()):
+            box = self._boxes[name] = QCheckBox(mnemonic_free(shortened(words.label(name), 42)))
+            box.clicked.connect(lambda _=False, name=name: self._toggle(name))
+        self.variables.setWidget(holding(column(*self._boxes.values(), None, margin=2)))
+        self._show_choice()
+
+    def _show_choice(self) -> None:
+        adjusted = self.session.document.graph.roles.adjusted
+        self._check.setText(f"Check my set of {len(adjusted)}" if adjusted else "Adjust for nothing")
+        for name, box in self._boxes.items():
+            box.setChecked(name in adjusted)
+
+    def _toggle(self, name: str) -> None:
+        if not self._picking:
+            return
+        roles, called = self.session.document.graph.roles, self.session.words.name(name)
+        if name in roles.latent:
+            self.session.notified.emit(f"{called} is unobserved, so it cannot be adjusted for.")
+        elif name in roles.selected:
+            self.session.notified.emit(f"The sample is already selected on {called}.")
+        else:
+            self.stage.toggle(name)
+
+    def _answer_set(self, chosen: frozenset[str] | None) -> None:
+        if self.sheet:
+            question = self.sheet.exercise.question
+            marking = mark_set(question, chosen)
+            self.session.navigate(partial(edits.adjust_for, names=chosen or ()))
+            self._reveal(marking.right, set_reasons(question, chosen, marking, self.session.words))
+
+    def _answer_path(self, said_open: bool) -> None:
+        if self.sheet and (path := self.sheet.exercise.path):
+            self._reveal(said_open == path.open, path_reasons(path, said_open, self.session.words))
+
+    def _reveal(self, right: bool, rows: list[Row]) -> None:
+        if self.sheet:  # Only the first try counts, though a small diagram repeats its exercises.
+            exercise = self.sheet.exercise
+            self._results.setdefault(
+                (exercise.question.graph, exercise.path and tuple(exercise.path.edges)), right
+            )
+        self._answered = self.session.document
+        result, *reasons = rows
+        self.result.setText(f"{result.tone} {result.text}")
+        self.result.setStyleSheet(f"color: {tone_colour(result.tone, self.session.theme)}")
+        self._summary.setText(result.detail)
+        self.reasons.fill(reasons, self.session.theme)
+        self.session.set_backdrop(None)
+        self.session.conceal(False)
+        self.stage.setFocus()  # or it would pass from the hidden button to whatever comes next
+        self._show_controls()
+        self._illustrate(reasons[0])
+
+    def _illustrate(self, reason: Row) -> None:
+        if (answered := self._answered) is None:
+            return
+        change = next((action.change for action in reason.actions if isinstance(action, Edit)), None)
+        self.session.navigate(lambda _: change(answered) if change else answered)
+        self.session.light(reason.spotlight)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.leave()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat():
+            if self._answered is not None:
+                self._next.click()
+            elif self._picking and self.session.document.graph.roles.adjusted:
+                self._check.click()
+
+    def leave(self) -> None:
+        self.session.close()
+        self.uncover()

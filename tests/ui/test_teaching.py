@@ -1,0 +1,256 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, QVariantAnimation
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+import dagstudio
+from dagstudio.drawing.paint import Status
+from dagstudio.graph import Edge, Kind
+from dagstudio.project import edits
+from dagstudio.project.focus import Focus
+from dagstudio.ui.files import examples
+from dagstudio.ui.teaching import ExercisePage, Presentation, ViewList
+from tests.ui.user import LEFT, PATIENCE, PLAIN
+
+MODEL = "dag { X [exposure] Y [outcome] U [latent] Z -> X -> M -> Y Z -> Y U -> Z W -> Y X -> C <- Y }"
+
+
+def run(user, key):
+    user.window.menus.actions[key].trigger()
+    QApplication.processEvents()
+
+
+def typing(text, then):
+    """Types into the dialog that `then` opens, and accepts it."""
+
+    def answer():
+        if (dialog := QApplication.activeModalWidget()) is None:
+            return
+        timer.stop()
+        field = dialog.focusWidget()
+        field.selectAll()
+        QTest.keyClicks(field, text)
+        if isinstance(field, QLineEdit):
+            QTest.keyClick(field, Qt.Key.Key_Return)
+        else:
+            dialog.accept()
+
+    timer = QTimer(interval=5)
+    timer.timeout.connect(answer)
+    timer.start()
+    then()
+
+
+def spot(stage, name):
+    return stage.mapFromScene(*stage.diagram.geometry.nodes[name].centre)
+
+
+def click(stage, name):
+    QTest.mouseClick(stage.viewport(), LEFT, PLAIN, spot(stage, name))
+
+
+def captions(user):
+    return [view.caption for view in user.session.document.diagram.views]
+
+
+@pytest.fixture
+def lecturer(user):
+    """Has saved the whole diagram, and then a close view of Z, adjusted for and with its path lit."""
+    user.load(MODEL)
+    typing("Confounded", lambda: run(user, "save_view"))
+    user.session.edit("Adjust", lambda document: edits.adjust_for(document, "Z"))
+    user.session.set_focus(Focus("neighbours", ("Z",)))
+    user.session.select(edges=[Edge("Z", Kind.DIRECTED, "X"), Edge("Z", Kind.DIRECTED, "Y")])
+    user.canvas.zoom_by(2)
+    user.canvas.centerOn(*user.session.document.position("Z"))
+    typing("<b>Closed</b>", lambda: run(user, "save_view"))
+    user.activate()
+    return user
+
+
+def present(user):
+    user.press("F5")
+    show = user.window.findChildren(Presentation)[-1]
+    user.qtbot.waitUntil(lambda: QApplication.activeWindow() is show, timeout=PATIENCE)
+    return show
+
+
+def settle(user, show):
+    animation = show.stage.move_animation
+    user.qtbot.waitUntil(lambda: animation.state() == QVariantAnimation.State.Stopped, timeout=PATIENCE)
+
+
+def test_presenting_steps_through_the_views_and_changes_nothing(lecturer):
+    user, session = lecturer, lecturer.session
+
+    def state():
+        return session.document, session.history.undo_label, session.focus, session.edges, user.canvas.middle
+
+    before, layout = state(), (user.window.saveState(), user.window.geometry(), user.canvas.zoom)
+    show = present(user)
+    assert show.isFullScreen() and show.caption.text() == "Confounded" and "Biased" in show.verdict.text()
+    assert show.verdict.font().pixelSize() >= show.height() / 40
+    for forward, back in (("Right", "Left"), ("Space", "Up"), ("PgDown", "PgUp"), ("End", "Home")):
+        user.press(forward, forward)
+        assert show.place == 1
+        user.press(back, back)
+        assert show.place == 0
+    settle(user, show)
+    zoom = show.stage.zoom
+    user.press("Right")
+    assert show.stage.zoom == zoom  # It glides there.
+    settle(user, show)
+    assert show.stage.zoom != zoom
+    assert (spot(show.stage, "Z") - show.stage.viewport().rect().center()).manhattanLength() < 8
+    assert show.caption.text() == "<b>Closed</b>" and "Unbiased" in show.verdict.text()
+    assert show.session.focus == session.focus and show.session.backdrop.edges == session.edges
+
+    place = show.stage.viewport().mapTo(show, spot(show.stage, "Z"))
+    for offset in (QPoint(1, 0), QPoint()):
+        QTest.mouseMove(show.windowHandle(), place + offset)
+    user.press("A")
+    assert "Biased" in show.verdict.text()
+    user.press("V")
+    assert show.verdict.text() == ""
+    user.press("Del", "D", "L", "Ctrl+Z", "Esc")
+    assert not any(one.isVisible() for one in user.window.findChildren(Presentation))
+    assert state() == before and session.document is before[0]
+    assert (user.window.saveState(), user.window.geometry(), user.canvas.zoom) == layout
+
+
+def test_without_views_the_diagram_is_presented_as_it_is(user):
+    user.load(MODEL.replace("U [latent]", "U [latent] Z [adjusted]"))
+    show = present(user)
+    assert show.session.document.graph == user.graph and show.caption.isHidden()
+    assert all(show.stage.viewport().rect().contains(spot(show.stage, name)) for name in user.graph.nodes)
+    click(show.stage, "Z")
+    assert "Biased" in show.verdict.text()
+    user.press("Esc")
+    assert not user.session.modified and user.graph.roles.adjusted == {"Z"}
+
+
+def test_views_survive_the_file_and_renamed_and_deleted_variables(lecturer, tmp_path):
+    user, session = lecturer, lecturer.session
+    session.rename("Z", "Age")
+    dagstudio.write(session.document, tmp_path / "talk.dagstudio")
+    read = dagstudio.read(tmp_path / "talk.dagstudio")
+    assert read.diagram.views == session.document.diagram.views
+    user.load(read)
+    show = present(user)
+    user.press("Right")
+    assert show.session.document.graph.roles.adjusted == {"Age"} and len(show.session.backdrop.edges) == 2
+    user.press("Esc")
+    user.activate()
+    session.edit("Delete", lambda document: edits.remove(document, ["Age", "X"]))
+    show = present(user)
+    user.press("Right")
+    assert show.place == 1 and show.session.backdrop is None and show.session.focus.around == ()
+    assert show.session.document.graph == user.graph
+
+
+def test_each_change_to_the_list_of_views_can_be_undone(lecturer):
+    user, session = lecturer, lecturer.session
+    start, zoom = session.document, user.canvas.zoom
+    run(user, "saved_views")
+    user.push("Show on the canvas")
+    assert not user.graph.roles.adjusted and session.focus == Focus() and user.canvas.fitted
+    user.push("Move down")
+    assert captions(user) == ["<b>Closed</b>", "Confounded"]
+    typing("Open", lambda: user.push("Name and caption…"))
+    assert captions(user) == ["<b>Closed</b>", "Open"]
+    session.edit("Adjust", lambda document: edits.adjust_for(document, "W"))
+    user.push("Replace with the canvas")
+    assert session.document.diagram.views[1].question.adjusted == ("W",) and captions(user)[1] == "Open"
+    user.push("Delete")
+    assert captions(user) == ["<b>Closed</b>"]
+    user.push("Show on the canvas")
+    assert user.graph.roles.adjusted == {"Z"} and user.canvas.zoom == pytest.approx(zoom, rel=0.1)
+    for _ in range(7):
+        run(user, "undo")
+    assert session.document is start and user.window.findChild(ViewList).list.count() == 2
+
+
+def test_an_exercise_hides_the_answer_keeps_score_and_leaves_the_work_alone(user):
+    user.load(MODEL)
+    user.session.edit("Note", lambda d: edits.update_variables(d, "Z", notes="Adjust!", group="Confounders"))
+    user.session.edit("Adjust", lambda document: edits.adjust_for(document, "Z"))
+    user.window.docks["Analysis"].setFloating(True)
+    user.activate()
+    before = user.session.document
+    run(user, "exercise_set")
+    page = user.window.findChild(ExercisePage)
+    assert page.geometry() == user.window.rect() and not user.window.docks["Analysis"].isVisible()
+    assert set(page.stage.diagram.statuses.values()) == {Status.PLAIN}
+    assert "Confounders" not in repr(page.session.document) and "Adjust!" not in repr(page.session.document)
+    user.press("Ctrl+Return", "Ctrl+Z", "Shift+A", "Ctrl+1", "Del")
+    for name in "UXZ":
+        click(page.stage, name)
+    user.push("W")
+    assert page.session.document.graph.roles.adjusted == {"Z", "W"}
+    user.push("Check my set of 2")
+    assert "Right" in page.result.text() and page.score.text() == "Score: 1 of 1"
+    assert Status.CAUSAL in page.stage.diagram.statuses.values()
+    QTest.mouseClick(user.find("Adjusting for Z is enough."), LEFT)
+    assert page.session.document.graph.roles.adjusted == {"Z"}
+
+    user.push("Next exercise")
+    assert set(page.stage.diagram.statuses.values()) == {Status.PLAIN} and page.session.spotlight is None
+    page.number.stepDown()
+    user.push("No set exists")
+    assert "Not quite" in page.result.text() and page.score.text() == "Score: 1 of 1"  # a second try
+    user.push("Back to the editor")
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert user.session.document is before and user.window.docks["Analysis"].isVisible()
+    user.activate()
+    user.press("Ctrl+Z")
+    assert not user.graph.roles.adjusted
+
+
+def test_paths_on_random_diagrams_are_marked_and_explained(user):
+    run(user, "exercise_random")
+    page = user.window.findChild(ExercisePage)
+    page.number.setValue(1)
+    user.choose("Kind of exercise", "Is the path open?")
+    right = 0
+    for asked in range(1, 5):
+        path, shown = page.sheet.exercise.path, page.session.document
+        assert [stroke.edge for stroke in page.session.backdrop.strokes] == path.edges
+        click(page.stage, path.nodes[1])
+        assert page.session.document is shown
+        user.push("Open")
+        right += path.open
+        assert page.score.text() == f"Score: {right} of {asked}"
+        assert len(page.reasons.cards) == len(path.junctions)
+        user.press("Return")
+    user.choose("Diagram to practise on", "On this diagram")
+    assert "no such exercise" in page.prompt.text()
+    user.press("Esc")
+    assert user.canvas.isEnabled() and not user.session.modified
+
+
+def test_a_lesson_is_written_hidden_shown_again_and_undone(user):
+    user.load(MODEL)
+    bar, action = user.window.lesson, user.window.menus.actions["show_lesson"]
+    assert bar.isHidden() and not action.isEnabled()
+    typing("Adjust for <Z>.", lambda: run(user, "edit_lesson"))
+    user.activate()
+    user.click("Z")
+    assert bar.isVisible() and bar.text.text() == user.session.document.lesson == "Adjust for <Z>."
+    user.push("Hide the lesson")
+    assert bar.isHidden() and not action.isChecked()
+    run(user, "show_lesson")
+    assert bar.isVisible()
+    user.press("Ctrl+Z")
+    assert bar.isHidden() and user.session.document.lesson == ""
+    user.load(replace(user.session.document, lesson="A long lesson. " * 500))
+    assert bar.height() < 100 and len(bar.text.text()) > 7000
+
+
+def test_every_example_shows_its_whole_lesson(user):
+    for path in examples():
+        user.load(replace(dagstudio.read(path), data=None, simulation=None))
+        QApplication.processEvents()
+        text = user.window.lesson.text
+        assert text.heightForWidth(text.width()) <= text.visibleRegion().boundingRect().height(), path.name
