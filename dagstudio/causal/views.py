@@ -93,3 +93,30 @@ def equivalence_class(question: Question) -> Pattern:
             "Split a bidirected edge to draw its hidden cause as a variable."
         )
     return Pattern.class_of(question.structure)
+
+
+def relevant_nodes(graph: Graph) -> frozenset[str]:
+    """All that can lie on an open path between the exposure and the outcome, or open one.
+
+    They are the possible causes of those two and of what is conditioned on.
+    """
+    roles, structure = graph.roles, graph.structure
+    reached = frontier = structure.encode(roles.exposures | roles.outcomes | roles.adjusted | roles.selected)
+    possible_causes = [0] * len(structure.names)
+    for tail, kind, head in graph.edges:
+        for cause, effect, mark in ((tail, head, kind.marks[0]), (head, tail, kind.marks[1])):
+            if mark != ">":
+                possible_causes[structure.index[effect]] |= 1 << structure.index[cause]
+    while frontier:
+        frontier = union(possible_causes, frontier) & ~reached
+        reached |= frontier
+    return frozenset(structure.decode(reached))
+
+
+def relevant_part(question: Question) -> Graph:
+    graph = question.graph
+    if not (graph.roles.exposures and graph.roles.outcomes):
+        raise QuestionError("Choose an exposure and an outcome first.")
+    kept = relevant_nodes(graph)
+    edges = (edge for edge in graph.edges if edge.tail in kept and edge.head in kept)
+    return Graph.of(kept, edges, Roles(*(holders & kept for holders in graph.roles)), graph.type)

@@ -10,12 +10,15 @@ from dagstudio.cli.options import add_model, read_model, warn
 from dagstudio.drawing.figure import figure
 from dagstudio.drawing.layout.problem import DIRECTIONS
 from dagstudio.drawing.page import laid_out_for_page, placed_for_page
+from dagstudio.drawing.placement import placed
+from dagstudio.drawing.sketch import sketch
 from dagstudio.drawing.text import FONTS
 from dagstudio.drawing.theme import STYLES
 from dagstudio.formats.files import restyled
+from dagstudio.formats.table import NATIVE
 from dagstudio.graph.errors import joined
 from dagstudio.present.views import VIEWS
-from dagstudio.project import Document
+from dagstudio.project import Document, groups
 from dagstudio.project.settings import FigureSettings
 
 
@@ -27,6 +30,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--layout", choices=DIRECTIONS, help="lay the diagram out afresh, to suit the page")
     parser.add_argument("--view", choices=VIEWS, help="write a graph that follows from the model")
+    parser.add_argument(
+        "--collapse", action="append", default=[], metavar="GROUP", help="draw a group as one node"
+    )
     pictures = parser.add_argument_group("pictures")
     pictures.add_argument("--style", choices=STYLES)
     pictures.add_argument("--dpi", type=int, metavar="N", help="of a PNG (default 300)")
@@ -46,6 +52,7 @@ def run(options: Namespace) -> None:
     document = read_model(options)
     if options.view:
         document = view(document, options.view)
+    document = groups.collapse(document, options.collapse)
     look = {
         key: value for key in FigureSettings.__struct_fields__ if (value := getattr(options, key)) is not None
     }
@@ -58,6 +65,10 @@ def run(options: Namespace) -> None:
     )
     if sized:
         document = placed_for_page(document)  # once, for the file and for its measurements
+    entry = _format(options.output, options.to)
+    if options.collapse and not entry.picture and entry is not NATIVE:
+        document = sketch(placed(document)).document
+        warn("A collapsed group is one variable in this file, so it is for drawing and not for analysis.")
     save(document, options.output, options.to)
     if sized:
         drawn = figure(document)

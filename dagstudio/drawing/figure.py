@@ -6,6 +6,7 @@ from itertools import pairwise
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.causal.colouring import Colouring
 from dagstudio.drawing.captions import annotation_marks, tier_marks
+from dagstudio.drawing.frames import frame_marks, frames, part_role_marks, stack_marks
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.legend import legend
 from dagstudio.drawing.marks import Bounds, Mark, Polygon, extent
@@ -19,6 +20,7 @@ from dagstudio.drawing.page import (
 )
 from dagstudio.drawing.paint import Status, paint_edge, paint_node
 from dagstudio.drawing.placement import uncrowded
+from dagstudio.drawing.sketch import Sketch, sketch
 from dagstudio.drawing.text import FONT_SIZE
 from dagstudio.drawing.theme import STYLES
 from dagstudio.graph import Edge, Kind, Role
@@ -68,25 +70,43 @@ def statuses(document: Document, colouring: Colouring | None) -> dict[Edge, Stat
     return found | dict.fromkeys(cycle_edges(graph.structure.cycle), Status.CYCLE)
 
 
+def drawn_statuses(outline: Sketch, found: dict[Edge, Status]) -> dict[Edge, Status]:
+    """An edge of a collapsed group shows all that the edges behind it carry."""
+    drawn = dict(found) if outline.bundles else found
+    for edge, behind in outline.bundles.items():
+        carried = {found[own] for own in behind}
+        carried |= {Status.BOTH} if carried >= {Status.CAUSAL, Status.BIASING} else set()
+        drawn[edge] = max(carried, key=lambda status: status.value)
+    return drawn
+
+
 def cycle_edges(cycle: list[str]) -> list[Edge]:
     return [Edge(tail, Kind.DIRECTED, head) for tail, head in pairwise(cycle + cycle[:1])]
 
 
 def figure(document: Document) -> Figure:
     settings = document.figure
-    document = uncrowded(placed_for_page(document))
+    whole = placed_for_page(document)
+    outline = sketch(whole)
+    document = uncrowded(outline.document)
     graph, geometry, theme = document.graph, Geometry.of(document), STYLES[settings.style]
-    colouring = CausalAnalysis.of(document).colouring if settings.paths else None
-    shown, marks = statuses(document, colouring), tier_marks(geometry, theme)
+    colouring = CausalAnalysis.of(whole).colouring if settings.paths else None
+    shown = drawn_statuses(outline, statuses(whole, colouring))
+    marks = [
+        *tier_marks(geometry, theme),
+        *frame_marks(frames(geometry), theme),
+        *stack_marks(outline, geometry, theme),
+    ]
     for edge in sorted(graph.edges, key=lambda edge: shown[edge].value):
         marks += paint_edge(geometry.edges[edge], edge.kind, shown[edge], theme, document.edges[edge])
     for name in graph.nodes:
         marks += paint_node(geometry.nodes[name], graph.roles.of(name), theme)
+    marks += part_role_marks(outline, geometry, whole.graph.roles, theme)
     marks += [mark for note in document.diagram.annotations for mark in annotation_marks(note, theme)]
     bounds = extent(marks)
     if settings.legend:
         used: set[Role | Status | Kind] = {role for role in Role if graph.roles.holders(role)}
-        used.update(shown.values(), (edge.kind for edge in graph.edges))
+        used.update(map(shown.__getitem__, graph.edges), (edge.kind for edge in graph.edges))
         page_width, _ = page_box(settings) or (320, 0)
         key = legend(
             used, theme, Point(bounds.left, bounds.bottom + 18), max(bounds.width, min(320, page_width))

@@ -1,7 +1,7 @@
 """Positions for documents that come without them, with only some, or at a foreign scale."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
 from dagstudio.drawing.layout import laid_out
@@ -43,6 +43,17 @@ def placed(document: Document) -> Document:
         document = arrange.place(document, {name: spot})
         shapes[name] = node_shape(document, name)
     return document
+
+
+def in_a_grid(document: Document, names: Sequence[str]) -> Document:
+    """In reading order, with room for arrows between them."""
+    shapes = [node_shape(document, name) for name in names]
+    width, height = max(shape.width for shape in shapes) + 50, max(shape.height for shape in shapes) + 50
+    across = max(1, round(math.sqrt(len(names) * height / width * 1.2)))
+    positions = {
+        name: Point(width * (place % across), height * (place // across)) for place, name in enumerate(names)
+    }
+    return arrange.place(document, positions)
 
 
 def rescaled(document: Document) -> Document:

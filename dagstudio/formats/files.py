@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -20,7 +20,7 @@ from dagstudio.formats.notices import ReadingWarning
 from dagstudio.formats.reading import diagrams_in_text, is_meant_as_a_model, transposed
 from dagstudio.formats.table import NATIVE, SCRIPT_EXTENSIONS, Format, format_for
 from dagstudio.graph import DagStudioError, FormatError
-from dagstudio.project import Document, questions, versions
+from dagstudio.project import Document, groups, questions, versions
 from dagstudio.project.settings import FigureSettings, overridden, revised
 
 MAX_BYTES = 30_000_000
@@ -191,6 +191,7 @@ def write(
     *,
     diagram: str | int | None = None,
     question: str | int | None = None,
+    collapse: Collection[str] = (),
     layout: Direction | None = None,
     **look: object,
 ) -> list[str]:
@@ -201,6 +202,7 @@ def write(
         path: Its extension gives the format.
         to: The name of a format, which overrules the extension.
         diagram, question: Which of the document's, by name or by number from 1. Only .dagstudio holds them all.
+        collapse: The groups that a picture shows as one node each.
         layout: "auto", "right" or "down" lays the diagram out afresh, to suit the figure's size.
         **look: For pictures, in place of the saved settings: `style`, `paths`, `legend`, `transparent`, `dpi`,
             `font`, `width` and `height` in millimetres, and `font_size` in points.
@@ -216,6 +218,7 @@ def write(
         ['exposures and outcomes']
     """
     document = restyled(questions.opened(versions.opened(document, diagram), question), look)
+    document = groups.collapse(document, [collapse] if isinstance(collapse, str) else collapse)
     if layout:
         if layout not in DIRECTIONS:
             raise FormatError(f"There is no layout “{layout}”. Use one of {', '.join(DIRECTIONS)}.")

@@ -23,6 +23,11 @@ def _pattern(question: Question) -> Graph:
 
 
 VIEWS: dict[str, tuple[str, str, Callable[[Question], Graph]]] = {
+    "relevant": (
+        "What bears on the question",
+        "Variables that cause neither the exposure, the outcome nor anything conditioned on are left out.",
+        views.relevant_part,
+    ),
     "do": (
         "After do(exposure)",
         "An intervention removes every edge into the exposure.",

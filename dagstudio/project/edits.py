@@ -131,7 +131,7 @@ def combined(ours: Variable, theirs: Variable) -> Variable:
     return revised(ours, **gaps)
 
 
-def remove(document: Document, nodes: Container[str] = (), edges: Container[Edge] = ()) -> Document:
+def remove(document: Document, nodes: Container[Any] = (), edges: Container[Any] = ()) -> Document:
     """From the open diagram only."""
     return redrawn(
         document,
@@ -214,8 +214,10 @@ def set_role(document: Document, names: Collection[str], role: Role, on: bool = 
 
 def toggle_role(document: Document, names: Collection[str], role: Role) -> Document:
     roles = document.graph.roles
-    if role is Role.ADJUSTED:  # A selection that takes in the exposure still toggles the rest.
-        names = set(names) - ((roles.exposures | roles.outcomes) - roles.adjusted) or names
+    if (
+        role is Role.ADJUSTED
+    ):  # A selection that takes in the exposure or an unobserved variable toggles the rest.
+        names = set(names) - ((roles.exposures | roles.outcomes | roles.latent) - roles.adjusted) or names
     return set_role(document, names, role, on=not roles.holders(role).issuperset(names))
 
 

@@ -78,7 +78,9 @@ def paste(document: Document, piece: Document) -> Document:
 def replaced_by(document: Document, piece: Document) -> Document:
     """All that model text says comes from the piece. The other versions, questions and settings stay."""
     old = document.diagram
-    diagram = replace(piece.diagram, name=old.name, annotations=old.annotations)
+    diagram = replace(
+        piece.diagram, name=old.name, annotations=old.annotations, collapsed=old.collapsed, views=old.views
+    )
     result = edits.with_diagrams(document, document.with_diagram(diagram).diagrams)
     question = result.question
     return edits.update_question(

@@ -12,8 +12,10 @@ from dagstudio.present.views import VIEWS
 from dagstudio.present.words import SCRIPTS
 from dagstudio.project import arrange, edits
 from dagstudio.project.question import Effect
+from dagstudio.ui import focusing
 from dagstudio.ui.canvas.view import Tool
 from dagstudio.ui.command import Command, Menu
+from dagstudio.ui.grouping import Grouping
 from dagstudio.ui.panels.inspector import KIND_TITLES, ROLE_TITLES, retype_selection
 
 if TYPE_CHECKING:
@@ -160,6 +162,8 @@ def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
     yield Command(
         "confound", "&Bidirected edge to…", partial(editing.connect_to, Kind.BIDIRECTED), "Shift+C", editable
     )
+    yield Command("confounders", "Make con&founders of the question", editing.confound, "K", editable)
+    yield {"Grou&ps": list(Grouping(canvas).commands())}
     yield Command(
         "merge",
         "Mer&ge the selected variables",
@@ -203,8 +207,9 @@ def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
         ]
     }
     yield None
-    yield Command("layout", "&Lay out left to right", partial(editing.lay_out, False), "L", editable)
-    yield Command("layout_down", "Lay out top &down", partial(editing.lay_out, True), "Shift+L", editable)
+    yield Command("layout", "&Lay out", partial(editing.lay_out, "auto"), "L", editable)
+    yield Command("layout_right", "Lay out left to right", partial(editing.lay_out, "right"), "", editable)
+    yield Command("layout_down", "Lay out top &down", partial(editing.lay_out, "down"), "Shift+L", editable)
     yield Command("unroll", "&Unroll over time…", window.unroll, "", lambda: session.document.edges)
 
 
@@ -272,6 +277,7 @@ def _view(window: "MainWindow") -> Iterator[Command | Menu | None]:
     yield Command("zoom_out", "Zoom &out", partial(canvas.zoom_by, 0.8), "Ctrl+- -")
     yield Command("zoom_reset", "&Actual size", lambda: canvas.zoom_by(1 / canvas.zoom), "Ctrl+0")
     yield Command("fit", "&Fit", canvas.fit, "F")
+    yield {"Foc&us": list(focusing.commands(session))}
     yield None
     views: list[Command | Menu | None] = [
         Command(f"view_{key}", title, partial(window.editing.show_view, key))
@@ -287,6 +293,7 @@ def _view(window: "MainWindow") -> Iterator[Command | Menu | None]:
         ]
     }
     yield None
+    yield Command("outline", "&Search the outline", window.search_outline, "Ctrl+Shift+F")
     yield Command("focus_canvas", "Go to the &canvas", canvas.setFocus, "F6")
     for number, title in enumerate(window.tasks.titles, 1):
         yield Command(title.lower(), f"{title} panel", partial(window.show_task, title), f"Ctrl+{number}")

@@ -1,5 +1,6 @@
 """Commands that act on the selection."""
 
+import contextlib
 from functools import partial
 from typing import Literal
 
@@ -8,12 +9,16 @@ from PySide6.QtGui import QGuiApplication
 
 from dagstudio import formats
 from dagstudio.drawing.layout import laid_out
+from dagstudio.drawing.layout.problem import Direction
 from dagstudio.drawing.marks import Bounds
+from dagstudio.drawing.placement import in_a_grid
+from dagstudio.formats.choice import Offer, Reading
 from dagstudio.formats.files import offers_in_text
-from dagstudio.graph import DagStudioError, Edge, Kind, Role
+from dagstudio.formats.name_list import names_in_list
+from dagstudio.graph import DagStudioError, Edge, Graph, Kind, Role
 from dagstudio.graph.errors import joined
 from dagstudio.present.views import view
-from dagstudio.project import DEFAULT_SCALE, arrange, edits, pasting
+from dagstudio.project import DEFAULT_SCALE, Document, arrange, connecting, edits, groups, pasting
 from dagstudio.project.binding import alike
 from dagstudio.ui.canvas.view import Canvas
 from dagstudio.ui.diagram_chooser import chosen_reading
@@ -21,6 +26,17 @@ from dagstudio.ui.files import QUICK, heavy
 from dagstudio.ui.roles import toggle_role
 from dagstudio.ui.waiting import Cancelled
 from dagstudio.ui.widgets import ask
+
+
+def _offers(text: str) -> list[Offer]:
+    """A list of names is taken as such, unless it also reads as a diagram with edges."""
+    if not (names := names_in_list(text)):
+        return offers_in_text(text)
+    with contextlib.suppress(DagStudioError):
+        offers = offers_in_text(text)
+        if any(isinstance(one.outcome, Reading) and one.outcome.document.edges for one in offers):
+            return offers
+    return [Offer("", Reading(in_a_grid(Document.of(Graph.of(names)), names)))]
 
 
 class Editing(QObject):
@@ -39,8 +55,11 @@ class Editing(QObject):
         hovered = self._session.hovered
         # Several exposures are rare, so pointing at one of a selection means that one.
         is_end = role in (Role.EXPOSURE, Role.OUTCOME)
-        if names := frozenset([hovered]) if hovered and is_end else self._targets():
+        if names := self._session.sketch.variables([hovered]) if hovered and is_end else self._targets():
             toggle_role(self._session, names, role)
+
+    def confound(self) -> None:
+        self._session.edit("Make confounders", partial(connecting.confound, names=self._session.targets))
 
     def merge(self) -> None:
         """The shorter name stays, as the longer is most often a numbered copy."""
@@ -51,12 +70,18 @@ class Editing(QObject):
         self._canvas.naming.add(self._canvas.naming.room_near(self._canvas.insertion_point()))
 
     def rename(self) -> None:
+        session, naming = self._session, self._canvas.naming
         if names := self._targets():
-            self._canvas.naming.rename(self._session.hovered or min(names))
+            node = session.hovered or min(session.sketch.nodes_for(names))
+            if folded := session.sketch.folded.get(node):
+                group = session.document.variables[folded[0]].group
+                naming.name_group(groups.members(session.document)[group], group)
+            else:
+                naming.rename(node)
 
     def connect_to(self, kind: Kind) -> None:
         if names := self._session.nodes or self._targets():
-            self._canvas.naming.connect_from(min(names), kind)
+            self._canvas.naming.connect_from(names, kind)
 
     def delete(self) -> None:
         """The selection or, with none, what is under the pointer."""
@@ -112,7 +137,7 @@ class Editing(QObject):
         session, canvas = self._session, self._canvas
         try:
             text = QGuiApplication.clipboard().text()
-            offers = heavy(canvas, session, partial(offers_in_text, text), len(text) > QUICK)
+            offers = heavy(canvas, session, partial(_offers, text), len(text) > QUICK)
             piece, notices = chosen_reading(canvas, offers, "Paste")
         except Cancelled:
             return
@@ -148,17 +173,27 @@ class Editing(QObject):
             if not before or not all(map(canvas.shows, session.nodes)):
                 canvas.fit()
 
-    def lay_out(self, vertical: bool) -> None:
-        self._session.edit(
-            "Lay out",
-            lambda document: heavy(
-                self._canvas,
-                self._session,
-                partial(laid_out, document, "down" if vertical else "right"),
-                len(document.edges) > 80,
-            ),
+    def lay_out(self, direction: Direction) -> None:
+        """The selection, if it is of three variables or more, or else the whole diagram, to fit the canvas."""
+        session, canvas = self._session, self._canvas
+        canvas.glide.skip()
+        before, camera = session.document, canvas.camera
+        only = (
+            session.nodes
+            if 2 < len(session.sketch.nodes_for(session.nodes)) < len(session.sketch.document.nodes)
+            else None
         )
-        self._canvas.fit()
+        work = partial(laid_out, direction=direction, box=canvas.room, only=only)
+        session.edit(
+            "Lay out",
+            lambda document: heavy(canvas, session, partial(work, document), len(document.nodes) > 4),
+        )
+        if only is None:
+            canvas.fit()
+        else:
+            session.notified.emit("Laid out the selection only. Select nothing to lay out the whole diagram.")
+        if session.document is not before:
+            canvas.glide.after_layout(before, camera)
 
     def show_view(self, key: str) -> None:
         try:

@@ -4,36 +4,38 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar, QToolBar
+from PySide6.QtWidgets import QMainWindow, QMenu, QMenuBar, QToolBar, QToolButton, QWidget
 
 from dagstudio.graph import Role
 from dagstudio.ui.command import Command, Menu
 from dagstudio.ui.session import Session
 from dagstudio.ui.style import icon
 
-_TOOLBAR = {
-    "select": "Select",
-    "arrow": "Arrow",
-    "bidirected": "Bidirected",
-    "condition": "Condition",
-    "forbid": "Forbid",
-    "": "",
-    "undo": "Undo",
-    "redo": "Redo",
-    " ": "",
-    "layout": "Layout",
-    "fit": "Fit",
-    "text": "Text",
-    "figure": "Figure",
-    "report": "Report",
-}
+_TOOLBAR: tuple[dict[str, str], ...] = (
+    {
+        "select": "Select",
+        "arrow": "Arrow",
+        "bidirected": "Bidirected",
+        "condition": "Condition",
+        "forbid": "",
+    },
+    {"undo": "", "redo": ""},
+    {"layout": "Layout", "fit": "Fit", "Focus": "Focus", "text": "Text"},
+    {"present": "Present", "figure": "Figure", "report": "Report"},
+)
 _ON_NODES = (
     *Role,
     None,
     "rename",
     "connect",
     "confound",
+    "confounders",
     "merge",
+    None,
+    "group",
+    "ungroup",
+    "collapse",
+    "focus_neighbours",
     None,
     "align_row",
     "align_column",
@@ -47,7 +49,7 @@ _ON_PAPER = ("add", "annotate", "paste", "select_all", None, "layout", "layout_d
 
 
 class Menus(QObject):
-    def __init__(self, window: QMainWindow, session: Session, table: Menu) -> None:
+    def __init__(self, window: QMainWindow, session: Session, table: Menu, palette: QWidget) -> None:
         super().__init__(window)
         self._window, self._session = window, session
         self.commands: dict[str, Command] = {}
@@ -59,19 +61,29 @@ class Menus(QObject):
         self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toolbar.toggleViewAction().setVisible(False)
         window.addToolBar(self.toolbar)
-        for key, title in _TOOLBAR.items():
-            if action := self.actions.get(key):
-                action.setIconText(title)
-                action.setToolTip(
-                    f"{action.text().replace('&', '')} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
-                )
-                action.setIconVisibleInMenu(False)
-                self.toolbar.addAction(action)
-            else:
-                self.toolbar.addSeparator()
+        self.toolbar.addWidget(palette)
+        self._tools: dict[str, QAction] = {}
+        for tools in _TOOLBAR:
+            self.toolbar.addSeparator()
+            for key, title in tools.items():
+                if key in self.actions or key in self.menus:
+                    self._add_tool(key, title)
         for signal in (session.changed, session.selection_changed):
             signal.connect(self.refresh)
         session.theme_changed.connect(self._paint_icons)
+
+    def _add_tool(self, key: str, title: str) -> None:
+        """Without a title, it is an icon alone."""
+        action = self._tools[key.lower()] = self.actions.get(key) or self.menus[key].menuAction()
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setIconText(title)
+        action.setToolTip(action.text().replace("&", "") + (f" ({keys})" if keys else ""))
+        action.setIconVisibleInMenu(False)
+        self.toolbar.addAction(action)
+        if isinstance(tool := self.toolbar.widgetForAction(action), QToolButton):
+            tool.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+            if not title:
+                tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
 
     def _build(self, parent: QMenu | QMenuBar, table: Menu) -> None:
         for title, entries in table.items():
@@ -108,8 +120,8 @@ class Menus(QObject):
             )
 
     def _paint_icons(self) -> None:
-        for key in _TOOLBAR.keys() & self.actions.keys():
-            self.actions[key].setIcon(icon(key, self._session.theme.ink))
+        for key, action in self._tools.items():
+            action.setIcon(icon(key, self._session.theme.ink))
 
     def pop_up(self, position: QPoint) -> None:
         session, menu = self._session, QMenu(self._window)

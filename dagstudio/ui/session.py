@@ -8,7 +8,9 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication
 
 from dagstudio.analysis import CausalAnalysis
+from dagstudio.analysis.focus import out_of_focus
 from dagstudio.drawing.placement import placed
+from dagstudio.drawing.sketch import Sketch, sketch
 from dagstudio.drawing.theme import LIGHT
 from dagstudio.graph import DagStudioError, Edge
 from dagstudio.jobs import work
@@ -25,6 +27,7 @@ from dagstudio.present.words import Words
 from dagstudio.project import Document, edits
 from dagstudio.project.focus import Focus
 from dagstudio.project.history import History
+from dagstudio.project.settings import revised
 from dagstudio.ui.data_state import DataState
 
 
@@ -40,6 +43,7 @@ class Session(QObject):
     changed = Signal()  # the document, or the view shown in its place
     interrupted = Signal()  # The change is the user's own, so a drag or a half-typed name is over.
     typed = Signal()  # `unapplied_text`
+    stepped = Signal(object)  # by undo or redo, from this document
     loaded = Signal()  # another document altogether
     saved = Signal()
     selection_changed = Signal()
@@ -57,7 +61,7 @@ class Session(QObject):
         self.origin: Origin | None = None
         self.nodes: frozenset[str] = frozenset()
         self.edges: frozenset[Edge] = frozenset()
-        self.hovered: str | None = None
+        self.hovered: str | None = None  # a node of the sketch, so perhaps a collapsed group
         self.spotlight: Spotlight | None = None
         self.backdrop: Spotlight | None = None  # what the open panel keeps on the canvas
         self.coefficients = False
@@ -66,7 +70,9 @@ class Session(QObject):
         self.view: Show | None = None
         self.theme = LIGHT
         self.unapplied_text: str | None = None  # model text that has been typed, and is not in the document
-        self.shown = self.document  # what the canvas draws
+        self.shown = self.document  # or a view in its place
+        self.unfocused: frozenset[str | Edge] = frozenset()
+        self.sketch = Sketch()  # what the canvas draws of that
         self.words = Words()
         self.causal = CausalAnalysis.of(self.shown)
         self.headline = verdict_row(self.causal, self.words)
@@ -100,7 +106,11 @@ class Session(QObject):
     @property
     def targets(self) -> frozenset[str]:
         """What a key acts on: the node under the pointer, unless it is part of the selection."""
-        return self.nodes if self.hovered is None or self.hovered in self.nodes else frozenset([self.hovered])
+        pointed_at = self.sketch.variables([self.hovered] if self.hovered else [])
+        return self.nodes if pointed_at <= self.nodes else pointed_at
+
+    def sketch_of(self, document: Document) -> Sketch:
+        return sketch(document, self.unfocused if self.focus.hide else ())
 
     def load(self, document: Document, origin: Origin | None = None, modified: bool = False) -> None:
         self.history = History(placed(document))
@@ -126,6 +136,8 @@ class Session(QObject):
             self.notified.emit(str(error))
             return False
         if document != self.document:
+            if self.focus.hide and document.nodes - self.document.nodes:  # What is added must be seen.
+                self.focus = revised(self.focus, hide=False)
             self.history.push(document, label, gesture)
             self.show(None)
         return True
@@ -168,12 +180,16 @@ class Session(QObject):
             return edits.rename(pinned, old, new)
 
         if done := self.edit("Rename", change, gesture):
+            if old in self.focus.around:
+                self.set_focus(self.focus.renamed(lambda name: edits.tidy_name(new) if name == old else name))
             self.select([edits.tidy_name(new)])
         return done
 
     def step(self, steps: int) -> None:
+        before = self.document
         self.history.move(steps)
         self.show(None)
+        self.stepped.emit(before)
 
     def show(self, view: Show | None) -> None:
         """Puts a view on the canvas, or the document itself."""
@@ -190,7 +206,11 @@ class Session(QObject):
             self.words = words
             self.headline = verdict_row(self.causal, words)
         nodes, edges = self.nodes.intersection(self.shown.nodes), self.edges.intersection(self.shown.edges)
-        self.hovered = self.hovered if self.hovered in self.shown.nodes else None
+        self.unfocused = frozenset() if self.concealed else out_of_focus(self.causal, self.focus)
+        self.sketch = self.sketch_of(self.shown)
+        if self.focus.hide:  # A key must not act on what cannot be seen.
+            nodes, edges = nodes - self.unfocused, edges - self.unfocused
+        self.hovered = self.hovered if self.hovered in self.sketch.document.nodes else None
         narrowed = (nodes, edges) != (self.nodes, self.edges)
         self.nodes, self.edges, self.spotlight = nodes, edges, None
         self.changed.emit()
@@ -202,6 +222,8 @@ class Session(QObject):
             frozenset(nodes).intersection(self.shown.nodes),
             frozenset(edges).intersection(self.shown.edges),
         )
+        if self.focus.hide:
+            chosen = chosen[0] - self.unfocused, chosen[1] - self.unfocused
         if chosen != (self.nodes, self.edges):
             self.nodes, self.edges = chosen
             self.selection_changed.emit()

@@ -33,6 +33,7 @@ from dagstudio.ui.notice_bar import NoticeBar
 from dagstudio.ui.panels.compare_panel import ComparePanel
 from dagstudio.ui.panels.inspector import Inspector
 from dagstudio.ui.panels.model_text import ModelText
+from dagstudio.ui.panels.outline import Outline
 from dagstudio.ui.panels.palette import Palette
 from dagstudio.ui.panels.question_table import QuestionTable
 from dagstudio.ui.panels.table_dialog import TableDialog
@@ -61,6 +62,7 @@ class MainWindow(QMainWindow):
         self.files: Files = Files(self, session, lambda: self.open_another().files)
         self.editing, self.autosave = Editing(self.canvas), Autosave(session, self)
         self.tasks, self.inspector, self.model_text = Tasks(session), Inspector(session), ModelText(session)
+        self.outline, self.palette_strip = Outline(self.canvas), Palette(self.canvas)
         self.exports = Exports(self, session, self.files)
         self.notices = NoticeBar(session)
         self.question_bar = QuestionBar(session)
@@ -79,7 +81,7 @@ class MainWindow(QMainWindow):
         layout.setStretchFactor(self.canvas, 1)
         self.setCentralWidget(holding(layout))
         contents = {
-            "Palette": Palette(self.canvas),
+            "Outline": self.outline,
             "Inspector": self.inspector,
             "Analysis": self.tasks,
             "Model text": self.model_text,
@@ -88,7 +90,7 @@ class MainWindow(QMainWindow):
         self.docks = {title: self._dock(title, widget) for title, widget in contents.items()}
         self.appearance = str(QSettings().value("appearance", "system"))
         self.teaching = Teaching(self)
-        self.menus = Menus(self, session, commands.menus(self))
+        self.menus = Menus(self, session, commands.menus(self), self.palette_strip)
         actions = self.menus.actions
         self.question_bar.tabs.addActions(
             [actions[f"{verb}_question"] for verb in ("rename", "duplicate", "remove")]
@@ -102,6 +104,7 @@ class MainWindow(QMainWindow):
         for title, fill in (("Open recent", self.files.list_recent), ("Examples", self.files.list_examples)):
             self.menus.menus[title].aboutToShow.connect(partial(fill, self.menus.menus[title]))
         self.canvas.menu_wanted.connect(self.menus.pop_up)
+        self.outline.menu_wanted.connect(self.menus.pop_up)
         for title in ("Model text", "Questions"):
             self.docks[title].visibilityChanged.connect(self.menus.refresh)
         for signal in (session.changed, session.saved):
@@ -138,6 +141,10 @@ class MainWindow(QMainWindow):
             [self.docks["Inspector"], self.docks["Analysis"]], [190, USUAL_WIDTH], Qt.Orientation.Horizontal
         )
 
+        self.resizeDocks(
+            [self.docks["Outline"], self.docks["Inspector"]], [260, 380], Qt.Orientation.Vertical
+        )
+
     def _restore_layout(self) -> None:
         settings = QSettings()
         room = self.screen().availableSize()
@@ -151,6 +158,11 @@ class MainWindow(QMainWindow):
 
     def toggle_dock(self, title: str) -> None:
         self.docks[title].setVisible(not self.docks[title].isVisible())
+
+    def search_outline(self) -> None:
+        self.docks["Outline"].show()
+        self.outline.search.setFocus()
+        self.outline.search.selectAll()
 
     def show_task(self, title: str) -> None:
         self.docks["Analysis"].show()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
 from dagstudio.ui import recovery
+from dagstudio.ui.canvas import glide
 from dagstudio.ui.window import MainWindow
 from tests.ui.user import User
 
@@ -16,6 +17,7 @@ def private_settings(qapp, tmp_path, monkeypatch):
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
     monkeypatch.setattr(recovery, "data_folder", lambda: tmp_path / "data")
+    monkeypatch.setattr(glide, "MILLISECONDS", 0)
     threads = threading.active_count()
     yield
     for window in QApplication.topLevelWidgets():

@@ -8,6 +8,7 @@ from dagstudio.drawing.layout.problem import STRAIGHT, Direction, Link, Pair, Pr
 from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.routing import Obstacles
 from dagstudio.drawing.shapes import NodeShape, node_shape
+from dagstudio.drawing.sketch import arranged_as, sketch
 from dagstudio.drawing.spacing import free_spot
 from dagstudio.graph import Edge, GraphType, Kind
 from dagstudio.project import DEFAULT_SCALE, Document, Point, arrange, edits, tiers
@@ -33,6 +34,27 @@ def laid_out(
     the others stay. The members of a group are kept in a box of their own. A crowded
     diagram may outgrow the box by the factor `tolerance`, and by more only if it must. `quick` searches for less long.
     """
+    if document.diagram.collapsed:
+        expanded = edits.update_diagram(document, collapsed=frozenset())
+        if not document.placed:  # The members need places among themselves, for when they are seen again.
+            document = edits.update_diagram(
+                laid_out(expanded, quick=True), collapsed=document.diagram.collapsed
+            )
+        if (outline := sketch(document)).folded:
+            chosen = None if only is None else outline.nodes_for(only)
+            arranged = laid_out(outline.document, direction, box, chosen, tolerance=tolerance, quick=quick)
+            return arranged_as(document, outline, arranged)
+    return _laid_out(document, direction, box, only, tolerance, quick)
+
+
+def _laid_out(
+    document: Document,
+    direction: Direction,
+    box: Pair | None,
+    only: Collection[str] | None,
+    tolerance: float,
+    quick: bool,
+) -> Document:
     from dagstudio.drawing.layout.solve import solve  # It needs numpy, which would slow the window's start.
 
     graph = document.graph

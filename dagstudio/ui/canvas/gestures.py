@@ -1,19 +1,19 @@
 """One small object for each kind of drag. It previews while it lasts, and commits one edit at its end."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING
 
-from dagstudio.drawing.figure import cycle_edges
-from dagstudio.drawing.marks import Bounds, Box, Mark, Pen
+from dagstudio.drawing.frames import Frame
+from dagstudio.drawing.marks import Bounds, Box, Curve, Mark, Pen
 from dagstudio.drawing.paint import stroke_edge
 from dagstudio.drawing.shapes import NodeShape, edge_shape
-from dagstudio.graph import CycleError, Edge, GraphError, Kind
-from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.drawing.sketch import with_bend
+from dagstudio.graph import Edge, Kind
 from dagstudio.project import Document, Point, arrange, edits
-from dagstudio.ui.canvas.scene import Layer, ring
+from dagstudio.ui.canvas.layers import Layer
 
 if TYPE_CHECKING:
     from dagstudio.ui.canvas.view import Canvas
@@ -60,7 +60,7 @@ class Band(Gesture):
             if 2 * abs(centre.x - area.centre.x) < width + area.width
             and 2 * abs(centre.y - area.centre.y) < height + area.height
         )
-        session.select(self.kept.union(touched))
+        session.select(self.kept | session.sketch.variables(touched))
 
     def click(self, shift: bool) -> None:
         self.canvas.session.select(self.kept)
@@ -68,107 +68,108 @@ class Band(Gesture):
 
 @dataclass
 class OnNode(Gesture):
-    name: str
+    name: str  # as it is drawn, so perhaps a collapsed group
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return self.canvas.session.sketch.variables([self.name])
 
     def click(self, shift: bool) -> None:
-        session = self.canvas.session
-        session.select(session.nodes ^ {self.name} if shift else [self.name])
+        session, own = self.canvas.session, self.variables
+        if shift:
+            session.select(session.nodes - own if own <= session.nodes else session.nodes | own)
+        else:
+            session.select(own)
 
 
 class Move(OnNode):
-    def _moved(self, document: Document, point: Point) -> Document:
-        """The grabbed node snaps into line with any node that stays."""
-        names, origin = self.canvas.session.nodes, document.position(self.name)
-        wanted = origin.shifted(point.x - self.start.x, point.y - self.start.y)
-        staying = [document.position(name) for name in document.nodes if name not in names]
+    """The grabbed node snaps into line with any node that stays, and a guide shows with which."""
+
+    @cached_property
+    def _origin(self) -> Point:
+        return self.canvas.session.sketch.document.position(self.name)
+
+    @cached_property
+    def _staying(self) -> list[Point]:
+        session = self.canvas.session
+        drawn = session.sketch.document
+        return list(map(drawn.position, drawn.nodes - session.sketch.nodes_for(session.nodes)))
+
+    def _target(self, point: Point) -> Point:
+        wanted = self._origin.shifted(point.x - self.start.x, point.y - self.start.y)
         steps = []
         for axis in (0, 1):
-            nearest = min((other[axis] - wanted[axis] for other in staying), key=abs, default=0.0)
-            steps.append(
-                wanted[axis] - origin[axis] + (nearest if abs(nearest) < SNAP / self.canvas.zoom else 0)
-            )
-        return arrange.shift(document, names, *steps)
+            nearest = min((other[axis] - wanted[axis] for other in self._staying), key=abs, default=0.0)
+            steps.append(nearest if abs(nearest) < SNAP / self.canvas.zoom else 0)
+        return wanted.shifted(*steps)
+
+    def _moved(self, document: Document, point: Point) -> Document:
+        target, origin = self._target(point), self._origin
+        return arrange.shift(document, self.canvas.session.nodes, target.x - origin.x, target.y - origin.y)
 
     def move(self, point: Point, shift: bool) -> None:
-        session = self.canvas.session
-        if self.name not in session.nodes:
+        canvas, session = self.canvas, self.canvas.session
+        if not self.variables <= session.nodes:
             self.click(shift)
-        self.canvas.diagram.preview(self._moved(session.document, point))
+        canvas.diagram.preview(self._moved(session.document, point))
+        target, guides = self._target(point), list[Mark]()
+        for axis in (0, 1):
+            if in_line := [other for other in self._staying if abs(other[axis] - target[axis]) < 0.01]:
+                span = Bounds.around([target, *in_line])
+                reach = (0, 45) if axis == 0 else (90, 0)
+                ends = (
+                    Point(span.left - reach[0], span.top - reach[1]),
+                    Point(span.right + reach[0], span.bottom + reach[1]),
+                )
+                guides.append(Curve(ends, Pen(session.theme.accent, 1 / canvas.zoom)))
+        canvas.diagram.overlay(Layer.PREVIEW, guides)
 
     def drop(self, point: Point, shift: bool) -> None:
         self.canvas.session.edit("Move", lambda document: self._moved(document, point))
 
 
 @dataclass
-class Connect(OnNode):
-    kind: Kind
+class MoveGroup(Move):
+    """By its title."""
 
-    @cached_property
-    def _refusals(self) -> dict[Edge, GraphError | None]:
-        return {}
+    frame: Frame
 
-    def _refusal(self, edge: Edge) -> GraphError | None:
-        if edge not in self._refusals:
-            self._refusals[edge] = None
-            try:
-                edits.check_edge(self.canvas.session.document.graph, edge)
-            except GraphError as error:
-                self._refusals[edge] = error
-        return self._refusals[edge]
-
-    def move(self, point: Point, shift: bool) -> None:
-        canvas, kind = self.canvas, Kind.BIDIRECTED if shift else self.kind
-        shapes: Mapping[str, NodeShape] = canvas.diagram.geometry.nodes
-        target, theme = canvas.node_near(point), canvas.session.theme
-        refusal = self._refusal(Edge(self.name, kind, target)) if target and target != self.name else None
-        colour = theme.warning if refusal else theme.accent
-        pen = Pen(colour, 2.0, (6.0, 4.0) if kind is Kind.BIDIRECTED else ())
-        marks: list[Mark] = []
-        if target != self.name:
-            end = shapes[target] if target else NodeShape(point, 0, 0, 0)
-            marks = stroke_edge(edge_shape(shapes[self.name], kind, end), theme, pen)
-            marks += [ring(end, 4, None, Pen(colour, 2.0))] if target else []
-        canvas.diagram.overlay(Layer.GESTURE, marks)
-        cycle = cycle_edges(list(refusal.cycle)) if isinstance(refusal, CycleError) else None
-        canvas.session.light((cycle and Spotlight.on(edges=cycle[1:], tone=Tone.WARNING)) or None)
-        canvas.hint.say(
-            f"Not allowed. {refusal}" if refusal else "" if target else "Release to add a variable here."
-        )
-
-    def drop(self, point: Point, shift: bool) -> None:
-        kind, target = Kind.BIDIRECTED if shift else self.kind, self.canvas.node_near(point)
-        if target is None:
-            self.canvas.naming.add(point, link=(self.name, kind))
-        elif target != self.name:
-            self.canvas.session.edit(
-                "Add edge", lambda document: edits.add_edge(document, Edge(self.name, kind, target))
-            )
+    @property
+    def variables(self) -> frozenset[str]:
+        return frozenset(self.frame.members)
 
 
 @dataclass
-class Bend(Gesture):
-    edge: Edge
+class OnEdge(Gesture):
+    edge: Edge  # as it is drawn
 
+    @property
+    def edges(self) -> frozenset[Edge]:
+        return frozenset(self.canvas.session.sketch.edges(self.edge))
+
+    def click(self, shift: bool) -> None:
+        session = self.canvas.session
+        session.select(edges=session.edges ^ self.edges if shift else self.edges)
+
+
+class Bend(OnEdge):
     def _bent(self, document: Document, point: Point) -> Document:
         """The curve passes through the pointer; close to the chord, it is straight."""
-        start, end = document.position(self.edge.tail), document.position(self.edge.head)
+        outline = self.canvas.session.sketch
+        start, end = map(outline.document.position, (self.edge.tail, self.edge.head))
         along, across = point.relative_to(start, end)
         time = min(0.8, max(0.2, along))
         bulge = 2 * time * (1 - time)
         straight = abs(across) * math.dist(start, end) < SNAP / self.canvas.zoom
         control = Point(0.5, 0.0) if straight else Point((along - time * time) / bulge, across / bulge)
-        return edits.update_edges(document, [self.edge], bend=(control,))
+        return with_bend(document, outline, self.edge, (control,))
 
     def move(self, point: Point, shift: bool) -> None:
-        self.canvas.session.select(edges=[self.edge])
+        self.canvas.session.select(edges=self.edges)
         self.canvas.diagram.preview(self._bent(self.canvas.session.document, point))
 
     def drop(self, point: Point, shift: bool) -> None:
         self.canvas.session.edit("Bend edge", lambda document: self._bent(document, point))
-
-    def click(self, shift: bool) -> None:
-        session = self.canvas.session
-        session.select(edges=session.edges ^ {self.edge} if shift else [self.edge])
 
 
 class Forbid(OnNode):
@@ -188,7 +189,7 @@ class Forbid(OnNode):
 
     def drop(self, point: Point, shift: bool) -> None:
         if (target := self.canvas.node_near(point)) and target != self.name:
-            arrows = [(self.name, target)]
+            arrows = list(product(self.variables, self.canvas.session.sketch.variables([target])))
             self.canvas.session.edit(
                 "Forbid an arrow", lambda document: edits.toggle_knowledge(document, arrows, "forbidden")
             )

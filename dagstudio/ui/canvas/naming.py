@@ -1,6 +1,6 @@
 """Adding variables, and typing names in place."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -8,10 +8,11 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
+from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.shapes import NodeShape, node_shape
 from dagstudio.drawing.spacing import free_spot
 from dagstudio.graph import Edge, Kind, Role
-from dagstudio.project import Document, Point, arrange, edits, proposals
+from dagstudio.project import Document, Point, arrange, connecting, edits, groups, proposals
 
 if TYPE_CHECKING:
     from dagstudio.ui.canvas.view import Canvas
@@ -30,7 +31,9 @@ class NameEditor(QLineEdit):
         self._session.interrupted.connect(self.dismiss)
         self.hide()
 
-    def add(self, point: Point, role: Role | None = None, link: tuple[str, Kind] | None = None) -> None:
+    def add(
+        self, point: Point, role: Role | None = None, link: tuple[Collection[str], Kind] | None = None
+    ) -> None:
         name, gesture = (
             edits.free_name(self._session.document.variables, _STEMS.get(role, "V")),
             object(),
@@ -38,7 +41,7 @@ class NameEditor(QLineEdit):
 
         def change(document: Document) -> Document:
             document = edits.add_node(document, name, point, role)
-            return edits.add_edge(document, Edge(*link, name)) if link else document
+            return connecting.connect(document, *link, [name]) if link else document
 
         if self._session.edit("Add variable", change, gesture):
             self.rename(name, gesture)
@@ -48,7 +51,8 @@ class NameEditor(QLineEdit):
 
     def split(self, edge: Edge) -> None:
         name = edits.free_name(self._session.document.variables, "U" if edge.kind is Kind.BIDIRECTED else "M")
-        point, gesture = self.room_near(self._canvas.diagram.geometry.edges[edge].middle), object()
+        shape = self._canvas.diagram.geometry.edges.get(self._session.sketch.edge_for(edge))
+        point, gesture = self.room_near(shape.middle if shape else self._canvas.place_of(edge.tail)), object()
         if self._session.edit(
             "Split edge", lambda document: edits.split(document, edge, name, point), gesture
         ):
@@ -67,7 +71,16 @@ class NameEditor(QLineEdit):
             return session.rename(name, text, gesture)
 
         session.select([name])
-        self._open(session.document.position(name), session.words.label(name), "", accept)
+        self._open(self._canvas.place_of(name), session.document.caption(name), "", accept)
+
+    def name_group(self, names: Collection[str], text: str, gesture: Hashable = None) -> None:
+        session = self._session
+        centre = Bounds.around(map(self._canvas.place_of, names)).centre
+
+        def accept(typed: str) -> bool:
+            return session.edit("Name the group", partial(groups.assign, names=names, group=typed), gesture)
+
+        self._open(centre, text, "", accept)
 
     def annotate(self, point: Point, place: int | None = None) -> None:
         notes = self._session.document.diagram.annotations
@@ -102,23 +115,28 @@ class NameEditor(QLineEdit):
         if not all(map(self._canvas.shows, names)):
             self._canvas.fit()
 
-    def connect_from(self, source: str, kind: Kind) -> None:
-        """The keyboard's way to draw an edge: type where it ends."""
+    def connect_from(self, sources: frozenset[str], kind: Kind) -> None:
+        """The keyboard's way to draw edges: type the variable or the group where they end."""
         session = self._session
-        point = self.room_near(session.document.position(source).shifted(180, 0))
+        point = self.room_near(Bounds.around(map(self._canvas.place_of, sources)).centre.shifted(180, 0))
+        known = groups.members(session.document)
 
         def accept(text: str) -> bool:
-            target = self._match(text) or text
+            matched = self._match(text)
+            group = next(
+                (names for title, names in known.items() if title.casefold() == text.casefold()), None
+            )
+            targets = frozenset([matched] if matched else group or [text])
 
             def change(document: Document) -> Document:
-                document = document if target in document.nodes else edits.add_node(document, target, point)
-                return edits.add_edge(document, Edge(source, kind, target))
+                document = document if matched or group else edits.add_node(document, text, point)
+                return connecting.connect(document, sources - targets or sources, kind, targets)
 
             if done := session.edit("Add edge", change):
-                session.select([target])
+                session.select(targets)
             return done
 
-        self._open(point, "", "Edge to…", accept, session.document.nodes)
+        self._open(point, "", "Edge to…", accept, [*map(session.words.label, session.document.nodes), *known])
 
     def find_variable(self) -> None:
         session = self._session
@@ -130,14 +148,19 @@ class NameEditor(QLineEdit):
                 if text.casefold() in f"{n}\n{session.words.label(n)}".casefold()
             )
             if found := self._match(text) or next(holding, None):
-                session.select([found])
-                self._canvas.reveal(found, centre=True)
+                self._canvas.go_to(found)
             else:
                 session.notified.emit(f"No variable is called “{text}”.")
             return found is not None
 
         spot = self._canvas.mapToScene(self._canvas.viewport().width() // 2, 70)
-        self._open(Point(spot.x(), spot.y()), "", "Find a variable", accept, session.shown.nodes)
+        self._open(
+            Point(spot.x(), spot.y()),
+            "",
+            "Find a variable",
+            accept,
+            map(session.words.label, session.shown.nodes),
+        )
 
     def _match(self, text: str) -> str | None:
         names, label = self._session.shown.nodes, self._session.words.label
@@ -147,7 +170,7 @@ class NameEditor(QLineEdit):
     def _open(
         self, point: Point, text: str, prompt: str, accept: Callable[[str], bool], choices: Iterable[str] = ()
     ) -> None:
-        completer = QCompleter(sorted(map(self._session.words.label, choices)), self)
+        completer = QCompleter(sorted(choices), self)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.setCompleter(completer)

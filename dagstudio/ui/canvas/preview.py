@@ -20,12 +20,13 @@ def conditioning_preview(
 ) -> tuple[str, list[Mark], list[Mark]]:
     """A sentence, a glow to put under the edges that would change, and a sign to put on each."""
     document, theme = session.document, session.theme
+    names = session.sketch.variables([name])
     try:
-        then = CausalAnalysis.of(edits.toggle_role(document, [name], Role.ADJUSTED))
+        then = CausalAnalysis.of(edits.toggle_role(document, names, Role.ADJUSTED))
     except GraphError as error:
         return str(error), [], []
-    verb = "adjust for" if name in then.graph.roles.adjusted else "stop adjusting for"
-    invitation = f"Click to {verb} {session.words.name(name)}"
+    verb = "adjust for" if names & then.graph.roles.adjusted else "stop adjusting for"
+    invitation = f"Click to {verb} {session.words.names(names, 3)}"
     now = session.causal.colouring
     effects: list[str] = []
     glows: list[Mark] = []
@@ -38,7 +39,7 @@ def conditioning_preview(
                 if edges:
                     effects.append(f"{action} {counted(len(edges), f'{kind} edge')}")
                 tint = colour if sign == "+" else theme.muted
-                for shape in (geometry.edges[edge] for edge in edges):
+                for shape in (geometry.edges[edge] for edge in session.sketch.edges_for(edges)):
                     glows.append(Curve(shape.points, Pen(mix(theme.paper, tint, 0.3), 12)))
                     signs += [
                         Box(shape.middle, 18, 18, 9, tint, None),

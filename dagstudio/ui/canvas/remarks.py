@@ -4,13 +4,14 @@ from dagstudio.drawing.captions import tag
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.marks import Mark, Pen, along
 from dagstudio.drawing.paint import stroke_edge
+from dagstudio.drawing.sketch import Sketch
 from dagstudio.graph import Edge, GraphError, Kind
 from dagstudio.project import binding, mechanisms
 from dagstudio.ui.session import Session
 
 
-def remarks(session: Session, geometry: Geometry) -> list[Mark]:
-    document, theme, marks = geometry.document, session.theme, list[Mark]()
+def remarks(session: Session, outline: Sketch, geometry: Geometry) -> list[Mark]:
+    document, theme, marks = session.document, session.theme, list[Mark]()
     if session.view:
         return marks
     for title, pairs, colour in (
@@ -31,13 +32,14 @@ def remarks(session: Session, geometry: Geometry) -> list[Mark]:
                 colour,
                 theme.paper,
             )
-    for edge, shape in geometry.edges.items() if session.coefficients else ():
+    for edge in sorted(geometry.edges.keys() - outline.bundles.keys()) if session.coefficients else ():
         try:
             text = f"{mechanisms.coefficient(document, edge):g}".replace("-", "−")
         except GraphError:
             text = "?"
-        marks += tag(shape.middle, text, theme.panel, theme.ink)
-    for name in binding.unbound(document.graph, session.data.bound) if session.data.description else ():
+        marks += tag(geometry.edges[edge].middle, text, theme.panel, theme.ink)
+    unbound = binding.unbound(document.graph, session.data.bound) if session.data.description else ()
+    for name in sorted(outline.nodes_for(unbound)):
         node = geometry.nodes[name]
         marks += tag(node.centre.shifted(0, node.height / 2 + 1), "no column", theme.warning, theme.paper)
     return marks

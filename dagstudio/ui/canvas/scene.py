@@ -1,51 +1,29 @@
 """The scene is a view of the session: it compares two snapshots and touches only what changed."""
 
-from collections.abc import Iterable, Sequence
-from enum import IntEnum
+from collections.abc import Sequence
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QGraphicsScene
 
-from dagstudio.drawing.captions import annotation_marks, tag, tier_marks
-from dagstudio.drawing.figure import statuses
+from dagstudio.drawing.captions import annotation_marks, tier_marks
+from dagstudio.drawing.figure import drawn_statuses, statuses
+from dagstudio.drawing.frames import Frame, frame_marks, frames, part_role_marks, stack_marks
 from dagstudio.drawing.geometry import Geometry
-from dagstudio.drawing.marks import Bounds, Box, Curve, Mark, Pen, extent
-from dagstudio.drawing.paint import Status, paint_edge, paint_node, stroke_edge
+from dagstudio.drawing.marks import Bounds, Curve, Mark, Pen, extent
+from dagstudio.drawing.paint import Status, paint_edge, paint_node
 from dagstudio.drawing.qt import qt_brush
-from dagstudio.drawing.shapes import NodeShape
+from dagstudio.drawing.sketch import Sketch
 from dagstudio.drawing.theme import mix
-from dagstudio.graph import Edge, Kind
-from dagstudio.present.spotlight import Spotlight, Stroke
+from dagstudio.graph import Edge
 from dagstudio.project import Document
-from dagstudio.ui.canvas.ghosts import with_ghosts
 from dagstudio.ui.canvas.items import MarkItems
+from dagstudio.ui.canvas.layers import Layer, ring
+from dagstudio.ui.canvas.lighting import LAYERS, spotlight_marks
 from dagstudio.ui.canvas.remarks import remarks
 from dagstudio.ui.session import Session
-from dagstudio.ui.style import tone_colour
 
+_DIMMED = 0.16
 _LIVE_REROUTING = 200  # edges; in a larger graph they make way for a dragged node only when it is dropped
-
-
-class Layer(IntEnum):
-    """From back to front. Edges take the depths after EDGES, by status."""
-
-    TIERS = 0
-    SELECTED_EDGES = 1
-    PREVIEW = 2
-    EDGES = 5
-    EDGE_VEIL = 17
-    STROKES = 18
-    SELECTED_NODES = 19
-    NODES = 20
-    CAPTIONS = 21
-    VEIL = 30
-    SPOTLIGHT = 31
-    GESTURE = 40
-
-
-def ring(shape: NodeShape, margin: float, fill: str | None, pen: Pen | None) -> Box:
-    grown = shape.grown(margin)
-    return Box(grown.centre, grown.width, grown.height, grown.radius, fill, pen)
 
 
 class DiagramScene(QGraphicsScene):
@@ -53,6 +31,9 @@ class DiagramScene(QGraphicsScene):
         super().__init__(parent)
         self._session = session
         self.geometry = self._settled = Geometry()
+        self.sketch = Sketch()
+        self.frames: list[Frame] = []
+        self._dimming = False
         self.statuses: dict[Edge, Status] = {}
         self.parts: dict[str | Edge, MarkItems] = {}
         self._drawn: dict[str | Edge, tuple[object, ...]] = {}
@@ -65,19 +46,26 @@ class DiagramScene(QGraphicsScene):
 
     def refresh(self) -> None:
         session = self._session
-        self.statuses = statuses(session.shown, None if session.concealed else session.causal.colouring)
-        self._settled = self._settled.updated(session.shown)
+        found = statuses(session.shown, None if session.concealed else session.causal.colouring)
+        self.sketch = session.sketch
+        self.statuses = drawn_statuses(self.sketch, found)
+        self._settled = self._settled.updated(self.sketch.document)
         self._draw(self._settled)
 
-    def preview(self, document: Document) -> None:
-        """Shows a drag under way. The graph is the same, so nothing is analysed."""
-        self._draw(self.geometry.updated(document, reroute=len(document.edges) <= _LIVE_REROUTING))
+    def preview(self, document: Document, reroute: bool = True) -> None:
+        """Shows a move under way. The graph is the same, so nothing is analysed."""
+        self.sketch = self._session.sketch_of(document)
+        reroute = reroute and len(document.edges) <= _LIVE_REROUTING
+        self._draw(self.geometry.updated(self.sketch.document, reroute))
 
     def overlay(self, layer: Layer, marks: Sequence[Mark] = ()) -> None:
         self._overlays[layer].show(marks, layer)
 
     def bounds(self) -> Bounds:
-        parts = (*self.parts.values(), self._overlays[Layer.TIERS], self._overlays[Layer.CAPTIONS])
+        parts = (
+            *self.parts.values(),
+            *(self._overlays[layer] for layer in (Layer.TIERS, Layer.GROUPS, Layer.CAPTIONS)),
+        )
         return extent(mark for part in parts for mark in part.marks)
 
     def _recolour(self) -> None:
@@ -111,7 +99,9 @@ class DiagramScene(QGraphicsScene):
                     paint_edge(shape, edge.kind, status, theme, info), Layer.EDGES + status.value
                 )
         self._draw_selection()
+        self._draw_groups()
         self._draw_captions()
+        self._dim()
         self.draw_spotlight()
 
     def _draw_selection(self) -> None:
@@ -119,11 +109,24 @@ class DiagramScene(QGraphicsScene):
         glow = mix(theme.paper, theme.accent, 0.3)
         self.overlay(
             Layer.SELECTED_EDGES,
-            [Curve(geometry.edges[edge].points, Pen(glow, 11)) for edge in session.edges],
+            [
+                Curve(geometry.edges[edge].points, Pen(glow, 11))
+                for edge in self.sketch.edges_for(session.edges)
+            ],
         )
         self.overlay(
             Layer.SELECTED_NODES,
-            [ring(geometry.nodes[name], 5, glow, Pen(theme.accent, 1.2)) for name in session.nodes],
+            [
+                ring(geometry.nodes[name], 5, glow, Pen(theme.accent, 1.2))
+                for name in self.sketch.nodes_for(session.nodes)
+            ],
+        )
+
+    def _draw_groups(self) -> None:
+        geometry, theme = self.geometry, self._session.theme
+        self.frames = frames(geometry)
+        self.overlay(
+            Layer.GROUPS, [*frame_marks(self.frames, theme), *stack_marks(self.sketch, geometry, theme)]
         )
 
     def _draw_captions(self) -> None:
@@ -131,69 +134,23 @@ class DiagramScene(QGraphicsScene):
         notes = (
             mark for note in geometry.document.diagram.annotations for mark in annotation_marks(note, theme)
         )
+        parts = part_role_marks(self.sketch, geometry, self._session.shown.graph.roles, theme)
         self.overlay(Layer.TIERS, tier_marks(geometry, theme))
-        self.overlay(Layer.CAPTIONS, [*notes, *remarks(self._session, geometry)])
+        self.overlay(Layer.CAPTIONS, [*notes, *parts, *remarks(self._session, self.sketch, geometry)])
+
+    def _dim(self) -> None:
+        session, outline = self._session, self.sketch
+        unfocused = () if session.focus.hide else session.unfocused
+        if not (unfocused or self._dimming):
+            return
+        self._dimming = bool(unfocused)
+        for key, part in self.parts.items():
+            behind = outline.edges(key) if isinstance(key, Edge) else outline.variables([key])
+            opacity = _DIMMED if all(one in unfocused for one in behind) else 1.0
+            for item in part.items:
+                item.setOpacity(opacity)
 
     def draw_spotlight(self) -> None:
-        """Fades the diagram, and draws the lit part again on top. With every node lit, only the edges fade."""
-        session, nodes = self._session, self.geometry.nodes
-        lit = session.spotlight or (session.view.spotlight if session.view else session.backdrop)
-        marks: dict[Layer, list[Mark]] = {
-            layer: [] for layer in (Layer.EDGE_VEIL, Layer.STROKES, Layer.VEIL, Layer.SPOTLIGHT)
-        }
-        if lit and lit.nodes <= nodes.keys():
-            whole = len(lit.nodes) == len(nodes) and not lit.ringed
-            area = Bounds.around(shape.centre for shape in nodes.values()).padded(3000)
-            opacity = (
-                "#e8"
-                if lit.replaces
-                else "#70"
-                if whole and not lit.edges & self.geometry.edges.keys()
-                else "#b8"
-            )
-            marks[Layer.EDGE_VEIL if whole else Layer.VEIL] = [
-                Box(area.centre, area.width, area.height, 0, opacity + session.theme.paper[1:], None)
-            ]
-            marks[Layer.STROKES if whole else Layer.SPOTLIGHT] = [
-                *self._lit_edges(lit),
-                *(() if whole else self._lit_nodes(lit)),
-            ]
-        for layer, own in marks.items():
-            self.overlay(layer, own)
-
-    def _lit_edges(self, lit: Spotlight) -> Iterable[Mark]:
-        theme = self._session.theme
-        # The whole backdrop places the ghosts, so that they stay put while one of its edges is lit.
-        standing = self._session.backdrop.strokes if self._session.backdrop else ()
-        geometry = with_ghosts(self.geometry, (stroke.edge for stroke in (*standing, *lit.strokes)))
-        plain = (
-            Stroke(edge, lit.tone, "", 3.2 if edge in geometry.edges else 2.0, edge not in geometry.edges)
-            for edge in sorted(lit.edges)
-        )
-        signs: list[Mark] = []
-        for edge, tone, sign, width, dotted in (*plain, *lit.strokes):
-            if edge.tail in geometry.nodes and edge.head in geometry.nodes:
-                shape, colour = geometry.ghost(edge), tone_colour(tone, theme)
-                yield from stroke_edge(
-                    shape,
-                    theme,
-                    Pen(colour, width, (2.0, 3.0) if dotted else (6.0, 4.0) * (edge.kind is Kind.BIDIRECTED)),
-                )
-                signs += tag(shape.middle, sign, colour, theme.paper) if sign else ()
-        for name in sorted(
-            {end for stroke in lit.strokes for end in stroke.edge[::2]} - self.geometry.nodes.keys()
-        ):
-            if name in geometry.nodes:
-                yield ring(
-                    geometry.nodes[name], 4, mix(theme.paper, theme.accent, 0.2), Pen(theme.accent, 2.0)
-                )
-                yield from paint_node(geometry.nodes[name], (), theme)
-        yield from signs
-
-    def _lit_nodes(self, lit: Spotlight) -> Iterable[Mark]:
-        theme = self._session.theme
-        colour = tone_colour(lit.tone, theme)
-        for name in sorted(lit.nodes):
-            if name in lit.ringed:
-                yield ring(self.geometry.nodes[name], 6, mix(theme.paper, colour, 0.2), Pen(colour, 2.4))
-            yield from self.parts[name].marks
+        marks = spotlight_marks(self._session, self.sketch, self.geometry)
+        for layer in LAYERS:
+            self.overlay(layer, marks.get(layer, ()))

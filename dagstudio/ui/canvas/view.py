@@ -17,33 +17,39 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from dagstudio.drawing.captions import annotation_marks
-from dagstudio.drawing.marks import Bounds, Mark, Pen, extent
-from dagstudio.drawing.theme import LIGHT, mix
-from dagstudio.graph import Kind, Role
-from dagstudio.project import Point, arrange, edits
+from dagstudio.drawing.marks import Bounds, extent
+from dagstudio.drawing.theme import LIGHT
+from dagstudio.graph import Edge, Kind, Role
+from dagstudio.project import Point, arrange, edits, groups
+from dagstudio.project.settings import revised
+from dagstudio.ui.canvas.focus_chip import FocusChip
 from dagstudio.ui.canvas.gestures import (
     Band,
     Bend,
-    Connect,
     Forbid,
     Gesture,
     Move,
     MoveAnnotation,
+    MoveGroup,
+    OnEdge,
     OnNode,
     Pan,
 )
+from dagstudio.ui.canvas.glide import Glide
 from dagstudio.ui.canvas.hint import Hint
+from dagstudio.ui.canvas.hover import Hover
+from dagstudio.ui.canvas.layers import Layer
 from dagstudio.ui.canvas.naming import NameEditor
 from dagstudio.ui.canvas.offer import Offer
-from dagstudio.ui.canvas.preview import conditioning_preview
-from dagstudio.ui.canvas.scene import DiagramScene, Layer, ring
+from dagstudio.ui.canvas.scene import DiagramScene
 from dagstudio.ui.canvas.viewport import Viewport
+from dagstudio.ui.canvas.wiring import HANDLE, Connect, Reconnect, connectors
+from dagstudio.ui.grouping import set_collapsed
 from dagstudio.ui.session import Session
-from dagstudio.ui.widgets import tooltip
 
 ROLE_MIME = "application/x-dagstudio-role"
 COLUMNS_MIME = "application/x-dagstudio-columns"
-_RIM_OUTSIDE, _RIM_INSIDE = 11.0, 4.0  # pixels on screen
+_RIM, _END = 2 * HANDLE, 22.0  # pixels on screen: round a node, and at each end of an edge
 _ARROW_KEYS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -78,7 +84,9 @@ class Canvas(Viewport):
         self._gesture: Gesture | None = None
         self._pressed_at: QPointF | None = None  # until the press has become a drag
         self._pointer: QPointF | None = None
-        self._hover: object = None
+        self._hover = Hover(self)
+        self.glide = Glide(self)
+        self.focus_chip = FocusChip(self, session)
         self._space = False
         session.interrupted.connect(self._end_gesture)
         session.changed.connect(self._document_changed)
@@ -107,19 +115,33 @@ class Canvas(Viewport):
         self.tool = tool
         self._show_hover(self._pointer)
 
+    def place_of(self, name: str) -> Point:
+        """Where the variable is drawn, or the collapsed group that holds it."""
+        outline = self.session.sketch
+        node = outline.node_for(name)
+        return (outline.document if node in outline.document.nodes else self.session.shown).position(node)
+
     def shows(self, name: str) -> bool:
         inner = self.viewport().rect().adjusted(30, 20, -30, -20)
-        return inner.contains(self.mapFromScene(*self.session.shown.position(name)))
+        return inner.contains(self.mapFromScene(*self.place_of(name)))
 
     def reveal(self, name: str, centre: bool = False) -> None:
-        point = self.session.shown.position(name)
+        point = self.place_of(name)
         if centre:
             self.zoom_by(max(1.0, 0.8 / self.zoom))
         if centre or not self.shows(name):
             self.pan(point.x - self.middle.x, point.y - self.middle.y)
 
+    def go_to(self, name: str) -> None:
+        """Selects the variable and brings it into sight, even from behind a focus."""
+        session = self.session
+        if session.focus.hide and name in session.unfocused:
+            session.set_focus(revised(session.focus, hide=False))
+        session.select([name])
+        self.reveal(name, centre=True)
+
     def node_near(self, point: Point) -> str | None:
-        return self.diagram.geometry.node_at(point, _RIM_OUTSIDE / max(self.zoom, 0.5))
+        return self.diagram.geometry.node_at(point, _RIM / max(self.zoom, 0.5))
 
     def annotation_at(self, point: Point) -> int | None:
         notes = enumerate(self.session.document.diagram.annotations)
@@ -133,7 +155,7 @@ class Canvas(Viewport):
         return self.middle if self._pointer is None else self.point_at(self._pointer)
 
     def _document_changed(self) -> None:
-        self._hover = None
+        self._hover.forget()
         if self._gesture is None:
             self._show_hover(self._pointer)
 
@@ -141,79 +163,62 @@ class Canvas(Viewport):
         gesture, self._gesture = self._gesture, None
         if gesture:
             self.diagram.overlay(Layer.GESTURE)
+            self.diagram.overlay(Layer.PREVIEW)
+            self._hover.forget()
             self.session.light(None)
             self.hint.say("")
         return gesture
 
     def _gesture_at(self, point: Point, extend: bool = False) -> Gesture:
-        geometry, name = self.diagram.geometry, self.node_near(point)
         if self._space or self.session.view:
             return Pan(self, point)
+        geometry, name = self.diagram.geometry, self.node_near(point)
         if name is not None:
-            if self.tool is Tool.CONDITION:
-                return OnNode(self, point, name)
-            if self.tool is Tool.FORBID:
-                return Forbid(self, point, name)
-            on_rim = geometry.nodes[name].distance(point) > -_RIM_INSIDE
-            if self.tool is Tool.SELECT and not on_rim:
-                return Move(self, point, name)
-            return Connect(
-                self, point, name, Kind.BIDIRECTED if self.tool is Tool.BIDIRECTED else Kind.DIRECTED
-            )
+            return self._gesture_on(name, point)
         if (place := self.annotation_at(point)) is not None:
             return MoveAnnotation(self, point, place)
-        edge = geometry.edge_at(point, 6 / self.zoom)
-        return (
-            Bend(self, point, edge)
-            if edge
-            else Band(self, point, self.session.nodes if extend else frozenset())
-        )
+        for frame in self.diagram.frames:
+            if frame.title_holds(point):
+                return MoveGroup(self, point, frame.members[0], frame)
+        if edge := geometry.edge_at(point, 6 / self.zoom):
+            return self._end_of(edge, point) or Bend(self, point, edge)
+        return Band(self, point, self.session.nodes if extend else frozenset())
+
+    def _gesture_on(self, name: str, point: Point) -> Gesture:
+        """Inside a node, or in the rim round it, where its handles and the ends of its edges are."""
+        geometry = self.diagram.geometry
+        if self.tool is Tool.CONDITION:
+            return OnNode(self, point, name)
+        if self.tool is Tool.FORBID:
+            return Forbid(self, point, name)
+        if self.tool is Tool.SELECT:
+            if geometry.nodes[name].distance(point) <= 0:
+                return Move(self, point, name)
+            spots = connectors(geometry.nodes[name], self.zoom)
+            on_handle = any(math.dist(point, spot) <= HANDLE / self.zoom for spot in spots)
+            edge = geometry.edge_at(point, 5 / self.zoom)
+            # An end under a handle is reached along its edge, or by selecting the edge first.
+            if edge and (not on_handle or edge == self._hover.edge or edge in self.session.edges):
+                return self._end_of(edge, point) or Bend(self, point, edge)
+        return Connect(self, point, name, Kind.BIDIRECTED if self.tool is Tool.BIDIRECTED else Kind.DIRECTED)
+
+    def _end_of(self, edge: Edge, point: Point) -> Reconnect | None:
+        tail, head = (end.tip for end in self.diagram.geometry.edges[edge].ends)
+        reach = min(_END / self.zoom, math.dist(tail, head) / 3)
+        for at_head, tip in ((False, tail), (True, head)):
+            if math.dist(point, tip) <= reach:
+                return Reconnect(self, point, edge, at_head)
+        return None
 
     def _show_hover(self, position: QPointF | None) -> None:
-        self._pointer, session = position, self.session
-        under = None if position is None else self._gesture_at(self.point_at(position))
-        name = session.hovered = under.name if isinstance(under, OnNode) else None
-        state = (type(under), name, under.edge if isinstance(under, Bend) else None)
-        if state == self._hover:
-            return
-        self._hover = state
-        shapes = Qt.CursorShape
-        cursors = {
-            Pan: shapes.OpenHandCursor,
-            Connect: shapes.CrossCursor,
-            OnNode: shapes.PointingHandCursor,
-            Bend: shapes.PointingHandCursor,
-            Move: shapes.SizeAllCursor,
-            MoveAnnotation: shapes.SizeAllCursor,
-            Forbid: shapes.CrossCursor,
-        }
-        self.viewport().setCursor(cursors.get(type(under), shapes.ArrowCursor))
-        text, glows, signs = "", list[Mark](), list[Mark]()
-        if name is not None and self.tool is Tool.CONDITION and not session.concealed:
-            text, glows, signs = conditioning_preview(session, self.diagram.geometry, name)
-        elif name is not None:
-            strength = 0.45 if isinstance(under, Connect) else 0.16
-            glows = [
-                ring(
-                    self.diagram.geometry.nodes[name],
-                    4,
-                    None,
-                    Pen(mix(session.theme.paper, session.theme.accent, strength), 8),
-                )
-            ]
-        self.diagram.overlay(Layer.PREVIEW, glows)
-        self.diagram.overlay(Layer.GESTURE, signs)
-        self.hint.say(text)
-        notes = (
-            session.shown.variables[name].notes
-            if name
-            else session.shown.edges[under.edge].notes
-            if isinstance(under, Bend)
-            else ""
-        )
-        self.viewport().setToolTip(tooltip(notes))
+        self._pointer = position
+        if position is None or self.glide.under_way:
+            self._hover.show(None)
+        else:
+            self._hover.show(self._gesture_at(self.point_at(position)))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.glide.skip()
         self.naming.finish()
         self.hint.forget()
         point = self.point_at(event.position())
@@ -231,8 +236,10 @@ class Canvas(Viewport):
         if self._pressed_at is not None:
             if (event.position() - self._pressed_at).manhattanLength() < QApplication.startDragDistance() / 2:
                 return
-            self._pressed_at = self._hover = None
+            self._pressed_at = None
+            self._hover.forget()
             self.diagram.overlay(Layer.PREVIEW)
+            self.diagram.overlay(Layer.GESTURE)
         self._gesture.move(
             self.point_at(event.position()), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         )
@@ -242,7 +249,7 @@ class Canvas(Viewport):
         if type(gesture) is OnNode:
             self.session.edit(
                 "Toggle conditioning",
-                lambda document: edits.toggle_role(document, [gesture.name], Role.ADJUSTED),
+                lambda document: edits.toggle_role(document, gesture.variables, Role.ADJUSTED),
             )
         elif gesture and self._pressed_at is None:
             before = self.session.document
@@ -260,8 +267,12 @@ class Canvas(Viewport):
         under = self._gesture_at(point) if event.button() == Qt.MouseButton.LeftButton else None
         if isinstance(under, Band):
             self.naming.add(point)
-        elif isinstance(under, Bend):
+        elif isinstance(under, OnEdge) and under.edge not in self.session.sketch.bundles:
             self.naming.split(under.edge)
+        elif isinstance(under, MoveGroup):
+            set_collapsed(self.session, [under.frame.group], True)
+        elif isinstance(under, Move | Connect) and under.name in self.session.sketch.folded:
+            set_collapsed(self.session, groups.touched(self.session.document, under.variables), False)
         elif isinstance(under, MoveAnnotation):
             note = self.session.document.diagram.annotations[under.place]
             self.naming.annotate(Point(note.x, note.y), under.place)
@@ -279,9 +290,9 @@ class Canvas(Viewport):
         if event.reason() == QContextMenuEvent.Reason.Mouse:
             under = self._gesture_at(self.point_at(QPointF(event.pos())))
             if isinstance(under, OnNode):
-                session.select(session.nodes if under.name in session.nodes else [under.name])
-            elif isinstance(under, Bend):
-                session.select(edges=session.edges if under.edge in session.edges else [under.edge])
+                session.select(session.nodes if under.variables <= session.nodes else under.variables)
+            elif isinstance(under, OnEdge):
+                session.select(edges=session.edges if under.edges <= session.edges else under.edges)
             else:
                 session.select()
         self.menu_wanted.emit(event.globalPos())
@@ -323,26 +334,24 @@ class Canvas(Viewport):
 
     def _select_towards(self, direction: complex, extend: bool) -> None:
         """Selects the nearest node that way, counting a step sideways twice."""
-        session, document = self.session, self.session.shown
-        anchors = session.nodes or {end for edge in session.edges for end in (edge.tail, edge.head)}
+        session, outline = self.session, self.session.sketch
+        document, selected = outline.document, outline.nodes_for(session.nodes)
+        anchors = selected or outline.nodes_for(
+            end for edge in session.edges for end in (edge.tail, edge.head)
+        )
         origin = complex(*(Bounds.around(map(document.position, anchors)).centre if anchors else self.middle))
 
         def cost(name: str) -> float:
             offset = (complex(*document.position(name)) - origin) / direction
-            return (
-                offset.real + 2 * abs(offset.imag)
-                if offset.real > 0
-                else math.inf
-                if anchors
-                else abs(offset)
-            )
+            if offset.real > 0:
+                return offset.real + 2 * abs(offset.imag)
+            return math.inf if anchors else abs(offset)
 
-        name = min(
-            (name for name in document.graph.nodes if name not in session.nodes), key=cost, default=None
-        )
+        name = min(sorted(document.nodes - selected), key=cost, default=None)
         if name is not None and cost(name) < math.inf:
-            session.select(session.nodes | {name} if extend else [name])
-            self.reveal(name)
+            own = outline.variables([name])
+            session.select(session.nodes | own if extend else own)
+            self.reveal(min(own))
         self._show_hover(None)  # The keys now act on the selection, wherever the pointer rests.
 
     def dragEnterEvent(self, event: QDragMoveEvent) -> None:

@@ -1,5 +1,7 @@
 """Zooming and panning."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QInputDevice, QNativeGestureEvent, QPainter, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
@@ -8,7 +10,18 @@ from dagstudio.drawing.marks import Bounds
 from dagstudio.project import Point
 
 _MAX_ZOOM, _MIN_ZOOM, _MAX_FIT = 6.0, 0.01, 1.35
-_MARGIN = 36
+_MARGIN = 20
+
+
+class Camera(NamedTuple):
+    middle: Point
+    zoom: float
+    fitted: bool
+
+    def towards(self, other: "Camera", share: float) -> "Camera":
+        return Camera(
+            self.middle.towards(other.middle, share), self.zoom * (other.zoom / self.zoom) ** share, False
+        )
 
 
 class Viewport(QGraphicsView):
@@ -30,20 +43,30 @@ class Viewport(QGraphicsView):
     def middle(self) -> Point:
         return self.point_at(QPointF(self.viewport().rect().center()))
 
+    @property
+    def camera(self) -> Camera:
+        size = self.viewport().size()
+        return Camera(self.point_at(QPointF(size.width() / 2, size.height() / 2)), self.zoom, self.fitted)
+
+    def look(self, camera: Camera) -> None:
+        self.setTransform(QTransform.fromScale(camera.zoom, camera.zoom))
+        self.centerOn(*camera.middle)
+        self.fitted = camera.fitted
+
+    @property
+    def room(self) -> tuple[float, float]:
+        """The pixels that a fitted diagram may take."""
+        size = self.viewport().size()
+        return max(size.width() - 2 * _MARGIN, 50), max(size.height() - 2 * _MARGIN, 50)
+
     def point_at(self, position: QPointF) -> Point:
         spot = self.viewportTransform().inverted()[0].map(position)
         return Point(spot.x(), spot.y())
 
     def fit_to(self, bounds: Bounds) -> None:
-        room = self.viewport().size()
-        across, down = (
-            (room.width() - 2 * _MARGIN) / (bounds.width or 1),
-            (room.height() - 2 * _MARGIN) / (bounds.height or 1),
-        )
+        across, down = self.room[0] / (bounds.width or 1), self.room[1] / (bounds.height or 1)
         zoom = max(_MIN_ZOOM, min(across, down, _MAX_FIT if bounds.width else 1.0))
-        self.setTransform(QTransform.fromScale(zoom, zoom))
-        self.centerOn(*bounds.centre)
-        self.fitted = True
+        self.look(Camera(bounds.centre, zoom, fitted=True))
 
     def pan(self, dx: float, dy: float) -> None:
         self.fitted = False

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QListWidget, QListWidgetItem
 
+from dagstudio.drawing.marks import Text
 from dagstudio.drawing.paint import paint_node
 from dagstudio.drawing.qt import draw
 from dagstudio.drawing.shapes import NodeShape
@@ -14,13 +15,13 @@ from dagstudio.project import Point
 from dagstudio.ui.canvas.view import ROLE_MIME, Canvas
 
 _KINDS = {
-    None: "Variable",
-    Role.EXPOSURE: "Exposure",
-    Role.OUTCOME: "Outcome",
-    Role.LATENT: "Unobserved",
-    Role.SELECTED: "Selected",
+    None: ("Variable", "+"),
+    Role.EXPOSURE: ("Exposure", "E"),
+    Role.OUTCOME: ("Outcome", "O"),
+    Role.LATENT: ("Unobserved", "U"),
+    Role.SELECTED: ("Selected", "S"),
 }
-_SIZE = QSize(44, 24)
+_SIZE = QSize(30, 24)
 
 
 class Palette(QListWidget):
@@ -28,13 +29,20 @@ class Palette(QListWidget):
         super().__init__()
         self._canvas = canvas
         self.setAccessibleName("Palette")
-        self.setToolTip("Drag one onto the canvas, or double-click it")
         self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFlow(QListWidget.Flow.LeftToRight)
         self.setDragDropMode(QAbstractItemView.DragDropMode.DragOnly)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setStyleSheet("background: transparent")
         self.setIconSize(_SIZE)
-        self.addItems(list(_KINDS.values()))
+        for title, _ in _KINDS.values():
+            item = QListWidgetItem(self)
+            item.setSizeHint(_SIZE + QSize(6, 4))
+            item.setData(Qt.ItemDataRole.AccessibleTextRole, title)
+            item.setToolTip(f"{title}: drag it onto the canvas, or double-click it")
         self.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
-        self.setFixedHeight((_SIZE.height() + 2) * len(_KINDS) + 4)
+        self.setFixedSize((_SIZE.width() + 6) * len(_KINDS) + 2, _SIZE.height() + 4)
         self.itemActivated.connect(self._add)
         canvas.session.theme_changed.connect(self._paint_icons)
 
@@ -43,10 +51,17 @@ class Palette(QListWidget):
             pixmap = QPixmap(_SIZE * 2)
             pixmap.setDevicePixelRatio(2)
             pixmap.fill(Qt.GlobalColor.transparent)
-            shape = NodeShape(Point(24, 12), 36, 20, 2 if role is Role.SELECTED else 10)
+            shape, theme = (
+                NodeShape(Point(15, 12), 27, 20, 2 if role is Role.SELECTED else 10),
+                self._canvas.session.theme,
+            )
+            outline = paint_node(shape, [role] if role else [], theme)[0]
             with QPainter(pixmap) as painter:
-                draw(painter, paint_node(shape, [role] if role else [], self._canvas.session.theme))
+                draw(painter, [outline, Text(shape.centre, _KINDS[role][1], theme.ink, 12, bold=True)])
             self.item(place).setIcon(QIcon(pixmap))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.clearSelection()  # It is no mode that stays on.
 
     def _role(self, item: QListWidgetItem) -> Role | None:
         return list(_KINDS)[self.row(item)]

@@ -1,0 +1,153 @@
+"""What is drawn of a document: a collapsed group is one node, and what is hidden is left out.
+
+A sketch is for the eye alone. Nothing may be analysed on its graph.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from dagstudio.drawing.shapes import node_shape
+from dagstudio.drawing.spacing import ARROW_GAP, free_spot
+from dagstudio.graph import Edge, Roles
+from dagstudio.project import Document, EdgeInfo, Point, Variable, arrange, edits, groups
+
+
+@dataclass(frozen=True)
+class Sketch:
+    document: Document = field(default_factory=Document)
+    folded: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the variables behind a group's node
+    bundles: Mapping[Edge, tuple[Edge, ...]] = field(
+        default_factory=dict
+    )  # the edges behind each of its edges
+
+    @cached_property
+    def _stand_ins(self) -> dict[str, str]:
+        return {name: node for node, names in self.folded.items() for name in names}
+
+    def variables(self, nodes: Iterable[str]) -> frozenset[str]:
+        """Those that these drawn nodes stand for."""
+        return frozenset(name for node in nodes for name in self.folded.get(node, (node,)))
+
+    def edges(self, drawn: Edge) -> tuple[Edge, ...]:
+        return self.bundles.get(drawn, (drawn,))
+
+    def node_for(self, name: str) -> str:
+        return self._stand_ins.get(name, name)
+
+    def edge_for(self, edge: Edge) -> Edge:
+        """A loop, if both ends are in one collapsed group."""
+        if not self.folded:
+            return edge
+        return Edge.of(self.node_for(edge.tail), edge.kind, self.node_for(edge.head))
+
+    def nodes_for(self, names: Iterable[str]) -> frozenset[str]:
+        """The drawn nodes that show these variables."""
+        return frozenset(self.document.nodes & map(self.node_for, names))
+
+    def edges_for(self, edges: Iterable[Edge]) -> frozenset[Edge]:
+        return frozenset(self.document.edges.keys() & map(self.edge_for, edges))
+
+
+def sketch(document: Document, hidden: Collection[str | Edge] = ()) -> Sketch:
+    if hidden:
+        document = edits.remove(document, nodes=hidden, edges=hidden)
+    folded = _folded(document) if document.diagram.collapsed else {}
+    if not folded:
+        return Sketch(document)
+    outline = Sketch(document, folded)
+    bundles: dict[Edge, list[Edge]] = {}
+    edges: dict[Edge, EdgeInfo] = {}
+    for edge, info in document.edges.items():
+        drawn = outline.edge_for(edge)
+        if drawn == edge:
+            edges[edge] = info
+        elif drawn.tail != drawn.head:
+            bundles.setdefault(drawn, []).append(edge)
+    edges |= {drawn: _bundled(outline, drawn, own) for drawn, own in bundles.items()}
+
+    positions = {
+        name: point for name, point in document.diagram.positions.items() if outline.node_for(name) == name
+    }
+    positions |= {node: arrange.centre(document, names) for node, names in folded.items()}
+    stand_ins = {node: _stand_in(document, names) for node, names in folded.items()}
+    result = edits.redrawn(replace(document, variables={**document.variables, **stand_ins}), positions, edges)
+    result = edits.update_diagram(edits.with_roles(result, _roles(outline)), collapsed=frozenset())
+    return Sketch(
+        _clear_of_others(result, folded), folded, {drawn: tuple(own) for drawn, own in bundles.items()}
+    )
+
+
+def _folded(document: Document) -> dict[str, tuple[str, ...]]:
+    """The exposure and the outcome always stay in sight."""
+    roles, folded = document.graph.roles, dict[str, tuple[str, ...]]()
+    for group, names in groups.members(document).items():
+        inside = tuple(name for name in names if name not in roles.exposures and name not in roles.outcomes)
+        if group in document.diagram.collapsed and inside:
+            stem = "".join(filter(str.isprintable, group)).strip() or "Group"
+            folded[edits.free_name({*document.variables, *folded}, stem)] = inside
+    return folded
+
+
+def _stand_in(document: Document, names: tuple[str, ...]) -> Variable:
+    own = [document.variables[name] for name in names]
+    tiers, colours = {variable.tier for variable in own}, {variable.colour for variable in own}
+    return Variable(
+        label=f"{own[0].group} ({len(names)})",
+        notes="\n".join(map(document.caption, names[:40])),
+        tier=tiers.pop() if len(tiers) == 1 else None,
+        colour=colours.pop() if len(colours) == 1 else "",
+    )
+
+
+def _roles(outline: Sketch) -> Roles:
+    """A group has a role only if every member has it."""
+    shown = []
+    for holders in outline.document.graph.roles:
+        whole = (node for node, names in outline.folded.items() if holders.issuperset(names))
+        shown.append(frozenset(name for name in holders if outline.node_for(name) == name).union(whole))
+    return Roles(*shown)
+
+
+def _bundled(outline: Sketch, drawn: Edge, edges: list[Edge]) -> EdgeInfo:
+    """It says so where only some of the members have the edge."""
+    infos = outline.document.edges
+    possible = len(outline.variables([drawn.tail])) * len(outline.variables([drawn.head]))
+    bends = {(infos[e] if outline.node_for(e.tail) == drawn.tail else infos[e].flipped()).bend for e in edges}
+    return EdgeInfo(
+        bend=bends.pop() if len(bends) == 1 else (),
+        label="" if len(edges) == possible else f"{len(edges)} of {possible}",
+        notes="\n".join(" ".join(edge) for edge in edges[:40]),
+    )
+
+
+def _clear_of_others(document: Document, stand_ins: Iterable[str]) -> Document:
+    """The middle of a scattered group may be another variable's place."""
+    shapes = {name: node_shape(document, name) for name in document.nodes}
+    for node in stand_ins:
+        shape = shapes.pop(node)
+        shapes[node] = shape._replace(centre=free_spot(shapes.values(), shape, ARROW_GAP / 2))
+    return arrange.place(document, {node: shapes[node].centre for node in stand_ins})
+
+
+def with_bend(document: Document, outline: Sketch, drawn: Edge, bend: tuple[Point, ...]) -> Document:
+    """Bends every edge that the drawn one stands for."""
+    edges = outline.edges(drawn)
+    along = [edge for edge in edges if outline.node_for(edge.tail) == drawn.tail]
+    document = edits.update_edges(document, along, bend=bend)
+    return edits.update_edges(document, set(edges).difference(along), bend=EdgeInfo(bend).flipped().bend)
+
+
+def arranged_as(document: Document, outline: Sketch, arranged: Document) -> Document:
+    """Gives the document the positions and bends of its sketch, rearranged. A group moves as a whole."""
+    positions = {name: arranged.position(name) for name in arranged.nodes if name not in outline.folded}
+    for node, names in outline.folded.items():
+        old, new = arrange.centre(document, names), arranged.position(node)
+        positions |= {name: document.position(name).shifted(new.x - old.x, new.y - old.y) for name in names}
+    own = {edge: info for edge, info in arranged.edges.items() if edge not in outline.bundles}
+    result = edits.update_diagram(
+        arrange.place(document, positions), edges={**document.edges, **own}, scale=arranged.diagram.scale
+    )
+    for drawn in outline.bundles:
+        result = with_bend(result, outline, drawn, arranged.edges[drawn].bend)
+    return result

@@ -1,0 +1,139 @@
+"""The commands on groups, and the dialog that suggests some."""
+
+from collections.abc import Collection, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFrame, QLineEdit, QScrollArea, QWidget
+
+from dagstudio.drawing.placement import uncrowded
+from dagstudio.present.words import Words, counted
+from dagstudio.project import Document, edits, groups
+from dagstudio.ui.command import Command, Menu
+from dagstudio.ui.session import Session
+from dagstudio.ui.widgets import column, holding, label, named, row
+
+if TYPE_CHECKING:
+    from dagstudio.ui.canvas.view import Canvas
+
+_SUGGESTED = 30
+_MOST_TO_MOVE_APART = 300
+
+
+def set_collapsed(session: Session, chosen: Collection[str], on: bool) -> None:
+    def change(document: Document) -> Document:
+        result = groups.collapse(document, chosen, on)
+        # Others may have moved in while the group was small.
+        return result if on or len(document.nodes) > _MOST_TO_MOVE_APART else uncrowded(result)
+
+    session.edit("Collapse" if on else "Expand", change)
+
+
+class Grouping:
+    def __init__(self, canvas: "Canvas") -> None:
+        self._canvas, self._session = canvas, canvas.session
+
+    def commands(self) -> Iterator[Command | Menu | None]:
+        session = self._session
+
+        def any_groups() -> bool:
+            return any(variable.group for variable in session.document.variables.values())
+
+        def on_groups() -> bool:
+            return bool(groups.touched(session.document, session.nodes))
+
+        yield Command("group", "&Group the selection", self.group, "G Ctrl+G", lambda: session.view is None)
+        yield Command("ungroup", "&Take out of the group", self.ungroup, "Shift+G", any_groups)
+        yield Command("rename_group", "&Name the group", self.rename, "", on_groups)
+        yield Command("collapse", "&Collapse or expand", self.toggle, "Z", any_groups)
+        yield None
+        yield Command("suggest_groups", "&Suggest groups…", self.suggest, "", lambda: session.view is None)
+
+    def group(self) -> None:
+        """Typing the name of a group that exists joins it."""
+        session, gesture = self._session, object()
+        if not (names := session.nodes):
+            session.notified.emit("Select the variables to group first.")
+            return
+        name = edits.free_name(groups.members(session.document), "Group")
+        if session.edit("Group", partial(groups.assign, names=names, group=name), gesture):
+            self._canvas.naming.name_group(names, name, gesture)
+
+    def ungroup(self) -> None:
+        self._session.edit("Ungroup", partial(groups.assign, names=self._session.targets, group=""))
+
+    def rename(self) -> None:
+        document = self._session.document
+        if touched := groups.touched(document, self._session.targets):
+            self._canvas.naming.name_group(groups.members(document)[min(touched)], min(touched))
+
+    def toggle(self) -> None:
+        """The groups pointed at or selected, or else all of them."""
+        document = self._session.document
+        chosen = groups.touched(document, self._session.targets) or set(groups.members(document))
+        set_collapsed(self._session, chosen, not chosen <= document.diagram.collapsed)
+
+    def suggest(self) -> None:
+        session = self._session
+        if not (found := groups.suggestions(session.document)):
+            session.notified.emit("No two ungrouped variables have the same causes and the same effects.")
+            return
+        dialog = SuggestionDialog(self._canvas, session, found[:_SUGGESTED])
+        if dialog.exec():
+            session.edit("Group", dialog.apply)
+        dialog.deleteLater()
+
+
+class SuggestionDialog(QDialog):
+    def __init__(self, parent: QWidget, session: Session, found: list[list[str]]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Suggested groups")
+        self._rows: list[tuple[list[str], QCheckBox, QLineEdit]] = []
+        document, words, listed = session.document, session.words, column(spacing=10)
+        taken = set(groups.members(document))
+        for names in found:
+            title = edits.free_name(taken, _title(document, names, words))
+            taken.add(title)
+            box = QCheckBox(counted(len(names), "variable"))
+            box.setChecked(True)
+            field = named(QLineEdit(title), "Name of the group")
+            field.setCursorPosition(0)
+            self._rows.append((names, box, field))
+            listed.addLayout(column(row(box, field), label(words.names(names, 12), muted=True), spacing=2))
+        listed.addStretch()
+        area = QScrollArea(widgetResizable=True)
+        area.setFrameShape(QFrame.Shape.NoFrame)
+        area.setWidget(holding(listed))
+        self._collapse = QCheckBox("Collapse each to one node")
+        self._collapse.setChecked(True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton("Group", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        heading = label("In each of these sets, the variables have the same causes and the same effects.")
+        self.setLayout(column(heading, area, row(self._collapse, buttons), margin=12, spacing=10))
+        self.resize(540, min(130 + 70 * len(found), 560))
+        self._rows[0][2].setFocus()
+        self._rows[0][2].selectAll()
+
+    def apply(self, document: Document) -> Document:
+        for names, box, field in self._rows:
+            if box.isChecked():
+                title = edits.tidy_name(field.text()) or edits.free_name(groups.members(document), "Group")
+                document = groups.collapse(
+                    groups.assign(document, names, title), [title], self._collapse.isChecked()
+                )
+        return document
+
+
+def _title(document: Document, names: list[str], words: Words) -> str:
+    structure, roles = document.graph.structure, document.graph.roles
+    node = structure.index[names[0]]
+    effects, causes = (
+        set(structure.decode(table[node])) for table in (structure.children, structure.parents)
+    )
+    if effects & roles.exposures and effects & roles.outcomes:
+        return "Confounders"
+    if causes & roles.exposures and effects & roles.outcomes:
+        return "Mediators"
+    return f"Causes of {words.label(min(effects))}" if effects else f"Effects of {words.label(min(causes))}"
