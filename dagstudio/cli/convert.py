@@ -11,7 +11,7 @@ from dagstudio.drawing.figure import figure
 from dagstudio.drawing.layout.problem import DIRECTIONS
 from dagstudio.drawing.page import laid_out_for_page, placed_for_page
 from dagstudio.drawing.placement import placed
-from dagstudio.drawing.sketch import sketch
+from dagstudio.drawing.sketch import sketch_of
 from dagstudio.drawing.text import FONTS
 from dagstudio.drawing.theme import STYLES
 from dagstudio.formats.files import restyled
@@ -67,7 +67,7 @@ def run(options: Namespace) -> None:
         document = placed_for_page(document)  # once, for the file and for its measurements
     entry = _format(options.output, options.to)
     if options.collapse and not entry.picture and entry is not NATIVE:
-        document = sketch(placed(document)).document
+        document = sketch_of(placed(document)).document
         warn("A collapsed group is one variable in this file, so it is for drawing and not for analysis.")
     save(document, options.output, options.to)
     if sized:

@@ -20,7 +20,7 @@ from dagstudio.drawing.page import (
 )
 from dagstudio.drawing.paint import Status, paint_edge, paint_node
 from dagstudio.drawing.placement import uncrowded
-from dagstudio.drawing.sketch import Sketch, sketch
+from dagstudio.drawing.sketch import Sketch, sketch_of
 from dagstudio.drawing.text import FONT_SIZE
 from dagstudio.drawing.theme import STYLES
 from dagstudio.graph import Edge, Kind, Role
@@ -87,7 +87,7 @@ def cycle_edges(cycle: list[str]) -> list[Edge]:
 def figure(document: Document) -> Figure:
     settings = document.figure
     whole = placed_for_page(document)
-    outline = sketch(whole)
+    outline = sketch_of(whole)
     document = uncrowded(outline.document)
     graph, geometry, theme = document.graph, Geometry.of(document), STYLES[settings.style]
     colouring = CausalAnalysis.of(whole).colouring if settings.paths else None

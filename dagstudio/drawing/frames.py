@@ -57,7 +57,10 @@ def frames(geometry: Geometry) -> list[Frame]:
                 frame._replace(boxes=halos, title=top.centre.shifted(0, -top.height / 2 - _HALO - 9))
             )
         else:
-            found.append(frame._replace(boxes=[box]))
+            corner = Point(
+                box.left + _SIDE + text_width(frame.caption) / 2, frame.title.y
+            )  # Fewest edges pass there.
+            found.append(frame._replace(boxes=[box], title=corner))
     return found
 
 

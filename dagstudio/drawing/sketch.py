@@ -49,7 +49,7 @@ class Sketch:
         return frozenset(self.document.edges.keys() & map(self.edge_for, edges))
 
 
-def sketch(document: Document, hidden: Collection[str | Edge] = ()) -> Sketch:
+def sketch_of(document: Document, hidden: Collection[str | Edge] = ()) -> Sketch:
     if hidden:
         document = edits.remove(document, nodes=hidden, edges=hidden)
     folded = _folded(document) if document.diagram.collapsed else {}

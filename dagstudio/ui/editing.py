@@ -24,8 +24,10 @@ from dagstudio.ui.canvas.view import Canvas
 from dagstudio.ui.diagram_chooser import chosen_reading
 from dagstudio.ui.files import QUICK, heavy
 from dagstudio.ui.roles import toggle_role
-from dagstudio.ui.waiting import Cancelled
+from dagstudio.ui.waiting import Cancelled, wait_for
 from dagstudio.ui.widgets import ask
+
+_LAYOUT_PATIENCE = 1500  # milliseconds; a usual layout ends before a dialog could be read
 
 
 def _offers(text: str) -> list[Offer]:
@@ -186,7 +188,9 @@ class Editing(QObject):
         work = partial(laid_out, direction=direction, box=canvas.room, only=only)
         session.edit(
             "Lay out",
-            lambda document: heavy(canvas, session, partial(work, document), len(document.nodes) > 4),
+            lambda document: wait_for(
+                canvas, session.worker, "Laying out…", partial(work, document), _LAYOUT_PATIENCE
+            ),
         )
         if only is None:
             canvas.fit()

@@ -92,7 +92,8 @@ class SuggestionDialog(QDialog):
         document, words, listed = session.document, session.words, column(spacing=10)
         taken = set(groups.members(document))
         for names in found:
-            title = edits.free_name(taken, _title(document, names, words))
+            title = _title(document, names, words)
+            title = edits.free_name(taken, f"{title} ", first=2) if title in taken else title
             taken.add(title)
             box = QCheckBox(counted(len(names), "variable"))
             box.setChecked(True)
@@ -112,7 +113,7 @@ class SuggestionDialog(QDialog):
         buttons.rejected.connect(self.reject)
         heading = label("In each of these sets, the variables have the same causes and the same effects.")
         self.setLayout(column(heading, area, row(self._collapse, buttons), margin=12, spacing=10))
-        self.resize(540, min(130 + 70 * len(found), 560))
+        self.resize(540, min(110 + 56 * len(found), 560))
         self._rows[0][2].setFocus()
         self._rows[0][2].selectAll()
 

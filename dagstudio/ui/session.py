@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.analysis.focus import out_of_focus
 from dagstudio.drawing.placement import placed
-from dagstudio.drawing.sketch import Sketch, sketch
+from dagstudio.drawing.sketch import Sketch, sketch_of
 from dagstudio.drawing.theme import LIGHT
 from dagstudio.graph import DagStudioError, Edge
 from dagstudio.jobs import work
@@ -44,6 +44,7 @@ class Session(QObject):
     interrupted = Signal()  # The change is the user's own, so a drag or a half-typed name is over.
     typed = Signal()  # `unapplied_text`
     stepped = Signal(object)  # by undo or redo, from this document
+    refocused = Signal()  # The user has hidden another part of the diagram, or none.
     loaded = Signal()  # another document altogether
     saved = Signal()
     selection_changed = Signal()
@@ -110,7 +111,7 @@ class Session(QObject):
         return self.nodes if pointed_at <= self.nodes else pointed_at
 
     def sketch_of(self, document: Document) -> Sketch:
-        return sketch(document, self.unfocused if self.focus.hide else ())
+        return sketch_of(document, self.unfocused if self.focus.hide else ())
 
     def load(self, document: Document, origin: Origin | None = None, modified: bool = False) -> None:
         self.history = History(placed(document))
@@ -239,8 +240,11 @@ class Session(QObject):
             self.spotlight_changed.emit()
 
     def set_focus(self, focus: Focus) -> None:
+        hides = focus.hide or self.focus.hide
         self.focus = focus
         self._refresh(self.view)
+        if hides:
+            self.refocused.emit()
 
     def conceal(self, concealed: bool) -> None:
         self.concealed = concealed

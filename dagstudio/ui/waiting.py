@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QProgressDialog, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QPushButton, QWidget
 
 from dagstudio.graph import DagStudioError
 from dagstudio.jobs.worker import Job, Worker
@@ -19,8 +19,10 @@ class Cancelled(DagStudioError):
         return "Cancelled."
 
 
-def wait_for(parent: QWidget, worker: Worker, title: str, work: Callable[[], Result]) -> Result:
-    """Returns the result or raises the failure. A dialog with Cancel appears if it takes a while."""
+def wait_for(
+    parent: QWidget, worker: Worker, title: str, work: Callable[[], Result], patience: int = 400
+) -> Result:
+    """Returns the result or raises the failure. A dialog with Cancel appears after `patience` milliseconds."""
     loop, outcome = QEventLoop(), dict[str, Any]()
 
     def finish(key: str, value: Any) -> None:
@@ -30,8 +32,9 @@ def wait_for(parent: QWidget, worker: Worker, title: str, work: Callable[[], Res
     worker.submit(
         loop, Job(work, lambda result: finish("result", result), lambda error: finish("error", error))
     )
-    QTimer.singleShot(400, loop, loop.quit)
-    loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    QTimer.singleShot(patience, loop, loop.quit)
+    with QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor):
+        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     if not outcome:
         dialog = QProgressDialog("", "Cancel", 0, 0, parent)
         dialog.setLabel(label(title))

@@ -68,18 +68,13 @@ class MainWindow(QMainWindow):
         self.question_bar = QuestionBar(session)
         self.version_bar = VersionBar(self.canvas)
         self.question_table = QuestionTable(session)
-        layout = column(
-            self.question_bar,
-            self.verdict,
-            self.notices,
-            self.canvas,
-            self.legend,
-            self.lesson,
-            self.version_bar,
-            spacing=0,
-        )
+        layout = column(self.question_bar, self.verdict, self.notices, self.canvas, self.lesson, spacing=0)
         layout.setStretchFactor(self.canvas, 1)
         self.setCentralWidget(holding(layout))
+        # One strip across the window holds both, which leaves the canvas the most room.
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().addPermanentWidget(self.version_bar)
+        self.statusBar().addPermanentWidget(self.legend, 1)
         contents = {
             "Outline": self.outline,
             "Inspector": self.inspector,

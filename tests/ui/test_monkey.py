@@ -11,9 +11,11 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 import dagstudio
 from dagstudio import formats
 from dagstudio.analysis import CausalAnalysis
-from dagstudio.drawing.figure import statuses
+from dagstudio.analysis.focus import out_of_focus
+from dagstudio.drawing.figure import drawn_statuses, statuses
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.paint import paint_edge, paint_node
+from dagstudio.drawing.sketch import sketch_of
 from dagstudio.formats.table import NATIVE
 from dagstudio.present.verdict import verdict_row
 from dagstudio.present.words import Words
@@ -21,8 +23,9 @@ from tests.ui.user import PLAIN, SHIFT
 
 STEPS = int(os.environ.get("DAGSTUDIO_MONKEY_STEPS", 700))
 KEYS = [
-    *"AAAEOUSXMNTCHVLFBR]112345",
+    *"AAAEOUSXMNTCHVLFBRGGZZKQPW]112345",
     "Shift+C",
+    "Shift+Q",
     "Shift+L",
     "Shift+H",
     "Shift+A",
@@ -115,15 +118,17 @@ def act(user, rng):
 
 def assert_canvas_is_fresh(user):
     session, scene = user.session, user.canvas.diagram
-    shown, geometry = session.shown, Geometry.of(session.shown)
+    shown = session.shown
     fresh = CausalAnalysis(shown.graph) if session.view else CausalAnalysis.of(shown)
+    outline = sketch_of(shown, out_of_focus(fresh, session.focus) if session.focus.hide else ())
+    geometry, found = Geometry.of(outline.document), drawn_statuses(outline, statuses(shown, fresh.colouring))
     expected = {
-        name: paint_node(shape, shown.graph.roles.of(name), session.theme)
+        name: paint_node(shape, outline.document.graph.roles.of(name), session.theme)
         for name, shape in geometry.nodes.items()
     }
     expected |= {
-        edge: paint_edge(geometry.edges[edge], edge.kind, status, session.theme)
-        for edge, status in statuses(shown, fresh.colouring).items()
+        edge: paint_edge(shape, edge.kind, found[edge], session.theme, outline.document.edges[edge])
+        for edge, shape in geometry.edges.items()
     }
     assert {key: part.marks for key, part in scene.parts.items()} == expected
     assert session.view or user.verdict == verdict_row(fresh, Words(session.document.labels)).text

@@ -8,7 +8,7 @@ from dagstudio.drawing.layout.problem import STRAIGHT, Direction, Link, Pair, Pr
 from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.routing import Obstacles
 from dagstudio.drawing.shapes import NodeShape, node_shape
-from dagstudio.drawing.sketch import arranged_as, sketch
+from dagstudio.drawing.sketch import arranged_as, sketch_of
 from dagstudio.drawing.spacing import free_spot
 from dagstudio.graph import Edge, GraphType, Kind
 from dagstudio.project import DEFAULT_SCALE, Document, Point, arrange, edits, tiers
@@ -40,7 +40,7 @@ def laid_out(
             document = edits.update_diagram(
                 laid_out(expanded, quick=True), collapsed=document.diagram.collapsed
             )
-        if (outline := sketch(document)).folded:
+        if (outline := sketch_of(document)).folded:
             chosen = None if only is None else outline.nodes_for(only)
             arranged = laid_out(outline.document, direction, box, chosen, tolerance=tolerance, quick=quick)
             return arranged_as(document, outline, arranged)

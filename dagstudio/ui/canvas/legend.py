@@ -1,6 +1,6 @@
 """The strip under the canvas that says what the marks mean."""
 
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from dagstudio.drawing.legend import legend
@@ -32,7 +32,9 @@ class LegendStrip(QWidget):
             Role.ADJUSTED,
         }
         statuses = (
-            {Status.CAUSAL, Status.BIASING, Status.BOTH, Status.CLOSED} if session.causal.colouring else set()
+            {Status.CAUSAL, Status.BIASING, Status.BOTH, Status.CLOSED}
+            if session.causal.colouring and not session.concealed
+            else set()
         )
         statuses |= {Status.CYCLE} if graph.structure.cycle else set()
         statuses |= {Status.BACKWARD} if tiers.backward_arrows(session.shown) else set()
@@ -43,12 +45,12 @@ class LegendStrip(QWidget):
         marks = legend(
             {*roles, *statuses, *(edge.kind for edge in graph.edges)},
             session.theme,
-            Point(14, 4),
+            Point(14, 2),
             self.width() - 20,
         )
         if marks != self._marks:
             self._marks = marks
-            self.setFixedHeight(max(round(extent(marks).bottom) + 9, self.minimumHeight() * overlaid))
+            self.setFixedHeight(max(round(extent(marks).bottom) + 4, self.minimumHeight() * overlaid))
             self.setAccessibleDescription(", ".join(mark.text for mark in marks if isinstance(mark, Text)))
             self.update()
 
@@ -57,5 +59,5 @@ class LegendStrip(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(self._session.theme.paper))
+            painter.fillRect(self.rect(), self.palette().window())
             draw(painter, self._marks)

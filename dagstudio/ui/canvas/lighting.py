@@ -7,7 +7,7 @@ from dagstudio.drawing.captions import tag
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.marks import Bounds, Box, Mark, Pen
 from dagstudio.drawing.paint import paint_node, stroke_edge
-from dagstudio.drawing.sketch import Sketch, sketch
+from dagstudio.drawing.sketch import Sketch, sketch_of
 from dagstudio.drawing.theme import Theme, mix
 from dagstudio.graph import Edge, Kind
 from dagstudio.present.spotlight import Spotlight, Stroke
@@ -26,7 +26,7 @@ def spotlight_marks(session: Session, outline: Sketch, geometry: Geometry) -> di
         return {}
     whole = len(lit.nodes) == len(session.shown.nodes) and not lit.ringed
     if session.focus.hide and session.unfocused:  # A path is shown in full, even where the focus hides it.
-        outline, whole = sketch(session.shown), False
+        outline, whole = sketch_of(session.shown), False
         geometry = geometry.updated(outline.document)
     lit = _as_drawn(lit, outline)
     area = Bounds.around(shape.centre for shape in geometry.nodes.values()).padded(3000)

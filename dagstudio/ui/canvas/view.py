@@ -91,6 +91,7 @@ class Canvas(Viewport):
         session.interrupted.connect(self._end_gesture)
         session.changed.connect(self._document_changed)
         session.loaded.connect(self.fit)
+        session.refocused.connect(lambda: self.fit() if self.fitted else None)
         session.loaded.connect(self.setFocus)
         session.notified.connect(self.hint.notify)
         session.theme_changed.connect(lambda: self.hint.restyle(session.theme))
