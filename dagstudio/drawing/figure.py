@@ -8,6 +8,7 @@ from dagstudio.causal.colouring import Colouring
 from dagstudio.drawing.captions import annotation_marks, tier_marks
 from dagstudio.drawing.frames import frame_marks, frames, part_role_marks, stack_marks
 from dagstudio.drawing.geometry import Geometry
+from dagstudio.drawing.label_room import with_room_for_labels
 from dagstudio.drawing.legend import legend
 from dagstudio.drawing.marks import Bounds, Mark, Polygon, extent
 from dagstudio.drawing.page import (
@@ -88,7 +89,7 @@ def figure(document: Document) -> Figure:
     settings = document.figure
     whole = placed_for_page(document)
     outline = sketch_of(whole)
-    document = uncrowded(outline.document)
+    document = uncrowded(with_room_for_labels(outline.document) if outline.folded else whole)
     graph, geometry, theme = document.graph, Geometry.of(document), STYLES[settings.style]
     colouring = CausalAnalysis.of(whole).colouring if settings.paths else None
     shown = drawn_statuses(outline, statuses(whole, colouring))

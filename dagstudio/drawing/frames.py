@@ -38,7 +38,7 @@ class Frame(NamedTuple):
         return self.group if len(self.group) <= _WIDEST_TITLE else f"{self.group[:_WIDEST_TITLE]}…"
 
     def title_holds(self, point: Point) -> bool:
-        return extent([Text(self.title, self.caption, "")]).padded(4).holds(point)
+        return extent([Text(self.title, self.caption, "")]).holds(point)
 
 
 def frames(geometry: Geometry) -> list[Frame]:

@@ -9,6 +9,7 @@ from dagstudio.drawing.layout.problem import Direction
 from dagstudio.drawing.marks import Bounds, along
 from dagstudio.drawing.page import laid_out_for_page, page_box, placed_for_page
 from dagstudio.drawing.placement import uncrowded
+from dagstudio.drawing.sketch import sketch_of
 from dagstudio.project import Document
 from dagstudio.project.settings import FigureSettings
 
@@ -41,7 +42,7 @@ def is_smaller(size: float, other: float) -> bool:
 def _buried_edges(document: Document) -> int:
     if len(document.edges) > _MOST_EDGES:
         return 0
-    geometry, buried = Geometry.of(uncrowded(placed_for_page(document))), 0
+    geometry, buried = Geometry.of(uncrowded(sketch_of(placed_for_page(document)).document)), 0
     for edge, shape in geometry.edges.items():
         course = along(shape.points)
         steps = 64 // len(course)

@@ -241,7 +241,7 @@ def _spare_other_work(target: Path) -> None:
     if not (target.is_file() and target.stat().st_size):
         return
     suffix = target.suffix.lower()
-    if suffix in (".csv", ".tsv") and not holds_a_model(target):
+    if suffix in (".csv", ".tsv") and not (holds_a_model(target) or _is_bare_export(target)):
         raise FormatError(
             f"“{target.name}” holds data, which a diagram is never written over. Choose another name."
         )
@@ -251,11 +251,11 @@ def _spare_other_work(target: Path) -> None:
         )
 
 
-def _is_bare_export(script: Path) -> bool:
+def _is_bare_export(path: Path) -> bool:
     """Whether exporting its diagram would write as much again."""
     try:
-        text = _text_of(script)
-        again = render(diagrams_in_text(text, script)[0].read().document, format_for(script))
+        text = _text_of(path)
+        again = render(diagrams_in_text(text, path)[0].read().document, format_for(path))
     except (OSError, DagStudioError):
         return False
     return len(again.splitlines()) == len(text.splitlines())

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from dagstudio.graph import GraphError
+from dagstudio.graph import GraphError, Kind
 from dagstudio.graph.errors import joined
 from dagstudio.project import edits
 from dagstudio.project.model import Document
@@ -56,20 +56,19 @@ def suggestions(document: Document) -> list[list[str]]:
     """
     graph = document.graph
     structure, roles = graph.structure, graph.roles
+    others = [0] * len(structure.names)  # those joined to it by anything but an arrow
+    for tail, kind, head in graph.edges:
+        if kind is not Kind.DIRECTED:
+            others[structure.index[tail]] |= 1 << structure.index[head]
+            others[structure.index[head]] |= 1 << structure.index[tail]
     apart: dict[tuple[object, ...], list[str]] = {}
     for node, name in enumerate(structure.names):
-        if document.variables[name].group or name in roles.exposures or name in roles.outcomes:
-            continue
-        if structure.parents[node] or structure.children[node]:
-            kind = (
-                structure.parents[node],
-                structure.children[node],
-                name in roles.latent,
-                name in roles.selected,
-            )
-            others = structure.adjacent(node) & ~(structure.parents[node] | structure.children[node])
-            apart.setdefault((*kind, others), []).append(name)
-            if others:
-                apart.setdefault((*kind, others | 1 << node), []).append(name)
+        arrows = structure.parents[node], structure.children[node]
+        is_end = name in roles.exposures or name in roles.outcomes
+        if any(arrows) and not is_end and not document.variables[name].group:
+            for joined_to in (others[node], others[node] | 1 << node):
+                apart.setdefault(
+                    (arrows, joined_to, name in roles.latent, name in roles.selected), []
+                ).append(name)
     found = (names for names in apart.values() if len(names) >= SMALLEST_SUGGESTION)
     return sorted(found, key=lambda names: (-len(names), names))

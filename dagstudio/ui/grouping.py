@@ -137,4 +137,6 @@ def _title(document: Document, names: list[str], words: Words) -> str:
         return "Confounders"
     if causes & roles.exposures and effects & roles.outcomes:
         return "Mediators"
-    return f"Causes of {words.label(min(effects))}" if effects else f"Effects of {words.label(min(causes))}"
+    return (
+        f"Causes of {words.caption(min(effects))}" if effects else f"Effects of {words.caption(min(causes))}"
+    )

@@ -66,8 +66,7 @@ class Menus(QObject):
         for tools in _TOOLBAR:
             self.toolbar.addSeparator()
             for key, title in tools.items():
-                if key in self.actions or key in self.menus:
-                    self._add_tool(key, title)
+                self._add_tool(key, title)
         for signal in (session.changed, session.selection_changed):
             signal.connect(self.refresh)
         session.theme_changed.connect(self._paint_icons)

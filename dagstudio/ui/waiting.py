@@ -33,8 +33,9 @@ def wait_for(
         loop, Job(work, lambda result: finish("result", result), lambda error: finish("error", error))
     )
     QTimer.singleShot(patience, loop, loop.quit)
-    with QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor):
-        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    QApplication.setOverrideCursor(Qt.CursorShape.BusyCursor)
+    loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    QApplication.restoreOverrideCursor()
     if not outcome:
         dialog = QProgressDialog("", "Cancel", 0, 0, parent)
         dialog.setLabel(label(title))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from dagstudio.drawing.marks import Bounds
+from dagstudio.drawing.maths import plain_text
 from dagstudio.drawing.shapes import NodeShape, node_shape
 from dagstudio.drawing.spacing import free_spot
 from dagstudio.graph import Edge, Kind, Role
@@ -64,7 +65,7 @@ class NameEditor(QLineEdit):
         labelled = bool(session.document.variables[name].label)
 
         def accept(text: str) -> bool:
-            if labelled:
+            if labelled or (text != name and plain_text(text) != text):  # A name is never set as maths.
                 return session.edit(
                     "Change label", lambda document: edits.update_variables(document, [name], label=text)
                 )

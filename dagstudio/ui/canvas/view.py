@@ -174,13 +174,13 @@ class Canvas(Viewport):
         if self._space or self.session.view:
             return Pan(self, point)
         geometry, name = self.diagram.geometry, self.node_near(point)
+        for frame in self.diagram.frames if self.tool is Tool.SELECT else ():
+            if frame.title_holds(point) and geometry.node_at(point) is None:
+                return MoveGroup(self, point, frame.members[0], frame)
         if name is not None:
             return self._gesture_on(name, point)
         if (place := self.annotation_at(point)) is not None:
             return MoveAnnotation(self, point, place)
-        for frame in self.diagram.frames:
-            if frame.title_holds(point):
-                return MoveGroup(self, point, frame.members[0], frame)
         if edge := geometry.edge_at(point, 6 / self.zoom):
             return self._end_of(edge, point) or Bend(self, point, edge)
         return Band(self, point, self.session.nodes if extend else frozenset())

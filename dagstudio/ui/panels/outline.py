@@ -91,10 +91,10 @@ class Outline(QWidget):
                 for group, names in groups.members(document).items()
             }
             self._items = {}
-            for name in sorted(document.nodes, key=lambda name: words.label(name).casefold()):
+            for name in sorted(document.nodes, key=lambda name: words.caption(name).casefold()):
                 parent = self._groups.get(document.variables[name].group, self.tree)
-                tip = name if words.label(name) == name else f"{words.label(name)} ({name})"
-                self._items[name] = self._add(parent, words.label(name), [name], tip)
+                tip = name if words.caption(name) == name else f"{words.caption(name)} ({name})"
+                self._items[name] = self._add(parent, words.caption(name), [name], tip)
             for group, item in self._groups.items():
                 item.setExpanded(group not in closed)
                 item.setForeground(0, QColor(self._session.theme.accent))
