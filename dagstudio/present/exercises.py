@@ -40,6 +40,7 @@ def exercise_sheet(topic: Topic, number: int, source: Document | None) -> Sheet:
         return Sheet(
             exercise, laid_out(Document.of(exercise.question.graph), "right", (620, 440), quick=True)
         )
+    rng.seed(f"{topic} {number} {source.graph.nodes}")  # or every diagram would have the same run of answers
     exercise = make(CausalAnalysis.of(source).question, rng, keep_question=number == 1)
     return Sheet(exercise, _bare(source, exercise.question))
 

@@ -131,6 +131,36 @@ def test_without_views_the_diagram_is_presented_as_it_is(user):
     assert not user.session.modified and user.graph.roles.adjusted == {"Z"}
 
 
+def test_a_view_brings_back_its_collapsed_groups_and_what_it_hid(user):
+    user.load(MODEL)
+    session = user.session
+    session.edit("Group", lambda document: edits.update_variables(document, "ZW", group="Baseline"))
+    typing("Whole", lambda: run(user, "save_view"))
+    session.edit(
+        "Collapse", lambda document: edits.update_diagram(document, collapsed=frozenset(["Baseline"]))
+    )
+    session.set_focus(Focus("neighbours", ("Y",), hide=True))
+    typing("Part", lambda: run(user, "save_view"))
+    user.activate()
+    show = present(user)
+    assert show.stage.diagram.geometry.nodes.keys() == set(user.graph.nodes)
+    user.press("Right")
+    settle(user, show)
+    drawn = show.stage.diagram.geometry.nodes.keys()
+    assert drawn == user.canvas.diagram.geometry.nodes.keys() and "Baseline" in drawn and "U" not in drawn
+    click(show.stage, "Baseline")
+    assert show.session.document.graph.roles.adjusted == {"Z", "W"} and "Unbiased" in show.verdict.text()
+
+
+def test_a_lit_path_is_saved_with_the_view(user):
+    user.load(MODEL)
+    path = user.session.headline.spotlight
+    user.session.light(path)
+    typing("A back door", lambda: user.press("Ctrl+F5"))
+    user.activate()
+    assert present(user).session.backdrop.edges == path.edges != frozenset()
+
+
 def test_views_survive_the_file_and_renamed_and_deleted_variables(lecturer, tmp_path):
     user, session = lecturer, lecturer.session
     session.rename("Z", "Age")

@@ -50,9 +50,7 @@ class ExercisePage(Cover):
         self._legend = LegendStrip(self.session)
         self._legend.hide()
         header, side = self._build_header(), self._build_side()
-        self.setLayout(
-            column(header, row(column(self.stage, self._legend, spacing=0), side, spacing=0), spacing=0)
-        )
+        self.setLayout(column(header, row(self.stage, side, spacing=0), self._legend, spacing=0))
         self._topic.display(topic)
         self._source.display(own)
         self.stage.chosen.connect(self._toggle)
@@ -160,7 +158,7 @@ class ExercisePage(Cover):
         self._boxes = {}
         for name in sorted(usable, key=lambda name: words.label(name).casefold()):
             box = self._boxes[name] = QCheckBox(mnemonic_free(shortened(words.label(name), 42)))
-            box.clicked.connect(lambda _=False, name=name: self._toggle(name))
+            box.clicked.connect(lambda _=False, name=name: self._toggle(frozenset([name])))
         self.variables.setWidget(holding(column(*self._boxes.values(), None, margin=2)))
         self._show_choice()
 
@@ -170,16 +168,16 @@ class ExercisePage(Cover):
         for name, box in self._boxes.items():
             box.setChecked(name in adjusted)
 
-    def _toggle(self, name: str) -> None:
+    def _toggle(self, names: frozenset[str]) -> None:
         if not self._picking:
             return
-        roles, called = self.session.document.graph.roles, self.session.words.name(name)
-        if name in roles.latent:
+        roles, called = self.session.document.graph.roles, self.session.words.names(names)
+        if names & roles.latent:
             self.session.notified.emit(f"{called} is unobserved, so it cannot be adjusted for.")
-        elif name in roles.selected:
+        elif names & roles.selected:
             self.session.notified.emit(f"The sample is already selected on {called}.")
         else:
-            self.stage.toggle(name)
+            self.stage.toggle(names)
 
     def _answer_set(self, chosen: frozenset[str] | None) -> None:
         if self.sheet:

@@ -97,9 +97,9 @@ class Presentation(QWidget):
         self.counter.setText(f"{place + 1} of {len(self._views)}")
         self.stage.show_frame(view.frame and Bounds(*view.frame), smoothly)
 
-    def _toggle(self, name: str) -> None:
+    def _toggle(self, names: frozenset[str]) -> None:
         self.session.set_backdrop(None)  # A lit path would hide the colours that have just changed.
-        self.stage.toggle(name)
+        self.stage.toggle(names)
 
     def _show_verdict(self) -> None:
         session, theme = self.session, self.session.theme

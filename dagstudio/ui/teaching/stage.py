@@ -3,14 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import QEasingCurve, QEvent, QPointF, Qt, QVariantAnimation, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.theme import Theme
 from dagstudio.graph import Role
-from dagstudio.project import Point, edits
+from dagstudio.project import edits
 from dagstudio.ui.canvas.view import Canvas
+from dagstudio.ui.canvas.viewport import Camera
 from dagstudio.ui.session import Session
 
 _MOVE_MILLISECONDS = 450
@@ -21,17 +22,18 @@ _MARGIN = 18.0
 class Stage(Canvas):
     """Dragging pans and the wheel zooms. What a click on a variable does is up to its owner."""
 
-    chosen = Signal(str)
+    chosen = Signal(object)  # the names of a variable, or of a collapsed group's members
 
     def __init__(self, owner: QWidget, theme: Theme) -> None:
         super().__init__(Session(owner))
         self.setAcceptDrops(False)
+        self.focus_chip.deleteLater()  # An audience has no use for the editor's controls.
         self._frame: Bounds | None = None
         self._framed = False  # until the user pans or zooms
         self._grabbed: QPointF | None = None
         self._dragged = False
         self._pointer_at: QPointF | None = None
-        self._start = (Point(0, 0), 1.0)
+        self._start = self.camera
         self.move_animation = QVariantAnimation(
             self, startValue=0.0, endValue=1.0, duration=_MOVE_MILLISECONDS
         )
@@ -43,8 +45,8 @@ class Stage(Canvas):
         self.session.theme = theme
         self.session.theme_changed.emit()
 
-    def toggle(self, name: str) -> None:
-        self.session.edit("Toggle conditioning", partial(edits.toggle_role, names=[name], role=Role.ADJUSTED))
+    def toggle(self, names: frozenset[str]) -> None:
+        self.session.edit("Toggle conditioning", partial(edits.toggle_role, names=names, role=Role.ADJUSTED))
 
     def fit(self) -> None:
         self.show_frame(None)
@@ -54,7 +56,7 @@ class Stage(Canvas):
         self.move_animation.stop()
         self._frame = frame or self.diagram.bounds().padded(_MARGIN)
         self._framed, self.fitted = True, False
-        self._start = (self.middle, self.zoom)
+        self._start = self.camera
         if smoothly:
             self.move_animation.start()
         else:
@@ -63,12 +65,10 @@ class Stage(Canvas):
     def _move_towards_frame(self, share: float) -> None:
         if self._frame is None:
             return
-        room, (centre, zoom) = self.viewport().size(), self._start
+        room = self.viewport().size()
         height = max(self._frame.height, _LEAST_HEIGHT)
         wanted = max(0.01, min(room.width() / max(self._frame.width, 1.0), room.height() / height))
-        zoom *= (wanted / zoom) ** share  # Equal ratios look like a steady zoom.
-        self.setTransform(QTransform.fromScale(zoom, zoom))
-        self.centerOn(*centre.towards(self._frame.centre, share))
+        self.look(self._start.towards(Camera(self._frame.centre, wanted, fitted=False), share))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -79,9 +79,11 @@ class Stage(Canvas):
         self.move_animation.stop()
         self._framed = False
 
-    def variable_at(self, position: QPointF) -> str | None:
-        name = self.diagram.geometry.node_at(self.point_at(position), 4 / self.zoom)
-        return name if name in self.session.document.nodes else None
+    def _variables_at(self, position: QPointF | None) -> frozenset[str]:
+        if position is None:
+            return frozenset()
+        node = self.diagram.geometry.node_at(self.point_at(position), 4 / self.zoom)
+        return self.session.sketch.variables([node] if node else [])
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._let_go()
@@ -96,9 +98,9 @@ class Stage(Canvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grabbed is None:
             self._pointer_at = event.position()
-            name = self.variable_at(event.position())
+            names = self._variables_at(event.position())
             self.viewport().setCursor(
-                Qt.CursorShape.PointingHandCursor if name else Qt.CursorShape.ArrowCursor
+                Qt.CursorShape.PointingHandCursor if names else Qt.CursorShape.ArrowCursor
             )
             return
         step = self._grabbed - event.position()
@@ -109,9 +111,9 @@ class Stage(Canvas):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._grabbed = None
-        name = self.variable_at(event.position())
-        if name and not self._dragged and event.button() == Qt.MouseButton.LeftButton:
-            self.chosen.emit(name)
+        names = self._variables_at(event.position())
+        if names and not self._dragged and event.button() == Qt.MouseButton.LeftButton:
+            self.chosen.emit(names)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         event.accept()
@@ -121,9 +123,9 @@ class Stage(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # The diagram may have moved under a pointer that has not, so the variable is looked up only now.
-        name = None if self._pointer_at is None else self.variable_at(self._pointer_at)
-        if event.key() == Qt.Key.Key_A and name:
-            self.chosen.emit(name)
+        names = self._variables_at(self._pointer_at)
+        if event.key() == Qt.Key.Key_A and names:
+            self.chosen.emit(names)
         elif event.key() == Qt.Key.Key_F:
             self.show_frame(None, smoothly=True)
         else:
