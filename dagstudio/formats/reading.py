@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import PurePath
 
 from dagstudio.drawing.placement import rescaled
-from dagstudio.formats import dagitty, matrix
+from dagstudio.formats import matrix
 from dagstudio.formats.choice import Found, Reading, choose
 from dagstudio.formats.notices import collecting, notify
 from dagstudio.formats.roles import warn_if_unobserved_in_name_only
@@ -65,6 +65,7 @@ def _unfenced(text: str) -> str:
 
 def revised(document: Document, text: str) -> Reading:
     """The document with its dagitty text edited, or replaced by a script that holds one diagram."""
+    dagitty = FORMATS["dagitty"].module
     if find(text):
         pasted, notices = choose(diagrams_in_text(text), None).read()
         return Reading(dagitty.revise(document, dagitty.write(pasted)), notices)

@@ -8,8 +8,6 @@ from dagstudio.formats.scripts import blocks
 from dagstudio.formats.scripts.blocks import Block
 from dagstudio.formats.scripts.candidate import Candidate, Findings
 from dagstudio.formats.scripts.excerpt import Excerpt
-from dagstudio.formats.scripts.python_script import PythonScript, syntax_tree
-from dagstudio.formats.scripts.r_script import RScript
 from dagstudio.formats.scripts.shapes import is_diagram, is_list_of_arrows, opens_a_diagram
 from dagstudio.formats.table import FORMATS, SCRIPT_EXTENSIONS
 
@@ -47,6 +45,10 @@ def _unfenced_r(page: Excerpt) -> list[Candidate]:
 
 
 def _candidates(code_blocks: Iterable[Block], whole_file: bool = False) -> list[Candidate]:
+    # Most files are no scripts, and the editor's start would wait for these.
+    from dagstudio.formats.scripts.python_script import PythonScript
+    from dagstudio.formats.scripts.r_script import RScript
+
     findings = Findings()
     scripts: dict[str, RScript | PythonScript] = {"r": RScript(findings), "python": PythonScript(findings)}
     for block in code_blocks:
@@ -75,6 +77,8 @@ def _candidates(code_blocks: Iterable[Block], whole_file: bool = False) -> list[
 
 def _guessed_language(text: str) -> str:
     """Of pasted code, or of a block that names none. Only signs of a diagram make it worth reading as code."""
+    from dagstudio.formats.scripts.python_script import syntax_tree
+
     if _R_CALL.search(re.sub(r"(?m)^[ \t]*+(?:#|//).*", "", text)):
         return "r"
     if not _STRING_IN_CODE.search(text):
