@@ -1,15 +1,26 @@
 """Tables with a row in each module of a package, so that adding a row is writing one module."""
 
 import pkgutil
-from collections.abc import Iterator
 from importlib import import_module
-from typing import TypeVar
-
-Row = TypeVar("Row")
+from typing import Protocol, TypeVar
 
 
-def rows_in(package: str, kind: type[Row]) -> Iterator[Row]:
-    """Every module-level value of this kind. One that several modules import comes more than once."""
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def place(self) -> int: ...
+
+
+Row = TypeVar("Row", bound=Named)
+
+
+def rows_in(package: str, kind: type[Row]) -> dict[str, Row]:
+    """Every module-level value of this kind, by name and in the order of menus."""
+    rows: dict[str, Row] = {}
     for module in pkgutil.iter_modules(import_module(package).__path__):
-        values = vars(import_module(f"{package}.{module.name}")).values()
-        yield from (value for value in values if isinstance(value, kind))
+        for value in vars(import_module(f"{package}.{module.name}")).values():
+            if isinstance(value, kind) and rows.setdefault(value.name, value) is not value:
+                raise TypeError(f"Two rows of {package} are named “{value.name}”.")
+    return dict(sorted(rows.items(), key=lambda item: (item[1].place, item[0])))

@@ -7,10 +7,7 @@ from dagstudio.graph import DataError
 from dagstudio.graph.errors import joined
 from dagstudio.registry import rows_in
 
-SEARCHES = {
-    row.name: row
-    for row in sorted(rows_in("dagstudio.discovery.searches", Search), key=lambda row: (row.place, row.name))
-}
+SEARCHES = rows_in("dagstudio.discovery.searches", Search)
 
 
 def search_named(name: str) -> Search:

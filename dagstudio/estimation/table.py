@@ -4,12 +4,7 @@ from dagstudio.estimation.plan import Estimator
 from dagstudio.graph import QuestionError
 from dagstudio.registry import rows_in
 
-ESTIMATORS = {
-    row.name: row
-    for row in sorted(
-        rows_in("dagstudio.estimation.estimators", Estimator), key=lambda row: (row.place, row.name)
-    )
-}
+ESTIMATORS = rows_in("dagstudio.estimation.estimators", Estimator)
 
 
 def estimator_named(name: str) -> Estimator:
