@@ -133,6 +133,8 @@ def after(graph: Graph, differences: Iterable[Difference], source: Graph) -> Gra
     roles = roles._replace(
         latent=roles.latent | source.roles.latent & new, selected=roles.selected | source.roles.selected & new
     )
+    if edges == set(source.edges):  # The same arrows mean less in a MAG than in a DAG.
+        return Graph.of(nodes, edges, roles, source.type)
     fits = {edge.kind for edge in edges} <= graph.type.kinds
     return Graph.of(nodes, edges, roles, graph.type if fits else GraphType.holding(edges))
 

@@ -34,6 +34,7 @@ class Estimator:
     options: tuple[str, ...]  # the fields of `EstimateSettings` that it reads, besides weights and clusters
     interval: str = "robust (sandwich)"  # The fields of the settings can be named in braces.
     needs_levels: bool = False  # The exposure must be binary or categorical.
+    needs_strata: bool = False  # No covariate may be continuous.
     serves_treated: bool = False
     serves_direct: bool = False  # by the single-door criterion
     place: int = 100  # in menus
@@ -166,6 +167,11 @@ class Task:
             raise DataError(
                 f"{subject} needs a binary or categorical exposure, and “{exposure.name}” is {exposure.kind}."
             )
+        for name in plan.adjusted if estimator.needs_strata else ():
+            if self.sample.columns[name].kind == "continuous":
+                raise DataError(
+                    f"The method “{estimator.name}” needs discrete covariates, and “{name}” is continuous."
+                )
         if plan.formula is None and self.sample.rows < MIN_ROWS:
             raise DataError(
                 f"{self.sample.rows} complete rows are too few to estimate an effect on “{plan.outcome}”."

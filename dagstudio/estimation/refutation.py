@@ -35,7 +35,11 @@ def _with_placebo(task: Task, rng: np.random.Generator) -> Task:
 
 
 def _with_random_cause(task: Task, rng: np.random.Generator) -> Task:
-    noise = Column("\0noise", rng.standard_normal(task.sample.rows), declared="continuous")
+    values = rng.standard_normal(task.sample.rows)
+    if task.plan.estimator.needs_strata:
+        noise = Column("\0noise", (values > 0).astype(float), declared="binary")
+    else:
+        noise = Column("\0noise", values, declared="continuous")
     plan = replace(task.plan, adjusted=[*task.plan.adjusted, noise.name])
     return replace(task, sample=task.sample.with_column(noise), plan=plan)
 

@@ -53,6 +53,11 @@ def test_accepting_every_difference_gives_the_other_version():
         assert versions.differences(second, second) == []
 
 
+def test_accepting_every_difference_brings_the_kind_of_graph():
+    ours, theirs = dagstudio.parse("pdag { a -- b }").graph, dagstudio.parse("dag { a -> b }").graph
+    assert versions.after(ours, versions.differences(ours, theirs), theirs) == theirs
+
+
 def test_differences_are_graded_by_what_they_change():
     ours = dagstudio.parse(
         "x [exposure] y [outcome] z [adjusted]  x <- z -> y  x -> m -> y  a -> b  w -> x"

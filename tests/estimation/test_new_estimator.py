@@ -37,6 +37,9 @@ def test_the_documented_estimator_works_everywhere(table_with, monkeypatch, tmp_
     result = dagstudio.estimate(model, frame, method="stratified", refute=True)
     assert result.estimate == pytest.approx(saturated.estimate)
     assert result.std_error == pytest.approx(saturated.std_error, rel=0.02)
+    assert [one.passed for one in result.refutations] == [True] * 3
+    with pytest.raises(dagstudio.DagStudioError, match="“z” is continuous"):
+        dagstudio.estimate(model, frame.assign(z=frame["y"] ** 2), method="stratified")
     model = edits.update_question(model, settings=EstimateSettings(method="stratified"))
     dagstudio.report(model, tmp_path / "report.html", frame)
     assert "by exact stratification (Cochran 1968)" in (tmp_path / "report.html").read_text("utf-8")

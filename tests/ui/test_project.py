@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 import dagstudio
 from dagstudio.present.actions import MenuItem
@@ -113,6 +113,8 @@ def test_every_variable_as_the_exposure(user):
     rows = table_rows(user)
     assert {row[0]: row[1] for row in rows} == {"drug": "✓ Total", "age": "! Direct only", "diet": "✓ Total"}
     assert all(" to " in row[3] for row in rows)
+    said = " ".join(label.text() for label in user.window.question_table.findChildren(QLabel))
+    assert "simulated. With the recommended set, 1 of 3 coefficients" in said
     assert user.window.question_table.table.horizontalScrollBar().maximum() == 0
     click_table_row(user, 2)
     user.push("Add as a question")

@@ -28,6 +28,7 @@ _MODES = {
     "everything": "Every variable, all in one regression",
 }
 _NARROWEST_COLUMN = 90
+_WIDEST_COLUMN = 260
 
 
 class QuestionTable(QWidget):
@@ -114,11 +115,21 @@ class QuestionTable(QWidget):
     def _finished(self, results: list[QuestionResult]) -> None:
         self.outdated = False
         self._fill(results)
-        meanings = [result.coefficient.meaning for result in results if result.coefficient]
+        self._status.setText(self._summary())
+
+    def _summary(self) -> str:
+        document = self._session.document
+        caution = "The data are simulated. " if document.simulation else ""
+        if not self.mode.value:
+            return f"{caution}Ticked questions go into the report."
+        roles = document.graph.roles
+        if self.mode.value == "everything" or not roles.exposures:
+            regressors = "all variables"
+        else:
+            regressors = "your set" if roles.adjusted else "the recommended set"
+        meanings = [result.coefficient.meaning for result in self.results if result.coefficient]
         others = sum(meaning != "total" for meaning in meanings)
-        regressors = "this question's variables" if self.mode.value == "question" else "all the variables"
-        summary = f"In one regression on {regressors}, {others} of {len(meanings)} coefficients are not total effects."
-        self._status.setText(summary if self.mode.value else "Ticked questions go into the report.")
+        return f"{caution}With {regressors}, {others} of {len(meanings)} coefficients are not total effects."
 
     def _failed(self, error: Exception) -> None:
         self._fill(())
@@ -175,7 +186,9 @@ class QuestionTable(QWidget):
             table.resizeColumnToContents(number)
         whole = sum(map(table.columnWidth, range(_COEFFICIENT, _SET)))
         room = table.viewport().width() - whole
-        first = max(min(table.columnWidth(_QUESTION), room - _NARROWEST_COLUMN), _NARROWEST_COLUMN)
+        first = max(
+            min(table.columnWidth(_QUESTION), room - _NARROWEST_COLUMN, _WIDEST_COLUMN), _NARROWEST_COLUMN
+        )
         table.setColumnWidth(_QUESTION, first)
         table.setColumnWidth(_SET, max(room - first, _NARROWEST_COLUMN))
 
