@@ -165,7 +165,15 @@ def with_every_field():
     model = edits.update_edges(
         model, [X_TO_Y], discovered=True, label="main", colour="#112233", width=2.0, attributes={"doi": "1"}
     )
-    view = SavedView("Close up", Focus("neighbours", ("x",), hide=True))
+    view = SavedView(
+        name="Close up",
+        caption="Look here.",
+        frame=(0.0, 0.0, 300.0, 200.0),
+        question=StudyQuestion(exposures=("z",)),
+        focus=Focus("neighbours", ("x",), hide=True),
+        collapsed=("Baseline",),
+        lit=(("x", Kind.DIRECTED, "y"),),
+    )
     model = edits.update_diagram(
         versions.duplicate(model, "Draft “2”"),
         collapsed=frozenset({"Baseline"}),
