@@ -72,6 +72,9 @@ def toggle(size: int) -> None:
             stroke.setPen(pen)
         QApplication.processEvents()
 
+    before = window.session.document
+    press()
+    assert window.session.document.graph != before.graph, "the key did not reach the canvas"
     report(f"From a toggle to the frame, {size} nodes", seconds(press, 2), seconds(recolour, 2))
     window.session.load(Document())
     window.close()
