@@ -54,7 +54,9 @@ def run(options: Namespace) -> None:
         document = view(document, options.view)
     document = groups.collapse(document, options.collapse)
     look = {
-        key: value for key in FigureSettings.__struct_fields__ if (value := getattr(options, key)) is not None
+        key: value
+        for key in FigureSettings.__struct_fields__
+        if (value := getattr(options, key, None)) is not None
     }
     document = restyled(document, look)
     if options.layout:

@@ -96,10 +96,17 @@ def figure(document: Document) -> Figure:
     marks = [
         *tier_marks(geometry, theme),
         *frame_marks(frames(geometry), theme),
-        *stack_marks(outline, geometry, theme),
+        *stack_marks(outline.folded, geometry, theme),
     ]
     for edge in sorted(graph.edges, key=lambda edge: shown[edge].value):
-        marks += paint_edge(geometry.edges[edge], edge.kind, shown[edge], theme, document.edges[edge])
+        marks += paint_edge(
+            geometry.edges[edge],
+            edge.kind,
+            shown[edge],
+            theme,
+            document.edges[edge],
+            geometry.labels.get(edge),
+        )
     for name in graph.nodes:
         marks += paint_node(geometry.nodes[name], graph.roles.of(name), theme)
     marks += part_role_marks(outline, geometry, whole.graph.roles, theme)

@@ -1,6 +1,7 @@
 """What groups look like: a frame round an expanded one, and a stack of cards behind a collapsed one."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from dagstudio.drawing.captions import tag
@@ -13,7 +14,9 @@ from dagstudio.drawing.theme import Theme, mix
 from dagstudio.graph import Roles
 from dagstudio.project import Point, groups
 
+DIMMED = 0.16  # the opacity of what is out of focus
 _SIDE, _TOP, _HALO = 8.0, 22.0, 6.0
+_TITLE_TRIALS = 4
 _WIDEST_TITLE = 40  # characters
 _HUES = (
     "#2f7fd1",
@@ -51,17 +54,26 @@ def frames(geometry: Geometry) -> list[Frame]:
         box = Bounds(inner.centre.x - half, inner.top - _TOP, inner.centre.x + half, inner.bottom + _SIDE)
         inside = set(names)
         if any(_touches(box, shape) for name, shape in geometry.nodes.items() if name not in inside):
-            top = min(shapes, key=lambda shape: (shape.centre.y, shape.centre.x))
             halos = [Bounds.around(shape.extremes).padded(_HALO) for shape in shapes]
-            found.append(
-                frame._replace(boxes=halos, title=top.centre.shifted(0, -top.height / 2 - _HALO - 9))
-            )
+            found.append(frame._replace(boxes=halos, title=_title_spot(frame.caption, halos, geometry)))
         else:
             corner = Point(
                 box.left + _SIDE + text_width(frame.caption) / 2, frame.title.y
             )  # Fewest edges pass there.
             found.append(frame._replace(boxes=[box], title=corner))
     return found
+
+
+def _title_spot(caption: str, halos: Sequence[Bounds], geometry: Geometry) -> Point:
+    """Above the highest member that has room for it, or else below one."""
+    ordered = sorted(halos, key=lambda halo: (halo.top, halo.left))[:_TITLE_TRIALS]
+    spots = [Point(halo.centre.x, halo.top - 9) for halo in ordered]
+    spots += [Point(halo.centre.x, halo.bottom + 9) for halo in ordered]
+    for spot in spots:
+        room = extent([Text(spot, caption, "")]).padded(4)
+        if not any(_touches(room, shape) for shape in geometry.nodes.values()):
+            return spot
+    return spots[0]
 
 
 def _touches(box: Bounds, shape: NodeShape) -> bool:
@@ -71,18 +83,23 @@ def _touches(box: Bounds, shape: NodeShape) -> bool:
     )
 
 
-def frame_marks(shown: Sequence[Frame], theme: Theme) -> list[Mark]:
+def frame_marks(shown: Sequence[Frame], theme: Theme, dimmed: Container[object] = ()) -> list[Mark]:
     marks: list[Mark] = []
     for number, frame in enumerate(shown):
         hue = _HUES[number % len(_HUES)] if theme.coloured else theme.faint
         strength = 0.08 if len(frame.boxes) == 1 else 0.25
         fill, pen = mix(theme.paper, hue, strength), Pen(mix(theme.paper, hue, 0.5), 1.0)
-        marks += [Box(box.centre, box.width, box.height, 12, fill, pen) for box in frame.boxes]
-        marks.append(Text(frame.title, frame.caption, mix(theme.ink, hue, 0.6), FONT_SIZE))
+        lit = [name not in dimmed for name in frame.members]
+        boxes = compress(frame.boxes, lit if len(frame.boxes) > 1 else [any(lit)])
+        marks += [Box(box.centre, box.width, box.height, 12, fill, pen) for box in boxes]
+        ink = mix(theme.ink, hue, 0.6)
+        marks.append(
+            Text(frame.title, frame.caption, ink if any(lit) else mix(theme.paper, ink, DIMMED), FONT_SIZE)
+        )
     return marks
 
 
-def stack_marks(sketch: Sketch, geometry: Geometry, theme: Theme) -> list[Mark]:
+def stack_marks(nodes: Iterable[str], geometry: Geometry, theme: Theme) -> list[Mark]:
     return [
         Box(
             shape.centre.shifted(offset, offset),
@@ -92,7 +109,7 @@ def stack_marks(sketch: Sketch, geometry: Geometry, theme: Theme) -> list[Mark]:
             theme.node,
             Pen(theme.faint),
         )
-        for shape in map(geometry.nodes.__getitem__, sketch.folded)
+        for shape in map(geometry.nodes.__getitem__, nodes)
         for offset in (7, 3.5)
     ]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from dagstudio.drawing import ports
+from dagstudio.drawing.edge_labels import label_places
 from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.routing import REACH, Obstacles
 from dagstudio.drawing.shapes import EdgeShape, NodeShape, edge_shape, node_shape, segment_distance
@@ -98,6 +99,11 @@ class Geometry:
                 else:
                     nodes[name] = shape
         return nodes, changed
+
+    @cached_property
+    def labels(self) -> Mapping[Edge, Bounds]:
+        """Where the edges that have a label show it."""
+        return label_places(self.nodes.values(), self.edges, self.document.edges)
 
     @cached_property
     def _obstacles(self) -> Obstacles:

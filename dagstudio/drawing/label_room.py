@@ -5,15 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dagstudio.drawing.edge_labels import label_box
+from dagstudio.drawing.edge_labels import head_boxes, label_box
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.placement import uncrowded
-from dagstudio.drawing.shapes import NodeShape, added_width
+from dagstudio.drawing.shapes import NodeShape
 from dagstudio.drawing.spacing import close_pairs
 from dagstudio.project import Document, Point, arrange
 
-_HEAVIEST = 6.4  # pixels; the broadest shaft that a path gives an edge
 _STEP = 5.0
 _ROUNDS = 60
 _GENTLE_ROUNDS = 20  # After these the nodes are jammed, and the whole diagram must give.
@@ -49,9 +48,8 @@ def _parts(geometry: Geometry) -> Iterator[_Part]:
         info, owners = geometry.document.edges[edge], (edge.tail, edge.head)
         if info.label.strip():
             yield _Part(label_box(shape, info).padded(1), owners, is_label=True)
-        for name, end in zip(owners, shape.ends, strict=True):
-            if end.mark != "-":
-                yield _Part(Bounds.around(end.triangle(_HEAVIEST + added_width(info))), (name,))
+        for end, box in head_boxes(shape, info):
+            yield _Part(box, (owners[end],))
 
 
 def _clashes(geometry: Geometry) -> Iterator[tuple[_Part, _Part]]:

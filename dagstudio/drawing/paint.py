@@ -8,7 +8,7 @@ from itertools import repeat
 
 from dagstudio.causal.colouring import Colouring
 from dagstudio.drawing.edge_labels import label_marks
-from dagstudio.drawing.marks import Box, Curve, Mark, Pen, Polygon, Text, text_block
+from dagstudio.drawing.marks import Bounds, Box, Curve, Mark, Pen, Polygon, Text, text_block
 from dagstudio.drawing.shapes import FORMS, USUAL_WIDTH, EdgeShape, NodeShape, added_width
 from dagstudio.drawing.text import Line
 from dagstudio.drawing.theme import Theme, ink_on, visible
@@ -101,7 +101,12 @@ def _pens(status: Status, kind: Kind, theme: Theme) -> tuple[Pen, ...]:
 
 
 def paint_edge(
-    shape: EdgeShape, kind: Kind, status: Status, theme: Theme, info: EdgeInfo = _USUAL
+    shape: EdgeShape,
+    kind: Kind,
+    status: Status,
+    theme: Theme,
+    info: EdgeInfo = _USUAL,
+    label_at: Bounds | None = None,
 ) -> list[Mark]:
     """An edge's own colour gives way on the shaft to one that means something, and keeps the head and label."""
     pens = _pens(status, kind, theme)
@@ -112,7 +117,7 @@ def paint_edge(
     if own and status in (Status.PLAIN, Status.CLOSED):
         pens = (pens[0]._replace(colour=visible(own, theme)),)
     marks = stroke_edge(shape, theme, *pens, ends=visible(own, theme) if own else "")
-    return marks + label_marks(shape, info, visible(own, theme, contrast=4.5) if own else theme.ink)
+    return marks + label_marks(shape, info, visible(own, theme, contrast=4.5) if own else theme.ink, label_at)
 
 
 def stroke_edge(shape: EdgeShape, theme: Theme, *pens: Pen, ends: str = "") -> list[Mark]:

@@ -1,20 +1,17 @@
 """A figure arranged for its page, and whether it is fit to print."""
 
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from dagstudio.drawing.figure import Figure, figure
 from dagstudio.drawing.geometry import Geometry
-from dagstudio.drawing.layout.problem import Direction
 from dagstudio.drawing.marks import Bounds, along
 from dagstudio.drawing.page import laid_out_for_page, page_box, placed_for_page
 from dagstudio.drawing.placement import uncrowded
 from dagstudio.drawing.sketch import sketch_of
 from dagstudio.project import Document
-from dagstudio.project.settings import FigureSettings
+from dagstudio.project.settings import Arrangement, FigureSettings
 
-# "legible" is as drawn, unless a layout for the page would be much easier to read.
-Arrangement = Literal["legible", "drawn"] | Direction
 SMALLEST_PRINT = 7.0  # points
 _SHRINKAGE = 0.75  # of a large size that was asked for, as on a slide
 _WORTHWHILE = 1.05  # A smaller gain in size is no reason to give up the author's own arrangement.

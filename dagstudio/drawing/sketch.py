@@ -3,7 +3,7 @@
 A sketch is for the eye alone. Nothing may be analysed on its graph.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -48,10 +48,37 @@ class Sketch:
     def edges_for(self, edges: Iterable[Edge]) -> frozenset[Edge]:
         return frozenset(self.document.edges.keys() & map(self.edge_for, edges))
 
+    def among(self, parts: Collection[str | Edge]) -> set[str | Edge]:
+        """The drawn nodes and edges that stand for nothing but these."""
+        found: set[str | Edge] = {
+            node for node in self.document.nodes if all(name in parts for name in self.variables([node]))
+        }
+        return found.union(
+            drawn for drawn in self.document.edges if all(edge in parts for edge in self.edges(drawn))
+        )
+
+    def shows(self, part: str | Edge) -> bool:
+        """Whether a variable or an edge is drawn, on its own or as part of a group."""
+        if not isinstance(part, Edge):
+            return self.node_for(part) in self.document.nodes
+        drawn = self.edge_for(part)
+        return drawn in self.document.edges or (drawn.tail == drawn.head and drawn.tail in self.folded)
+
 
 def sketch_of(document: Document, hidden: Collection[str | Edge] = ()) -> Sketch:
-    if hidden:
-        document = edits.remove(document, nodes=hidden, edges=hidden)
+    """A collapsed group is hidden whole or not at all, so that what it says of its members stays true."""
+    whole = _with_groups_folded(document)
+    if not hidden:
+        return whole
+    gone = whole.among(hidden)
+    return Sketch(
+        edits.remove(whole.document, nodes=gone, edges=gone),
+        {node: names for node, names in whole.folded.items() if node not in gone},
+        {drawn: edges for drawn, edges in whole.bundles.items() if drawn not in gone},
+    )
+
+
+def _with_groups_folded(document: Document) -> Sketch:
     folded = _folded(document) if document.diagram.collapsed else {}
     if not folded:
         return Sketch(document)
@@ -110,13 +137,20 @@ def _roles(outline: Sketch) -> Roles:
 
 
 def _bundled(outline: Sketch, drawn: Edge, edges: list[Edge]) -> EdgeInfo:
-    """It says so where only some of the members have the edge."""
+    """It looks as the edges behind it all do, and says so where only some of the members have one."""
     infos = outline.document.edges
     possible = len(outline.variables([drawn.tail])) * len(outline.variables([drawn.head]))
     bends = {(infos[e] if outline.node_for(e.tail) == drawn.tail else infos[e].flipped()).bend for e in edges}
+    looks = {(infos[edge].label, infos[edge].colour, infos[edge].width) for edge in edges}
+    usual = EdgeInfo()
+    label, colour, width = looks.pop() if len(looks) == 1 else (usual.label, usual.colour, usual.width)
+    if len(edges) < possible:
+        label = f"{label} ({len(edges)} of {possible})" if label else f"{len(edges)} of {possible}"
     return EdgeInfo(
         bend=bends.pop() if len(bends) == 1 else (),
-        label="" if len(edges) == possible else f"{len(edges)} of {possible}",
+        label=label,
+        colour=colour,
+        width=width,
         notes="\n".join(" ".join(edge) for edge in edges[:40]),
     )
 
@@ -138,16 +172,33 @@ def with_bend(document: Document, outline: Sketch, drawn: Edge, bend: tuple[Poin
     return edits.update_edges(document, set(edges).difference(along), bend=EdgeInfo(bend).flipped().bend)
 
 
-def arranged_as(document: Document, outline: Sketch, arranged: Document) -> Document:
-    """Gives the document the positions and bends of its sketch, rearranged. A group moves as a whole."""
-    positions = {name: arranged.position(name) for name in arranged.nodes if name not in outline.folded}
-    for node, names in outline.folded.items():
-        old, new = arrange.centre(document, names), arranged.position(node)
+def _moved_to(document: Document, outline: Sketch, places: Mapping[str, Point]) -> Document:
+    """Puts drawn nodes in these places. A group moves as a whole."""
+    positions = {node: place for node, place in places.items() if node not in outline.folded}
+    for node in places.keys() & outline.folded.keys():
+        names = outline.folded[node]
+        old, new = arrange.centre(document, names), places[node]
         positions |= {name: document.position(name).shifted(new.x - old.x, new.y - old.y) for name in names}
+    return arrange.place(document, positions)
+
+
+def moved_as_drawn(
+    document: Document,
+    outline: Sketch,
+    names: Iterable[str],
+    move: Callable[[Document, Collection[str]], Document],
+) -> Document:
+    """Does `move` to the nodes that show these variables, so that a collapsed group counts as one."""
+    nodes = outline.nodes_for(names)
+    moved = move(outline.document, nodes)
+    return _moved_to(document, outline, {node: moved.position(node) for node in nodes})
+
+
+def arranged_as(document: Document, outline: Sketch, arranged: Document) -> Document:
+    """Gives the document the positions and bends of its sketch, rearranged."""
+    moved = _moved_to(document, outline, {node: arranged.position(node) for node in arranged.nodes})
     own = {edge: info for edge, info in arranged.edges.items() if edge not in outline.bundles}
-    result = edits.update_diagram(
-        arrange.place(document, positions), edges={**document.edges, **own}, scale=arranged.diagram.scale
-    )
+    result = edits.update_diagram(moved, edges={**document.edges, **own}, scale=arranged.diagram.scale)
     for drawn in outline.bundles:
         result = with_bend(result, outline, drawn, arranged.edges[drawn].bend)
     return result

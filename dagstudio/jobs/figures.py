@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from dagstudio import formats
-from dagstudio.drawing.proof import Arrangement, proof
+from dagstudio.drawing.proof import proof
 from dagstudio.project import Document
+from dagstudio.project.settings import Arrangement
 
 
 def write(document: Document, arrangement: Arrangement, path: Path) -> list[str]:

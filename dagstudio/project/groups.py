@@ -1,10 +1,12 @@
 """Groups of variables. They change how a diagram is drawn, and never what follows from it."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from dagstudio.graph import GraphError, Kind
 from dagstudio.graph.errors import joined
 from dagstudio.project import edits
+from dagstudio.project.diagram import Diagram
 from dagstudio.project.model import Document
 
 SMALLEST_SUGGESTION = 2
@@ -25,16 +27,32 @@ def touched(document: Document, names: Iterable[str]) -> set[str]:
 
 
 def assign(document: Document, names: Collection[str], group: str) -> Document:
-    """No name takes them out of their groups. A whole group under a new name stays collapsed if it was."""
-    group, before = edits.tidy_name(group), members(document)
-    renamed = {old for old, own in before.items() if set(own) == set(names)}
-    result = edits.update_variables(document, names, group=group)
-    collapsed = document.diagram.collapsed
-    if renamed & collapsed:
-        collapsed |= {group}
-    elif group not in before:
-        collapsed -= {group}
-    return edits.update_diagram(result, collapsed=collapsed.intersection(members(result)))
+    """No name takes them out of their groups.
+
+    A whole group under a new name is renamed in every version, and stays collapsed where it was.
+    """
+    group = edits.tidy_name(group)
+    renamed = {old for old, own in members(document).items() if set(own) == set(names)}
+    elsewhere = (name for name, variable in document.variables.items() if group and variable.group in renamed)
+    result = edits.update_variables(document, {*names, *elsewhere}, group=group)
+    before, after = touched(document, document.variables), touched(result, result.variables)
+
+    def following(diagram: Diagram) -> Diagram:
+        collapsed = diagram.collapsed & before
+        return replace(diagram, collapsed=(collapsed | {group} if renamed & collapsed else collapsed) & after)
+
+    return replace(result, diagrams=tuple(map(following, result.diagrams)))
+
+
+def apart_from_collapsed(document: Document, piece: Document) -> Document:
+    """The piece, whose new variables would be out of sight in a collapsed group, with other groups for them."""
+    taken = touched(document, document.variables) | members(piece).keys()
+    for group, names in members(piece).items():
+        if group in document.diagram.collapsed:
+            title = edits.free_name(taken, f"{group} ", first=2)
+            taken.add(title)
+            piece = edits.update_variables(piece, names - document.variables.keys(), group=title)
+    return piece
 
 
 def collapse(document: Document, groups: Collection[str], on: bool = True) -> Document:

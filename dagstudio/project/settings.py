@@ -15,6 +15,8 @@ from dagstudio.graph import DagStudioError, GraphType, Kind
 ColumnKind = Literal["continuous", "binary", "ordinal", "categorical"]
 TestName = Literal["fisherz", "chisq", "gsq", "regression", "kci"]
 NoiseFamily = Literal["gaussian", "uniform", "skewed", "binary", "count"]
+# "legible" is as drawn, unless a layout for the page would be much easier to read.
+Arrangement = Literal["legible", "drawn", "auto", "right", "down"]
 COLUMN_KINDS = get_args(ColumnKind)
 TESTS = get_args(TestName)
 MAX_SIMULATED_ROWS = 10_000_000
@@ -172,3 +174,4 @@ class FigureSettings(Saved, frozen=True):
     height: Annotated[float, Meta(ge=10, le=5000)] | None = None
     font_size: Annotated[float, Meta(ge=2, le=200)] | None = None  # points, at most
     font: Literal["sans", "serif"] = "sans"
+    arrangement: Arrangement = "legible"  # in the figure dialog

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from dagstudio.graph import Kind, Role
 from dagstudio.present.views import VIEWS
 from dagstudio.present.words import SCRIPTS
-from dagstudio.project import arrange, edits
+from dagstudio.project import Document, arrange, edits
 from dagstudio.project.question import Effect
 from dagstudio.ui import focusing
 from dagstudio.ui.canvas.view import Tool
@@ -92,8 +92,8 @@ def _file(window: "MainWindow") -> Iterator[Command | Menu | None]:
 def _edit(window: "MainWindow") -> Iterator[Command | Menu | None]:
     session, editing = window.session, window.editing
 
-    def arranged(label: str, edit: Callable[..., object], axis: str) -> None:
-        session.edit(label, partial(edit, names=session.nodes, axis=axis))  # type: ignore[arg-type]
+    def arranged(label: str, edit: Callable[..., Document], axis: str) -> None:
+        session.move_selection(label, partial(edit, axis=axis))
 
     def at_least(count: int) -> Callable[[], bool]:
         return lambda: len(session.nodes) >= count and session.view is None

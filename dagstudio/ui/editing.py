@@ -160,6 +160,7 @@ class Editing(QObject):
             if answer not in ("Merge", "Add copies"):
                 return
             piece = matched if answer == "Merge" else pasting.as_copies(session.document, piece)
+        piece = groups.apart_from_collapsed(session.document, piece)
         area = Bounds.around(map(piece.position, piece.nodes)).padded(40)
         centre, spot = area.centre, canvas.naming.room_near(canvas.insertion_point(), area.width, area.height)
         piece = arrange.shift(piece, piece.nodes, spot.x - centre.x, spot.y - centre.y)

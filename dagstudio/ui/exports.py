@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 
 from dagstudio import formats
 from dagstudio.drawing.plot import Plot
-from dagstudio.drawing.proof import Arrangement
 from dagstudio.formats.files import write_plot
 from dagstudio.formats.table import NATIVE
 from dagstudio.graph import DagStudioError
@@ -19,6 +18,7 @@ from dagstudio.graph.errors import joined
 from dagstudio.jobs import figures, work
 from dagstudio.jobs.worker import Worker, WorkerError
 from dagstudio.present.words import Package
+from dagstudio.project.settings import Arrangement
 from dagstudio.ui.files import Files, choose_file, file_filter
 from dagstudio.ui.session import Session
 from dagstudio.ui.waiting import Cancelled, wait_for
@@ -84,7 +84,7 @@ class Exports:
     def _arrangement(self) -> Arrangement:
         """What is exported is what the dialog previews. Without the dialog, it is what the canvas shows."""
         dialog = self._figure_dialog
-        return dialog.preview.arrangement if dialog and dialog.isVisible() else "drawn"
+        return self._session.document.figure.arrangement if dialog and dialog.isVisible() else "drawn"
 
     def _save_figure(self) -> None:
         self._write(

@@ -8,8 +8,7 @@ from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QComboBox, QDialog, QDoubleSpinBox, QWidget
 
 from dagstudio.drawing.page import FULL_PAGE
-from dagstudio.drawing.proof import Arrangement
-from dagstudio.project.settings import revised
+from dagstudio.project.settings import Arrangement, revised
 from dagstudio.ui.fields import FIGURE, Fields
 from dagstudio.ui.figure_preview import FigurePreview
 from dagstudio.ui.session import Session
@@ -102,7 +101,7 @@ class FigureDialog(QDialog):
             "Page": self._page,
             "Width": _LengthSpinBox(fields, "width", "mm", (10, 5000), "Any", FULL_PAGE[0]),
             "Height": _LengthSpinBox(fields, "height", "mm", (10, 5000), "Any", FULL_PAGE[1]),
-            "Layout": Choice("Layout", _ARRANGEMENTS, self.preview.arrange),
+            "Layout": fields.choice("arrangement", _ARRANGEMENTS, "Layout"),
             "Font": fields.choice("font", _FONTS),
             "Text size": _LengthSpinBox(fields, "font_size", "pt", (2, 200), "Automatic", 9),
             "Style": fields.choice("style", _STYLES),

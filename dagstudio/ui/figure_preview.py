@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QPalette, Q
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from dagstudio.drawing.figure import Figure
-from dagstudio.drawing.proof import Arrangement, Proof, proof
+from dagstudio.drawing.proof import Proof, proof
 from dagstudio.drawing.qt import draw, qt_rect
 from dagstudio.jobs.worker import Job
 from dagstudio.present.figure_size import SizeReport, size_report
@@ -47,9 +47,8 @@ class FigurePreview(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.arrangement: Arrangement = "legible"
         self.proof: Proof | None = None  # None while a new one is on its way
-        self._asked: tuple[Document, Arrangement] | None = None
+        self._asked: Document | None = None
         self._report = SizeReport("", "")
         self._sheet, self.headline, self.detail = _Sheet(), label(), label(muted=True)
         font = self.headline.font()
@@ -60,10 +59,6 @@ class FigurePreview(QWidget):
         session.changed.connect(self._request)
         session.theme_changed.connect(lambda: self._say(self._report))
 
-    def arrange(self, arrangement: Arrangement) -> None:
-        self.arrangement = arrangement
-        self._request()
-
     def showEvent(self, event: QShowEvent) -> None:
         self._request()
 
@@ -72,12 +67,14 @@ class FigurePreview(QWidget):
         self._asked = None
 
     def _request(self) -> None:
-        wanted = (self._session.shown, self.arrangement)
+        wanted = self._session.shown
         if self.isVisible() and wanted != self._asked:
             self._asked = wanted
             self.proof = None
             self._say(SizeReport("Drawing the figure…", ""))
-            self._session.worker.submit(self, Job(partial(proof, *wanted), self._show, self._fail))
+            self._session.worker.submit(
+                self, Job(partial(proof, wanted, wanted.figure.arrangement), self._show, self._fail)
+            )
 
     def _show(self, result: Proof) -> None:
         self.proof = result

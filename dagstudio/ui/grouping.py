@@ -17,16 +17,22 @@ if TYPE_CHECKING:
     from dagstudio.ui.canvas.view import Canvas
 
 _SUGGESTED = 30
+_LONGEST_TITLE = 45
 _MOST_TO_MOVE_APART = 300
 
 
-def set_collapsed(session: Session, chosen: Collection[str], on: bool) -> None:
+def set_collapsed(canvas: "Canvas", chosen: Collection[str], on: bool) -> None:
+    session, view = canvas.session, canvas.session.view
+
     def change(document: Document) -> Document:
         result = groups.collapse(document, chosen, on)
         # Others may have moved in while the group was small.
         return result if on or len(document.nodes) > _MOST_TO_MOVE_APART else uncrowded(result)
 
     session.edit("Collapse" if on else "Expand", change)
+    if view:
+        session.show(view)
+    canvas.keep_whole_in_sight()
 
 
 class Grouping:
@@ -40,10 +46,16 @@ class Grouping:
             return any(variable.group for variable in session.document.variables.values())
 
         def on_groups() -> bool:
-            return bool(groups.touched(session.document, session.nodes))
+            return session.view is None and bool(groups.touched(session.document, session.nodes))
 
         yield Command("group", "&Group the selection", self.group, "G Ctrl+G", lambda: session.view is None)
-        yield Command("ungroup", "&Take out of the group", self.ungroup, "Shift+G", any_groups)
+        yield Command(
+            "ungroup",
+            "&Take out of the group",
+            self.ungroup,
+            "Shift+G",
+            lambda: session.view is None and any_groups(),
+        )
         yield Command("rename_group", "&Name the group", self.rename, "", on_groups)
         yield Command("collapse", "&Collapse or expand", self.toggle, "Z", any_groups)
         yield None
@@ -60,7 +72,11 @@ class Grouping:
             self._canvas.naming.name_group(names, name, gesture)
 
     def ungroup(self) -> None:
-        self._session.edit("Ungroup", partial(groups.assign, names=self._session.targets, group=""))
+        session = self._session
+        if groups.touched(session.document, session.targets):
+            session.edit("Ungroup", partial(groups.assign, names=session.targets, group=""))
+        else:
+            session.notified.emit("Point at a group or one of its variables, or select some, first.")
 
     def rename(self) -> None:
         document = self._session.document
@@ -70,8 +86,8 @@ class Grouping:
     def toggle(self) -> None:
         """The groups pointed at or selected, or else all of them."""
         document = self._session.document
-        chosen = groups.touched(document, self._session.targets) or set(groups.members(document))
-        set_collapsed(self._session, chosen, not chosen <= document.diagram.collapsed)
+        chosen = groups.touched(self._session.shown, self._session.targets) or set(groups.members(document))
+        set_collapsed(self._canvas, chosen, not chosen <= document.diagram.collapsed)
 
     def suggest(self) -> None:
         session = self._session
@@ -93,7 +109,10 @@ class SuggestionDialog(QDialog):
         taken = set(groups.members(document))
         for names in found:
             title = _title(document, names, words)
-            title = edits.free_name(taken, f"{title} ", first=2) if title in taken else title
+            if title in taken:  # Its members tell it from the other better than a number would.
+                listed_title = words.names(names, 2)
+                short = len(listed_title) <= _LONGEST_TITLE and listed_title not in taken
+                title = listed_title if short else edits.free_name(taken, f"{title} ", first=2)
             taken.add(title)
             box = QCheckBox(counted(len(names), "variable"))
             box.setChecked(True)

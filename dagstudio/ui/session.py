@@ -1,6 +1,7 @@
 """The one bridge between the document and the widgets."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.analysis.focus import out_of_focus
 from dagstudio.drawing.placement import placed
-from dagstudio.drawing.sketch import Sketch, sketch_of
+from dagstudio.drawing.sketch import Sketch, moved_as_drawn, sketch_of
 from dagstudio.drawing.theme import LIGHT
 from dagstudio.graph import DagStudioError, Edge
 from dagstudio.jobs import work
@@ -137,11 +138,17 @@ class Session(QObject):
             self.notified.emit(str(error))
             return False
         if document != self.document:
-            if self.focus.hide and document.nodes - self.document.nodes:  # What is added must be seen.
+            if self.focus.hide and self._would_hide_additions(document):
                 self.focus = revised(self.focus, hide=False)
+                self.notified.emit("The rest is now dimmed, not hidden, so that you can see what you added.")
             self.history.push(document, label, gesture)
             self.show(None)
         return True
+
+    def _would_hide_additions(self, document: Document) -> bool:
+        old = self.document
+        added = {*(document.nodes - old.nodes), *(document.edges.keys() - old.edges.keys())}
+        return bool(added and added & out_of_focus(CausalAnalysis.of(document), self.focus))
 
     def receive(self, label: str, change: Callable[[Document], Document]) -> None:
         """A result from the background. It is a step of undo, and disturbs nothing that the user is doing."""
@@ -206,11 +213,9 @@ class Session(QObject):
             self.causal = self.causal if causal == self.causal else causal
             self.words = words
             self.headline = verdict_row(self.causal, words)
-        nodes, edges = self.nodes.intersection(self.shown.nodes), self.edges.intersection(self.shown.edges)
         self.unfocused = frozenset() if self.concealed else out_of_focus(self.causal, self.focus)
         self.sketch = self.sketch_of(self.shown)
-        if self.focus.hide:  # A key must not act on what cannot be seen.
-            nodes, edges = nodes - self.unfocused, edges - self.unfocused
+        nodes, edges = self._in_sight(self.nodes, self.edges)
         self.hovered = self.hovered if self.hovered in self.sketch.document.nodes else None
         narrowed = (nodes, edges) != (self.nodes, self.edges)
         self.nodes, self.edges, self.spotlight = nodes, edges, None
@@ -218,13 +223,22 @@ class Session(QObject):
         if narrowed:
             self.selection_changed.emit()
 
-    def select(self, nodes: Iterable[str] = (), edges: Iterable[Edge] = ()) -> None:
-        chosen = (
-            frozenset(nodes).intersection(self.shown.nodes),
-            frozenset(edges).intersection(self.shown.edges),
+    def _in_sight(
+        self, nodes: Iterable[str], edges: Iterable[Edge]
+    ) -> tuple[frozenset[str], frozenset[Edge]]:
+        """A key must not act on what cannot be seen."""
+        return (
+            frozenset(filter(self.sketch.shows, self.shown.nodes & nodes)),
+            frozenset(filter(self.sketch.shows, self.shown.edges.keys() & edges)),
         )
-        if self.focus.hide:
-            chosen = chosen[0] - self.unfocused, chosen[1] - self.unfocused
+
+    def move_selection(
+        self, label: str, move: Callable[[Document, Collection[str]], Document], gesture: Hashable = None
+    ) -> None:
+        self.edit(label, partial(moved_as_drawn, outline=self.sketch, names=self.nodes, move=move), gesture)
+
+    def select(self, nodes: Iterable[str] = (), edges: Iterable[Edge] = ()) -> None:
+        chosen = self._in_sight(nodes, edges)
         if chosen != (self.nodes, self.edges):
             self.nodes, self.edges = chosen
             self.selection_changed.emit()

@@ -181,6 +181,18 @@ def test_a_label_steps_out_from_between_close_nodes():
     assert all(extent([label]).bottom <= node.bounds.top + 0.5 for node in geometry.nodes.values())
 
 
+@pytest.mark.parametrize("obstacle", ["node", "edge"])
+def test_a_label_moves_clear_of_other_nodes_and_edges(obstacle):
+    places = {"a": Point(0, 0), "b": Point(400, 0), "c": Point(200, -200), "d": Point(200, 200)}
+    places |= {"c": Point(200, -34)} if obstacle == "node" else {}
+    model = dagstudio.parse('c; d; a -> b [label="a label"]' + ("  c -> d" if obstacle == "edge" else ""))
+    geometry = Geometry.of(arrange.place(model, places))
+    (box,) = geometry.labels.values()
+    assert not any(box.meets(node.bounds) for node in geometry.nodes.values())
+    assert obstacle == "node" or not box.left <= 200 <= box.right
+    assert 0 < min(abs(box.top), abs(box.bottom)) < 8  # It is still beside its own edge.
+
+
 def test_dashes_mean_hidden_unless_there_is_no_colour():
     (shape,) = Geometry.of(dagstudio.parse('a [pos="0,0"] b [pos="2,0"] a -> b')).edges.values()
 

@@ -189,7 +189,9 @@ def with_every_field():
         tier_names={1: "Birth"},
         data=revised(model.data, reading=model.data.reading.settling([("z", "9")], [("z", "8")])),
         simulation=revised(model.simulation, model=revised(model.simulation.model, equations=equations)),
-        figure=revised(model.figure, width=80.0, height=60.0, font_size=8.0, font="serif"),
+        figure=revised(
+            model.figure, width=80.0, height=60.0, font_size=8.0, font="serif", arrangement="down"
+        ),
     )
 
 

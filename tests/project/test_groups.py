@@ -6,6 +6,7 @@ import pytest
 import dagstudio
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.drawing.figure import drawn_statuses, figure, statuses
+from dagstudio.drawing.frames import frames
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.layout import laid_out
 from dagstudio.drawing.marks import Text
@@ -129,3 +130,20 @@ def test_a_figure_says_when_only_some_of_a_group_are_adjusted():
     model = dagstudio.parse("x [e] y [o] a [group=G,adjusted] b [group=G] {a b} -> x -> y a -> y")
     texts = {mark.text for mark in figure(groups.collapse(model, ["G"])).marks if isinstance(mark, Text)}
     assert {"G (2)", "1 adjusted", "1 of 2"} <= texts
+
+
+def test_a_group_is_renamed_in_every_version():
+    model = groups.collapse(dagstudio.parse("a [group=G] b [group=G] {a b} -> x"), ["G"])
+    model = edits.remove(edits.with_diagrams(model, [model.diagram] * 2), nodes={"b"})
+    renamed = groups.assign(model, ["a"], "Baseline")
+    assert renamed.variables["b"].group == "Baseline"
+    assert [diagram.collapsed for diagram in renamed.diagrams] == [{"Baseline"}] * 2
+
+
+def test_the_title_of_a_scattered_group_keeps_clear_of_nodes():
+    places = {"above": Point(0, -45), "a": Point(0, 0), "between": Point(150, 50), "b": Point(300, 100)}
+    geometry = Geometry.of(
+        arrange.place(dagstudio.parse("dag { a [group=G] b [group=G] above; between }"), places)
+    )
+    (frame,) = frames(geometry)
+    assert len(frame.boxes) == 2 and geometry.node_at(frame.title, 6) is None

@@ -48,6 +48,11 @@ def test_a_figure_is_fitted_to_its_page_and_the_canvas_stays(user, tmp_path):
     user.choose("Layout", "As drawn, if")
     QTest.keyClick(user.find("Layout", QComboBox), Qt.Key.Key_Down)
     assert previewed(user).startswith("Too small to print")
+    dagstudio.write(user.session.document, tmp_path / "saved.dagstudio")
+    user.load("a -> b")
+    assert user.find("Layout", QComboBox).currentText() == "As drawn, if legible"
+    user.load(dagstudio.read(tmp_path / "saved.dagstudio"))
+    assert user.find("Layout", QComboBox).currentText() == "As drawn"
 
 
 def test_sizes_can_be_typed_cleared_and_undone(user):

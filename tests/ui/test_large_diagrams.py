@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from dagstudio.drawing.marks import Box, Curve
 from dagstudio.graph import Edge, Kind
-from dagstudio.project import groups
+from dagstudio.project import edits, groups
 from dagstudio.ui.canvas import glide
 from dagstudio.ui.canvas.layers import Layer
 from dagstudio.ui.canvas.wiring import connectors
@@ -203,3 +203,92 @@ def test_layout_of_a_selection_leaves_the_rest(user):
     user.press("L")
     assert user.session.document is not start
     assert all(user.session.document.position(name) == start.position(name) for name in "xydi")
+
+
+def load_collapsed(user, names="abc"):
+    user.load(STUDY)
+    user.session.edit("", lambda model: groups.collapse(groups.assign(model, names, "Base"), ["Base"]))
+
+
+def centre(user, name):
+    return user.canvas.diagram.geometry.nodes[name].centre
+
+
+def test_a_collapsed_group_stays_whole_under_a_focus(user):
+    load_collapsed(user)
+    place = centre(user, "Base")
+    user.press("P", "Shift+Q")
+    shown = user.session.sketch.document
+    assert (shown.caption("Base"), centre(user, "Base")) == ("Base (3)", place)
+    assert shown.edges[Edge("Base", Kind.DIRECTED, "x")].label == "2 of 3"
+    user.click("Base")
+    assert user.session.nodes == {"a", "b", "c"}
+
+
+def test_a_dimmed_group_loses_its_cards_and_frame(user):
+    load_collapsed(user, "di")
+    assert overlay(user, Layer.GROUPS)
+    user.press("P")
+    assert not overlay(user, Layer.GROUPS)
+    user.press("Z")
+    assert not [mark for mark in overlay(user, Layer.GROUPS) if isinstance(mark, Box)]
+
+
+def test_a_focus_hides_nothing_that_was_just_drawn_or_picked(user):
+    user.load(STUDY)
+    user.point("y")
+    user.press("W", "Shift+Q")
+    user.drag(handle(user, "b", 0), "c")
+    assert Edge("b", Kind.DIRECTED, "c") in user.canvas.diagram.geometry.edges
+    user.press("Shift+Q")
+    assert "i" not in drawn(user)
+    tree = user.window.outline.tree
+    (item,) = tree.findItems("i", Qt.MatchFlag.MatchExactly)
+    tree.scrollToItem(item)
+    QTest.mouseClick(tree.viewport(), LEFT, pos=tree.visualItemRect(item).center())
+    assert user.session.nodes == {"i"} and "i" in drawn(user)
+
+
+def test_a_collapsed_group_is_aligned_and_dragged_as_one_node(user):
+    load_collapsed(user, "ac")  # Their middle is b's place, so the group is drawn beside it.
+    gap = math.dist(*map(user.session.document.position, "ac"))
+    start, zoom = centre(user, "Base"), user.canvas.zoom
+    user.drag("Base", screen(user, start.shifted(-90, 130)))
+    assert math.dist(centre(user, "Base"), start.shifted(-90, 130)) < 2 / zoom
+    select(user, "Base", "d")
+    user.press("V")
+    assert centre(user, "Base").x == pytest.approx(centre(user, "d").x)
+    assert math.dist(*map(user.session.document.position, "ac")) == pytest.approx(gap)
+
+
+def test_expanding_keeps_the_members_in_sight_and_a_derived_graph_open(user):
+    user.load('x [pos="0,1"] a [pos="-9,0",group=G] b [pos="9,0",group=G] {a b} -> x')
+    user.press("Z", "F")
+    user.window.menus.run("view_moral")
+    user.press("Z")
+    assert user.session.view and drawn(user) == {"a", "b", "x"}
+    assert all(user.canvas.viewport().rect().contains(user.spot(name)) for name in "ab")
+
+
+def test_copies_do_not_vanish_into_the_collapsed_original(user):
+    load_collapsed(user)
+    user.click("Base")
+    user.press("Ctrl+C")
+    with user.answering("Add copies"):
+        user.press("Ctrl+V")
+    assert groups.members(user.session.document) == {"Base": ["a", "b", "c"], "Base 2": ["a2", "b2", "c2"]}
+
+
+def test_a_label_given_to_a_groups_edge_is_shown(user):
+    load_collapsed(user)
+    edge = Edge("Base", Kind.DIRECTED, "x")
+    user.click(edge)
+    user.session.edit("", lambda model: edits.update_edges(model, user.session.edges, label="weak"))
+    assert user.canvas.diagram.parts[edge].marks[-1].text == "weak (2 of 3)"
+
+
+def test_suggested_names_differ_by_more_than_a_number(user):
+    user.load("x [e] y [o] {a b c d} -> {x y} {c d} -> z")
+    with user.answering("Group"):
+        user.window.menus.run("suggest_groups")
+    assert list(groups.members(user.session.document)) == ["Confounders", "c and d"]

@@ -127,7 +127,14 @@ def assert_canvas_is_fresh(user):
         for name, shape in geometry.nodes.items()
     }
     expected |= {
-        edge: paint_edge(shape, edge.kind, found[edge], session.theme, outline.document.edges[edge])
+        edge: paint_edge(
+            shape,
+            edge.kind,
+            found[edge],
+            session.theme,
+            outline.document.edges[edge],
+            geometry.labels.get(edge),
+        )
         for edge, shape in geometry.edges.items()
     }
     assert {key: part.marks for key, part in scene.parts.items()} == expected

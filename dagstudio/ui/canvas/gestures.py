@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from dagstudio.drawing.frames import Frame
 from dagstudio.drawing.marks import Bounds, Box, Curve, Mark, Pen
 from dagstudio.drawing.paint import stroke_edge
 from dagstudio.drawing.shapes import NodeShape, edge_shape
-from dagstudio.drawing.sketch import with_bend
+from dagstudio.drawing.sketch import moved_as_drawn, with_bend
 from dagstudio.graph import Edge, Kind
 from dagstudio.project import Document, Point, arrange, edits
 from dagstudio.ui.canvas.layers import Layer
@@ -105,7 +105,9 @@ class Move(OnNode):
 
     def _moved(self, document: Document, point: Point) -> Document:
         target, origin = self._target(point), self._origin
-        return arrange.shift(document, self.canvas.session.nodes, target.x - origin.x, target.y - origin.y)
+        session = self.canvas.session
+        step = partial(arrange.shift, dx=target.x - origin.x, dy=target.y - origin.y)
+        return moved_as_drawn(document, session.sketch, session.nodes, step)
 
     def move(self, point: Point, shift: bool) -> None:
         canvas, session = self.canvas, self.canvas.session

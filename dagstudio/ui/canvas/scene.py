@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGraphicsScene
 
 from dagstudio.drawing.captions import annotation_marks, tier_marks
 from dagstudio.drawing.figure import drawn_statuses, statuses
-from dagstudio.drawing.frames import Frame, frame_marks, frames, part_role_marks, stack_marks
+from dagstudio.drawing.frames import DIMMED, Frame, frame_marks, frames, part_role_marks, stack_marks
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.marks import Bounds, Curve, Mark, Pen, extent
 from dagstudio.drawing.paint import Status, paint_edge, paint_node
@@ -22,7 +22,6 @@ from dagstudio.ui.canvas.lighting import LAYERS, spotlight_marks
 from dagstudio.ui.canvas.remarks import remarks
 from dagstudio.ui.session import Session
 
-_DIMMED = 0.16
 _LIVE_REROUTING = 200  # edges; in a larger graph they make way for a dragged node only when it is dropped
 
 
@@ -33,7 +32,7 @@ class DiagramScene(QGraphicsScene):
         self.geometry = self._settled = Geometry()
         self.sketch = Sketch()
         self.frames: list[Frame] = []
-        self._dimming = False
+        self._dimmed: set[str | Edge] = set()
         self.statuses: dict[Edge, Status] = {}
         self.parts: dict[str | Edge, MarkItems] = {}
         self._drawn: dict[str | Edge, tuple[object, ...]] = {}
@@ -93,15 +92,16 @@ class DiagramScene(QGraphicsScene):
                 self._part(name).show(paint_node(node, roles.of(name), theme), Layer.NODES)
         for edge, shape in geometry.edges.items():
             status, info = self.statuses[edge], geometry.document.edges[edge]
-            if drawn.get(edge) != (shape, status, info):
-                drawn[edge] = (shape, status, info)
+            label_at = geometry.labels.get(edge) if info.label else None
+            if drawn.get(edge) != (shape, status, info, label_at):
+                drawn[edge] = (shape, status, info, label_at)
                 self._part(edge).show(
-                    paint_edge(shape, edge.kind, status, theme, info), Layer.EDGES + status.value
+                    paint_edge(shape, edge.kind, status, theme, info, label_at), Layer.EDGES + status.value
                 )
         self._draw_selection()
+        self._dim()
         self._draw_groups()
         self._draw_captions()
-        self._dim()
         self.draw_spotlight()
 
     def _draw_selection(self) -> None:
@@ -125,9 +125,10 @@ class DiagramScene(QGraphicsScene):
     def _draw_groups(self) -> None:
         geometry, theme = self.geometry, self._session.theme
         self.frames = frames(geometry)
-        self.overlay(
-            Layer.GROUPS, [*frame_marks(self.frames, theme), *stack_marks(self.sketch, geometry, theme)]
+        stacks = stack_marks(
+            (node for node in self.sketch.folded if node not in self._dimmed), geometry, theme
         )
+        self.overlay(Layer.GROUPS, [*frame_marks(self.frames, theme, self._dimmed), *stacks])
 
     def _draw_captions(self) -> None:
         geometry, theme = self.geometry, self._session.theme
@@ -139,14 +140,13 @@ class DiagramScene(QGraphicsScene):
         self.overlay(Layer.CAPTIONS, [*notes, *parts, *remarks(self._session, self.sketch, geometry)])
 
     def _dim(self) -> None:
-        session, outline = self._session, self.sketch
+        session = self._session
         unfocused = () if session.focus.hide else session.unfocused
-        if not (unfocused or self._dimming):
+        if not (unfocused or self._dimmed):
             return
-        self._dimming = bool(unfocused)
+        self._dimmed = self.sketch.among(unfocused)
         for key, part in self.parts.items():
-            behind = outline.edges(key) if isinstance(key, Edge) else outline.variables([key])
-            opacity = _DIMMED if all(one in unfocused for one in behind) else 1.0
+            opacity = DIMMED if key in self._dimmed else 1.0
             for item in part.items:
                 item.setOpacity(opacity)
 

@@ -3,6 +3,7 @@
 import json
 import math
 from enum import Enum
+from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import (
@@ -99,6 +100,13 @@ class Canvas(Viewport):
     def fit(self) -> None:
         self.fit_to(self.diagram.bounds())
 
+    def keep_whole_in_sight(self) -> None:
+        """Fits again if the diagram was fitted, and has outgrown the canvas."""
+        left, top, right, bottom = self.diagram.bounds()
+        corners = self.mapFromScene(left, top), self.mapFromScene(right, bottom)
+        if self.fitted and not all(map(self.viewport().rect().contains, corners)):
+            self.fit()
+
     def fit_unless_busy(self) -> None:
         """The diagram must not move from under a drag, or from under a name that is being typed."""
         if self._gesture is None and self.naming.isHidden():
@@ -133,12 +141,15 @@ class Canvas(Viewport):
         if centre or not self.shows(name):
             self.pan(point.x - self.middle.x, point.y - self.middle.y)
 
-    def go_to(self, name: str) -> None:
-        """Selects the variable and brings it into sight, even from behind a focus."""
+    def select(self, names: list[str]) -> None:
+        """Even from behind a focus."""
         session = self.session
-        if session.focus.hide and name in session.unfocused:
+        if not all(map(session.sketch.shows, names)):
             session.set_focus(revised(session.focus, hide=False))
-        session.select([name])
+        session.select(names)
+
+    def go_to(self, name: str) -> None:
+        self.select([name])
         self.reveal(name, centre=True)
 
     def node_near(self, point: Point) -> str | None:
@@ -271,9 +282,9 @@ class Canvas(Viewport):
         elif isinstance(under, OnEdge) and under.edge not in self.session.sketch.bundles:
             self.naming.split(under.edge)
         elif isinstance(under, MoveGroup):
-            set_collapsed(self.session, [under.frame.group], True)
+            set_collapsed(self, [under.frame.group], True)
         elif isinstance(under, Move | Connect) and under.name in self.session.sketch.folded:
-            set_collapsed(self.session, groups.touched(self.session.document, under.variables), False)
+            set_collapsed(self, groups.touched(self.session.document, under.variables), False)
         elif isinstance(under, MoveAnnotation):
             note = self.session.document.diagram.annotations[under.place]
             self.naming.annotate(Point(note.x, note.y), under.place)
@@ -310,11 +321,8 @@ class Canvas(Viewport):
                 session.select()
         elif key in _ARROW_KEYS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             dx, dy = _ARROW_KEYS[key]
-            session.edit(
-                "Move",
-                lambda document: arrange.shift(document, session.nodes, 10 * dx, 10 * dy),
-                ("nudge", session.nodes),
-            )
+            nudge = partial(arrange.shift, dx=10 * dx, dy=10 * dy)
+            session.move_selection("Move", nudge, ("nudge", session.nodes))
         elif key in _ARROW_KEYS:
             self._select_towards(
                 complex(*_ARROW_KEYS[key]), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)

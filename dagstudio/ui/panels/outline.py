@@ -152,13 +152,13 @@ class Outline(QWidget):
         if len(found := list(self._matches())) == 1:
             self._canvas.go_to(found[0])
         else:
-            self._session.select(found)
+            self._canvas.select(found)
         if found:  # Otherwise the next letters typed would be commands.
             self._canvas.setFocus()
 
     def _select(self) -> None:
         names = [name for item in self.tree.selectedItems() for name in item.data(0, _NAMES)]
-        self._session.select(names)
+        self._canvas.select(names)
         if len(names) == 1:
             self._canvas.reveal(names[0])
 
@@ -181,7 +181,7 @@ class Outline(QWidget):
 
     def _activate(self, item: QTreeWidgetItem) -> None:
         if group := next((group for group, own in self._groups.items() if own is item), None):
-            set_collapsed(self._session, [group], group not in self._session.document.diagram.collapsed)
+            set_collapsed(self._canvas, [group], group not in self._session.document.diagram.collapsed)
         else:
             self._canvas.go_to(item.data(0, _NAMES)[0])
 
