@@ -1,6 +1,7 @@
 """The ways to the total effect, simplest first, each with its formula."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Literal
@@ -12,10 +13,20 @@ from dagstudio.causal.frontdoor import FrontDoor
 from dagstudio.causal.halving import each_enough, fewest
 from dagstudio.causal.identify import Identification
 from dagstudio.causal.question import Question
-from dagstudio.graph import Edge, GraphType, Kind, NodeSet, QuestionError, Structure, members
+from dagstudio.graph import Edge, GraphType, Kind, NodeSet, QuestionError, Structure, members, union
 
 Strategy = Literal["adjustment", "frontdoor", "formula", "iv"]
 _WORTH_COMPARING = 60  # variables; past this, an adjustment formula is taken without looking for a shorter
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """The one way to the effect that every front end puts first. What is adjusted now plays no part in it."""
+
+    strategy: Strategy | None
+    variables: tuple[str, ...] = ()  # the set, the front door's mediators, or the instrument
+    given: tuple[str, ...] = ()  # the covariates of a front door or an instrument, or a formula's strata
+    impossible: bool = False  # It is proved that nothing identifies the effect.
 
 
 def adjustment_formula(question: Question, nodes: NodeSet) -> Expression:
@@ -124,6 +135,30 @@ class Strategies:
         ):
             return "iv"
         return None
+
+    @cached_property
+    def recommendation(self) -> Recommendation:
+        """Quick if a set works. The search for another way can be slow in a large graph."""
+        question = self.question
+
+        def names(nodes: NodeSet) -> tuple[str, ...]:
+            return tuple(question.names(nodes))
+
+        if not self.given and (efficient := adjustment.efficient_set(question, self.pins)):
+            return Recommendation("adjustment", names(efficient.nodes))
+        if question.effect != "total":
+            return Recommendation(None)
+        if self.best == "frontdoor" and self.door:
+            return Recommendation("frontdoor", names(self.door.mediators), names(self.door.covariates))
+        if self.best == "formula":
+            return Recommendation("formula", given=names(self.given))
+        if self.best == "iv":
+            # A direct cause of the exposure is likely to be the strongest.
+            direct = names(union(question.structure.parents, question.exposures))
+            offered = instruments.instruments(question, self.pins.exclude)
+            chosen = min(offered, key=lambda one: one.variable not in direct)
+            return Recommendation("iv", (chosen.variable,), tuple(chosen.given))
+        return Recommendation(None, impossible=self.identifiable is False)
 
     def enough_to_measure(self) -> Iterator[list[str | Edge]]:
         """Minimal sets of unobserved variables, and of hidden causes behind bidirected edges, that would do.

@@ -55,12 +55,6 @@ def _series_marks(series: Series, at: Callable[[float, float], Point], theme: Th
                 (5.0, 4.0) if series.style == "dashes" else (),
             ),
         )
-        if series.tag:
-            spot = points[len(points) // 2]
-            yield from (
-                Box(spot, text_width(series.tag, 11) + 6, 14, 3, theme.paper, None),
-                Text(spot, series.tag, colour, 11),
-            )
     else:
         yield from (
             Curve((at(low, y), at(high, y)), Pen(colour, 1.8))
@@ -106,6 +100,9 @@ def chart(plot: Plot, settings: FigureSettings) -> Figure:
             marks.append(Text(spot, line, theme.ink if names else theme.muted, _SIZE, centred=False))
     marks += [Text(Point(-30, -14), plot.y_label, theme.ink, _SIZE, centred=False)] if plot.y_label else []
     marks += [mark for series in plot.series for mark in _series_marks(series, at, theme)]
+    for series, x, y in plot.tags(_WIDTH, height):
+        marks.append(Box(at(x, y), text_width(series.tag, 11) + 6, 14, 3, theme.paper, None))
+        marks.append(Text(at(x, y), series.tag, series.ink(theme), 11))
     spot = Point(0, height + 60)
     for series in (series for series in plot.series if series.name and settings.legend):
         room = 44 + text_width(series.name, _SIZE)

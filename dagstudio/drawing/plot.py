@@ -9,6 +9,7 @@ from dagstudio.drawing.theme import Theme
 
 Colour = Literal["ink", "muted", "accent", "causal", "biasing", "warning"]
 SERIES_COLOURS: tuple[Colour, ...] = ("accent", "warning", "causal", "biasing", "muted")
+_TAG_HEIGHT = 17  # pixels
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Series:
     low: Sequence[float] = ()
     high: Sequence[float] = ()
     symbol: int = 0  # circle, square, triangle, diamond: so that colour is not the only cue
-    tag: str = ""  # written at the line's middle
+    tag: str = ""  # written on the line, where there is room
 
     def ink(self, theme: Theme) -> str:
         colour: str = getattr(theme, self.colour)
@@ -54,6 +55,39 @@ class Plot:
         ys = [y for s in self.series for y in (*s.y, *((*s.low, *s.high) if s.style != "points" else ()))]
         ys += [0.0] * any(series.style == "bars" for series in self.series)
         return _padded(xs), (0.4 - len(self.rows), 0.6) if self.rows else _padded(ys)
+
+    def tags(self, width: float, height: float) -> list[tuple[Series, float, float]]:
+        """Where each line's tag goes in a plot of that many pixels: near its middle, clear of points and other tags.
+
+        A tag with no such place is left out. Dashed lines, which matter most, choose first.
+        """
+        (left, right), (bottom, top) = self.ranges()
+
+        def box(x: float, y: float, half_width: float) -> tuple[float, float, float]:
+            return (x - left) / (right - left) * width, (y - bottom) / (top - bottom) * height, half_width
+
+        taken = [
+            box(x, y, 6)
+            for series in self.series
+            if series.style == "points"
+            for x, y in zip(series.x, series.y, strict=True)
+        ]
+        placed = []
+        for series in sorted((one for one in self.series if one.tag), key=lambda one: one.style != "dashes"):
+            middle = len(series.x) // 2
+            for place in sorted(range(len(series.x)), key=lambda place: abs(place - middle)):
+                across, up, half = box(series.x[place], series.y[place], 4 * len(series.tag) + 5)
+                is_inside = (
+                    half <= across <= width - half and _TAG_HEIGHT / 2 <= up <= height - _TAG_HEIGHT / 2
+                )
+                is_clear = all(
+                    abs(across - x) >= half + other or abs(up - y) >= _TAG_HEIGHT for x, y, other in taken
+                )
+                if is_inside and is_clear:
+                    taken.append((across, up, half))
+                    placed.append((series, series.x[place], series.y[place]))
+                    break
+        return placed
 
 
 def _padded(values: list[float]) -> tuple[float, float]:

@@ -5,7 +5,8 @@ from math import isnan
 from pathlib import Path
 
 from dagstudio import progress
-from dagstudio.analysis import Analysis, overview
+from dagstudio.analysis import Analysis, CausalAnalysis, overview
+from dagstudio.causal.strategies import Recommendation
 from dagstudio.present.overview import QuestionResult, question_result
 from dagstudio.present.rows import Parts
 from dagstudio.present.words import Package, Words
@@ -28,6 +29,10 @@ def import_method_tables() -> None:
     """The window does need these, for its menus."""
     from dagstudio.discovery import table as searches  # noqa: F401
     from dagstudio.estimation import table as estimators  # noqa: F401
+
+
+def recommendation(causal: CausalAnalysis) -> Recommendation:
+    return causal.strategies.recommendation
 
 
 def describe(source: Source) -> Description:

@@ -94,6 +94,12 @@ class SetLimit:
 
 
 @dataclass(frozen=True)
+class CopyTable:
+    label: str
+    section: str
+
+
+@dataclass(frozen=True)
 class Refresh:
     label: str
 
@@ -129,6 +135,6 @@ class RunEachSearch:
 
 WindowRequest: TypeAlias = Copy | Choose | ExportPlot | AddColumns | FitDiagram | ReloadData
 PanelRequest: TypeAlias = (
-    SetLimit | Refresh | SelectRow | OpenRun | TestDirection | SweepLevels | RunEachSearch
+    SetLimit | CopyTable | Refresh | SelectRow | OpenRun | TestDirection | SweepLevels | RunEachSearch
 )
 Action: TypeAlias = Edit | Show | WindowRequest | PanelRequest

@@ -7,6 +7,7 @@ from dagstudio.checks.check import SMALL, Checks, TestResult
 from dagstudio.drawing.plot import Colour, Plot, Series, upright
 from dagstudio.graph import Edge, GraphError, Kind
 from dagstudio.present.actions import Edit
+from dagstudio.present.cells import Whisker
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import TEST_TITLES, Words, p_text, shortened
@@ -66,6 +67,11 @@ def test_row(document: Document, number: int, test: TestResult, words: Words) ->
         tone,
         Spotlight.on(test.given, ringed=[test.a, test.b], tone=tone),
         tuple(_remedies(document, test, words)) if test.p_adjusted < 0.05 else (),
+        cells=(
+            words.independence([test.a], [test.b], []) + (" | …" if test.given else ""),
+            f"{test.estimate:.2f}".replace("-", "−"),
+            Whisker(test.estimate, (test.ci[0], test.ci[1])),
+        ),
     )
 
 

@@ -20,7 +20,7 @@ from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import Words, counted, figure, with_interval
 
 _SHOW_PLOT = SelectRow("Show its plot")  # Choosing a row is what shows its plot.
-_REFUTATIONS = {
+REFUTATIONS = {
     "placebo": "Placebo exposure",
     "random_cause": "Random common cause",
     "subsets": "Subsets of the data",
@@ -200,4 +200,4 @@ def refutation_rows(tests: Iterable[RefutationResult], scale: float | None) -> I
             figure(value, scale) for value in (test.mean, test.expected, *test.range)
         )
         detail = f"Expected {expected}; 95% of {test.draws} draws lie from {low} to {high}. {test.meaning}"
-        yield Row(f"{_REFUTATIONS[test.name]}: {mean}", detail, Tone.GOOD if test.passed else Tone.BAD)
+        yield Row(f"{REFUTATIONS[test.name]}: {mean}", detail, Tone.GOOD if test.passed else Tone.BAD)

@@ -13,17 +13,12 @@ from dagstudio.causal.strategies import adjustment_formula, frontdoor_formula
 from dagstudio.graph import Edge, NodeSet, QuestionError
 from dagstudio.graph.errors import joined
 from dagstudio.present import derivation
-from dagstudio.present.actions import Copy, Edit
+from dagstudio.present.actions import Copy
 from dagstudio.present.notation import LATEX, abbreviated, rich, typeset
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
-from dagstudio.present.verdict import headline
+from dagstudio.present.verdict import INSTRUMENT_ASSUMPTION, at_a_glance, headline, recommendation_row
 from dagstudio.present.words import Words
-
-INSTRUMENT_ASSUMPTION = (
-    "An instrument needs one assumption beyond the graph: either the effect is the same for everyone, or the "
-    "instrument moves no one's exposure the opposite way, and then it gives the effect among those it moves."
-)
 
 
 def set_notes(listed: ListedSet, representative: bool) -> list[str]:
@@ -86,48 +81,20 @@ class Identification:
 
     def lead(self) -> Iterator[Row]:
         strategies, question = self.strategies, self._question
-        best = strategies.best
-        if best == "adjustment":
-            nodes = strategies.minimal_set or 0
-            how = f"by adjusting for {self._named(nodes)}" if nodes else "with no adjustment"
-            if not question.selected:
-                yield Row(f"Identified {how}", tone=Tone.GOOD, spotlight=self._spotlight(nodes))
-            elif question.representative_sample:
-                yield Row(
-                    f"Identified {how}",
-                    "Despite the selection, this recovers the effect for the whole population.",
-                    Tone.GOOD,
-                )
+        recommendation = strategies.recommendation
+        if recommendation.strategy:
+            row = recommendation_row(recommendation, question, self._words)
+            if recommendation.strategy == "adjustment":
+                yield row
+                nodes = question.structure.encode(recommendation.variables)
+                yield self.formula_row(adjustment_formula(question, nodes))
+            elif recommendation.strategy == "frontdoor" and strategies.door:
+                yield replace(row, detail="No adjustment set works.")
+                yield self.formula_row(frontdoor_formula(question, strategies.door))
+            elif recommendation.strategy == "formula" and not strategies.given:
+                yield replace(row, detail="Neither adjustment nor the front door works.")
             else:
-                detail = "Selection is linked to the outcome, so the population's effect is not recovered from this sample alone."
-                yield Row(
-                    f"Identified among the selected only, {how}",
-                    detail,
-                    Tone.WARNING,
-                    self._spotlight(question.selected),
-                )
-            yield self.formula_row(adjustment_formula(question, nodes))
-        elif best == "frontdoor" and (door := strategies.door):
-            yield Row(
-                f"Identified through the front door, by {self._named(door.mediators)}",
-                "No adjustment set works.",
-                Tone.GOOD,
-                self._spotlight(*door),
-            )
-            yield self.formula_row(frontdoor_formula(question, door))
-        elif best == "formula":
-            within = f" within levels of {self._named(strategies.given)}" if strategies.given else ""
-            yield Row(
-                f"Identified{within} by a general formula",
-                "" if within else "Neither adjustment nor the front door works.",
-                Tone.GOOD,
-            )
-        elif best == "iv":
-            yield Row(
-                "Not identified by the graph alone, but there is an instrument",
-                INSTRUMENT_ASSUMPTION,
-                Tone.WARNING,
-            )
+                yield row
         elif question.undecided:
             yield headline(question, self._causal.verdict, self._words)
         elif question.selected:
@@ -157,20 +124,6 @@ class Identification:
             return Row("No set works with these pins.", "Without them, one does.", Tone.IMPOSSIBLE)
         return Row("No set can work.", "Some bias remains, whatever is adjusted for.", Tone.IMPOSSIBLE)
 
-    def adjustment(self) -> Iterator[Row]:
-        question = self._question
-        for listed in self._causal.sets():
-            notes = set_notes(listed, question.representative_sample)
-            nodes = question.structure.encode(listed.names)
-            current = nodes == question.adjusted
-            yield Row(
-                self._words.set(listed.names) or "Nothing: the empty set",
-                ". ".join(["In use", *notes] if current else notes) + ".",
-                Tone.GOOD if current else Tone.PLAIN,
-                self._spotlight(nodes),
-                () if current else (Edit.adjusting(listed.names),),
-            )
-
     def front_doors(self) -> Iterator[Row]:
         if not frontdoor.applies(self._question):
             raise QuestionError(f"{NEEDS_SIMPLE}, and no selection.")
@@ -182,7 +135,8 @@ class Identification:
             row = self.formula_row(
                 frontdoor_formula(self._question, door), f"Through {self._named(door.mediators)}{given}"
             )
-            yield replace(row, spotlight=self._spotlight(*door))
+            cells = (self._named(door.mediators), self._named(door.covariates))
+            yield replace(row, spotlight=self._spotlight(*door), cells=cells)
 
     def general(self) -> Iterator[Row]:
         strategies, question = self.strategies, self._question
@@ -221,13 +175,14 @@ class Identification:
         question = self._question
         if not question.is_simple or question.latent & question.ends:
             raise QuestionError(f"{NEEDS_SIMPLE}.")
-        for place, found in enumerate(instruments.instruments(question, self.strategies.pins.exclude)):
-            if not place and self.strategies.best != "iv":
-                yield Row("", INSTRUMENT_ASSUMPTION)
+        for found in instruments.instruments(question, self.strategies.pins.exclude):
             given = f", given {self._words.names(found.given)}" if found.given else ""
             lit = Spotlight.on([*question.names(question.ends), *found.given], ringed=[found.variable])
             yield Row(
                 self._words.name(found.variable) + given,
-                "Among the selected." if question.selected else "",
+                f"Among the selected. {INSTRUMENT_ASSUMPTION}"
+                if question.selected
+                else INSTRUMENT_ASSUMPTION,
                 spotlight=lit,
+                cells=(self._words.name(found.variable), at_a_glance(found.given, self._words)),
             )

@@ -1,27 +1,132 @@
 """The verdict in one sentence, with the change that would put it right."""
 
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.analysis.causal import NotPosed
 from dagstudio.causal.path import Path
 from dagstudio.causal.question import Question
+from dagstudio.causal.strategies import Recommendation
 from dagstudio.causal.verdict import Reason, Verdict
 from dagstudio.drawing.figure import cycle_edges
 from dagstudio.graph import CycleError, GraphError, GraphType
 from dagstudio.graph.errors import joined
 from dagstudio.present.actions import Choose, Edit, MenuItem
+from dagstudio.present.cells import Chain
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import PATH_KINDS, Words, counted
+
+INSTRUMENT_ASSUMPTION = (
+    "An instrument needs one assumption beyond the graph: either the effect is the same for everyone, or the "
+    "instrument moves no one's exposure the opposite way, and then it gives the effect among those it moves."
+)
+_SEARCHED_AT_ONCE = 8  # variables; with more, looking past adjustment could hold up an edit
+_GLANCE = 44  # characters of names that a button or a headline can take
 
 
 def path_row(path: Path, words: Words, tone: Tone) -> Row:
     return Row(words.path(path), words.state(path), tone, Spotlight.on_path(path, tone))
 
 
-def verdict_row(causal: CausalAnalysis, words: Words, most: int = 5) -> Row:
-    """What the bar above the canvas says. `most` bounds its lists of names."""
+def path_line(path: Path, words: Words, tone: Tone, closers: Iterable[str] = ()) -> Row:
+    """As a line of a table. Where no node decides the path yet, the first of `closers` that could is marked."""
+    row = path_row(path, words, tone)
+    deciding = [junction.node for junction in path.deciders]
+    passable = {junction.node for junction in path.junctions}
+    if not deciding and (closer := next((name for name in closers if name in passable), None)):
+        deciding = [closer]
+        row = replace(
+            row,
+            detail=f"{row.detail} Adjusting for {words.name(closer)} would close it.",
+            spotlight=Spotlight.on(path.nodes, path.edges, deciding, tone),
+        )
+    return replace(row, cells=(Chain.of(path, words, deciding),))
+
+
+def at_a_glance(names: Collection[str], words: Words, noun: str = "variable") -> str:
+    """The names if they are few and short, and otherwise their number."""
+    listed = words.names(names)
+    return (
+        listed
+        if len(names) == 1 or (len(names) <= 4 and len(listed) <= _GLANCE)
+        else counted(len(names), noun)
+    )
+
+
+def given_text(names: Collection[str], words: Words) -> str:
+    """For a narrow column."""
+    listed = words.set(names)
+    return listed if len(listed) <= 14 else counted(len(names), "variable")
+
+
+def way_text(recommendation: Recommendation, words: Words) -> str:
+    """Completes “The effect is had…”."""
+    names = at_a_glance(recommendation.variables, words)
+    given = at_a_glance(recommendation.given, words)
+    if recommendation.strategy == "adjustment":
+        return f"by adjusting for {names}" if names else "with no adjustment"
+    if recommendation.strategy == "formula":
+        return f"within levels of {given} by a general formula" if given else "by a general formula"
+    way = (
+        f"by the instrument {names}"
+        if recommendation.strategy == "iv"
+        else f"through the front door, by {names}"
+    )
+    return f"{way}, given {given}" if given else way
+
+
+def recommendation_row(recommendation: Recommendation, question: Question, words: Words) -> Row:
+    """The words for a strategy that works, wherever they appear."""
+    way = way_text(recommendation, words)
+    lit = Spotlight.on(question.names(question.ends), ringed=recommendation.variables + recommendation.given)
+    if recommendation.strategy == "iv":
+        return Row(
+            f"Identified only {way}, with one more assumption", INSTRUMENT_ASSUMPTION, Tone.WARNING, lit
+        )
+    if not question.representative_sample:
+        detail = "Selection is linked to the outcome, so the population's effect is not recovered from this sample alone."
+        return Row(f"Identified among the selected only, {way}", detail, Tone.WARNING, lit)
+    detail = (
+        "Despite the selection, this recovers the effect for the whole population."
+        if question.selected
+        else ""
+    )
+    return Row(f"Identified {way}", detail, Tone.GOOD, lit)
+
+
+def awaits_search(causal: CausalAnalysis) -> bool:
+    """Whether no set works, and the graph is too large to look for another way between two frames."""
     try:
-        return headline(causal.posed(), causal.verdict, words, most)
+        return len(causal.graph.nodes) > _SEARCHED_AT_ONCE and _may_have_another_way(causal)
+    except GraphError:
+        return False
+
+
+def _may_have_another_way(causal: CausalAnalysis) -> bool:
+    verdict = causal.verdict
+    settled = verdict.reason in (Reason.VALID, Reason.SELECTION, Reason.UNDECIDED)
+    return causal.effect == "total" and verdict.fix is None and not settled
+
+
+def verdict_row(
+    causal: CausalAnalysis, words: Words, most: int | None = None, found: Recommendation | None = None
+) -> Row:
+    """The verdict on the current set, with the recommendation.
+
+    With `most`, it is written out in full, with that many names to a list. Without, it is for the bar: it
+    counts names that would not fit and, where `awaits_search`, knows of no other way until one is `found`.
+    """
+    try:
+        row = headline(causal.posed(), causal.verdict, words, most)
+        if causal.verdict.fix is not None:
+            return replace(row, actions=_fixes(causal, words))
+        if not _may_have_another_way(causal):
+            return row
+        if found is None and most is None and awaits_search(causal):
+            return replace(row, detail="Looking for another way…")
+        return _past_adjustment(row, causal, found or causal.strategies.recommendation, words, most)
     except CycleError as error:
         ring = " → ".join(map(words.name, [*error.cycle[:8], error.cycle[0]]))
         return Row(
@@ -54,11 +159,56 @@ def brief_verdict(causal: CausalAnalysis) -> tuple[str, Tone]:
     )
 
 
-def headline(question: Question, verdict: Verdict, words: Words, most: int = 5) -> Row:
+def _past_adjustment(
+    row: Row, causal: CausalAnalysis, recommendation: Recommendation, words: Words, most: int | None
+) -> Row:
+    question, verdict = causal.question, causal.verdict
+    reason = _reason(question, verdict, words, most or 5)
+    if recommendation.strategy is None:
+        if recommendation.impossible and not verdict.pinned:
+            detail = "No set, front door or formula removes the bias."
+            why = Choose("See why", MenuItem.IDENTIFY_PANEL)
+            return replace(row, text=f"Not identified: {reason}.", detail=detail, actions=(why,))
+        return row
+    way = recommendation_row(recommendation, question, words)
+    no_set = "No set works with these pins" if verdict.pinned else "No adjustment set works"
+    if question.adjusted:  # The estimate goes by the chosen set until it is dropped.
+        text = f"Biased: {no_set.lower()}. The effect is {way.text[0].lower()}{way.text[1:]}."
+        return Row(text, "", Tone.BAD, row.spotlight, (Edit.adjusting((), "Adjust for nothing"),))
+    how = Choose("See how", MenuItem.IDENTIFY_PANEL)
+    return replace(way, text=f"{way.text}.", detail=f"{no_set}: {reason}.", actions=(how,))
+
+
+def _change_label(adjusted: frozenset[str], names: Collection[str], words: Words) -> str:
+    added, dropped = set(names) - adjusted, adjusted.difference(names)
+    if added and dropped:
+        return f"Adjust for {at_a_glance(names, words, 'recommended variable')} instead"
+    if added:
+        verb = "Also adjust" if adjusted else "Adjust"
+        return f"{verb} for {at_a_glance(added, words, 'recommended variable')}"
+    return f"Stop adjusting for {at_a_glance(dropped, words)}"
+
+
+def _fixes(causal: CausalAnalysis, words: Words) -> tuple[Edit, ...]:
+    """The recommended set and, for a user who has begun another, the least change that mends theirs."""
+    adjusted, least = causal.graph.roles.adjusted, set(causal.verdict.fix or ())
+    names = causal.strategies.recommendation.variables
+    if not adjusted or least == set(names):
+        return (Edit.adjusting(names, _change_label(adjusted, names, words)),)
+    if least - adjusted and adjusted - least:
+        mend = f"Change {counted(len(least ^ adjusted), 'variable')}"
+    else:
+        verb = "Add" if least - adjusted else "Drop"
+        mend = f"{verb} {at_a_glance(least ^ adjusted, words)}"
+    return Edit.adjusting(names, "Use the recommended set"), Edit.adjusting(least, f"{mend} only")
+
+
+def headline(question: Question, verdict: Verdict, words: Words, most: int | None = None) -> Row:
+    """About adjustment alone."""
     roles = question.graph.roles
     if verdict.valid:
         return _unbiased(question, verdict, words, most)
-    reason = _reason(question, verdict, words, most)
+    reason = _reason(question, verdict, words, most or 5)
     blamed = [name for name in (verdict.node, verdict.ancestor) if name]
     spotlight = Spotlight.on(roles.exposures | roles.outcomes, verdict.undecided, blamed, Tone.BAD)
     spotlight = Spotlight.on_path(verdict.path, Tone.BAD) if verdict.path else spotlight
@@ -74,31 +224,17 @@ def headline(question: Question, verdict: Verdict, words: Words, most: int = 5) 
                 f"No set can work yet: {reason}.", "Decide it from what you know.", Tone.IMPOSSIBLE, spotlight
             )
         detail = "Whatever observed variables you adjust for, some bias remains."
-        other_ways = (
-            (Choose("Other strategies", MenuItem.IDENTIFY_PANEL),) if question.effect == "total" else ()
-        )
-        return Row(f"No set can work: {reason}.", detail, Tone.IMPOSSIBLE, spotlight, other_ways)
-    added, dropped = set(verdict.fix) - roles.adjusted, roles.adjusted - set(verdict.fix)
-    if added and dropped:
-        label = f"Adjust for {words.names(verdict.fix, 4)} instead"
-    elif added:
-        label = f"{'Also adjust' if roles.adjusted else 'Adjust'} for {words.names(added, 4)}"
-    else:
-        label = f"Stop adjusting for {words.names(dropped, 3)}"
-    if len(label) > 64:
-        label = (
-            f"Adjust for the suggested {counted(len(verdict.fix), 'variable')}"
-            if verdict.fix
-            else "Adjust for nothing"
-        )
-    return Row(f"Biased: {reason}.", "", Tone.BAD, spotlight, (Edit.adjusting(verdict.fix, label),))
+        why = Choose("See why", MenuItem.IDENTIFY_PANEL)
+        return Row(f"No set can work: {reason}.", detail, Tone.IMPOSSIBLE, spotlight, (why,))
+    return Row(f"Biased: {reason}.", "", Tone.BAD, spotlight)
 
 
-def _unbiased(question: Question, verdict: Verdict, words: Words, most: int) -> Row:
+def _unbiased(question: Question, verdict: Verdict, words: Words, most: int | None) -> Row:
     roles = question.graph.roles
     effect = f"the {question.effect} effect of {words.names(roles.exposures, 3)} on {words.names(roles.outcomes, 3)}"
     if roles.adjusted:
-        text = f"Unbiased: adjusting for {words.names(roles.adjusted, most)} identifies {effect}."
+        names = words.names(roles.adjusted, most) if most else at_a_glance(roles.adjusted, words)
+        text = f"Unbiased: adjusting for {names} identifies {effect}."
     else:
         text = f"Nothing needs adjusting: no open path biases {effect}."
     if verdict.no_effect:

@@ -3,6 +3,7 @@
 import csv
 import html
 import io
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QMimeData
@@ -10,10 +11,12 @@ from PySide6.QtGui import QGuiApplication
 
 from dagstudio.disk import inert
 
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?(e[-+][0-9]+)?")
+
 
 def copy_table(rows: Sequence[Sequence[str]]) -> None:
     """The first row is the header."""
-    rows = [[inert(cell) for cell in row] for row in rows]
+    rows = [[cell if _NEGATIVE_NUMBER.fullmatch(cell) else inert(cell) for cell in row] for row in rows]
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
     lines = []

@@ -59,7 +59,8 @@ def style_sheet(theme: Theme) -> str:
     )
     tabs = (
         f"QTabBar::tab {{ padding: 6px 5px; border: 0; border-bottom: 2px solid {theme.border}; color: {theme.muted} }}"
+        "QTabBar#tasks::tab { padding: 6px 3px }"
         f"QTabBar::tab:selected {{ border-bottom-color: {theme.accent}; color: {theme.ink}; background: {theme.paper} }}"
         f"QTabBar::tab:focus {{ color: {theme.accent} }}"
     )
-    return tabs + outlined * theme.dark
+    return tabs + (outlined if theme.dark else "")

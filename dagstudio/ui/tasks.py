@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolButton, QWidget
 
 from dagstudio.ui.panels import graph_panels
 from dagstudio.ui.panels.check_panel import check_panel
@@ -13,7 +13,7 @@ from dagstudio.ui.panels.data_panel import data_panel
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import column, holding
 
-USUAL_WIDTH = 440
+USUAL_WIDTH = 420
 
 
 def _estimate_panel(session: Session) -> QWidget:
@@ -54,6 +54,29 @@ class Tasks(QTabWidget):
         for title in self.titles:
             self.addTab(holding(column()), title)
         self.currentChanged.connect(self._build_current)
+        self.tabBar().setObjectName("tasks")
+        self._widen = QToolButton(autoRaise=True)
+        font = self._widen.font()
+        font.setPointSizeF(font.pointSizeF() * 1.4)
+        self._widen.setFont(font)
+        self._widen.setFixedSize(22, 26)
+        self._widen.clicked.connect(self.toggle_width)
+        self.setCornerWidget(self._widen)
+
+    def _dress_button(self) -> None:
+        sign, title = ("»", "Narrow the panel") if self.is_wide else ("«", "Widen the panel")
+        self._widen.setText(sign)
+        self._widen.setAccessibleName(title)
+        self._widen.setToolTip(title)
+
+    def minimumSizeHint(self) -> QSize:
+        """From the titles. While the theme changes, the tabs are briefly wider, and would widen the panel for good."""
+        tabs = sum(self.fontMetrics().horizontalAdvance(title) + 7 for title in self.titles)
+        return QSize(tabs + self._widen.width(), super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._dress_button()
 
     def panel(self, title: str) -> QWidget:
         if title not in self._panels:

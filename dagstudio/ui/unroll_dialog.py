@@ -29,9 +29,18 @@ class UnrollDialog(QDialog):
         self.carry_over.setChecked(True)
         self.lagged, self._problem = named(QListWidget(), "Lagged arrows"), label()
         suggested, words = suggested_lags(document.graph), Words(document.labels)
+        # The arrows that break a cycle come first, so that no tick is out of sight.
+        self._edges.sort(key=lambda edge: edge not in suggested)
+        self.lagged.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.lagged.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.lagged.setSpacing(2)
         for edge in self._edges:
             item = QListWidgetItem(words.edge(edge), self.lagged)
             item.setCheckState(Qt.CheckState.Checked if edge in suggested else Qt.CheckState.Unchecked)
+        scrollbar = self.lagged.verticalScrollBar().sizeHint().width()
+        width = min(max(self.lagged.sizeHintForColumn(0) + scrollbar + 12, 380), 900)
+        height = (self.lagged.sizeHintForRow(0) + 4) * min(max(len(self._edges), 4), 16) + 6
+        self.lagged.setMinimumSize(width, max(height, 80))
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
         )

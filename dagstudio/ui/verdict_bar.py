@@ -1,12 +1,18 @@
 """The sentence above the canvas, and the button that fixes what it finds."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
+from dagstudio.analysis import CausalAnalysis
+from dagstudio.causal.strategies import Recommendation
 from dagstudio.drawing.theme import mix
+from dagstudio.graph import Role
+from dagstudio.jobs import work
+from dagstudio.jobs.worker import Job
 from dagstudio.present.actions import (
     Action,
     Choose,
@@ -15,6 +21,7 @@ from dagstudio.present.actions import (
     PanelRequest,
 )
 from dagstudio.present.rows import Row
+from dagstudio.present.verdict import awaits_search, verdict_row
 from dagstudio.project import Document
 from dagstudio.ui.session import Session
 from dagstudio.ui.style import tone_colour
@@ -30,6 +37,8 @@ class VerdictBar(QWidget):
         super().__init__()
         self._session = session
         self.shown = Row("")
+        self._searched: CausalAnalysis | None = None
+        self._found: Recommendation | None = None
         self._sign, self.sentence, self._detail = label(), label(), label(muted=True)
         self.buttons = [QPushButton("Fix"), QPushButton("Fix")]
         for place, button in enumerate(self.buttons):
@@ -53,9 +62,31 @@ class VerdictBar(QWidget):
         session.changed.connect(self._refresh)
         session.theme_changed.connect(partial(self._refresh, again=True))
 
+    def _headline(self) -> Row:
+        """Where no set works in a large graph, a worker looks for another way. A toggle does not change that."""
+        session, causal = self._session, self._session.causal
+        if not awaits_search(causal):
+            session.worker.cancel(self)
+            self._searched = None
+            return session.headline
+        graph = causal.graph
+        unadjusted = replace(causal, graph=graph.with_roles(graph.roles.assign(Role.ADJUSTED, ())))
+        if unadjusted != self._searched:
+            self._searched, self._found = unadjusted, None
+            search = partial(work.recommendation, unadjusted)
+            session.worker.submit(
+                self, Job(search, self._receive, lambda _: self._receive(Recommendation(None)))
+            )
+        if self._found:
+            session.headline = verdict_row(causal, session.words, found=self._found)
+        return session.headline
+
+    def _receive(self, found: Recommendation) -> None:
+        self._found = found
+        self._refresh()
+
     def _refresh(self, again: bool = False) -> None:
         session = self._session
-        shown = session.headline
         if session.view:
             adopt = Edit("Use as my diagram", partial(_adopt, shown=session.shown))
             actions: tuple[Action, ...] = (Choose("Back to my diagram", MenuItem.LEAVE_VIEW), adopt)
@@ -63,6 +94,8 @@ class VerdictBar(QWidget):
                 session.view.caption,
                 actions=actions if session.view.adoptable else actions[:1],
             )
+        else:
+            shown = self._headline()
         if shown is self.shown and not again:
             return
         self.shown = shown
@@ -75,7 +108,7 @@ class VerdictBar(QWidget):
         for place, button in enumerate(self.buttons):
             if place < len(shown.actions):
                 text = button.fontMetrics().elidedText(
-                    shown.actions[place].label, Qt.TextElideMode.ElideRight, 480
+                    shown.actions[place].label, Qt.TextElideMode.ElideRight, 480 // len(shown.actions)
                 )
                 button.setText(mnemonic_free(text))
             button.setVisible(place < len(shown.actions))

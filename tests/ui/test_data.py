@@ -35,7 +35,7 @@ def test_from_a_dropped_file_to_a_check_an_estimate_and_a_report(user, data_file
         user.point(name)
         user.press(key)
     user.task("Estimate")
-    user.click_row("Keep this result")
+    user.act("The total effect of", "Keep this result")
     assert float(
         user.session.document.question.kept[0].summary.split()[0].replace("−", "-")
     ) == pytest.approx(-1, abs=0.15)
@@ -82,7 +82,7 @@ def test_the_table_is_virtual_and_the_reading_can_be_overruled(user, tmp_path, q
 def test_a_changed_or_moved_file_is_noticed_and_never_written_to(user, data_file, tmp_path):
     user.load("age -> frailty")
     user.drop(data_file)
-    user.click_row("frailty")
+    user.act("frailty", "Mark unobserved")
     assert user.graph.roles.latent == {"frailty"}
     data_file.write_text("\n".join(data_file.read_text().splitlines()[:100]))
     user.row("The file has changed")
@@ -126,13 +126,13 @@ def test_discovery_changes_the_graph_only_where_accepted(user, tmp_path, qtbot):
     user.press("Ctrl+Z")
     assert len(user.edges) == 2
     user.task("Discover", "Stability")
-    user.row("100%  d → f")
+    user.row("d → f  100%")
     user.push("Forbid")
     user.drag("b", "a")
     user.row("the background knowledge has changed")
     user.task("Discover", "Compare")
     user.act("A smaller level", "Sweep the significance level")
-    user.row("a and b: 4 of 4")  # The first run is outdated.
+    user.row("a and b  4 of 4")  # The first run is outdated.
     assert ("a", "->", "b") in user.session.document.discovery.runs[-1].edges
     dagstudio.write(user.session.document, tmp_path / "m.dagstudio")
     assert dagstudio.read(tmp_path / "m.dagstudio").discovery == user.session.document.discovery

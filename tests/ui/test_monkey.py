@@ -138,7 +138,11 @@ def assert_canvas_is_fresh(user):
         for edge, shape in geometry.edges.items()
     }
     assert {key: part.marks for key, part in scene.parts.items()} == expected
-    assert session.view or user.verdict == verdict_row(fresh, Words(session.document.labels)).text
+    words = Words(session.document.labels)
+    if (
+        not session.view and user.verdict != verdict_row(fresh, words).text
+    ):  # A worker may have found another way.
+        assert user.verdict == verdict_row(fresh, words, found=fresh.strategies.recommendation).text
 
 
 def answer_at_random(rng):

@@ -14,8 +14,7 @@ def test_paths_follow_a_toggle_and_light_up(user):
     user.click_row("open through z (fork)")
     user.point("z")
     user.press("A")
-    user.row("None.")
-    assert user.list.document(1).toPlainText() == "None."
+    assert user.row("No biasing path is open") == 0
     assert user.row("closed by z, a fork") > user.row("Closed paths")
     user.task("Paths", "Separation")
     user.pick("Is", "z")
@@ -26,7 +25,7 @@ def test_paths_follow_a_toggle_and_light_up(user):
 def test_a_set_is_applied_with_a_click_and_respects_pins(user, example):
     user.load(example("statins"))
     user.task("Identify")
-    user.click_row("Recommended: optimal")
+    user.act("Recommended: optimal", "Apply")
     assert user.graph.roles.adjusted == {"Age", "BP", "Exercise", "LDL0", "Smoking"}
     user.push("Pin variables, or split the effect")
     user.pick("Never use", "Exercise")
@@ -35,7 +34,7 @@ def test_a_set_is_applied_with_a_click_and_respects_pins(user, example):
 
 def test_a_derivation_step_shows_its_mutilated_graph(user, example):
     user.load(example("front-door"))
-    assert user.verdict.startswith("No set can work")
+    assert user.verdict == "Identified through the front door, by Tar."
     user.task("Identify")
     user.click_row("P(Cancer | do(Smoking))")
     assert r"\sum_{\text{Smoking}'}" in QApplication.clipboard().text()
@@ -61,7 +60,7 @@ def test_a_derivation_step_shows_its_mutilated_graph(user, example):
 def test_advice_ghosts_and_views(user):
     user.load(FORK)
     user.task("Advice")
-    user.click_row("z: confounder")
+    user.act("z  confounder", "Adjust")
     user.task("Advice", "What if I am wrong?")
     user.click_row("would invalidate")
     assert ("x", "<->", "y") in user.session.view.spotlight.edges

@@ -193,6 +193,9 @@ class User:
         """Clicks one of a row's links."""
         self.row_spot(words)
         place, rows = self.row(words), self.list
+        if rows.is_one_line(place):  # A line of a table shows its links once it is selected.
+            self.click_row(words)
+            self.row_spot(words)
         area = rows.visualItemRect(rows.item(place))
         spots = (
             QPoint(x, y)

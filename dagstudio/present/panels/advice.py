@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain, islice
 
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.causal import adjustment
@@ -15,10 +16,12 @@ from dagstudio.present.actions import (
     Edit,
     Show,
 )
+from dagstudio.present.cells import Column
 from dagstudio.present.notation import LATEX, rich
-from dagstudio.present.rows import Row, Section
+from dagstudio.present.rows import Row, Section, count_text
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.threats import scope_note, threat_text
+from dagstudio.present.verdict import at_a_glance, given_text
 from dagstudio.present.words import Words, counted
 from dagstudio.project import edits
 
@@ -36,6 +39,8 @@ _CONSEQUENCES = {
     Consequence.NONE: "With the current set, it opens and closes nothing that matters.",
 }
 _GRADES = {"good": Tone.GOOD, "bad": Tone.BAD, "neutral": Tone.MUTED}
+_GRADED_AT_ONCE = 60  # variables
+_COUNTED = 100  # statements
 _CHANGES = {
     "missing_arrow": "Missing arrows",
     "hidden_cause": "Hidden common causes",
@@ -69,19 +74,40 @@ def control_row(control: Control, question: Question, words: Words) -> Row:
     )
     path = control.path
     return Row(
-        f"{words.name(name)}: {control.label}",
+        "",
         f"{grade}. {why}",
         tone,
         Spotlight.on(roles.exposures | roles.outcomes, path.edges if path else (), [name], Tone.BAD),
         (toggle,) if adjusted or (control.observed and control.grade != "bad") else (),
+        cells=(words.name(name), f"{control.label}, adjusted" if adjusted else str(control.label)),
     )
 
 
 def control_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
     question = dag_question(graph, "Controls are graded")
-    yield Row("", "What each variable would do to the total effect, given the rest of the current set.")
-    rows = (control_row(control, question, words) for control in controls(question))
-    yield Section("Variables", lambda: rows, Row("There are no other variables.", tone=Tone.MUTED), 30)
+    later = controls(question)
+    graded = sorted(
+        islice(later, _GRADED_AT_ONCE), key=lambda control: words.label(control.variable).casefold()
+    )
+    groups = {grade: [control for control in graded if control.grade == grade] for grade in _GRADES}
+    ungraded = len(graph.nodes) - (question.ends | question.selected).bit_count() - len(graded)
+    among = f" These are of the first {len(graded)}." if ungraded else ""
+    yield Row(
+        f"{counted(len(groups['good']), 'good control')}, {len(groups['bad'])} bad and {len(groups['neutral'])} neutral"
+        if graded
+        else "There are no other variables",
+        f"What each would do to the total effect, given the rest of the current set.{among}"
+        if graded
+        else "",
+        answer=True,
+    )
+    line = partial(control_row, question=question, words=words)
+    table = partial(Section, columns=(Column("Variable"), Column("Role")))
+    for grade, group in groups.items():
+        if group:
+            yield table(f"{grade.capitalize()} controls", partial(map, line, group), count=len(group))
+    if ungraded:
+        yield table("Other variables", partial(map, line, later), size=0, count=ungraded)
 
 
 def what_if_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
@@ -106,14 +132,14 @@ def what_if_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
                 ghosts,
             ),
         ),
+        answer=True,
     )
 
     def listed(change: str) -> Iterator[Row]:
         for threat in threats:
             if threat.change == change:
-                yield Row(
-                    threat_text(threat, words), spotlight=Spotlight.on(edges=[threat.edge], tone=Tone.WARNING)
-                )
+                lit = Spotlight.on(edges=[threat.edge], tone=Tone.WARNING)
+                yield Row("", threat_text(threat, words), spotlight=lit, cells=(words.edge(threat.edge),))
 
     def survivors() -> Iterator[Row]:
         for nodes, survives in robustness.survivors():
@@ -124,6 +150,7 @@ def what_if_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
                 detail,
                 spotlight=Spotlight.on(ringed=names),
                 actions=(Edit.adjusting(names),),
+                cells=(at_a_glance(names, words) or "Nothing", f"{survives:,}"),
             )
 
     yield Section(
@@ -131,9 +158,11 @@ def what_if_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
         survivors,
         Row("None of the sets tried survives any of them.", tone=Tone.MUTED),
         3,
+        columns=(Column("Set"), Column("Survives", "number")),
     )
     for change, title in _CHANGES.items():
-        yield Section(title, partial(listed, change), size=8)
+        count = sum(threat.change == change for threat in threats)
+        yield Section(title, partial(listed, change), size=6, count=count, columns=(Column("Edge"),))
 
 
 def implication_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
@@ -142,7 +171,10 @@ def implication_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
 
     def row(first: list[str], second: list[str], given: list[str]) -> Row:
         return Row(
-            words.independence(first, second, given), spotlight=Spotlight.on(given, ringed=first + second)
+            "",
+            words.independence(first, second, given),
+            spotlight=Spotlight.on(given, ringed=first + second),
+            cells=(f"{at_a_glance(first, words)} ⊥ {at_a_glance(second, words)}", given_text(given, words)),
         )
 
     def unselected() -> None:
@@ -168,15 +200,22 @@ def implication_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
         yield Row("", detail, formula=rich(words.name).expression(joint), actions=(copy,))
 
     among = " They hold among the selected." if question.selected else ""
-    yield Row(
-        "",
-        f"If the graph is right, the data must show these independences. “⊥” is independence, “|” is “given”.{among}",
-    )
-    nothing = Row("None: no data could contradict this graph by an independence.", tone=Tone.MUTED)
+    later = implications(question)
+    first = list(islice(later, _COUNTED + 1))
+    if first:
+        yield Row(
+            f"{count_text(len(first), _COUNTED)} testable independence{'' if len(first) == 1 else 's'}",
+            f"If the graph is right, the data must show them. “⊥” is independence, and “|” is “given”.{among}",
+            answer=True,
+        )
+    else:
+        yield Row("Nothing to test", "No data could contradict this graph by an independence.", answer=True)
+    columns = (Column("Independence"), Column("Given"))
     yield Section(
-        "Each pair, with its minimal separators",
-        lambda: (row([i.a], [i.b], i.given) for i in implications(question)),
-        nothing,
+        "Each pair",
+        lambda: (row([one.a], [one.b], one.given) for one in chain(first, later)),
+        columns=columns,
+        counted_to=_COUNTED,
     )
-    yield Section("Local Markov basis", basis, nothing, 0)
+    yield Section("Local Markov basis", basis, size=0, columns=columns)
     yield Section("Markov factorisation", joint_distribution, size=0)

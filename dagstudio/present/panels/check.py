@@ -1,10 +1,10 @@
 """The Check panel."""
 
-from dataclasses import replace
-
 from dagstudio.analysis import Analysis
 from dagstudio.checks.check import MAX_TESTS
 from dagstudio.graph import Edge, Kind
+from dagstudio.present.actions import ExportPlot
+from dagstudio.present.cells import Column, Whisker, forest_column
 from dagstudio.present.checks import forest, summary, test_row
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.rows import Parts, Row, Section
@@ -26,18 +26,19 @@ def rows(document: Document) -> Parts:
         Stroke(edge, Tone.BAD, "!", 1.5 + 5 * abs(test.estimate), True)
         for edge, test in list(worst.items())[-30:]
     )
-    first = Row(
-        summary(result.tests),
-        "Dotted lines on the canvas mark the pairs." if worst else "",
+    sentence = summary(result.tests)
+    if worst:
+        text, _, detail = sentence.partition(": ")
+        detail += " Dotted lines on the canvas mark the pairs."
+    else:
+        text, detail = "No test contradicts the graph" if result.tests else "Nothing to test", sentence
+    yield Row(
+        text,
+        detail,
         Tone.BAD if worst else Tone.PLAIN,
+        backdrop=Spotlight(frozenset(document.nodes), strokes=strokes) if worst else None,
+        answer=True,
     )
-    if result.tests:
-        first = replace(
-            first,
-            plot=forest(result, words),
-            backdrop=Spotlight(frozenset(document.nodes), strokes=strokes) if worst else None,
-        )
-    yield first
     if result.unbound:
         yield Row(
             "",
@@ -51,15 +52,31 @@ def rows(document: Document) -> Parts:
             Tone.WARNING,
         )
     if result.tests:
+        whiskers = (Whisker(test.estimate, (test.ci[0], test.ci[1])) for test in result.tests)
         yield Section(
             "Tests, worst first",
             lambda: (test_row(document, *numbered, words) for numbered in enumerate(result.tests, 1)),
+            count=len(result.tests),
+            columns=(Column("Independence"), Column("r", "number"), forest_column(whiskers)),
+        )
+        yield Row(
+            "",
+            "r is the correlation that remains.",
+            actions=(ExportPlot("Export plot…", forest(result, words)),),
         )
     if result.untested:
         yield Section(
             "Not tested",
             lambda: (
-                Row(words.independence([u.a], [u.b], u.given), u.reason, Tone.MUTED) for u in result.untested
+                Row(
+                    words.independence([one.a], [one.b], one.given),
+                    one.reason,
+                    Tone.MUTED,
+                    cells=(words.independence([one.a], [one.b], []),),
+                )
+                for one in result.untested
             ),
             size=5,
+            count=len(result.untested),
+            columns=(Column("Independence"),),
         )

@@ -12,11 +12,22 @@ from dagstudio.discovery import causal_learn
 from dagstudio.discovery.ida import possible_effects
 from dagstudio.drawing.plot import Plot, Series, upright
 from dagstudio.graph import Edge, Graph, GraphType, Kind, QuestionError
-from dagstudio.present.actions import Action, Edit, OpenRun, RunEachSearch, Show, SweepLevels, TestDirection
+from dagstudio.present.actions import (
+    Action,
+    Edit,
+    ExportPlot,
+    OpenRun,
+    RunEachSearch,
+    Show,
+    SweepLevels,
+    TestDirection,
+)
+from dagstudio.present.cells import Column, Whisker, forest_column
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.rows import Row, Section
 from dagstudio.present.searches import run_title
 from dagstudio.present.spotlight import Spotlight, Stroke, Tone
+from dagstudio.present.verdict import at_a_glance
 from dagstudio.present.words import Words, counted, figure, p_text
 from dagstudio.project import Document, mechanisms, proposals
 from dagstudio.project.proposals import Agreement, Proposal
@@ -26,7 +37,7 @@ _LOOKS = {
     Agreement.NEW: (Tone.PLAIN, "+", "New: found, but not drawn"),
     Agreement.REVERSED: (Tone.BAD, "⇄", "Reversed: found the other way round"),
     Agreement.CONFOUNDED: (Tone.WARNING, "c", "Possibly confounded"),
-    Agreement.UNDECIDED: (Tone.WARNING, "?", "Undecided: the data cannot tell the direction"),
+    Agreement.UNDECIDED: (Tone.WARNING, "?", "Undecided: found, in no direction"),
     Agreement.MISSING: (Tone.BAD, "−", "Missing: drawn, but not found"),
     Agreement.AGREES: (Tone.GOOD, "✓", "Agrees with the diagram"),
 }
@@ -40,7 +51,9 @@ def _stroke(proposal: Proposal) -> Stroke:
     return Stroke(edge, tone, "!" if proposal.conflict else sign, width, proposal.found is None)
 
 
-def _proposal_row(proposal: Proposal, place: int, bound: Mapping[str, str], words: Words) -> Row:
+def _proposal_row(
+    proposal: Proposal, place: int, bound: Mapping[str, str], words: Words, resampled: bool
+) -> Row:
     found, stroke, details = proposal.found, _stroke(proposal), []
     if proposal.conflict:
         details.append("The tests contradict each other about its direction.")
@@ -83,10 +96,11 @@ def _proposal_row(proposal: Proposal, place: int, bound: Mapping[str, str], word
         strokes=(stroke,),
     )
     return Row(
-        words.edge(stroke.edge),
+        "",
         " ".join(details),
         spotlight=lit,
         actions=() if proposal.agreement is Agreement.AGREES else tuple(actions),
+        cells=(words.edge(stroke.edge), *([f"{proposal.stability:.0%}"] if resampled else [])),
     )
 
 
@@ -146,7 +160,11 @@ def result_rows(
     analysis, words = Analysis(document), Words(document.labels)
     yield from cautions(analysis)
     if not document.discovery.runs:
-        yield Row("Press Run to let the data propose edges.", "The diagram changes only where you accept.")
+        yield Row(
+            "Press Run to let the data propose edges",
+            "The diagram changes only where you accept.",
+            answer=True,
+        )
         return
     run, bound = document.discovery.runs[place], analysis.dataset.bound
     compared = proposals.compare(document, run, bound)
@@ -182,6 +200,7 @@ def result_rows(
         f"From {run.rows:,} rows. One run is a hypothesis, not a finding.",
         actions=(*actions, own),
         backdrop=backdrop,
+        answer=True,
     )
     if hidden := len(compared) - len(listed):
         yield Row(
@@ -192,12 +211,16 @@ def result_rows(
     yield from _summary(analysis, run)
     if tested and set(tested) <= bound.keys():
         yield _direction_row(analysis, tested, words)
+    line = partial(_proposal_row, place=place, bound=bound, words=words, resampled=bool(run.stability))
+    columns = (Column("Edge"), Column("Found in", "number")) if run.stability else (Column("Edge"),)
     for agreement, (_, sign, title) in _LOOKS.items():
         if group := sorted((p for p in listed if p.agreement is agreement), key=lambda p: -p.stability):
             yield Section(
                 f"{sign} {title}",
-                partial(map, partial(_proposal_row, place=place, bound=bound, words=words), group),
+                partial(map, line, group),
                 size=10,
+                count=len(group),
+                columns=columns,
             )
 
 
@@ -219,17 +242,25 @@ def stability_rows(document: Document, place: int, threshold: float) -> Iterator
         f"{counted(len(ranked), 'pair')} joined in at least {threshold:.0%} of {run.settings.bootstrap} resamples",
         "Each resample is half of the rows. Heavier lines come back more often.",
         backdrop=backdrop,
+        answer=True,
     )
     yield from _summary(analysis, run)
     table = (
         Row(
-            f"{sum(ways.values()):.0%}  {words.edge(stroke.edge)}",
+            "",
             ", ".join(f"{words.edge(e)} {s:.0%}" for e, s in ways.items()),
             spotlight=Spotlight(frozenset(stroke.edge[::2]), strokes=(stroke,)),
+            cells=(words.edge(stroke.edge), f"{sum(ways.values()):.0%}"),
         )
         for ways, stroke in zip(ranked, strokes, strict=True)
     )
-    yield Section("Edges, most stable first", lambda: table, size=40)
+    yield Section(
+        "Edges, most stable first",
+        lambda: table,
+        size=40,
+        count=len(ranked),
+        columns=(Column("Edge"), Column("Found in", "number")),
+    )
 
 
 def comparison_rows(document: Document) -> Iterator[Row | Section]:
@@ -237,7 +268,10 @@ def comparison_rows(document: Document) -> Iterator[Row | Section]:
     runs = document.discovery.runs
     more = (SweepLevels("Sweep the significance level"), RunEachSearch("Run each algorithm"))
     yield Row(
-        "", "A smaller level gives a sparser graph. Trust the edges that the runs agree on.", actions=more
+        f"{counted(len(runs), 'run')} to compare",
+        "A smaller level gives a sparser graph. Trust the edges that the runs agree on.",
+        actions=more,
+        answer=True,
     )
     graphs = [proposals.result_graph(document, run, analysis.dataset.bound) for run in runs]
 
@@ -252,10 +286,11 @@ def comparison_rows(document: Document) -> Iterator[Row | Section]:
             )
             remark = next((row.text or row.detail for row in _summary(analysis, revised(run, notes=()))), "")
             yield Row(
-                f"{place + 1}. {run_title(run)}: {counted(len(run.edges), 'edge')}",
+                "",
                 remark,
                 spotlight=lit,
                 actions=actions,
+                cells=(f"{place + 1}. {run_title(run)}", f"{len(run.edges):,}"),
             )
 
     def side_by_side() -> Iterator[Row]:
@@ -277,16 +312,22 @@ def comparison_rows(document: Document) -> Iterator[Row | Section]:
                 f"{words.edge(edge)} in {', '.join(map(str, numbers))}" for edge, numbers in found.items()
             )
             yield Row(
-                f"{words.names(pair)}: {sum(map(len, found.values()))} of {len(current)}",
+                "",
                 detail,
                 spotlight=Spotlight.on(ringed=pair),
+                cells=(words.names(pair), f"{sum(map(len, found.values()))} of {len(current)}"),
             )
 
-    yield Section("Runs", listed)
-    yield Section("Each pair across the current runs", side_by_side)
+    yield Section("Runs", listed, count=len(runs), columns=(Column("Run"), Column("Edges", "number")))
+    yield Section(
+        "Each pair across the current runs",
+        side_by_side,
+        columns=(Column("Pair"), Column("Runs", "number")),
+        counted_to=1000,
+    )
 
 
-def effect_range_rows(document: Document, place: int) -> Iterator[Row]:
+def effect_range_rows(document: Document, place: int) -> Iterator[Row | Section]:
     analysis, words = Analysis(document), Words(document.labels)
     roles = document.graph.roles
     if not document.discovery.runs or len(roles.exposures) != 1 or len(roles.outcomes) != 1:
@@ -319,12 +360,18 @@ def effect_range_rows(document: Document, place: int) -> Iterator[Row]:
     yield Row(
         f"Across the class, the effect is {span}",
         "This assumes linear effects and no hidden cause, and leaves out the uncertainty of the search.",
-        plot=plot,
+        answer=True,
     )
     yield from _summary(analysis, run)
-    for one, title in zip(found, titles, strict=True):
-        yield Row(
-            figure(one.estimate),
+    lines = [
+        Row(
+            "",
             f"If the exposure's parents are: {title}.",
             spotlight=Spotlight.on(roles.exposures, ringed=one.parents),
+            cells=(at_a_glance(one.parents, words) or title, figure(one.estimate), Whisker(one.estimate)),
         )
+        for one, title in zip(found, titles, strict=True)
+    ]
+    columns = (Column("Parents"), Column("Effect", "number"), forest_column(map(Whisker, values)))
+    yield Section("Parents", lambda: lines, count=len(lines), columns=columns)
+    yield Row("", actions=(ExportPlot("Export plot…", plot),))

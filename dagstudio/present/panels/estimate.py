@@ -1,23 +1,40 @@
 """The Estimate panel."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from dagstudio.analysis import Analysis
 from dagstudio.estimation.alternatives import Alternative
+from dagstudio.estimation.contrasts import Contrast
 from dagstudio.estimation.findings import Doubt
 from dagstudio.estimation.plan import Biased
+from dagstudio.estimation.table import ESTIMATORS
 from dagstudio.graph import DagStudioError
 from dagstudio.present import estimate_plots, estimates
-from dagstudio.present.actions import Edit
-from dagstudio.present.estimate_result import RefutationResult, result_of
+from dagstudio.present.actions import Edit, ExportPlot
+from dagstudio.present.cells import Column, Whisker, forest_column
+from dagstudio.present.estimate_result import ContrastResult, EstimateResult, RefutationResult, result_of
 from dagstudio.present.findings import refusal_text, worded_refusals
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.present.verdict import at_a_glance, verdict_row, way_text
 from dagstudio.present.words import Words, counted, figure, with_interval
 from dagstudio.project import Document, edits
 from dagstudio.project.question import KeptEstimate
+
+_NUMBERS = Column("With 95% CI", "number")
+
+
+def _whisker(contrast: Contrast | ContrastResult) -> Whisker:
+    return Whisker(contrast.estimate, contrast.ci)
+
+
+def _numbers(contrast: Contrast | ContrastResult | None) -> tuple[str, Whisker | str]:
+    if contrast is None:
+        return "no estimate", ""
+    return with_interval(contrast.estimate, contrast.ci).replace("95% CI ", ""), _whisker(contrast)
 
 
 def _alternative_row(one: Alternative, title: str, words: Words, current: frozenset[str]) -> Row:
@@ -26,11 +43,12 @@ def _alternative_row(one: Alternative, title: str, words: Words, current: frozen
     doubtful = one.problem or any(isinstance(finding, Doubt) for finding in one.findings)
     can_apply = one.sets and not plan.bias and set(plan.adjusted) != current
     return Row(
-        f"{title}: {estimates.alternative_numbers(one)}",
-        estimates.alternative_detail(one, words),
+        "",
+        f"{title}. {estimates.alternative_detail(one, words)}".strip(),
         Tone.BAD if plan.bias else Tone.WARNING if doubtful else Tone.PLAIN,
         Spotlight.on(ringed=used) if used else None,
         (Edit.adjusting(plan.adjusted),) if can_apply else (),
+        cells=(title.partition(" (")[0], *_numbers(one.contrast)),
     )
 
 
@@ -53,32 +71,128 @@ def _kept_rows(analysis: Analysis) -> Iterator[Row]:
             Edit("Remove", partial(_forget, place=place)),
         )
         if kept.basis == analysis.basis:
-            yield Row(kept.summary, kept.detail, actions=actions)
+            yield Row("", kept.detail, actions=actions, cells=(kept.summary, ""))
         else:
-            detail = f"Outdated: the graph or the data have changed since. {kept.detail}"
-            yield Row(kept.summary, detail, Tone.WARNING, actions=actions)
+            detail = f"The graph or the data have changed since. {kept.detail}"
+            yield Row("", detail, Tone.WARNING, actions=actions, cells=(kept.summary, "Outdated"))
 
 
-def _answer_rows(analysis: Analysis, words: Words) -> Iterator[Row]:
+def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) -> Iterator[Row]:
+    """Says so whenever the estimate does not come from the set that the verdict is about, or that it recommends."""
+    causal, plan = analysis.causal, analysis.estimation.task.plan
+    roles, recommendation = causal.graph.roles, causal.strategies.recommendation
+    is_red = verdict_row(causal, words, 5).tone in (Tone.BAD, Tone.IMPOSSIBLE)
+    if plan.estimator.strategy != "adjustment":
+        if is_red:
+            yield Row(
+                "The verdict is about adjustment, which this estimate does not rest on.",
+                result.reason,
+                Tone.WARNING,
+            )
+        elif plan.estimator.strategy != recommendation.strategy and recommendation.strategy:
+            yield Row("", f"The recommended way is another: {way_text(recommendation, words)}.", Tone.MUTED)
+        return
+    used = set(analysis.used_set or ())
+    subgroups = {analysis.document.question.estimand.by}
+    if used - subgroups == roles.adjusted - roles.selected - subgroups and not is_red:
+        return
+    left_out = set(recommendation.variables) - used - subgroups - roles.selected
+    which = "another valid set" if left_out else "the recommended set"
+    detail = (
+        "Nothing is adjusted in the diagram, so its verdict is on the unadjusted effect."
+        if not roles.adjusted
+        else ""
+    )
+    if left_out:
+        detail += (
+            f" The recommended set has {words.names(left_out, 4)}, which the data lack in some or all rows."
+        )
+    yield Row(
+        f"This uses {which}, not the current one.",
+        detail.strip(),
+        Tone.WARNING if is_red else Tone.MUTED,
+        Spotlight.on(ringed=used),
+        (Edit.adjusting(used, "Adjust for it"),),
+    )
+
+
+def _fact_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
+    yield Row("", estimates.how(result, words), cells=("Method", ESTIMATORS[result.method].title))
+    if result.instruments:
+        lit = Spotlight.on(ringed=result.instruments)
+        yield Row(
+            "", result.reason, spotlight=lit, cells=("Instrument", at_a_glance(result.instruments, words))
+        )
+    if result.formula:
+        yield Row("", f"{result.reason} {result.formula}", cells=("Formula", result.formula))
+    else:
+        lit = Spotlight.on(ringed=result.adjusted)
+        names = at_a_glance(result.adjusted, words) or "nothing"
+        yield Row(words.set(result.adjusted), result.reason, spotlight=lit, cells=("Adjusted for", names))
+    if result.first_stage:
+        strength = f"{result.first_stage.f_statistic:.1f}"
+        yield Row("", "The interval is Anderson and Rubin's.", cells=("First-stage F", strength))
+    rows = f"{result.n:,} ({result.dropped:,} dropped)" if result.dropped else f"{result.n:,}"
+    gaps = f"Values are missing in {estimates.gaps_text(result, words)}." if result.gaps else ""
+    yield Row("", gaps, cells=("Rows", rows))
+
+
+def _contrast_table(result: EstimateResult) -> Iterator[Section]:
+    """The exposure's further levels, and the subgroups."""
+    is_several = len(result.contrasts) > 1
+    lines: list[tuple[str, ContrastResult | None, str]] = [
+        (one.contrast, one, f"For {one.contrast}. {estimates.ratios(one)}")
+        for one in result.contrasts
+        if is_several
+    ]
+    for group in result.subgroups:
+        about = f"{group.group}, in {counted(group.n, 'row')}."
+        lines += [
+            (
+                f"{group.group}: {one.contrast}" if is_several else group.group,
+                one,
+                f"{about} For {one.contrast}.",
+            )
+            for one in group.contrasts
+        ] or [(group.group, None, group.problem or about)]
+    if lines:
+        rows = [Row("", detail.strip(), cells=(title, *_numbers(one))) for title, one, detail in lines]
+        forest = forest_column(_whisker(one) for _, one, _ in lines if one)
+        yield Section(
+            "Contrasts", lambda: rows, count=len(rows), columns=(Column("Contrast"), _NUMBERS, forest)
+        )
+
+
+def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     question, refusal = analysis.document.question, analysis.refusal
     if isinstance(refusal, Biased):
-        text = "No estimate, as the current set is biased. It is shown below only for comparison."
-        yield Row(text, refusal_text(refusal, words), Tone.BAD)
-    elif refusal:
-        yield Row(refusal_text(refusal, words), tone=Tone.IMPOSSIBLE)
-    else:
-        result = result_of(analysis, words)
-        yield from estimates.result_rows(result, words)
-        detail = f"{result.estimand} {estimates.how(result, words)}"
-        kept = KeptEstimate(
-            with_interval(result.estimate, result.ci),
-            detail,
-            question.estimand,
-            question.settings,
-            analysis.basis,
+        fixes = tuple(
+            action for action in verdict_row(analysis.causal, words, 5).actions if isinstance(action, Edit)
         )
-        if kept not in question.kept:
-            yield Row("", actions=(Edit("Keep this result", partial(_keep, kept=kept)),))
+        text = "No estimate, as the current set is biased"
+        yield Row(text, refusal_text(refusal, words), Tone.BAD, actions=fixes, answer=True)
+        return
+    if refusal:
+        yield Row("No estimate", refusal_text(refusal, words), Tone.IMPOSSIBLE, answer=True)
+        return
+    result = result_of(analysis, words)
+    kept = KeptEstimate(
+        with_interval(result.estimate, result.ci),
+        f"{result.estimand} {estimates.how(result, words)}",
+        question.estimand,
+        question.settings,
+        analysis.basis,
+    )
+    keep = () if kept in question.kept else (Edit("Keep this result", partial(_keep, kept=kept)),)
+    answer = next(estimates.result_rows(result, words))
+    # A tick says that the number can be trusted, which a warning puts in doubt.
+    yield replace(answer, tone=Tone.WARNING if result.warnings else answer.tone, actions=keep, answer=True)
+    yield from _other_set_rows(analysis, result, words)
+    yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
+    yield from _contrast_table(result)
+    facts = list(_fact_rows(result, words))
+    yield Section("How it was estimated", lambda: facts, columns=(Column("Fact"), Column("", "number")))
+    yield from (Row("", note, Tone.MUTED) for note in result.notes)
 
 
 def _comparison_rows(analysis: Analysis, words: Words) -> Parts:
@@ -91,9 +205,16 @@ def _comparison_rows(analysis: Analysis, words: Words) -> Parts:
     titles, truth = estimates.alternative_titles(alternatives), analysis.true_effect()
     known = "" if truth is None else f" The true effect is {figure(truth, 0.02)}."
     plot = estimate_plots.forest(alternatives, titles, truth)
-    yield Row("", f"Compared on the same {counted(sample.rows, 'row')}.{known}", plot=plot)
     row = partial(_alternative_row, words=words, current=analysis.causal.graph.roles.adjusted)
-    yield Section("Sets and strategies", partial(map, row, alternatives, titles))
+    forest = forest_column((_whisker(one.contrast) for one in alternatives if one.contrast), truth)
+    yield Section(
+        "Compared", partial(map, row, alternatives, titles), columns=(Column("Analysis"), _NUMBERS, forest)
+    )
+    yield Row(
+        "",
+        f"All on the same {counted(sample.rows, 'row')}.{known}",
+        actions=(ExportPlot("Export plot…", plot),),
+    )
 
 
 def effect_rows(document: Document) -> Parts:
@@ -102,21 +223,32 @@ def effect_rows(document: Document) -> Parts:
     yield from _answer_rows(analysis, words)
     yield from _comparison_rows(analysis, words)
     if document.question.kept:
-        yield Section("Kept results", partial(_kept_rows, analysis))
+        yield Section("Kept results", partial(_kept_rows, analysis), columns=(Column("Estimate"), Column("")))
 
 
 def diagnostic_rows(document: Document) -> Parts:
     analysis, words = Analysis(document), Words(document.labels)
     yield from cautions(analysis)
     with worded_refusals(words):
-        yield from estimates.diagnostic_rows(analysis.estimation, words)
+        rows = list(estimates.diagnostic_rows(analysis.estimation, words))
+    if rows[-1].tone is not Tone.PLAIN:
+        is_balanced = rows[-1].tone is Tone.GOOD
+        text = (
+            "Weighting balances every covariate"
+            if is_balanced
+            else "Weighting leaves some covariates unbalanced"
+        )
+        yield Row(text, tone=rows[-1].tone, answer=True)
+    yield from rows
 
 
 def sensitivity_rows(document: Document) -> Parts:
     analysis, words = Analysis(document), Words(document.labels)
     yield from cautions(analysis)
     with worded_refusals(words):
-        yield from estimates.sensitivity_rows(analysis.estimation.sensitivity, words)
+        answer, *others = estimates.sensitivity_rows(analysis.estimation.sensitivity, words)
+    yield replace(answer, answer=True)
+    yield from others
 
 
 def refutation_rows(document: Document) -> Parts:
@@ -124,5 +256,26 @@ def refutation_rows(document: Document) -> Parts:
     yield from cautions(analysis)
     with worded_refusals(Words(document.labels)):
         estimation = analysis.estimation
-        tests = map(RefutationResult.of, estimation.refutations)
-        yield from estimates.refutation_rows(tests, estimation.effects.contrasts[0].std_error)
+        tests = list(map(RefutationResult.of, estimation.refutations))
+        rows = list(estimates.refutation_rows(tests, estimation.effects.contrasts[0].std_error))
+    passed = sum(test.passed for test in tests)
+    yield Row(
+        f"{passed} of {len(tests)} refutation tests passed",
+        "They test the estimator, and cannot detect a wrong graph.",
+        Tone.GOOD if passed == len(tests) else Tone.BAD,
+        answer=True,
+    )
+    scale = estimation.effects.contrasts[0].std_error
+    lines = [
+        replace(
+            row,
+            text="",
+            cells=(estimates.REFUTATIONS[test.name], figure(test.mean, scale), figure(test.expected, scale)),
+        )
+        for row, test in zip(rows, tests, strict=True)
+    ]
+    yield Section(
+        "Tests",
+        lambda: lines,
+        columns=(Column("Test"), Column("Found", "number"), Column("Expected", "number")),
+    )

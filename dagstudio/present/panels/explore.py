@@ -8,7 +8,7 @@ from dagstudio.analysis import Analysis
 from dagstudio.drawing.plot import SERIES_COLOURS, Plot, Series
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.rows import Row
-from dagstudio.present.spotlight import Tone
+from dagstudio.present.verdict import at_a_glance
 from dagstudio.present.words import Words, figure
 from dagstudio.project import Document
 from dagstudio.stats.independence import strata
@@ -68,7 +68,7 @@ def rows(document: Document, pair: tuple[str, ...], as_strata: bool) -> Iterator
         design = sample.design(given, "linear")[0]
         x, y = (Fit("linear", design, values, sample.weights).residuals + values.mean() for values in (x, y))
         slope, overall = _trend(x, y, style="line", colour="ink")
-        findings.append(f"With {words.names(given)} taken out: {figure(slope)}")
+        findings.append(f"With {at_a_glance(given, words)} taken out: {figure(slope)}")
     # Points of a discrete variable would sit on top of each other.
     shown = [
         v
@@ -104,13 +104,11 @@ def rows(document: Document, pair: tuple[str, ...], as_strata: bool) -> Iterator
     title = f"{labels[1]} against {labels[0]}" + (", adjusted" if residual and has_slope else "")
     plot = Plot(title, labels[0], labels[1], series + [overall] * has_slope, x_names=names)
     drawn = f" A random {_POINTS:,} are drawn." if sample.rows > _POINTS else ""
+    hint = "" if given else " Adjust for a variable to see it taken out."
     yield Row(
-        "",
-        f"{sample.rows:,} complete rows.{drawn}"
-        + ("" if given else " Adjust for a variable to see it taken out."),
+        findings[0] if findings else title,
+        f"{sample.rows:,} complete rows.{drawn}{hint}",
         plot=plot,
+        answer=True,
     )
-    yield from (
-        Row(finding, tone=Tone.MUTED if not place and given else Tone.PLAIN)
-        for place, finding in enumerate(findings)
-    )
+    yield from map(Row, findings[1:])

@@ -1,6 +1,7 @@
 """The Identify panel: can this effect be had, how, and why?"""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 
 from dagstudio.analysis import CausalAnalysis
@@ -9,43 +10,68 @@ from dagstudio.causal.queries import checked_door
 from dagstudio.causal.strategies import frontdoor_formula
 from dagstudio.graph import Graph
 from dagstudio.present import derivation
+from dagstudio.present.cells import Column
 from dagstudio.present.identification import Identification
+from dagstudio.present.panels.set_grid import SetGrid
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Tone
-from dagstudio.present.verdict import path_row
+from dagstudio.present.verdict import path_row, recommendation_row
 from dagstudio.present.words import Words, counted
 
 
 def identify_sections(causal: CausalAnalysis, words: Words) -> Parts:
     question, given = causal.posed(), causal.given
     report = Identification(causal, words)
+    recommendation = causal.strategies.recommendation
+    best = recommendation.strategy
+    if best == "adjustment":
+        grid = SetGrid(causal, words)
+        yield grid.answer(recommendation_row(recommendation, question, words))
+        yield from grid.sections()
     if causal.effect == "direct":
+        if best is None:
+            yield replace(report.no_set(), answer=True)
         yield Row(
             "Direct effect, by the single-door criterion",
-            "Regress the outcome on the exposure and one of these sets. This assumes that effects are linear.",
+            "Regress the outcome on the exposure and a valid set. This assumes that effects are linear.",
         )
-        yield Section("Adjustment sets", report.adjustment, report.no_set())
         return
-    yield from report.lead()
-    best = report.strategies.best
+    answer, *formulas = report.lead()
+    if best == "adjustment":
+        yield Section("Formula", lambda: formulas, size=1 if len(recommendation.variables) < 4 else 0)
+    else:
+        yield replace(answer, answer=True)
+        yield from formulas
     sections = {
-        "adjustment": Section("Adjustment sets", report.adjustment, report.no_set(), 8),
+        "adjustment": Section("Adjustment sets", tuple, report.no_set(), count=0),
         "frontdoor": Section(
             "Front door",
             report.front_doors,
             Row("No set of mediators meets the three conditions.", tone=Tone.MUTED),
             4,
+            columns=(Column("Mediators"), Column("Given")),
         ),
         "formula": Section("General formula", report.general, size=8),
         "iv": Section(
-            "Instruments", report.instruments, Row("No variable is an instrument.", tone=Tone.MUTED), 5
+            "Instruments",
+            report.instruments,
+            Row("No variable is an instrument.", tone=Tone.MUTED),
+            5,
+            columns=(Column("Instrument"), Column("Given")),
         ),
     }
-    yield sections.pop("formula" if given or best is None else best)
+    leading = sections.pop("formula" if given or best is None else best)
+    if best != "adjustment":
+        yield leading
+    if best and not any(causal.pins):  # The answer has said that no set works.
+        sections.pop("adjustment", None)
     if best not in (None, "iv") and question.is_dag and not question.selected:
         yield Section("Derivation", partial(derivation.steps, report.strategies, words), size=0)
     if not given:
-        yield from sections.values()
+        for strategy, section in sections.items():
+            # Once the effect is identified, the longer ways to it wait until they are asked for.
+            is_spare = best == "adjustment" or (best == "frontdoor" and strategy == "formula")
+            yield replace(section, size=0) if is_spare else section
 
 
 def frontdoor_checklist(
@@ -60,11 +86,12 @@ def frontdoor_checklist(
     broken = frontdoor.violations(question, door)
     failures = sum(path is not None for path in broken)
     if failures:
-        yield Row(f"Not a front door: {counted(failures, 'condition')} broken", tone=Tone.IMPOSSIBLE)
-    else:
-        yield Identification(causal, words).formula_row(
-            frontdoor_formula(question, door), "This is a front door."
+        yield Row(
+            f"Not a front door: {counted(failures, 'condition')} broken", tone=Tone.IMPOSSIBLE, answer=True
         )
+    else:
+        yield Row("This is a front door", tone=Tone.GOOD, answer=True)
+        yield Identification(causal, words).formula_row(frontdoor_formula(question, door))
     conditions = (
         "1. Every causal path passes through the mediators.",
         "2. No back-door path from the exposure to them is open.",

@@ -57,13 +57,15 @@ def rows(document: Document, seed: int, unit: int) -> Iterator[Row]:
     among = " in the selected sample" * bool(roles.selected)
     other = 1 - had if binary else had + 1
     would = float(model.values(own, {x: other})[y][0])
+    truth = figure(model.true_effect([x], y, seed), 0.2)
+    yield Row(f"The true effect is {truth}", answer=True)
     yield Row(
         f"Seeing: {figure(association, 0.2)}",
         f"P({effect} | {cause}). How {effect} differs{among}, {step} of {cause}.",
         plot=plot,
     )
     yield Row(
-        f"Doing: {figure(model.true_effect([x], y, seed), 0.2)}",
+        f"Doing: {truth}",
         f"P({effect} | do({cause})). The true effect, {step}.",
         Tone.GOOD,
     )

@@ -1,18 +1,25 @@
 """The Paths panel: the paths from exposure to outcome, and a d-separation query."""
 
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import chain, islice
 
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.causal import paths
+from dagstudio.causal.path import Path
 from dagstudio.causal.queries import separation_witness
 from dagstudio.graph import Graph, QuestionError
-from dagstudio.present.rows import Parts, Row, Section
+from dagstudio.present.cells import Column
+from dagstudio.present.rows import Parts, Row, Section, count_text
 from dagstudio.present.spotlight import Spotlight, Tone
-from dagstudio.present.verdict import path_row
+from dagstudio.present.verdict import path_line, path_row, verdict_row
 from dagstudio.present.words import Words
 
 _OPEN_PATHS_SKIPPED = 2000
+_COUNTED = 200  # paths of each kind
+_COUNTED_UP_TO = 100  # variables; in a larger graph, each path takes too long to find
+_PAGE = 8
+_COLUMNS = (Column("Path"),)
 
 
 def path_sections(causal: CausalAnalysis, words: Words) -> Parts:
@@ -23,22 +30,31 @@ def path_sections(causal: CausalAnalysis, words: Words) -> Parts:
             "so paths are not listed. Adjustment sets and separation still apply."
         )
     direct = causal.effect == "direct"
+    most = _COUNTED if len(causal.graph.nodes) <= _COUNTED_UP_TO else _PAGE
+    recommended = causal.recommended.nodes if causal.recommended else 0
+    closers = [*question.names(recommended), *question.names(question.candidates)]
+
+    def biasing_paths() -> Iterator[Path]:
+        indirect = (path for path in paths.causal_paths(question) if len(path.edges) > 1) if direct else ()
+        return chain(indirect, paths.biasing_paths(question))
+
+    later = biasing_paths()
+    first = list(islice(later, most + 1))
 
     def biasing() -> Iterator[Row]:
-        indirect = (path for path in paths.causal_paths(question) if len(path.edges) > 1) if direct else ()
-        return (path_row(path, words, Tone.BAD) for path in chain(indirect, paths.biasing_paths(question)))
+        return (path_line(path, words, Tone.BAD, closers) for path in chain(first, later))
 
     def open_causal() -> Iterator[Row]:
         found = paths.causal_paths(question)
         wanted = (path for path in islice(found, 1) if len(path.edges) == 1) if direct else found
-        return (path_row(path, words, Tone.GOOD) for path in wanted)
+        return (path_line(path, words, Tone.GOOD) for path in wanted)
 
     def closed() -> Iterator[Row]:
         skipped = 0
         for path in paths.paths_by_length(question):
             skipped += path.open
             if not path.open:
-                yield path_row(
+                yield path_line(
                     path, words, Tone.WARNING if path.kind == "causal" and not direct else Tone.MUTED
                 )
             elif skipped > _OPEN_PATHS_SKIPPED:
@@ -48,9 +64,25 @@ def path_sections(causal: CausalAnalysis, words: Words) -> Parts:
                 )
                 return
 
-    yield Section("Open biasing paths", biasing, size=8)
-    yield Section("The direct path" if direct else "Open causal paths", open_causal, size=5)
-    yield Section("Closed paths", closed, size=8)
+    if first:
+        text = (
+            "1 biasing path is open"
+            if len(first) == 1
+            else f"{count_text(len(first), most)} biasing paths are open"
+        )
+        yield Row(text, "A box marks the variable that decides a path, or could.", Tone.BAD, answer=True)
+    else:
+        # A set can do harm without opening a path, as by blocking a causal one.
+        is_valid = causal.verdict.valid
+        detail = (
+            "A box marks the variable that closes a path." if is_valid else verdict_row(causal, words, 5).text
+        )
+        yield Row("No biasing path is open", detail, Tone.GOOD if is_valid else Tone.WARNING, answer=True)
+    table = partial(Section, columns=_COLUMNS, counted_to=most)
+    if first:
+        yield table("Open biasing paths", biasing, size=_PAGE)
+    yield table("The direct path" if direct else "Open causal paths", open_causal, size=5)
+    yield table("Closed paths", closed, size=_PAGE)
 
 
 def separation_rows(
@@ -65,16 +97,18 @@ def separation_rows(
     note = " Selected variables count as conditioned on." if graph.roles.selected else ""
     if path is None:
         yield Row(
-            f"Separated: {words.independence(first, second, known)}",
-            f"Every path between them is closed{condition}, so they are independent.{note}",
+            "Separated",
+            f"Every path between them is closed, so {words.independence(first, second, known)}.{note}",
             Tone.GOOD,
             Spotlight.on([*first, *second], ringed=known),
+            answer=True,
         )
     else:
         yield Row(
-            f"Not separated{condition}",
-            f"This path is open.{note}",
+            "Not separated",
+            f"This path is open{condition}.{note}",
             Tone.BAD,
             Spotlight.on_path(path, Tone.BAD),
+            answer=True,
         )
         yield path_row(path, words, Tone.PLAIN)

@@ -5,8 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QMimeData, QModelIndex, QPersistentModelIndex, QPoint, QRectF, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPainter
+from PySide6.QtCore import (
+    QByteArray,
+    QMimeData,
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRectF,
+    QSize,
+    Qt,
+)
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QFrame,
@@ -27,6 +36,7 @@ from dagstudio.project import Document, edits
 from dagstudio.project.settings import ColumnKind, Pair, revised
 from dagstudio.tables.summary import HOW_TO_SETTLE, ColumnSummary
 from dagstudio.ui.canvas.view import COLUMNS_MIME
+from dagstudio.ui.clipboard import copy_table
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import mnemonic_free, tooltip
 
@@ -87,12 +97,8 @@ class ColumnList(QTreeWidget):
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setDragDropMode(QAbstractItemView.DragDropMode.DragOnly)
         self.setItemDelegateForColumn(_SHAPE, _Histograms(self))
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        for place, sample in ((_KIND, "categorical ▾"), (_MISSING, "Missing"), (_SHAPE, "Shape  ")):
-            self.header().setSectionResizeMode(place, QHeaderView.ResizeMode.Interactive)
-            self.setColumnWidth(place, self.fontMetrics().horizontalAdvance(sample) + 12)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(_VARIABLE, QHeaderView.ResizeMode.Interactive)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.itemClicked.connect(self._clicked)
         for signal in (session.changed, session.data.changed):
@@ -109,11 +115,6 @@ class ColumnList(QTreeWidget):
             column: "✓" if words.name(name) == column else words.name(name)
             for name, column in data.bound.items()
         }
-        widest = max(
-            self.fontMetrics().horizontalAdvance(text)
-            for text in ("Variable", *(f"{v} ▾" for v in variables.values()))
-        )
-        self.setColumnWidth(_VARIABLE, min(widest + 12, 112))
         while self.topLevelItemCount() > len(self.summaries):
             self.takeTopLevelItem(self.topLevelItemCount() - 1)
         for place, summary in enumerate(self.summaries):
@@ -134,6 +135,38 @@ class ColumnList(QTreeWidget):
                 item.setText(column, text)
                 item.setToolTip(column, tip)
             item.setTextAlignment(_MISSING, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setSizeHint(_NAME, QSize(0, self.fontMetrics().height() + 8))
+        self._share_width()
+
+    def _needed(self, column: int) -> int:
+        items = (self.headerItem(), *map(self.topLevelItem, range(self.topLevelItemCount())))
+        texts = {item.text(column) for item in items if item}
+        return max(map(self.fontMetrics().horizontalAdvance, texts)) + 12
+
+    def _share_width(self) -> None:
+        """The names come first: the shapes give way to them, and then the variables."""
+        widths = {column: self._needed(column) for column in range(self.columnCount())}
+        widths[_SHAPE] = 56
+        for_names = self.viewport().width() - widths[_KIND] - widths[_MISSING]
+        has_shapes = widths[_NAME] + widths[_VARIABLE] + widths[_SHAPE] <= for_names
+        self.setColumnHidden(_SHAPE, not has_shapes)
+        for_names -= widths[_SHAPE] if has_shapes else 0
+        widths[_VARIABLE] = min(widths[_VARIABLE], max(for_names - widths[_NAME], 72))
+        widths[_NAME] = for_names - widths[_VARIABLE]
+        for column, width in widths.items():
+            self.setColumnWidth(column, width)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _copy(self) -> None:
+        variables = {column: name for name, column in self.session.data.bound.items()}
+        lines = [
+            [one.name, one.kind, str(one.missing), variables.get(one.name, "")] for one in self.summaries
+        ]
+        copy_table([["Column", "Kind", "Missing", "Variable"], *lines])
+        self.session.notified.emit("Copied.")
 
     def _clicked(self, item: QTreeWidgetItem, column: int) -> None:
         if column in (_KIND, _VARIABLE) and len(self.selectedItems()) == 1:
@@ -175,6 +208,8 @@ class ColumnList(QTreeWidget):
                 )
                 action.setCheckable(True)
                 action.setChecked(session.data.bound.get(name) == summary.name)
+        if column is None:
+            menu.addAction("Copy the table", self._copy)
         menu.popup(self.viewport().mapToGlobal(position))
 
     def _set_kind(self, name: str, kind: ColumnKind) -> None:

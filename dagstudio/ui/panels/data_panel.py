@@ -17,6 +17,7 @@ from dagstudio.present.actions import (
     MenuItem,
     ReloadData,
 )
+from dagstudio.present.cells import Column
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import counted
@@ -92,10 +93,12 @@ def _status(session: Session) -> Parts:
     if found is None or data.loading:
         return
     size = f"{counted(found.rows, 'row')}, {counted(len(found.columns), 'column')}"
-    yield from _problems(found.columns, set(data.bound.values()))
     if isinstance(source, DataLink):
         yield Row(
-            f"{Path(source.path).name}: {size}", " ".join([_how_read(found), *found.notes]), actions=(_TABLE,)
+            f"{Path(source.path).name}: {size}",
+            " ".join([_how_read(found), *found.notes]),
+            actions=(_TABLE,),
+            answer=True,
         )
     else:
         back = [Edit("Back to the file", partial(replace, simulation=None))] if document.data else []
@@ -103,7 +106,9 @@ def _status(session: Session) -> Parts:
             f"Simulated: {size}",
             " ".join(found.notes),
             actions=(_TABLE, Choose("Save…", MenuItem.EXPORT_DATA), *back),
+            answer=True,
         )
+    yield from _problems(found.columns, set(data.bound.values()))
     if data.file_changed:
         yield Row(
             "The file has changed since it was linked.",
@@ -121,20 +126,20 @@ def _status(session: Session) -> Parts:
         hide = partial(partial, edits.set_role, role=Role.LATENT)
         rows = (
             Row(
-                session.words.name(name),
+                "",
+                cells=(session.words.name(name),),
                 spotlight=Spotlight.on(ringed=[name]),
                 actions=(Edit("Mark unobserved", hide(names=[name])),),
             )
             for name in lacking
         )
-        yield Section("Variables with no column", lambda: rows, size=5)
-
-
-def _share_for_columns(description: Description | None) -> int:
-    """Against one for the rows under them, which need more room when there are problems to settle."""
-    if description is None:
-        return 0
-    return 1 if any(summary.problem for summary in description.columns) else 4
+        yield Section(
+            "Variables with no column",
+            lambda: rows,
+            size=5,
+            count=len(lacking),
+            columns=(Column("Variable"),),
+        )
 
 
 def data_panel(session: Session) -> LivePanel:
@@ -178,7 +183,6 @@ def data_panel(session: Session) -> LivePanel:
     def follow() -> None:
         loading.report(Progress("Reading the data")) if data.loading else loading.hide()
         columns.setVisible(data.description is not None)
-        panel.layout().setStretchFactor(listing, _share_for_columns(data.description))  # type: ignore[union-attr]
         for key, box in numbers.items() if isinstance(data.source, Simulation) else ():
             if not box.hasFocus():  # A number that is being typed stays.
                 with QSignalBlocker(box):
@@ -203,7 +207,7 @@ def data_panel(session: Session) -> LivePanel:
 
     panel.offer(
         {
-            "Columns": Topic(lambda: partial(_status, session), [listing], Runs.HERE),
+            "Columns": Topic(lambda: partial(_status, session), runs=Runs.HERE, table=listing),
             "Plot": Topic(
                 plot, [holding(row(label("Adjusted variables"), split, None, margin=8))], Runs.ON_THE_DATA
             ),

@@ -16,29 +16,34 @@ from dagstudio.jobs.worker import Job
 from dagstudio.present.actions import (
     Action,
     Choose,
+    CopyTable,
     MenuItem,
     PanelRequest,
     Refresh,
     SetLimit,
 )
-from dagstudio.present.rows import Parts, Row, page
+from dagstudio.present.rows import Parts, Row, as_spreadsheet, page, section_of
 from dagstudio.present.spotlight import Tone
+from dagstudio.present.words import counted
 from dagstudio.progress import Progress
 from dagstudio.project import Document
+from dagstudio.ui.clipboard import copy_table
 from dagstudio.ui.imports import import_in_background, plotting_library
 from dagstudio.ui.panels.row_list import RowList
 from dagstudio.ui.session import Session
 from dagstudio.ui.waiting import BusyBar
 from dagstudio.ui.widgets import column, named
 
+_MOST_COPIED = 1000  # rows; a list of paths or sets can be all but endless
 _AGAIN = Row("", actions=(Refresh("Try again"),))
 NO_DATA = Row(
-    "There are no data yet.",
+    "There are no data yet",
     "Drop a file on the window, or:",
     actions=(
         Choose("Open data…", MenuItem.OPEN_DATA),
         Choose("Simulate from the diagram", MenuItem.SIMULATE),
     ),
+    answer=True,
 )
 
 
@@ -57,6 +62,7 @@ class Topic(NamedTuple):
     job: Callable[[], partial[Parts]]
     controls: Sequence[QWidget] = ()
     runs: Runs = Runs.ON_THE_GRAPH
+    table: QWidget | None = None  # goes under the rows, and takes the room that they leave
 
 
 def on_data(session: Session, rows: Callable[[Document], Parts], controls: list[QWidget]) -> Topic:
@@ -102,8 +108,10 @@ class LivePanel(QWidget):
         self._controls = list(dict.fromkeys(control for topic in self._topics for control in topic.controls))
         for title in topics:
             self.topics.addTab(title)
-        self._layout = column(self.topics, *self._controls, self.list, self.busy, spacing=0)
-        self._layout.setStretchFactor(self.list, 1)
+        tables = [topic.table for topic in self._topics if topic.table]
+        self._layout = column(self.topics, *self._controls, self.list, *tables, self.busy, spacing=0)
+        for widget in (self.list, *tables):
+            self._layout.setStretchFactor(widget, 1)
         self.setLayout(self._layout)
         self.topics.setVisible(len(topics) > 1)
         self.topics.currentChanged.connect(self._start_over)
@@ -116,6 +124,9 @@ class LivePanel(QWidget):
     def _start_over(self) -> None:
         for control in self._controls:
             control.setVisible(control in self._topic.controls)
+        for topic in self._topics:
+            if topic.table:
+                topic.table.setVisible(topic is self._topic)
         self._limits, self._asked = {}, None
         self._show(())
         self.refresh()
@@ -150,6 +161,7 @@ class LivePanel(QWidget):
         self._soon.stop()
         self._slow.stop()
         self._worker.cancel(self)
+        self._worker.cancel(self.list)
 
     def _submit(self) -> None:
         if self._worker is self.session.data_worker:
@@ -190,7 +202,8 @@ class LivePanel(QWidget):
             from dagstudio.ui.panels.plot_view import PlotView
 
             self.plot_view = PlotView(self.session)
-            self._layout.insertWidget(self._layout.indexOf(self.list), self.plot_view)
+            self._layout.insertWidget(self._layout.indexOf(self.list) + 1, self.plot_view, 1)
+        self.list.hug_rows(bool(plot or self._topic.table))
         if self.plot_view:
             self.plot_view.setVisible(plot is not None)
             self.plot_view.setGraphicsEffect(None)
@@ -217,11 +230,36 @@ class LivePanel(QWidget):
             self.session.perform(action)
 
     def serve(self, request: PanelRequest) -> None:
+        if isinstance(request, CopyTable):
+            self._copy(request.section)
         if isinstance(request, SetLimit):
             self._limits[request.section] = request.rows
         if isinstance(request, SetLimit | Refresh):
             self._asked = None
             self.refresh()
+
+    def _copy(self, title: str) -> None:
+        """The whole table, though only a page of it shows."""
+
+        def is_cut(rows: Sequence[Row]) -> bool:
+            actions = (action for row in section_of(rows, title)[1:] for action in row.actions)
+            return any(isinstance(action, SetLimit) for action in actions)
+
+        def copy(rows: Sequence[Row]) -> None:
+            if section := section_of(rows, title):
+                table = as_spreadsheet(section)
+                copy_table(table)
+                size = counted(len(table) - 1, "row")
+                self.session.notified.emit(f"Copied the first {size}." if is_cut(rows) else f"Copied {size}.")
+
+        whole = partial(page, self._topic.job(), self._limits | {title: _MOST_COPIED})
+        if not is_cut(self.list.rows):
+            copy(self.list.rows)
+        elif self._topic.runs is Runs.HERE:
+            copy(whole())
+        else:
+            self.session.notified.emit("Copying…")
+            self._worker.submit(self.list, Job(whole, copy, self._failed))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -18,6 +18,7 @@ from dagstudio.ui.widgets import column, label, row, tooltip
 
 _SYMBOLS, _GLYPHS = ("o", "s", "t1", "d"), "●■▲◆"
 _INDEPENDENT = " ⊥ "
+_LEAST_HEIGHT = 210
 _KEYS = {"line": "━", "dashes": "╍", "bars": "■"}
 
 
@@ -47,6 +48,7 @@ class PlotView(QWidget):
         heading = row(self._title, export)
         heading.setStretch(0, 1)
         self.setLayout(column(heading, self._canvas, self._legend, margin=6, spacing=2))
+        self.layout().setStretchFactor(self._canvas, 1)  # type: ignore[union-attr]
         session.theme_changed.connect(self._draw)
 
     def display(self, plot: Plot) -> None:
@@ -86,7 +88,7 @@ class PlotView(QWidget):
             return
         canvas.clear()
         canvas.setBackground(theme.paper)
-        canvas.setFixedHeight(50 + 18 * max(len(plot.rows), 2) if plot.rows else 210)
+        canvas.setMinimumHeight(50 + 18 * max(len(plot.rows), 2) if plot.rows else _LEAST_HEIGHT)
         canvas.setAccessibleName(plot.title)
         canvas.setToolTip(tooltip("\n".join(plot.rows)))
         self._title.setText(plot.title)
@@ -108,6 +110,12 @@ class PlotView(QWidget):
         across, up = plot.ranges()
         for series in plot.series:
             self._add(series, across)
+        # Placed for the smallest that the plot can be, so they stay clear when it grows.
+        for series, x, y in plot.tags(310, _LEAST_HEIGHT - 50):
+            tag = pg.TextItem(series.tag, series.ink(theme), anchor=(0.5, 0.5), fill=theme.paper)
+            tag.textItem.document().setDocumentMargin(1)
+            tag.setPos(x, y)
+            canvas.addItem(tag)
         canvas.setRange(xRange=across, yRange=up, padding=0)
         keys = (
             f'<span style="color: {s.ink(theme)}">{_KEYS.get(s.style, _GLYPHS[s.symbol])}</span>&nbsp;'
@@ -147,11 +155,6 @@ class PlotView(QWidget):
                     antialias=True,
                 )
             )
-            if series.tag:
-                items.append(
-                    pg.TextItem(series.tag, colour, anchor=(0.5, 0.5), fill=self._session.theme.paper)
-                )
-                items[-1].setPos(x[len(x) // 2], y[len(y) // 2])
         else:
             if series.low:
                 ends = np.clip(np.column_stack([series.low, series.high]).ravel(), *across)
