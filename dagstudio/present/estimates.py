@@ -94,7 +94,7 @@ def alternative_titles(alternatives: Sequence[Alternative]) -> list[str]:
         if not one.sets:
             titles.append(one.plan.estimator.title)
             continue
-        first, *others = one.sets
+        first, *others = (SetKind.RECOMMENDED if kind is SetKind.OPTIMAL else kind for kind in one.sets)
         if first is SetKind.MINIMAL:
             minimal += 1
             titles.append(f"Minimal set {minimal}")

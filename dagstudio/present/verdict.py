@@ -16,7 +16,7 @@ from dagstudio.present.actions import Choose, Edit, MenuItem
 from dagstudio.present.cells import Chain
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
-from dagstudio.present.words import PATH_KINDS, Words, counted
+from dagstudio.present.words import PATH_KINDS, Words, counted, shortened
 
 INSTRUMENT_ASSUMPTION = (
     "An instrument needs one assumption beyond the graph: either the effect is the same for everyone, or the "
@@ -58,7 +58,7 @@ def at_a_glance(names: Collection[str], words: Words, noun: str = "variable") ->
 def given_text(names: Collection[str], words: Words) -> str:
     """For a narrow column."""
     listed = words.set(names)
-    return listed if len(listed) <= 14 else counted(len(names), "variable")
+    return shortened(listed, 16) if len(names) == 1 or len(listed) <= 16 else counted(len(names), "variable")
 
 
 def way_text(recommendation: Recommendation, words: Words) -> str:

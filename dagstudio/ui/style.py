@@ -63,4 +63,10 @@ def style_sheet(theme: Theme) -> str:
         f"QTabBar::tab:selected {{ border-bottom-color: {theme.accent}; color: {theme.ink}; background: {theme.paper} }}"
         f"QTabBar::tab:focus {{ color: {theme.accent} }}"
     )
-    return tabs + (outlined if theme.dark else "")
+    scroll_bars = (
+        f"QScrollBar#slim {{ width: 10px; background: {theme.paper} }}"
+        f"QScrollBar#slim::handle {{ background: {theme.faint}; border-radius: 3px; margin: 2px; min-height: 28px }}"
+        "QScrollBar#slim::handle:disabled, QScrollBar#slim::add-page, QScrollBar#slim::sub-page { background: none }"
+        "QScrollBar#slim::add-line, QScrollBar#slim::sub-line { height: 0 }"
+    )
+    return tabs + scroll_bars + (outlined if theme.dark else "")

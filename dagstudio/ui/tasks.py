@@ -13,7 +13,7 @@ from dagstudio.ui.panels.data_panel import data_panel
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import column, holding
 
-USUAL_WIDTH = 420
+USUAL_WIDTH = 428
 
 
 def _estimate_panel(session: Session) -> QWidget:
@@ -72,7 +72,7 @@ class Tasks(QTabWidget):
     def minimumSizeHint(self) -> QSize:
         """From the titles. While the theme changes, the tabs are briefly wider, and would widen the panel for good."""
         tabs = sum(self.fontMetrics().horizontalAdvance(title) + 7 for title in self.titles)
-        return QSize(tabs + self._widen.width(), super().minimumSizeHint().height())
+        return QSize(tabs + self._widen.width() + 6, super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

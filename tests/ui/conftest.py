@@ -20,6 +20,7 @@ def private_settings(qapp, tmp_path, monkeypatch):
     monkeypatch.setattr(glide, "MILLISECONDS", 0)
     threads = threading.active_count()
     yield
+    QApplication.clipboard().clear()  # Without a display, Qt crashes at exit if the clipboard holds a table.
     for window in QApplication.topLevelWidgets():
         if isinstance(window, MainWindow):
             window.session.close()

@@ -163,9 +163,11 @@ def test_the_suggested_fix_honours_the_pins(user):
 def test_right_to_left_names_keep_their_places_in_a_path(user):
     cause, fork, effect = "עישון", "גיל", "سرطان"
     user.load(f"dag {{ {cause} [exposure] {effect} [outcome] {cause} <- {fork} -> {effect} }}")
+    user.click_row("Back-door path")
     place = user.row("Back-door path")
     text = user.list.rows[place].text
     document = user.list.document(place)
+    assert document.size().height() > 0  # Asking for it lays the text out.
     line = document.begin().layout().lineAt(0)
     places = [line.cursorToX(text.index(name) + 1)[0] for name in (cause, fork, effect)]
     assert places == sorted(places)

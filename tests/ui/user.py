@@ -181,9 +181,11 @@ class User:
         return places()[0]
 
     def row_spot(self, words):
-        item = self.list.item(self.row(words))
-        self.list.scrollToItem(item)
-        return self.list.visualItemRect(item).center()
+        place, rows = self.row(words), self.list
+        item = rows.item(place)
+        rows.scrollToItem(item)
+        area = rows.visualItemRect(item)
+        return QPoint(area.center().x(), area.top() + 10) if rows.rows[place].cells else area.center()
 
     def click_row(self, words):
         spot = self.row_spot(words)

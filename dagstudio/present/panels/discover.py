@@ -196,8 +196,11 @@ def result_rows(
         Spotlight(frozenset(document.nodes), strokes=tuple(strokes), replaces=True) if open_ones else None
     )
     yield Row(
-        f"{run_title(run)}: {counted(len(run.edges), 'edge')}",
-        f"From {run.rows:,} rows. One run is a hypothesis, not a finding.",
+        f"The data propose {counted(len(open_ones), 'change')}"
+        if open_ones
+        else "No change is left to decide",
+        f"{run_title(run)}: {counted(len(run.edges), 'edge')}, from {run.rows:,} rows. One run is a hypothesis, not a finding."
+        + (" Select an edge to decide it." if open_ones else ""),
         actions=(*actions, own),
         backdrop=backdrop,
         answer=True,

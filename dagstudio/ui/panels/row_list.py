@@ -70,7 +70,7 @@ def _as_html(row: Row, theme: Theme, pixels: int) -> str:
         return f'<b style="color: {theme.ink}">{text}</b>'
     if row.answer:
         text = f'<span style="font-size: {round(pixels * _ANSWER_SCALE)}px; font-weight: 600">{text}</span>'
-    links = " &nbsp; ".join(
+    links = "&nbsp;&nbsp; ".join(
         f'<a href="{place}" style="color: {theme.accent}">{html.escape(action.label).replace(" ", "&nbsp;")}</a>'
         for place, action in enumerate(row.actions)
     )
@@ -159,6 +159,7 @@ class RowList(QListWidget):
         )  # One that came and went would rewrap the rows.
         self.setMouseTracking(True)
         self.verticalScrollBar().setSingleStep(16)
+        self.verticalScrollBar().setObjectName("slim")
         self.currentRowChanged.connect(self._choose_plot)
         self.currentRowChanged.connect(self.scheduleDelayedItemsLayout)
         session.theme_changed.connect(self._restyle)
@@ -206,6 +207,7 @@ class RowList(QListWidget):
 
     def updateGeometries(self) -> None:
         super().updateGeometries()
+        self.verticalScrollBar().setEnabled(self.verticalScrollBar().maximum() > 0)
         if self._hugs and self.rows:
             self.setMaximumHeight(max(_LEAST_HEIGHT, sum(map(self.sizeHintForRow, range(self.count())))))
         else:

@@ -1,5 +1,6 @@
 """Paints the heading and the lines of a table in a `RowList`."""
 
+import re
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
@@ -16,6 +17,7 @@ SIGN_WIDTH = 24
 _GAP = 10
 _BUTTON = 22
 _SHORTEST_NAME = 52  # pixels; less says nothing
+_PAIR = re.compile(r"(.+?)( (?:⊥|o?[→—↔]o?) )(.+)")
 _Align = Qt.AlignmentFlag
 _ALIGNMENTS = {
     "text": _Align.AlignLeft,
@@ -25,9 +27,19 @@ _ALIGNMENTS = {
 }
 
 
+def _elided(text: str, metrics: QFontMetrics, room: int) -> str:
+    """In the middle, as long names tend to differ at their ends. The sign between two names always stays."""
+    width = metrics.horizontalAdvance
+    if width(text) > room and (pair := _PAIR.fullmatch(text)):
+        first, sign, second = pair.groups()
+        room -= width(sign)
+        first = metrics.elidedText(first, Qt.TextElideMode.ElideMiddle, max(room // 2, room - width(second)))
+        return first + sign + metrics.elidedText(second, Qt.TextElideMode.ElideMiddle, room - width(first))
+    return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+
+
 def _write(painter: QPainter, area: QRect, text: str, alignment: Qt.AlignmentFlag = _Align.AlignLeft) -> None:
-    # Long names tend to differ at their ends.
-    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+    shown = _elided(text, painter.fontMetrics(), area.width())
     painter.drawText(area, alignment | _Align.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
 
 
@@ -93,7 +105,7 @@ class Table:
         flexible = room - sum(width for place, width in enumerate(widths) if place and place not in forests)
         for place in forests:
             wanted = max(self._natural[0], self._title_width + _BUTTON - SIGN_WIDTH + _GAP)
-            widths[place] = max(flexible - wanted, flexible * 3 // 8)
+            widths[place] = max(flexible - wanted, flexible // 3)
             flexible -= widths[place]
         widths[0] = flexible
         areas, left = [], line.left() + SIGN_WIDTH
@@ -172,7 +184,7 @@ def _paint_axis(painter: QPainter, area: QRect, column: Column) -> None:
         box = QRectF(x - widest / 2, area.top(), widest, area.height() - 2)
         if (
             box.right() <= area.right() + _GAP
-            and box.left() >= area.left() - 4
+            and box.left() >= area.left() - _GAP
             and not any(map(box.intersects, taken))
         ):
             taken.append(box)
