@@ -62,6 +62,8 @@ class Tasks(QTabWidget):
         self._widen.setFixedSize(22, 26)
         self._widen.clicked.connect(self.toggle_width)
         self.setCornerWidget(self._widen)
+        self.tabBar().setDrawBase(False)
+        self._dress_button()
 
     def _dress_button(self) -> None:
         sign, title = ("»", "Narrow the panel") if self.is_wide else ("«", "Widen the panel")

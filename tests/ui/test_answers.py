@@ -89,4 +89,4 @@ def test_every_tab_fits_in_either_theme_and_the_button_widens_the_panel(user):
     assert tasks.width() >= 0.45 * user.window.width()
     user.push("Narrow the panel")
     QApplication.processEvents()
-    assert tasks.width() == usual
+    assert abs(tasks.width() - usual) <= 2

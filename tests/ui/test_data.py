@@ -127,7 +127,7 @@ def test_discovery_changes_the_graph_only_where_accepted(user, tmp_path, qtbot):
     assert len(user.edges) == 2
     user.task("Discover", "Stability")
     user.row("d → f  100%")
-    user.push("Forbid")
+    user.window.menus.run("forbid")
     user.drag("b", "a")
     user.row("the background knowledge has changed")
     user.task("Discover", "Compare")

@@ -116,7 +116,7 @@ def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) ->
     )
 
 
-def _fact_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
+def _fact_rows(result: EstimateResult, others: list[str], words: Words) -> Iterator[Row]:
     yield Row("", estimates.how(result, words), cells=("Method", ESTIMATORS[result.method].title))
     if result.instruments:
         lit = Spotlight.on(ringed=result.instruments)
@@ -124,7 +124,11 @@ def _fact_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
             "", result.reason, spotlight=lit, cells=("Instrument", at_a_glance(result.instruments, words))
         )
     if result.formula:
-        yield Row("", f"{result.reason} {result.formula}", cells=("Formula", result.formula))
+        yield Row(
+            "",
+            f"{result.reason} {result.formula}",
+            cells=("Through", at_a_glance(others, words) or "nothing"),
+        )
     else:
         lit = Spotlight.on(ringed=result.adjusted)
         names = at_a_glance(result.adjusted, words) or "nothing"
@@ -190,7 +194,7 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     yield from _other_set_rows(analysis, result, words)
     yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
     yield from _contrast_table(result)
-    facts = list(_fact_rows(result, words))
+    facts = list(_fact_rows(result, analysis.estimation.task.plan.others, words))
     yield Section("How it was estimated", lambda: facts, columns=(Column("Fact"), Column("", "number")))
     yield from (Row("", note, Tone.MUTED) for note in result.notes)
 

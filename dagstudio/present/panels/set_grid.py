@@ -60,6 +60,8 @@ class SetGrid:
             return replace(recommendation, detail=" ".join(filter(None, sentences)), answer=True)
         if self._causal.verdict.valid:
             sentences.append("Your current set is valid too.")
+        elif self._causal.verdict.fix is not None:
+            sentences.append("The current set is biased.")
         apply = Edit.adjusting(self._recommended, "Use this set")
         return replace(
             recommendation, detail=" ".join(filter(None, sentences)), actions=(apply,), answer=True

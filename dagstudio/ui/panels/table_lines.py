@@ -62,8 +62,8 @@ def fitted_chain(chain: Chain, metrics: QFontMetrics, room: int) -> list[tuple[s
             widths[widest] = max(least, widths[widest] - min(over, 12))
 
     shorten([0, last], _SHORTEST_NAME)
-    shorten(range(1, last), 2 * _SHORTEST_NAME)
     shorten(between, _SHORTEST_NAME)
+    shorten(range(1, last), 2 * _SHORTEST_NAME)
     for place in reversed(between):
         if excess() > 0:
             hidden.add(place)
