@@ -17,6 +17,7 @@ _STEP = 3.0
 _HEAVIEST = 6.4  # pixels; the broadest shaft that a path gives an edge
 _SHARES = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)  # of the way along an edge, the best first
 _CELL, _DOT_SPACING, _DOT_RADIUS = 64.0, 9.0, 3.0
+_ELBOW_ROOM = 12.0  # A label could be taken for that of any edge this close.
 _MOST_EDGES = 200  # Among more, no place is clear of them, and looking for one would slow every edit.
 _MOST_LABELS = 100
 
@@ -84,8 +85,8 @@ class _Grid:
         for cell in self._under(box):
             cell.remove(box)
 
-    def meeting(self, box: Bounds) -> int:
-        return len({other for cell in self._under(box) for other in cell if box.meets(other)})
+    def meeting(self, box: Bounds) -> set[Bounds]:
+        return {other for cell in self._under(box) for other in cell if box.meets(other)}
 
 
 def _dots(shape: EdgeShape) -> Iterator[Bounds]:
@@ -108,19 +109,22 @@ def label_places(
     few = shapes if len(shapes) <= _MOST_EDGES else {}
     heads = (box for edge, shape in few.items() for _, box in head_boxes(shape, infos[edge]))
     solid = _Grid([*(node.bounds for node in nodes), *heads, *places.values()])
-    shafts = _Grid(dot for shape in few.values() for dot in _dots(shape))
+    dots = {edge: set(_dots(shape)) for edge, shape in few.items()}
+    shafts = _Grid(dot for own in dots.values() for dot in own)
 
-    def clashes(box: Bounds) -> tuple[int, int]:
-        return solid.meeting(box), shafts.meeting(box.padded(_DOT_RADIUS))
+    def clashes(edge: Edge, box: Bounds) -> tuple[int, ...]:
+        crossing = shafts.meeting(box.padded(_DOT_RADIUS))
+        rivals = shafts.meeting(box.padded(_ELBOW_ROOM)).difference(dots.get(edge, ()))
+        return len(solid.meeting(box.padded(1))), len(crossing), len(rivals)
 
     for edge in labelled:
         solid.remove(places[edge])
-        fewest = clashes(places[edge])
+        fewest = clashes(edge, places[edge])
         for share, side in product(_SHARES, (1, -1)):
             if not any(fewest):
                 break
             box = label_box(shapes[edge], infos[edge], share=share, side=side)
-            if (found := clashes(box)) < fewest:
+            if (found := clashes(edge, box)) < fewest:
                 places[edge], fewest = box, found
         solid.add(places[edge])
     return places

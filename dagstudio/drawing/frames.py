@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from dagstudio.drawing.captions import tag
 from dagstudio.drawing.geometry import Geometry
-from dagstudio.drawing.marks import Bounds, Box, Mark, Pen, Text, extent
+from dagstudio.drawing.marks import Bounds, Box, Mark, Pen, extent, text_block
 from dagstudio.drawing.shapes import NodeShape
 from dagstudio.drawing.sketch import Sketch
-from dagstudio.drawing.text import FONT_SIZE, text_width
+from dagstudio.drawing.text import typeset
 from dagstudio.drawing.theme import Theme, mix
 from dagstudio.graph import Roles
 from dagstudio.project import Point, groups
@@ -40,8 +40,11 @@ class Frame(NamedTuple):
     def caption(self) -> str:
         return self.group if len(self.group) <= _WIDEST_TITLE else f"{self.group[:_WIDEST_TITLE]}…"
 
+    def title_marks(self, colour: str = "") -> list[Mark]:
+        return [*text_block(self.title, typeset(self.caption, width=10_000), colour)]
+
     def title_holds(self, point: Point) -> bool:
-        return extent([Text(self.title, self.caption, "")]).holds(point)
+        return extent(self.title_marks()).holds(point)
 
 
 def frames(geometry: Geometry) -> list[Frame]:
@@ -50,27 +53,26 @@ def frames(geometry: Geometry) -> list[Frame]:
         shapes = [geometry.nodes[name] for name in names]
         inner = Bounds.around(corner for shape in shapes for corner in shape.extremes)
         frame = Frame(group, names, (), Point(inner.centre.x, inner.top - _TOP / 2))
-        half = max(inner.width, text_width(frame.caption)) / 2 + _SIDE
+        title_width = extent(frame.title_marks()).width
+        half = max(inner.width, title_width) / 2 + _SIDE
         box = Bounds(inner.centre.x - half, inner.top - _TOP, inner.centre.x + half, inner.bottom + _SIDE)
         inside = set(names)
         if any(_touches(box, shape) for name, shape in geometry.nodes.items() if name not in inside):
             halos = [Bounds.around(shape.extremes).padded(_HALO) for shape in shapes]
-            found.append(frame._replace(boxes=halos, title=_title_spot(frame.caption, halos, geometry)))
+            found.append(frame._replace(boxes=halos, title=_title_spot(frame, halos, geometry)))
         else:
-            corner = Point(
-                box.left + _SIDE + text_width(frame.caption) / 2, frame.title.y
-            )  # Fewest edges pass there.
+            corner = Point(box.left + _SIDE + title_width / 2, frame.title.y)  # Fewest edges pass there.
             found.append(frame._replace(boxes=[box], title=corner))
     return found
 
 
-def _title_spot(caption: str, halos: Sequence[Bounds], geometry: Geometry) -> Point:
+def _title_spot(frame: Frame, halos: Sequence[Bounds], geometry: Geometry) -> Point:
     """Above the highest member that has room for it, or else below one."""
     ordered = sorted(halos, key=lambda halo: (halo.top, halo.left))[:_TITLE_TRIALS]
     spots = [Point(halo.centre.x, halo.top - 9) for halo in ordered]
     spots += [Point(halo.centre.x, halo.bottom + 9) for halo in ordered]
     for spot in spots:
-        room = extent([Text(spot, caption, "")]).padded(4)
+        room = extent(frame._replace(title=spot).title_marks()).padded(4)
         if not any(_touches(room, shape) for shape in geometry.nodes.values()):
             return spot
     return spots[0]
@@ -93,9 +95,7 @@ def frame_marks(shown: Sequence[Frame], theme: Theme, dimmed: Container[object] 
         boxes = compress(frame.boxes, lit if len(frame.boxes) > 1 else [any(lit)])
         marks += [Box(box.centre, box.width, box.height, 12, fill, pen) for box in boxes]
         ink = mix(theme.ink, hue, 0.6)
-        marks.append(
-            Text(frame.title, frame.caption, ink if any(lit) else mix(theme.paper, ink, DIMMED), FONT_SIZE)
-        )
+        marks += frame.title_marks(ink if any(lit) else mix(theme.paper, ink, DIMMED))
     return marks
 
 

@@ -98,6 +98,11 @@ def _with_groups_folded(document: Document) -> Sketch:
     }
     positions |= {node: arrange.centre(document, names) for node, names in folded.items()}
     stand_ins = {node: _stand_in(document, names) for node, names in folded.items()}
+    # An exposure or outcome that stays outside its collapsed group gets no frame of its own.
+    outside = (
+        name for name in document.nodes if document.variables[name].group in document.diagram.collapsed
+    )
+    document = edits.update_variables(document, outside, group="")
     result = edits.redrawn(replace(document, variables={**document.variables, **stand_ins}), positions, edges)
     result = edits.update_diagram(edits.with_roles(result, _roles(outline)), collapsed=frozenset())
     return Sketch(

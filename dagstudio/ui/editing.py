@@ -11,6 +11,7 @@ from dagstudio import formats
 from dagstudio.drawing.layout import laid_out
 from dagstudio.drawing.layout.problem import Direction
 from dagstudio.drawing.marks import Bounds
+from dagstudio.drawing.maths import plain_text
 from dagstudio.drawing.placement import in_a_grid
 from dagstudio.formats.choice import Offer, Reading
 from dagstudio.formats.files import offers_in_text
@@ -30,6 +31,19 @@ from dagstudio.ui.widgets import ask
 _LAYOUT_PATIENCE = 1500  # milliseconds; a usual layout ends before a dialog could be read
 
 
+def _listed(texts: list[str]) -> Document:
+    """Maths becomes a label, as it does when it is typed on a node."""
+    named: dict[str, str] = {}
+    for text in texts:
+        plain = edits.tidy_name(plain_text(text)) or text
+        named[text if plain == text else edits.free_name({*named, *texts}, plain)] = text
+    document = Document.of(Graph.of(list(named)))
+    for name, text in named.items():
+        if name != text:
+            document = edits.update_variables(document, [name], label=text)
+    return in_a_grid(document, list(named))
+
+
 def _offers(text: str) -> list[Offer]:
     """A list of names is taken as such, unless it also reads as a diagram with edges."""
     if not (names := names_in_list(text)):
@@ -38,7 +52,7 @@ def _offers(text: str) -> list[Offer]:
         offers = offers_in_text(text)
         if any(isinstance(one.outcome, Reading) and one.outcome.document.edges for one in offers):
             return offers
-    return [Offer("", Reading(in_a_grid(Document.of(Graph.of(names)), names)))]
+    return [Offer("", Reading(_listed(names)))]
 
 
 class Editing(QObject):
@@ -88,15 +102,15 @@ class Editing(QObject):
     def delete(self) -> None:
         """The selection or, with none, what is under the pointer."""
         session, point = self._session, self._canvas.insertion_point()
-        if session.nodes or session.edges:
-            session.edit(
-                "Delete",
-                partial(edits.remove, nodes=() if session.edges else session.nodes, edges=session.edges),
-            )
-        elif (place := self._canvas.annotation_at(point)) is not None:
+        if session.edges:
+            session.edit("Delete", partial(edits.remove, edges=session.edges))
+        elif not session.nodes and (place := self._canvas.annotation_at(point)) is not None:
             session.edit("Delete", partial(edits.annotate, place=place, text="", position=point))
-        else:
-            session.edit("Delete", partial(edits.remove, nodes=self._targets()))
+        elif names := session.nodes or self._targets():
+            listed = session.words.names(names, 3)
+            unseen = names != session.sketch.nodes_for(names) or not self._canvas.hasFocus()
+            if session.edit("Delete", partial(edits.remove, nodes=names)) and unseen:
+                session.notified.emit(f"Deleted {listed}.")
 
     def set_knowledge(self, kind: Literal["required", "forbidden"]) -> None:
         arrows = [(edge.tail, edge.head) for edge in self._session.edges if edge.kind is Kind.DIRECTED]

@@ -1,12 +1,11 @@
 """The commands on groups, and the dialog that suggests some."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFrame, QLineEdit, QScrollArea, QWidget
 
-from dagstudio.drawing.placement import uncrowded
 from dagstudio.present.words import Words, counted
 from dagstudio.project import Document, edits, groups
 from dagstudio.ui.command import Command, Menu
@@ -18,21 +17,6 @@ if TYPE_CHECKING:
 
 _SUGGESTED = 30
 _LONGEST_TITLE = 45
-_MOST_TO_MOVE_APART = 300
-
-
-def set_collapsed(canvas: "Canvas", chosen: Collection[str], on: bool) -> None:
-    session, view = canvas.session, canvas.session.view
-
-    def change(document: Document) -> Document:
-        result = groups.collapse(document, chosen, on)
-        # Others may have moved in while the group was small.
-        return result if on or len(document.nodes) > _MOST_TO_MOVE_APART else uncrowded(result)
-
-    session.edit("Collapse" if on else "Expand", change)
-    if view:
-        session.show(view)
-    canvas.keep_whole_in_sight()
 
 
 class Grouping:
@@ -67,7 +51,11 @@ class Grouping:
         if not (names := session.nodes):
             session.notified.emit("Select the variables to group first.")
             return
-        name = edits.free_name(groups.members(session.document), "Group")
+        roles = session.document.graph.roles
+        if roles.exposures and roles.outcomes and (ends := roles.exposures | roles.outcomes) < names:
+            names -= ends  # Both came along with everything else, as after pasting a list.
+            session.select(names)
+        name = edits.free_name(groups.touched(session.document, session.document.variables), "Group")
         if session.edit("Group", partial(groups.assign, names=names, group=name), gesture):
             self._canvas.naming.name_group(names, name, gesture)
 
@@ -87,7 +75,7 @@ class Grouping:
         """The groups pointed at or selected, or else all of them."""
         document = self._session.document
         chosen = groups.touched(self._session.shown, self._session.targets) or set(groups.members(document))
-        set_collapsed(self._canvas, chosen, not chosen <= document.diagram.collapsed)
+        self._canvas.folding.set_collapsed(chosen, not chosen <= document.diagram.collapsed)
 
     def suggest(self) -> None:
         session = self._session

@@ -132,6 +132,14 @@ def test_a_figure_says_when_only_some_of_a_group_are_adjusted():
     assert {"G (2)", "1 adjusted", "1 of 2"} <= texts
 
 
+def test_a_groups_frame_sets_maths_and_is_gone_when_it_is_collapsed():
+    model = dagstudio.parse('x [e,group="$L_t$"] a [group="$L_t$"] a -> x')
+    (frame,) = frames(Geometry.of(laid_out(model, quick=True)))
+    assert all(mark.runs for mark in frame.title_marks())
+    outline = sketch_of(laid_out(groups.collapse(model, ["$L_t$"]), quick=True))
+    assert "x" in outline.document.nodes and not frames(Geometry.of(outline.document))
+
+
 def test_a_group_is_renamed_in_every_version():
     model = groups.collapse(dagstudio.parse("a [group=G] b [group=G] {a b} -> x"), ["G"])
     model = edits.remove(edits.with_diagrams(model, [model.diagram] * 2), nodes={"b"})

@@ -292,3 +292,57 @@ def test_suggested_names_differ_by_more_than_a_number(user):
     with user.answering("Group"):
         user.window.menus.run("suggest_groups")
     assert list(groups.members(user.session.document)) == ["Confounders", "c and d"]
+
+
+def test_a_look_inside_a_group_leaves_the_arrangement_and_the_view(user):
+    load_collapsed(user)
+    user.drag("Base", screen(user, centre(user, "x").shifted(150, 0)))
+    user.drag("i", screen(user, user.session.document.position("c")))
+    user.press("Esc", "F")
+    positions, zoom = user.session.document.diagram.positions, user.canvas.zoom
+    user.press("Z")
+    assert user.session.document.diagram.positions != positions
+    user.press("Z")
+    assert (user.session.document.diagram.positions, user.canvas.zoom) == (positions, zoom)
+
+
+def test_handles_can_be_reached_when_zoomed_out_until_nodes_are_only_moved(user):
+    user.load(STUDY)
+    user.canvas.zoom_by(0.35 / user.canvas.zoom)
+    x, y = handle(user, "d")
+    user.drag((x, y + 5), screen(user, centre(user, "d").shifted(0, 200)))
+    user.type("e")
+    assert "d -> e" in user.edges
+    user.canvas.zoom_by(0.05 / user.canvas.zoom)
+    graph, place = user.graph, centre(user, "i")
+    x, y = user.spot("i").toTuple()
+    user.drag((x - 2, y + 2), (x - 60, y + 60))
+    assert user.graph == graph and centre(user, "i").y > place.y + 500
+
+
+def test_pasted_maths_becomes_a_label(user):
+    QApplication.clipboard().setText("Age\n$L_{t-1}$")
+    user.press("Ctrl+V")
+    assert {name: one.label for name, one in user.session.document.variables.items()} == {
+        "Age": "",
+        "Lₜ₋₁": "$L_{t-1}$",
+    }
+
+
+def test_grouping_everything_leaves_the_question_out(user):
+    user.load(STUDY)
+    user.press("Ctrl+A", "G")
+    user.type("Others")
+    assert groups.members(user.session.document) == {"Others": ["a", "b", "c", "d", "i"]}
+
+
+def test_a_deletion_that_may_go_unseen_is_announced(user):
+    load_collapsed(user)
+    said = []
+    user.session.notified.connect(said.append)
+    user.click("Base")
+    user.press("Del")
+    user.click("d")
+    user.window.outline.tree.setFocus()
+    user.type("id", enter=False)  # The first letter is no command, and must not select i.
+    assert said == ["Deleted a, b and c.", "Deleted d."]

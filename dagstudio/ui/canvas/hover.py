@@ -21,7 +21,7 @@ from dagstudio.ui.canvas.gestures import (
 )
 from dagstudio.ui.canvas.layers import Layer, ring
 from dagstudio.ui.canvas.preview import conditioning_preview
-from dagstudio.ui.canvas.wiring import Connect, Reconnect, connectors, handle_marks
+from dagstudio.ui.canvas.wiring import HANDLES_ZOOM, Connect, Reconnect, connectors, handle_marks
 from dagstudio.ui.widgets import tooltip
 
 if TYPE_CHECKING:
@@ -85,6 +85,8 @@ class Hover:
         canvas, geometry = self._canvas, self._canvas.diagram.geometry
         pointer = under.start
         spots: list[Point] = []
+        if canvas.zoom < HANDLES_ZOOM:
+            return []
         if type(under) is Move or type(under) is Connect:
             spots = connectors(geometry.nodes[under.name], canvas.zoom)
         elif isinstance(under, OnEdge):

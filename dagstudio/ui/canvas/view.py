@@ -24,6 +24,7 @@ from dagstudio.graph import Edge, Kind, Role
 from dagstudio.project import Point, arrange, edits, groups
 from dagstudio.project.settings import revised
 from dagstudio.ui.canvas.focus_chip import FocusChip
+from dagstudio.ui.canvas.folding import Folding
 from dagstudio.ui.canvas.gestures import (
     Band,
     Bend,
@@ -44,13 +45,13 @@ from dagstudio.ui.canvas.naming import NameEditor
 from dagstudio.ui.canvas.offer import Offer
 from dagstudio.ui.canvas.scene import DiagramScene
 from dagstudio.ui.canvas.viewport import Viewport
-from dagstudio.ui.canvas.wiring import HANDLE, Connect, Reconnect, connectors
-from dagstudio.ui.grouping import set_collapsed
+from dagstudio.ui.canvas.wiring import HANDLE, HANDLES_ZOOM, Connect, Reconnect, connectors
 from dagstudio.ui.session import Session
 
 ROLE_MIME = "application/x-dagstudio-role"
 COLUMNS_MIME = "application/x-dagstudio-columns"
 _RIM, _END = 2 * HANDLE, 22.0  # pixels on screen: round a node, and at each end of an edge
+_SLACK = 4.0  # pixels on screen, round a node that is too small for handles
 _ARROW_KEYS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -87,6 +88,7 @@ class Canvas(Viewport):
         self._pointer: QPointF | None = None
         self._hover = Hover(self)
         self.glide = Glide(self)
+        self.folding = Folding(self)
         self.focus_chip = FocusChip(self, session)
         self._space = False
         session.interrupted.connect(self._end_gesture)
@@ -99,13 +101,6 @@ class Canvas(Viewport):
 
     def fit(self) -> None:
         self.fit_to(self.diagram.bounds())
-
-    def keep_whole_in_sight(self) -> None:
-        """Fits again if the diagram was fitted, and has outgrown the canvas."""
-        left, top, right, bottom = self.diagram.bounds()
-        corners = self.mapFromScene(left, top), self.mapFromScene(right, bottom)
-        if self.fitted and not all(map(self.viewport().rect().contains, corners)):
-            self.fit()
 
     def fit_unless_busy(self) -> None:
         """The diagram must not move from under a drag, or from under a name that is being typed."""
@@ -153,7 +148,8 @@ class Canvas(Viewport):
         self.reveal(name, centre=True)
 
     def node_near(self, point: Point) -> str | None:
-        return self.diagram.geometry.node_at(point, _RIM / max(self.zoom, 0.5))
+        reach = _RIM if self.zoom >= HANDLES_ZOOM else _SLACK
+        return self.diagram.geometry.node_at(point, reach / self.zoom)
 
     def annotation_at(self, point: Point) -> int | None:
         notes = enumerate(self.session.document.diagram.annotations)
@@ -204,7 +200,7 @@ class Canvas(Viewport):
         if self.tool is Tool.FORBID:
             return Forbid(self, point, name)
         if self.tool is Tool.SELECT:
-            if geometry.nodes[name].distance(point) <= 0:
+            if geometry.nodes[name].distance(point) <= 0 or self.zoom < HANDLES_ZOOM:
                 return Move(self, point, name)
             spots = connectors(geometry.nodes[name], self.zoom)
             on_handle = any(math.dist(point, spot) <= HANDLE / self.zoom for spot in spots)
@@ -282,9 +278,9 @@ class Canvas(Viewport):
         elif isinstance(under, OnEdge) and under.edge not in self.session.sketch.bundles:
             self.naming.split(under.edge)
         elif isinstance(under, MoveGroup):
-            set_collapsed(self, [under.frame.group], True)
+            self.folding.set_collapsed([under.frame.group], True)
         elif isinstance(under, Move | Connect) and under.name in self.session.sketch.folded:
-            set_collapsed(self, groups.touched(self.session.document, under.variables), False)
+            self.folding.set_collapsed(groups.touched(self.session.document, under.variables), False)
         elif isinstance(under, MoveAnnotation):
             note = self.session.document.diagram.annotations[under.place]
             self.naming.annotate(Point(note.x, note.y), under.place)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dagstudio.ui.canvas.view import Canvas
 
 HANDLE = 7.0  # the radius that can be grabbed, in pixels on screen
+HANDLES_ZOOM = 0.3  # Below it, handles would be larger than their node, and there are none.
 _PREVIEWED = 200  # edges
 Change = Callable[[Document], Document]
 

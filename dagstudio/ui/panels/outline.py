@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from dagstudio.drawing.marks import Text
+from dagstudio.drawing.maths import plain_text
 from dagstudio.drawing.paint import BADGES, paint_node
 from dagstudio.drawing.qt import draw
 from dagstudio.drawing.shapes import NodeShape
@@ -14,10 +15,14 @@ from dagstudio.graph import Role, Roles
 from dagstudio.present.spotlight import Spotlight
 from dagstudio.project import Point, groups
 from dagstudio.ui.canvas.view import Canvas
-from dagstudio.ui.grouping import set_collapsed
 from dagstudio.ui.widgets import column, named, tooltip
 
 _NAMES = Qt.ItemDataRole.UserRole  # the variables that an item stands for
+
+
+class _Tree(QTreeWidget):
+    def keyboardSearch(self, search: str) -> None:
+        """Most letters are commands on the selection, so the others must not move it."""
 
 
 class Outline(QWidget):
@@ -35,7 +40,7 @@ class Outline(QWidget):
         self.search = named(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search the variables"
         )
-        self.tree = named(QTreeWidget(), "Outline")
+        self.tree = named(_Tree(), "Outline")
         self.tree.setHeaderHidden(True)
         self.tree.setFrameShape(QFrame.Shape.NoFrame)
         self.tree.setUniformRowHeights(True)
@@ -87,7 +92,7 @@ class Outline(QWidget):
         with QSignalBlocker(self.tree):
             self.tree.clear()
             self._groups = {
-                group: self._add(self.tree, f"{group} ({len(names)})", names, group)
+                group: self._add(self.tree, f"{plain_text(group)} ({len(names)})", names, group)
                 for group, names in groups.members(document).items()
             }
             self._items = {}
@@ -181,7 +186,7 @@ class Outline(QWidget):
 
     def _activate(self, item: QTreeWidgetItem) -> None:
         if group := next((group for group, own in self._groups.items() if own is item), None):
-            set_collapsed(self._canvas, [group], group not in self._session.document.diagram.collapsed)
+            self._canvas.folding.set_collapsed([group], group not in self._session.document.diagram.collapsed)
         else:
             self._canvas.go_to(item.data(0, _NAMES)[0])
 
