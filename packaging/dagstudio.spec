@@ -16,6 +16,7 @@ analysis = Analysis(
     datas=[
         (str(ROOT / "resources"), "dagstudio/resources"),
         *collect_data_files("lark"),
+        *collect_data_files("docx"),
         *collect_data_files("rdata", excludes=["**/*.rda", "**/*.rds"]),
         *(entry for name in VERSIONED for entry in copy_metadata(name)),
     ],

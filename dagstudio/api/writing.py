@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from dagstudio.analysis import Analysis, overview
 from dagstudio.api.loading import load_if_given
-from dagstudio.api.options import Choice, opened
+from dagstudio.api.options import Choice, Names, names_in, opened
 from dagstudio.disk import refuse_overwrite
 from dagstudio.formats.files import spare_linked_data
 from dagstudio.graph import FormatError
@@ -15,6 +16,7 @@ from dagstudio.present.report.contents import write_report
 from dagstudio.present.scripts.table import script
 from dagstudio.present.words import SCRIPTS, Package
 from dagstudio.project import Document
+from dagstudio.project.report_sections import SECTIONS
 
 
 def report(
@@ -24,16 +26,18 @@ def report(
     *,
     diagram: Choice = None,
     question: Choice | Sequence[str | int] = None,
+    section: Names = None,
     **reading: Any,
 ) -> None:
     """Writes the diagram, its assumptions and, with data, the checks and estimates as one self-contained file.
 
     Args:
         model: A document from `read` or `parse`.
-        path: It ends in .html or .pdf.
+        path: It ends in .html, .pdf or .docx.
         data: A pandas data frame or the path of a file. Without it, the model's linked or simulated data, if any.
         diagram: Which of the document's, by name or by number from 1.
         question: One or a list. Without it, those that are ticked for the report.
+        section: The sections to write, such as ["participants", "estimates"]. Without it, the document's choice.
         **reading: How to read a file, as for `describe`.
 
     Raises:
@@ -45,6 +49,10 @@ def report(
         True
     """
     document = opened(model, diagram)
+    if sections := names_in(section):
+        if unknown := sorted(set(sections) - SECTIONS.keys()):
+            raise FormatError(f"The report has no section “{unknown[0]}”. Use any of {', '.join(SECTIONS)}.")
+        document = replace(document, report_omits=tuple(key for key in SECTIONS if key not in sections))
     spare_linked_data(document, Path(path))
     table = load_if_given(data, document, reading)
     refuse_overwrite(path, table.path if table else None, "the data file")

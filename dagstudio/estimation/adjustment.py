@@ -3,7 +3,18 @@
 from collections.abc import Callable
 from math import exp, log
 
-from dagstudio.estimation.contrasts import Change, Contrast, Quantity, Ratio, Step, exposure_levels, steps_of
+from scipy.special import expit
+
+from dagstudio.estimation.contrasts import (
+    Change,
+    Contrast,
+    Interval,
+    Quantity,
+    Ratio,
+    Step,
+    exposure_levels,
+    steps_of,
+)
 from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.plan import Task
 from dagstudio.graph import DataError
@@ -45,6 +56,7 @@ class Adjustment:
         self.family = outcome_family(self.sample, task.plan.outcome, task.settings)
         self.covariates, self.owners = self.sample.design(task.plan.adjusted, task.settings.form)
         self.findings: list[Finding] = []
+        self.means: dict[float, tuple[float, Interval]] = {}  # by level, once `contrasts` has worked them out
         if self.levels and len(self.levels) > _MAX_LEVELS:
             raise DataError(
                 f"The exposure “{self.exposure.name}” has {len(self.levels)} levels; {_MAX_LEVELS} is the limit."
@@ -76,6 +88,8 @@ class Adjustment:
         for step, level in zip(self.steps, others, strict=True):
             treated = level if self.task.estimand.target == "treated" else None
             high, low = mean_under(level, treated), mean_under(reference, treated)
+            if treated is None or len(others) == 1:  # Otherwise each contrast has a population of its own.
+                self.means |= {reference: self._with_interval(low), level: self._with_interval(high)}
             ratios = (self._ratio(high, low, _log_risk), self._ratio(high, low, _log_odds))
             found.append(self.contrast(step, high.minus(low), *ratios))
         return found
@@ -87,6 +101,14 @@ class Adjustment:
         reach = self.sample.critical_value(self.terms) * error
         interval = (effect.value - reach, effect.value + reach)
         return Contrast(Change((step,)), effect.value, error, interval, risk_ratio, odds_ratio)
+
+    def _with_interval(self, mean: Quantity) -> tuple[float, Interval]:
+        """That of a risk is made on the scale of the log odds, and so stays between 0 and 1."""
+        is_risk = self.task.outcome.kind == "binary" and 1e-9 < mean.value < 1 - 1e-9
+        value, influence = _log_odds(mean) if is_risk else mean
+        reach = self.sample.critical_value(self.terms) * self.sample.std_error(influence)
+        low, high = value - reach, value + reach
+        return mean.value, (float(expit(low)), float(expit(high))) if is_risk else (low, high)
 
     def _ratio(self, high: Quantity, low: Quantity, scale: Callable[[Quantity], Quantity]) -> Ratio | None:
         if self.task.outcome.kind != "binary" or not all(

@@ -19,6 +19,7 @@ from dagstudio.project import (
     Variable,
     edits,
 )
+from dagstudio.project.report_sections import Section
 from dagstudio.project.saved_views import SavedView
 from dagstudio.project.settings import (
     Annotation,
@@ -86,6 +87,7 @@ class _File(Saved, frozen=True, kw_only=True):
     test: TestName | None = None
     discovery: Discovery = Discovery()
     figure: FigureSettings = FigureSettings()
+    report_omits: tuple[Section, ...] = ()
 
 
 # These are the same in the file as in the document.

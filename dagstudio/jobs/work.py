@@ -65,12 +65,6 @@ def export_simulated(source: Simulation, path: Path) -> None:
     write_table(table_of(revised(source, kinds=())), path)
 
 
-def report(document: Document, path: Path) -> None:
-    from dagstudio.present.report.contents import write_report
-
-    write_report(overview.reported(Analysis(document)), path)
-
-
 def script(document: Document, package: Package) -> str:
     from dagstudio.present.scripts import table
 

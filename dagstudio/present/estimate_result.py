@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from dagstudio.analysis import Analysis
 from dagstudio.estimation.contrasts import Change, Contrast, Interval, Ratio, Step
+from dagstudio.estimation.descriptives import ArmSummary, arm_summaries
 from dagstudio.estimation.findings import Doubt, Remark
 from dagstudio.estimation.plan import FirstStage
 from dagstudio.estimation.refutation import Refutation, RefutationName
@@ -67,6 +68,7 @@ class EstimateResult:
     risk_ratio: Ratio | None
     odds_ratio: Ratio | None
     contrasts: list[ContrastResult]
+    arms: list[ArmSummary]
     subgroups: list[SubgroupResult]
     instruments: list[str]
     first_stage: FirstStage | None
@@ -158,6 +160,7 @@ def result_of(analysis: Analysis, words: Words) -> EstimateResult:
         risk_ratio=first.risk_ratio,
         odds_ratio=first.odds_ratio,
         contrasts=_worded(effects.contrasts, words),
+        arms=arm_summaries(estimation),
         subgroups=subgroups,
         instruments=plan.instruments,
         first_stage=effects.first_stage,

@@ -9,6 +9,7 @@ from dagstudio.graph import Edge, Graph, Roles
 from dagstudio.project.diagram import Diagram, EdgeInfo
 from dagstudio.project.point import Point
 from dagstudio.project.question import StudyQuestion
+from dagstudio.project.report_sections import Section
 from dagstudio.project.settings import DataLink, Discovery, FigureSettings, Simulation, TestName, revised
 from dagstudio.project.variable import Variable
 
@@ -48,6 +49,7 @@ class Document:
     test: TestName | None = None
     discovery: Discovery = field(default_factory=Discovery)
     figure: FigureSettings = field(default_factory=FigureSettings)
+    report_omits: tuple[Section, ...] = ()
 
     @staticmethod
     def of(graph: Graph) -> "Document":
@@ -130,7 +132,9 @@ class Document:
             for name, variable in self.variables.items()
         }
         diagrams = tuple(diagram.without_drawing for diagram in self.diagrams)
-        return replace(self, variables=variables, diagrams=diagrams, title="", notes="", lesson="")
+        return replace(
+            self, variables=variables, diagrams=diagrams, title="", notes="", lesson="", report_omits=()
+        )
 
     def _repr_svg_(self) -> str:
         """Jupyter's hook. The formats build on this package, so they are looked up only now."""

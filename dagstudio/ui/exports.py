@@ -15,7 +15,7 @@ from dagstudio.formats.files import write_plot
 from dagstudio.formats.table import NATIVE
 from dagstudio.graph import DagStudioError
 from dagstudio.graph.errors import joined
-from dagstudio.jobs import figures, work
+from dagstudio.jobs import figures, reports, work
 from dagstudio.jobs.worker import Worker, WorkerError
 from dagstudio.present.words import Package
 from dagstudio.project.settings import Arrangement
@@ -117,11 +117,19 @@ class Exports:
         )
 
     def report(self) -> None:
-        filters = ["PDF report (*.pdf)", "HTML report (*.html)"]
+        from dagstudio.ui.report_dialog import ReportDialog
+
+        self._files.finish_typing()
+        (
+            self._window.findChild(ReportDialog)
+            or ReportDialog(self._window, self._session, self._save_report)
+        ).show()
+
+    def _save_report(self, file_type: str) -> None:
         self._write(
-            filters,
+            [file_type],
             self._session.data_worker,
-            lambda path: partial(work.report, self._session.document, path),
+            lambda path: partial(reports.write, self._session.document, path),
             " report",
         )
 

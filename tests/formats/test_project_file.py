@@ -186,6 +186,7 @@ def with_every_field():
     return replace(
         questions.add(edits.add_node(model, "only here", Point(5, 5)), second),
         lesson="Try this.",
+        report_omits=("checks",),
         tier_names={1: "Birth"},
         data=revised(model.data, reading=model.data.reading.settling([("z", "9")], [("z", "8")])),
         simulation=revised(model.simulation, model=revised(model.simulation.model, equations=equations)),

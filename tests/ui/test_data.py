@@ -61,7 +61,7 @@ def test_from_a_dropped_file_to_a_check_an_estimate_and_a_report(user, data_file
     assert {panel.plot_view._canvas.getAxis(side).autoSIPrefixScale for side in ("left", "bottom")} == {1}
     for name, trigger in (
         ("plot.svg", lambda: user.push("Export plot…")),
-        ("report.html", lambda: user.press("Ctrl+R")),
+        ("report.html", lambda: (user.press("Ctrl+R"), user.push("Save as HTML…"))),
     ):
         with user.answering(tmp_path / name):
             trigger()

@@ -100,8 +100,9 @@ def test_the_table_opens_questions_and_chooses_what_to_report(two_questions, tmp
     assert user.session.document.open_question == 0
     click_table_row(user, 0, across=10)
     assert [question.reported for question in user.session.document.questions] == [False, True]
+    user.press("Ctrl+R")
     with user.answering(tmp_path / "report.html"):
-        user.press("Ctrl+R")
+        user.push("Save as HTML…")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "effect of diet on stay" in page and "effect of drug on stay" not in page
 

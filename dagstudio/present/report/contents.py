@@ -1,6 +1,6 @@
 """A report's sections in order: what Tennant et al. (2021) ask of a paper that uses a DAG."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from dagstudio.analysis import Analysis
@@ -12,12 +12,15 @@ from dagstudio.graph import DagStudioError, FormatError
 from dagstudio.present import overview
 from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Picture
 from dagstudio.present.report.diagram_sections import consistency, diagram, with_used_set
-from dagstudio.present.report.html_page import as_html
 from dagstudio.present.report.methods import methods_paragraph
 from dagstudio.present.report.provenance import repeating, searches
 from dagstudio.present.report.question_sections import QuestionSections
 from dagstudio.present.words import Words
 from dagstudio.project import questions
+from dagstudio.project.report_sections import Section
+
+# Its blocks are made only if they are read. A part of no section is always there.
+_Part = tuple[Section | None, Iterable[Block]]
 
 
 class Report:
@@ -26,6 +29,7 @@ class Report:
         self._analyses = analyses
         self._first = analyses[0]
         self._document = self._first.document
+        self.title = self._document.title or "Causal diagram"
         self._words = Words(self._document.labels)
         self._checks: Checks | None = None
         self._untested = ""
@@ -44,8 +48,10 @@ class Report:
                 "The data in this report are simulated.",
             )
         yield from (Paragraph(text) for text in self._document.notes.split("\n\n") if text)
-        yield from self._one_question() if len(self._analyses) == 1 else self._several_questions()
-        yield from repeating(self._analyses)
+        parts = self._one_question() if len(self._analyses) == 1 else self._several_questions()
+        for section, blocks in (*parts, ("repeating", repeating(self._analyses))):
+            if section not in self._document.report_omits:
+                yield from blocks
 
     def _consistency(self) -> Iterator[Block]:
         if self._first.has_data:
@@ -60,18 +66,23 @@ class Report:
         yield Heading("Methods paragraph", minor)
         yield Paragraph(" ".join(methods_paragraph(analysis, self._checks, self._words)))
 
-    def _one_question(self) -> Iterator[Block]:
-        sections = QuestionSections(self._first, self._words, minor=False)
-        yield from sections.estimand()
-        yield from diagram(self._first, self._words, with_question=True)
-        yield from searches(self._document)
-        yield from sections.identification()
-        yield from sections.assumptions()
-        yield from self._consistency()
-        yield from sections.estimates()
-        yield from self._methods(self._first, minor=False)
+    def _results(self, sections: QuestionSections) -> Iterator[_Part]:
+        yield "identification", sections.identification()
+        yield "participants", sections.participants()
+        yield "estimates", sections.estimates()
+        yield "diagnostics", sections.diagnostics()
+        yield "assumptions", sections.assumptions()
 
-    def _several_questions(self) -> Iterator[Block]:
+    def _one_question(self) -> Iterator[_Part]:
+        sections = QuestionSections(self._first, self._words, minor=False)
+        yield "estimand", sections.estimand()
+        yield "diagram", diagram(self._first, self._words, with_question=True)
+        yield "diagram", searches(self._document)
+        yield from self._results(sections)
+        yield "checks", self._consistency()
+        yield "methods", self._methods(self._first, minor=False)
+
+    def _overview(self) -> Iterator[Block]:
         words = self._words
         results = [overview.question_result(Asked(analysis), words) for analysis in self._analyses]
         table = {
@@ -84,29 +95,36 @@ class Report:
         table = {title: cells for title, cells in table.items() if any(cells)}
         yield Heading("Questions")
         yield Grid(list(table), list(zip(*table.values(), strict=True)))
-        yield from diagram(self._first, words, with_question=False)
-        yield from searches(self._document)
-        yield from self._consistency()
+
+    def _several_questions(self) -> Iterator[_Part]:
+        words = self._words
+        yield "estimand", self._overview()
+        yield "diagram", diagram(self._first, words, with_question=False)
+        yield "diagram", searches(self._document)
         for number, analysis in enumerate(self._analyses, 1):
             sections = QuestionSections(analysis, words, minor=True)
-            yield Heading(f"Question {number}: {questions.title(analysis.document.question, words.name)}")
-            yield from sections.estimand()
-            yield Picture(figure(with_used_set(analysis)), f"The diagram as question {number} sees it.")
-            yield from sections.identification()
-            yield from sections.assumptions()
-            yield from sections.estimates()
-            yield from self._methods(analysis, minor=True)
+            title = questions.title(analysis.document.question, words.name)
+            yield None, [Heading(f"Question {number}: {title}")]
+            yield "estimand", sections.estimand()
+            yield "diagram", _as_seen_by(analysis, number)
+            yield from self._results(sections)
+            yield "methods", self._methods(analysis, minor=True)
+        yield "checks", self._consistency()
+
+
+def _as_seen_by(analysis: Analysis, number: int) -> Iterator[Block]:
+    yield Picture(figure(with_used_set(analysis)), f"The diagram as question {number} sees it.")
 
 
 def write_report(analyses: Sequence[Analysis], path: Path) -> None:
     suffix = path.suffix.lower()
-    if suffix not in (".pdf", ".html", ".htm"):
-        raise FormatError(f"“{path.name}” must end in .html or .pdf.")
-    title = analyses[0].document.title or "Causal diagram"
-    blocks = list(Report(analyses).blocks())
     if suffix == ".pdf":
-        from dagstudio.present.report.pdf_pages import as_pdf
-
-        write_bytes(path, as_pdf(title, blocks))
+        from dagstudio.present.report.pdf_pages import as_pdf as render
+    elif suffix == ".docx":
+        from dagstudio.present.report.word_file import as_docx as render
+    elif suffix in (".html", ".htm"):
+        from dagstudio.present.report.html_page import as_html as render
     else:
-        write_bytes(path, as_html(title, blocks))
+        raise FormatError(f"“{path.name}” must end in .html, .pdf or .docx.")
+    report = Report(analyses)
+    write_bytes(path, render(report.title, list(report.blocks())))

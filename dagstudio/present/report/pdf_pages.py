@@ -6,16 +6,17 @@ from itertools import count
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import QFont, QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
 
 from dagstudio.drawing.figure import Figure
 from dagstudio.drawing.page import NATURAL_SCALE
 from dagstudio.drawing.qt import draw, ensure_application
 from dagstudio.drawing.text import FONTS
-from dagstudio.present.report.blocks import Block, Grid, Heading, Picture, Verbatim
+from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Picture, Verbatim
 from dagstudio.present.report.html_page import STYLE, caption, grid_row, markup, title_markup
 
 _WIDTH, _HEIGHT, _FOOTER, _TALLEST_FIGURE = 642, 960, 30, 820  # pixels, at 96 to the inch
+_PREVIEW_MARGIN = 36
 
 
 class _Piece(NamedTuple):
@@ -24,6 +25,9 @@ class _Piece(NamedTuple):
     gap: float = 9  # above it
     keep_with_next: bool = False
     header: "_Piece | None" = None  # repeated above it at the top of a page
+
+
+_Page = list[tuple[float, _Piece]]  # with the top of each
 
 
 def _font() -> QFont:
@@ -83,40 +87,68 @@ def _pieces(title: str, blocks: Iterable[Block]) -> Iterator[_Piece]:
             for place, line in enumerate(block.text.splitlines()):
                 yield from _text(markup(Verbatim(line)), 0 if place else 9)
         else:
-            yield from _text(markup(block), *((22, True) if isinstance(block, Heading) else ()))
+            is_title = isinstance(block, Heading) or (isinstance(block, Paragraph) and not block.text)
+            yield from _text(markup(block), 22 if isinstance(block, Heading) else 9, keep_with_next=is_title)
+
+
+def _pages(title: str, blocks: Iterable[Block]) -> list[_Page]:
+    ensure_application()
+    pieces = list(_pieces(title, blocks))
+    needed = [piece.gap + piece.height for piece in pieces]
+    for place in reversed(range(len(pieces) - 1)):
+        needed[place] += needed[place + 1] * pieces[place].keep_with_next
+    pages: list[_Page] = []
+    top = float(_HEIGHT)
+    for piece, room in zip(pieces, needed, strict=True):
+        if top + (room if room <= _HEIGHT else piece.gap + piece.height) > _HEIGHT:
+            pages.append([])
+            top = -piece.gap
+            if piece.header and piece.header.height + piece.height <= _HEIGHT:
+                pages[-1].append((0, piece.header))
+                top = piece.header.height
+        pages[-1].append((top + piece.gap, piece))
+        top += piece.gap + piece.height
+    return pages
+
+
+def _paint(painter: QPainter, page: _Page, number: int) -> None:
+    painter.setFont(_font())
+    painter.drawText(QRectF(0, _HEIGHT + 10, _WIDTH, _FOOTER), Qt.AlignmentFlag.AlignCenter, str(number))
+    for top, piece in page:
+        painter.save()
+        painter.translate(0, top)
+        piece.paint(painter)
+        painter.restore()
 
 
 def as_pdf(title: str, blocks: Iterable[Block]) -> bytes:
-    ensure_application()
-    pieces, buffer = list(_pieces(title, blocks)), QBuffer()
+    pages, buffer = _pages(title, blocks), QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setTitle(title)
     writer.setResolution(96)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(20, 20, 19, 10), QPageLayout.Unit.Millimeter)
-    needed = [piece.gap + piece.height for piece in pieces]
-    for place in reversed(range(len(pieces) - 1)):
-        needed[place] += needed[place + 1] * pieces[place].keep_with_next
     with QPainter(writer) as painter:
-        page, top = 0, float(_HEIGHT)
-        for piece, room in zip(pieces, needed, strict=True):
-            if top + (room if room <= _HEIGHT else piece.gap + piece.height) > _HEIGHT:
-                if page:
-                    writer.newPage()
-                page, top = page + 1, -piece.gap
-                painter.setFont(_font())
-                painter.drawText(
-                    QRectF(0, _HEIGHT + 10, _WIDTH, _FOOTER), Qt.AlignmentFlag.AlignCenter, str(page)
-                )
-                if piece.header and piece.header.height + piece.height <= _HEIGHT:
-                    painter.save()
-                    piece.header.paint(painter)
-                    painter.restore()
-                    top = piece.header.height
-            painter.save()
-            painter.translate(0, top + piece.gap)
-            piece.paint(painter)
-            painter.restore()
-            top += piece.gap + piece.height
+        for number, page in enumerate(pages, 1):
+            if number > 1:
+                writer.newPage()
+            _paint(painter, page, number)
     return bytes(buffer.data().data())
+
+
+def as_pictures(title: str, blocks: Iterable[Block], scale: float, most: int) -> tuple[list[bytes], int]:
+    """The first pages as PNG files, and the number of pages in all."""
+    pages, pictures = _pages(title, blocks), []
+    for number, page in enumerate(pages[:most], 1):
+        size = QSizeF(_WIDTH + 2 * _PREVIEW_MARGIN, _HEIGHT + _FOOTER + 2 * _PREVIEW_MARGIN) * scale
+        picture, buffer = QImage(size.toSize(), QImage.Format.Format_RGB32), QBuffer()
+        picture.fill(Qt.GlobalColor.white)
+        with QPainter(picture) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(scale, scale)
+            painter.translate(_PREVIEW_MARGIN, _PREVIEW_MARGIN)
+            _paint(painter, page, number)
+        picture.save(buffer, "PNG", 85)  # type: ignore[call-overload]  # The stubs ask for bytes, which fails.
+        pictures.append(bytes(buffer.data().data()))
+    return pictures, len(pages)

@@ -9,10 +9,11 @@ from dagstudio.causal import adjustment
 from dagstudio.causal.robustness import Robustness
 from dagstudio.causal.strategies import adjustment_formula
 from dagstudio.graph import DagStudioError
-from dagstudio.present import estimate_plots, estimates
+from dagstudio.present import estimate_plots, estimates, participants
 from dagstudio.present.estimate_result import EstimateResult, result_of
 from dagstudio.present.findings import refusal_text
 from dagstudio.present.identification import Identification, set_notes
+from dagstudio.present.participants import TextTable
 from dagstudio.present.report.blocks import Block, Formula, Grid, Heading, Paragraph
 from dagstudio.present.report.diagram_sections import LISTED, plot_picture, with_used_set
 from dagstudio.present.report.methods import effect_text
@@ -30,6 +31,14 @@ def _prose(rows: Iterable[Row]) -> Iterator[Block]:
             yield Paragraph(row.detail, row.text and row.text.rstrip(".") + ".")
         if row.formula and row.text:
             yield Formula(row.formula)
+
+
+def _table(table: TextTable | None) -> Iterator[Block]:
+    if table:
+        yield Paragraph("", f"{table.title}.")
+        yield Grid(table.header, table.rows)
+        if table.note:
+            yield Paragraph(table.note)
 
 
 class QuestionSections:
@@ -123,6 +132,12 @@ class QuestionSections:
             if found := [self._words.edge(threat.edge) for threat in threats if threat.change == change]:
                 yield Paragraph("; ".join(found) + ".", lead)
 
+    def participants(self) -> Iterator[Block]:
+        if self._result:
+            yield self._heading("Who was analysed")
+            for make in (participants.flow, participants.baseline):
+                yield from _table(make(self._analysis, self._words))
+
     def estimates(self) -> Iterator[Block]:
         analysis, words = self._analysis, self._words
         if not analysis.has_data:
@@ -133,6 +148,7 @@ class QuestionSections:
         if self._result is None:
             return
         yield from _prose(estimates.result_rows(self._result, words))
+        yield from _table(participants.arms(analysis, words))
         yield from self._alternatives()
         kept = [
             (one.summary, one.detail)
@@ -141,7 +157,11 @@ class QuestionSections:
         ]
         if kept:
             yield Grid(["Kept result", ""], kept)
-        estimation = analysis.estimation
+
+    def diagnostics(self) -> Iterator[Block]:
+        if self._result is None:
+            return
+        estimation, words = self._analysis.estimation, self._words
         if adjusted := estimation.effects.adjustment:
             yield self._heading("Overlap and balance" if adjusted.levels else "Dose and response")
             yield from self._with_plots(lambda: estimates.diagnostic_rows(estimation, words))

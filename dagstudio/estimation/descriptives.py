@@ -1,0 +1,141 @@
+"""Who was analysed: each arm's counts and means, and the covariates by arm, as in a paper's Table 1."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dagstudio.estimation.contrasts import Interval, exposure_levels
+from dagstudio.estimation.estimate import Estimation
+from dagstudio.estimation.propensity import Propensity
+from dagstudio.graph import DataError
+from dagstudio.tables.table import Column, Floats
+
+MOST_LEVELS = 30  # More would come close to listing the participants.
+
+
+@dataclass(frozen=True)
+class ArmSummary:
+    level: str
+    n: int
+    events: int | None  # if the outcome is binary
+    observed: float  # the outcome's mean or risk, with any survey weights
+    mean: float | None  # standardised to the estimate's population, if the method gives that
+    ci: Interval | None
+
+
+@dataclass(frozen=True)
+class Cell:
+    """For a level of a covariate, `mean` is its share."""
+
+    n: int
+    mean: float
+    sd: float
+
+
+@dataclass(frozen=True)
+class Characteristic:
+    """The differences are standardised, and are those of the arm that is least like the reference."""
+
+    variable: str
+    level: str | None  # None for a variable that is summarised by its mean
+    cells: list[Cell]
+    before: float | None
+    after: float | None
+
+
+@dataclass(frozen=True)
+class BaselineTable:
+    arms: list[tuple[str | None, int]]  # levels and their rows; one with no level if the exposure is a dose
+    rows: list[Characteristic]
+    unlisted: list[str]  # covariates with too many levels
+
+
+def _levels(estimation: Estimation) -> list[float]:
+    """Of a single discrete exposure, the reference first."""
+    task = estimation.task
+    if len(task.plan.exposures) > 1:
+        return []
+    levels = exposure_levels(task.exposure, task.estimand.reference) or []
+    return levels if len(levels) <= MOST_LEVELS else []
+
+
+def arm_summaries(estimation: Estimation) -> list[ArmSummary]:
+    task, adjustment = estimation.task, estimation.effects.adjustment
+    outcome, means = task.outcome.values, adjustment.means if adjustment else {}
+    found = []
+    for level in _levels(estimation):
+        own = task.exposure.values == level
+        events = int(outcome[own].sum()) if estimation.event is not None else None
+        observed = float(np.average(outcome[own], weights=task.sample.weights[own]))
+        mean, interval = means.get(level, (None, None))
+        found.append(
+            ArmSummary(task.exposure.level_name(level), int(own.sum()), events, observed, mean, interval)
+        )
+    return found
+
+
+def baseline_table(estimation: Estimation) -> BaselineTable:
+    task, levels = estimation.task, _levels(estimation)
+    sample = task.sample
+    arms = [np.flatnonzero(task.exposure.values == level) for level in levels] or [np.arange(sample.rows)]
+    balancing = _balancing_weights(estimation, levels)
+    rows, unlisted = [], []
+    for name in dict.fromkeys([*task.plan.adjusted, *task.plan.instruments]):
+        column = sample.columns[name]
+        if column.discrete and len(column.levels) > MOST_LEVELS:
+            unlisted.append(name)
+            continue
+        for level, values in _summarised(column):
+            cells = [_cell(values[arm], sample.weights[arm], is_share=level is not None) for arm in arms]
+            after = [float(high @ values - low @ values) for low, high in balancing]
+            before = [cell.mean - cells[0].mean for cell in cells[1:]]
+            rows.append(
+                Characteristic(name, level, cells, _standardised(before, cells), _standardised(after, cells))
+            )
+    titles: list[str | None] = [*map(task.exposure.level_name, levels)] if levels else [None]
+    return BaselineTable([(title, len(arm)) for title, arm in zip(titles, arms, strict=True)], rows, unlisted)
+
+
+def _summarised(column: Column) -> Iterator[tuple[str | None, Floats]]:
+    if not column.discrete:
+        yield None, column.values
+        return
+    for level in column.levels:
+        if column.kind != "binary" or level != column.baseline:
+            yield column.level_name(level), (column.values == level).astype(float)
+
+
+def _cell(values: Floats, weights: Floats, is_share: bool) -> Cell:
+    mean = float(np.average(values, weights=weights))
+    variance = float(np.average((values - mean) ** 2, weights=weights))
+    if is_share:
+        return Cell(int(values.sum()), mean, variance**0.5)
+    return Cell(len(values), mean, (variance * len(values) / max(len(values) - 1, 1)) ** 0.5)
+
+
+def _standardised(differences: Sequence[float], cells: Sequence[Cell]) -> float | None:
+    """By the unweighted arms' pooled spread, so that before and after are on one scale."""
+    spreads = (((cells[0].sd ** 2 + cell.sd**2) / 2) ** 0.5 for cell in cells[1:])
+    sizes = [gap / spread for gap, spread in zip(differences, spreads, strict=False) if spread > 0]
+    return max(sizes, key=abs, default=None)
+
+
+def _balancing_weights(estimation: Estimation, levels: Sequence[float]) -> list[tuple[Floats, Floats]]:
+    """For each other level, weights for the reference and for it. There are none where overlap fails."""
+    effects = estimation.effects
+    if effects.adjustment is None or not levels:
+        return []
+    known = list(effects.adjustment.findings)
+    try:
+        weighting = effects.weighting or Propensity(effects.adjustment)
+        pairs = []
+        for level in levels[1:]:
+            treated = level if estimation.estimand.target == "treated" else None
+            low, high = weighting.weights(levels[0], treated), weighting.weights(level, treated)
+            pairs.append((low / low.sum(), high / high.sum()))
+        return pairs
+    except DataError:
+        return []
+    finally:
+        effects.adjustment.findings[:] = known  # Describing the rows adds no warning to the estimate.

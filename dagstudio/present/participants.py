@@ -1,0 +1,128 @@
+"""The tables that say who was analysed, as text that the report and the window both show."""
+
+from typing import NamedTuple
+
+from dagstudio.analysis import Analysis
+from dagstudio.estimation.descriptives import MOST_LEVELS, Cell, Characteristic, arm_summaries, baseline_table
+from dagstudio.graph.errors import joined
+from dagstudio.present.words import Words, figure
+
+
+class TextTable(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.1f}%".replace("-", "−")
+
+
+def flow(analysis: Analysis, words: Words) -> TextTable:
+    table, sample = analysis.dataset.table, analysis.estimation.task.sample
+    rows = [["Simulated" if table.simulated else "In the data", f"{table.rows:,}"]]
+    note = ""
+    if sample.dropped:
+        causes = "a missing value or no weight" if analysis.estimation.weights else "a missing value"
+        rows.append([f"Left out for {causes}", f"{sample.dropped:,}"])
+        lacking = (f"{count:,} lack {words.name(name)}" for name, count in sample.gaps.items())
+        note = f"Of those left out, {joined(lacking, 12)}." + " A row may lack several." * (
+            len(sample.gaps) > 1
+        )
+    return TextTable("The flow of rows", ["", "Rows"], [*rows, ["Analysed", f"{sample.rows:,}"]], note)
+
+
+def arms(analysis: Analysis, words: Words) -> TextTable | None:
+    """None unless the exposure has levels."""
+    estimation = analysis.estimation
+    if not (found := arm_summaries(estimation)):
+        return None
+    is_risk = estimation.event is not None
+    measure = "risk" if is_risk else "mean"
+    scale = min(((arm.ci[1] - arm.ci[0]) / 4 for arm in found if arm.ci), default=None)
+
+    def number(value: float) -> str:
+        return _percent(value) if is_risk else figure(value, scale)
+
+    columns = {
+        words.name(estimation.task.plan.exposures[0]): [arm.level for arm in found],
+        "Rows": [f"{arm.n:,}" for arm in found],
+        "Events": ["" if arm.events is None else f"{arm.events:,}" for arm in found],
+        f"Observed {measure}": [number(arm.observed) for arm in found],
+        f"Standardised {measure} (95% CI)": [
+            f"{number(arm.mean)} ({number(arm.ci[0])} to {number(arm.ci[1])})"
+            if arm.mean is not None and arm.ci
+            else ""
+            for arm in found
+        ],
+    }
+    columns = {title: cells for title, cells in columns.items() if any(cells)}
+    population = "the treated" if estimation.estimand.target == "treated" else "everyone analysed"
+    note = (
+        f"A standardised {measure} is what {population} would have had at that level." if found[0].ci else ""
+    )
+    outcome = words.name(estimation.task.plan.outcome) + (f" = {estimation.event}" if is_risk else "")
+    return TextTable(
+        f"{outcome}, by arm", list(columns), [list(row) for row in zip(*columns.values(), strict=True)], note
+    )
+
+
+def _cell_text(row: Characteristic, cell: Cell) -> str:
+    if row.level is not None:
+        return f"{cell.n:,} ({_percent(cell.mean)})"
+    scale = max(one.sd for one in row.cells)
+    scale /= 10 if 10 <= scale < 100 else 1  # so that an age keeps a decimal
+    return f"{figure(cell.mean, scale)} ({figure(cell.sd, scale)})"
+
+
+def _difference_text(size: float | None) -> str:
+    return "" if size is None else f"{round(size, 2) + 0.0:.2f}".replace("-", "−")
+
+
+def baseline(analysis: Analysis, words: Words) -> TextTable | None:
+    """None if nothing is adjusted for."""
+    estimation = analysis.estimation
+    table = baseline_table(estimation)
+    if not table.rows:
+        return None
+    exposure = words.name(estimation.task.plan.exposures[0])
+    header = [
+        "",
+        *(
+            f"All (n = {n:,})" if level is None else f"{exposure} = {level}\n(n = {n:,})"
+            for level, n in table.arms
+        ),
+    ]
+    rows = [
+        [
+            words.name(row.variable) + ("" if row.level is None else f" = {row.level}"),
+            *(_cell_text(row, cell) for cell in row.cells),
+        ]
+        for row in table.rows
+    ]
+    notes = ["Cells are means with standard deviations, or counts with percentages."]
+    if estimation.weights:
+        notes.append("All but the counts use the survey weights.")
+    for title, sizes in (
+        ("SMD", [row.before for row in table.rows]),
+        ("SMD after", [row.after for row in table.rows]),
+    ):
+        if any(size is not None for size in sizes):
+            header.append(title)
+            rows = [[*row, _difference_text(size)] for row, size in zip(rows, sizes, strict=True)]
+    if "SMD" in header:
+        which = ", for the arm least like the reference" if len(table.arms) > 2 else ""
+        notes.append(f"SMD is the standardised mean difference{which}.")
+    if "SMD after" in header:
+        own = estimation.effects.weighting is not None
+        notes.append(
+            "After is with the estimate's weights." if own else "After is with inverse probability weights."
+        )
+    if table.unlisted:
+        notes.append(f"Not listed, for having over {MOST_LEVELS} levels: {words.names(table.unlisted)}.")
+    return TextTable("Characteristics of those analysed", header, rows, " ".join(notes))
+
+
+def tables(analysis: Analysis, words: Words) -> list[TextTable]:
+    return [table for make in (flow, baseline, arms) if (table := make(analysis, words))]

@@ -1,0 +1,29 @@
+"""The parts of a report that can be left out."""
+
+from typing import Literal
+
+Section = Literal[
+    "estimand",
+    "diagram",
+    "identification",
+    "participants",
+    "estimates",
+    "diagnostics",
+    "assumptions",
+    "checks",
+    "methods",
+    "repeating",
+]
+SECTIONS: dict[Section, str] = {
+    "estimand": "Estimand",
+    "diagram": "Diagram, variables and edges",
+    "identification": "Identification",
+    "participants": "Flow of rows and Table 1",
+    "estimates": "Estimates",
+    "diagnostics": "Diagnostics and sensitivity",
+    "assumptions": "Critical absent edges",
+    "checks": "Checks against the data",
+    "methods": "Methods paragraph",
+    "repeating": "How to repeat it",
+}
+NEEDING_DATA: frozenset[Section] = frozenset({"participants", "estimates", "diagnostics", "checks"})

@@ -1,0 +1,25 @@
+import docx
+
+from dagstudio.ui.report_dialog import ReportDialog
+from tests.ui.user import PATIENCE
+
+
+def test_the_preview_follows_the_sections_and_saves_what_it_shows(user, example, qtbot, tmp_path):
+    user.load(example("statins"))
+    user.press("Ctrl+R")
+    dialog = user.window.findChild(ReportDialog)
+
+    def pages():
+        qtbot.waitUntil(lambda: "as a PDF" in dialog.status.text(), timeout=PATIENCE)
+        return len(dialog.pages)
+
+    before = pages()
+    assert not dialog.boxes["estimates"].isEnabled()
+    user.push("Diagram, variables and edges")
+    assert user.session.document.report_omits == ("diagram",)
+    assert 0 < pages() < before
+    with user.answering(tmp_path / "r"):
+        user.push("Save as Word…")
+    qtbot.waitUntil((tmp_path / "r.docx").exists, timeout=PATIENCE)
+    texts = [paragraph.text for paragraph in docx.Document(tmp_path / "r.docx").paragraphs]
+    assert "Identification" in texts and "The diagram" not in texts
