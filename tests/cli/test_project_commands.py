@@ -102,7 +102,7 @@ def test_the_report_covers_the_ticked_questions_or_those_named(cli, tmp_path):
     page = written("--question", 3)
     assert "total effect of z on y" in page and "total effect of x on y" not in page
     assert "total effect of z on m" in written("--exposure", "z", "--outcome", "m", "--adjust")
-    assert "must end in .html or .pdf" in cli("report", "study.dagstudio", "-o", "out.txt")[2]
+    assert "must end in .html, .pdf or .docx" in cli("report", "study.dagstudio", "-o", "out.txt")[2]
 
 
 def test_a_report_and_a_figure_as_pdf_hold_real_text(cli, qapp, tmp_path, model_file):
