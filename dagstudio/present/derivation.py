@@ -98,6 +98,7 @@ def rule_check(
             Tone.GOOD,
             actions=(show,),
             formula=f"{before} = {after}",
+            answer=True,
         )
     else:
         yield Row(
@@ -106,6 +107,7 @@ def rule_check(
             Tone.BAD,
             actions=(show,),
             formula=f"{before} ≠ {after}, in general",
+            answer=True,
         )
         yield path_row(obstacle, words, Tone.PLAIN)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.causal import adjustment, frontdoor, instruments
@@ -79,6 +80,14 @@ class Identification:
         formula = typeset(left, short, notation, outer)
         return Row(text, detail, formula=formula, actions=(Copy("Copy as LaTeX", latex),))
 
+    @cached_property
+    def _is_pinned(self) -> bool:
+        """Only the pins stand in the way of adjustment."""
+        strategies = self.strategies
+        if strategies.given or not any(strategies.pins) or strategies.minimal_set is not None:
+            return False
+        return next(adjustment.minimal_sets(self._question), None) is not None
+
     def lead(self) -> Iterator[Row]:
         strategies, question = self.strategies, self._question
         recommendation = strategies.recommendation
@@ -89,12 +98,18 @@ class Identification:
                 nodes = question.structure.encode(recommendation.variables)
                 yield self.formula_row(adjustment_formula(question, nodes))
             elif recommendation.strategy == "frontdoor" and strategies.door:
-                yield replace(row, detail="No adjustment set works.")
+                yield replace(
+                    row, detail=self.no_set().text if self._is_pinned else "No adjustment set works."
+                )
                 yield self.formula_row(frontdoor_formula(question, strategies.door))
+            elif self._is_pinned:
+                yield replace(row, detail=f"{self.no_set().text} {row.detail}".strip())
             elif recommendation.strategy == "formula" and not strategies.given:
                 yield replace(row, detail="Neither adjustment nor the front door works.")
             else:
                 yield row
+        elif self._is_pinned:
+            yield self.no_set()
         elif question.undecided:
             yield headline(question, self._causal.verdict, self._words)
         elif question.selected:
@@ -120,7 +135,7 @@ class Identification:
         question, pins = self._question, self.strategies.pins
         if barred := pins.include & ~(question.candidates | question.selected):
             return Row(f"No set can hold {self._named(barred)}, which is pinned in.", tone=Tone.IMPOSSIBLE)
-        if any(pins) and next(adjustment.minimal_sets(question), None) is not None:
+        if self._is_pinned:
             return Row("No set works with these pins.", "Without them, one does.", Tone.IMPOSSIBLE)
         return Row("No set can work.", "Some bias remains, whatever is adjusted for.", Tone.IMPOSSIBLE)
 

@@ -110,6 +110,12 @@ def test_a_set_that_spoils_the_front_door_is_called_biased():
     assert verdict_row(CausalAnalysis.of(row.actions[0].change(document)), WORDS).tone is Tone.GOOD
 
 
+def test_a_pin_that_no_set_can_hold_is_named_as_the_obstacle():
+    document = dagstudio.parse("x [exposure] y [outcome] m [pin=in] x -> m -> y")
+    answer = identify_rows(CausalAnalysis.of(document))[0]
+    assert "No set can hold m" in answer.detail
+
+
 def test_the_bar_searches_no_large_graph_itself():
     causal = CausalAnalysis.of(
         dagstudio.parse("x [exposure] y [outcome] x -> m -> y x <-> y; a -> b -> c -> d -> f -> g")

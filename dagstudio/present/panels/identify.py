@@ -43,7 +43,6 @@ def identify_sections(causal: CausalAnalysis, words: Words) -> Parts:
         yield replace(answer, answer=True)
         yield from formulas
     sections = {
-        "adjustment": Section("Adjustment sets", tuple, report.no_set(), count=0),
         "frontdoor": Section(
             "Front door",
             report.front_doors,
@@ -60,11 +59,8 @@ def identify_sections(causal: CausalAnalysis, words: Words) -> Parts:
             columns=(Column("Instrument"), Column("Given")),
         ),
     }
-    leading = sections.pop("formula" if given or best is None else best)
     if best != "adjustment":
-        yield leading
-    if best and not any(causal.pins):  # The answer has said that no set works.
-        sections.pop("adjustment", None)
+        yield sections.pop("formula" if given or best is None else best)
     if best not in (None, "iv") and question.is_dag and not question.selected:
         yield Section("Derivation", partial(derivation.steps, report.strategies, words), size=0)
     if not given:

@@ -50,7 +50,9 @@ class SetGrid:
     def answer(self, recommendation: Row) -> Row:
         needed, spare = len(self._needed), len(self._recommended) - len(self._needed)
         sentences = [recommendation.detail]
-        if spare:
+        if spare and not needed and not self._causal.include:
+            sentences.append(f"None is needed against bias: what is marked {SPARE} only adds precision.")
+        elif spare:
             sentences.append(f"It has {needed} needed ({NEEDED}) and {spare} optional ({SPARE}).")
         if self._recommended:
             sentences.append("Select a variable to see why.")
