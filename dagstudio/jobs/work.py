@@ -114,6 +114,12 @@ def effect_rows(document: Document) -> Parts:
     return estimate.effect_rows(document)
 
 
+def participant_rows(document: Document) -> Parts:
+    from dagstudio.present.panels import participants
+
+    return participants.rows(document)
+
+
 def diagnostic_rows(document: Document) -> Parts:
     from dagstudio.present.panels import estimate
 

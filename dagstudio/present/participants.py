@@ -13,6 +13,7 @@ class TextTable(NamedTuple):
     header: list[str]
     rows: list[list[str]]
     note: str = ""
+    short_header: list[str] | None = None  # for a narrow panel, where its first cell is the table's title
 
 
 def _percent(share: float) -> str:
@@ -63,9 +64,9 @@ def arms(analysis: Analysis, words: Words) -> TextTable | None:
         f"A standardised {measure} is what {population} would have had at that level." if found[0].ci else ""
     )
     outcome = words.name(estimation.task.plan.outcome) + (f" = {estimation.event}" if is_risk else "")
-    return TextTable(
-        f"{outcome}, by arm", list(columns), [list(row) for row in zip(*columns.values(), strict=True)], note
-    )
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    short = ["Arms", *(title.split()[0] for title in list(columns)[1:])]
+    return TextTable(f"{outcome}, by arm", list(columns), rows, note, short)
 
 
 def _cell_text(row: Characteristic, cell: Cell) -> str:
@@ -121,8 +122,14 @@ def baseline(analysis: Analysis, words: Words) -> TextTable | None:
         )
     if table.unlisted:
         notes.append(f"Not listed, for having over {MOST_LEVELS} levels: {words.names(table.unlisted)}.")
-    return TextTable("Characteristics of those analysed", header, rows, " ".join(notes))
+    short = [
+        "Table 1",
+        *(level or "All" for level, _ in table.arms),
+        *["SMD", "After"][: len(header) - len(table.arms) - 1],
+    ]
+    title = "Table 1" if table.arms[0][0] is None else f"Table 1, by {exposure}"
+    return TextTable(title, header, rows, " ".join(notes), short)
 
 
 def tables(analysis: Analysis, words: Words) -> list[TextTable]:
-    return [table for make in (flow, baseline, arms) if (table := make(analysis, words))]
+    return [table for make in (flow, arms, baseline) if (table := make(analysis, words))]

@@ -23,3 +23,11 @@ def test_the_preview_follows_the_sections_and_saves_what_it_shows(user, example,
     qtbot.waitUntil((tmp_path / "r.docx").exists, timeout=PATIENCE)
     texts = [paragraph.text for paragraph in docx.Document(tmp_path / "r.docx").paragraphs]
     assert "Identification" in texts and "The diagram" not in texts
+
+
+def test_the_panel_has_the_papers_tables(user, example):
+    user.load(example("nhefs"))
+    user.task("Estimate", "Tables")
+    user.row("1,566 rows analysed")
+    cells = [row.cells for row in user.list.rows]
+    assert ("Age", "42.8 (11.8)", "46.2 (12.2)", "0.28", "0.01") in cells

@@ -116,6 +116,7 @@ def estimate_panel(session: Session) -> LivePanel:
     panel.offer(
         {
             "Effect": on_data(session, work.effect_rows, controls),
+            "Tables": on_data(session, work.participant_rows, controls),
             "Diagnostics": on_data(session, work.diagnostic_rows, controls),
             "Refute": on_data(session, work.refutation_rows, controls),
             "Sensitivity": on_data(session, work.sensitivity_rows, controls),

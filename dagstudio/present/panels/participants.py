@@ -1,0 +1,32 @@
+"""The Estimate panel's tables of who was analysed."""
+
+from functools import partial
+
+from dagstudio.analysis import Analysis
+from dagstudio.present import participants
+from dagstudio.present.cells import Column
+from dagstudio.present.findings import worded_refusals
+from dagstudio.present.panels.cautions import cautions
+from dagstudio.present.rows import Parts, Row, Section
+from dagstudio.present.spotlight import Tone
+from dagstudio.present.words import Words, counted
+from dagstudio.project import Document
+
+_FIRST_PAGE = 60
+
+
+def rows(document: Document) -> Parts:
+    analysis, words = Analysis(document), Words(document.labels)
+    yield from cautions(analysis)
+    with worded_refusals(words):
+        sample = analysis.estimation.task.sample
+    yield Row(f"{counted(sample.rows, 'row')} analysed", answer=True)
+    for table in participants.tables(analysis, words):
+        first, *others = table.short_header or table.header
+        lines = [Row(cells[0], cells=tuple(cells)) for cells in table.rows]
+        columns = (Column(first), *(Column(title, "number") for title in others))
+        yield Section(
+            first or table.title, partial(list, lines), size=_FIRST_PAGE, count=len(lines), columns=columns
+        )
+        if table.note:
+            yield Row("", table.note, Tone.MUTED)
