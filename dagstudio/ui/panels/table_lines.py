@@ -184,7 +184,7 @@ def _paint_axis(painter: QPainter, area: QRect, column: Column) -> None:
         box = QRectF(x - widest / 2, area.top(), widest, area.height() - 2)
         if (
             box.right() <= area.right() + _GAP
-            and box.left() >= area.left() - _GAP
+            and box.left() >= area.left()
             and not any(map(box.intersects, taken))
         ):
             taken.append(box)
