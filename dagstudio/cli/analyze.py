@@ -15,7 +15,7 @@ from dagstudio.present.threats import threat_text
 from dagstudio.present.words import Words
 
 _SUMMARY = (
-    "verdict", "paths", "minimal_sets", "optimal_set", "selection", "direct_sets", "frontdoor_sets",
+    "verdict", "paths", "minimal_sets", "recommended_set", "selection", "direct_sets", "frontdoor_sets",
     "instruments", "identifiable", "formula", "hedge", "implications",
 )  # fmt: skip
 _RECOVERED = {"population": "for the population", "strata": "among the selected only", "none": "not at all"}

@@ -82,6 +82,7 @@ class Menus(QObject):
         if isinstance(tool := self.toolbar.widgetForAction(action), QToolButton):
             tool.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
             if not title:
+                tool.setAccessibleName(key.capitalize())
                 tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
 
     def _build(self, parent: QMenu | QMenuBar, table: Menu) -> None:

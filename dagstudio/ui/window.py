@@ -174,13 +174,10 @@ class MainWindow(QMainWindow):
         self.session.theme = (
             DARK if (system if self.appearance == "system" else self.appearance) == "dark" else LIGHT
         )
-        docks = self.saveState()  # Without the sheet the tabs are wider, and would push their dock out.
         self.setStyleSheet("")  # A sheet freezes the palette that it finds.
         style.apply(self.session.theme)
         self.setStyleSheet(style.style_sheet(self.session.theme))
         self.session.theme_changed.emit()
-        if self.isVisible():
-            self.restoreState(docks)
 
     def _show_state(self) -> None:
         self.setWindowTitle(f"{self.files.name.replace('[*]', '[*][*]')}[*] — DAG Studio")

@@ -35,9 +35,11 @@ class User:
         self.activate()
 
     def activate(self):
-        QApplication.processEvents()
-        self.window.activateWindow()
-        QTest.qWaitForWindowActive(self.window)
+        """Twice, as a dialog that has only just closed may still get its turn as the active window."""
+        for _ in range(2):
+            QApplication.processEvents()
+            self.window.activateWindow()
+            QTest.qWaitForWindowActive(self.window)
 
     @property
     def focused(self):

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QEvent, QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QShowEvent
-from PySide6.QtWidgets import QAbstractItemView, QFrame, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QFrame,
+    QLineEdit,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from dagstudio.drawing.marks import Text
 from dagstudio.drawing.maths import plain_text
@@ -40,6 +48,9 @@ class Outline(QWidget):
         self.search = named(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search the variables"
         )
+        for clear in self.search.findChildren(QToolButton):
+            clear.setAccessibleName("Clear the search")
+            clear.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tree = named(_Tree(), "Outline")
         self.tree.setHeaderHidden(True)
         self.tree.setFrameShape(QFrame.Shape.NoFrame)
