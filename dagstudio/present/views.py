@@ -1,5 +1,6 @@
 """Other graphs that follow from the diagram, each ready to be put on the canvas."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -58,6 +59,8 @@ def view(graph: Graph, key: str) -> Show:
 
 def view_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
     question = Question(graph)
+    with contextlib.suppress(DagStudioError):  # The list below then says why.
+        yield _reversible_edges(question, words)
     for key, (title, meaning, _) in VIEWS.items():
         try:
             yield Row(title, meaning, actions=(view(graph, key),))
@@ -66,15 +69,21 @@ def view_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
     yield Section("Members of the equivalence class", partial(_members, question, words), size=10)
 
 
+def _reversible_edges(question: Question, words: Words) -> Row:
+    pattern = set(edges_of(views.equivalence_class(question).structure))
+    edges = [
+        edge for edge in question.graph.edges if Edge.of(edge.tail, Kind.UNDIRECTED, edge.head) in pattern
+    ]
+    if not edges:
+        return Row("No reversible edges", "No other DAG implies the same independences.", answer=True)
+    detail = f"No independence tells the direction of {joined(map(words.edge, edges), 4)}."
+    return Row(
+        counted(len(edges), "reversible edge"), detail, spotlight=Spotlight.on(edges=edges), answer=True
+    )
+
+
 def _members(question: Question, words: Words) -> Iterator[Row]:
     graph, pattern = question.graph, views.equivalence_class(question)
-    loose = [edge for edge in edges_of(pattern.structure) if edge.kind is Kind.UNDIRECTED]
-    reversible = [edge for edge in graph.edges if Edge.of(edge.tail, Kind.UNDIRECTED, edge.head) in loose]
-    yield Row(
-        f"{counted(len(loose), 'reversible edge')}",
-        joined(map(words.edge, reversible), 8),
-        spotlight=Spotlight.on(edges=reversible),
-    )
     for number, member in enumerate(pattern.members(), 1):
         edges = edges_of(member)
         changed = sorted(set(edges).difference(graph.edges))

@@ -50,6 +50,7 @@ class Session(QObject):
     saved = Signal()
     selection_changed = Signal()
     spotlight_changed = Signal()
+    backdrop_changed = Signal()
     theme_changed = Signal()
     notified = Signal(str)
     offered = Signal(str, object)  # a remark on the last edit, and an `Edit` that may suit the user better
@@ -252,6 +253,7 @@ class Session(QObject):
         if backdrop != self.backdrop:
             self.backdrop = backdrop
             self.spotlight_changed.emit()
+            self.backdrop_changed.emit()
 
     def set_focus(self, focus: Focus) -> None:
         hides = focus.hide or self.focus.hide

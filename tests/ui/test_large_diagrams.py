@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+import dagstudio
 from dagstudio.drawing.marks import Box, Curve
 from dagstudio.graph import Edge, Kind
 from dagstudio.project import edits, groups
@@ -346,3 +347,11 @@ def test_a_deletion_that_may_go_unseen_is_announced(user):
     user.window.outline.tree.setFocus()
     user.type("id", enter=False)  # The first letter is no command, and must not select i.
     assert said == ["Deleted a, b and c.", "Deleted d."]
+
+
+def test_variables_of_another_version_come_into_view(user):
+    user.load('dag { x [exposure,pos="0,0"] y [outcome,pos="2,0"] low [pos="1,9"] x -> y -> low }')
+    user.window.compare_with(dagstudio.parse("dag { x -> y -> low; new -> x; new -> y }"), "Theirs")
+    user.row("new")
+    (ghost,) = [mark for mark in overlay(user, Layer.STROKES) if getattr(mark, "text", "") == "new"]
+    assert user.canvas.viewport().rect().adjusted(0, 15, 0, 0).contains(user.spot(screen(user, ghost.anchor)))

@@ -60,11 +60,17 @@ class DiagramScene(QGraphicsScene):
     def overlay(self, layer: Layer, marks: Sequence[Mark] = ()) -> None:
         self._overlays[layer].show(marks, layer)
 
+    @property
+    def has_ghosts(self) -> bool:
+        """Whether a panel keeps variables of another version on the canvas."""
+        backdrop, names = self._session.backdrop, self._session.shown.nodes
+        strokes = backdrop.strokes if backdrop else ()
+        return any(one.edge.tail not in names or one.edge.head not in names for one in strokes)
+
     def bounds(self) -> Bounds:
-        parts = (
-            *self.parts.values(),
-            *(self._overlays[layer] for layer in (Layer.TIERS, Layer.GROUPS, Layer.CAPTIONS)),
-        )
+        layers = [Layer.TIERS, Layer.GROUPS, Layer.CAPTIONS]
+        layers += [Layer.STROKES, Layer.SPOTLIGHT] if self.has_ghosts else []
+        parts = (*self.parts.values(), *(self._overlays[layer] for layer in layers))
         return extent(mark for part in parts for mark in part.marks)
 
     def _recolour(self) -> None:

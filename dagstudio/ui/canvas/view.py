@@ -95,6 +95,7 @@ class Canvas(Viewport):
         session.changed.connect(self._document_changed)
         session.loaded.connect(self.fit)
         session.refocused.connect(lambda: self.fit() if self.fitted else None)
+        session.backdrop_changed.connect(self._make_room_for_ghosts)
         session.loaded.connect(self.setFocus)
         session.notified.connect(self.hint.notify)
         session.theme_changed.connect(lambda: self.hint.restyle(session.theme))
@@ -106,6 +107,10 @@ class Canvas(Viewport):
         """The diagram must not move from under a drag, or from under a name that is being typed."""
         if self._gesture is None and self.naming.isHidden():
             self.fit()
+
+    def _make_room_for_ghosts(self) -> None:
+        if self.fitted and self.diagram.has_ghosts:
+            self.fit_unless_busy()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
