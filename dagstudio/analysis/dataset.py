@@ -47,8 +47,10 @@ class Dataset:
 
     @property
     def basis(self) -> str:
-        """A fingerprint of the data as read."""
+        """A fingerprint of the data as read and prepared."""
         kinds = [(name, column.declared) for name, column in self.table.columns.items()]
         facts = repr((self.table.fingerprint, self.table.reading, kinds))
+        if self.table.steps:
+            facts += repr([(step.name, step.expression) for step in self.table.steps])
         # Format version 1 saved fingerprints without these two fields.
         return digest(facts.replace(", missing_in=(), real_in=()", ""))

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from dagstudio.disk import Stamp, file_stamp
 from dagstudio.graph import DataError
-from dagstudio.project.settings import ColumnKind, DataLink, Reading, Simulation, revised
+from dagstudio.project.settings import ColumnKind, DataLink, Preparation, Reading, Simulation, revised
 from dagstudio.simulation.model import StructuralModel
+from dagstudio.tables.preparing.steps import prepared
 from dagstudio.tables.table import Table
 
 
@@ -29,6 +30,11 @@ def _with_kinds(table: Table, kinds: tuple[tuple[str, ColumnKind], ...]) -> Tabl
     return table.with_kinds((name, kind) for name, kind in kinds if name in table.columns)
 
 
+@lru_cache(maxsize=2)  # A preview must not push out the document's own table.
+def _prepared(table: Table, preparation: Preparation, kinds: tuple[tuple[str, ColumnKind], ...]) -> Table:
+    return prepared(table, preparation, kinds)
+
+
 def table_of(source: DataLink | Simulation | None) -> Table:
     if source is None:
         raise DataError(
@@ -36,4 +42,5 @@ def table_of(source: DataLink | Simulation | None) -> Table:
         )
     if isinstance(source, Simulation):
         return _with_kinds(_simulated(revised(source, kinds=())), source.kinds)
-    return _with_kinds(_file(source.path, file_stamp(source.path), source.reading), source.kinds)
+    table = _file(source.path, file_stamp(source.path), source.reading)
+    return _prepared(table, source.preparation, source.kinds)

@@ -26,7 +26,8 @@ def describe(data: Any, **reading: Any) -> Description:
         data: A pandas data frame, or the path of a file.
         **reading: `categorical` and `continuous` name columns. `missing` lists codes for all columns, and
             `missing_in` and `real_in` pairs of a column and a code. `sheet`, `encoding`, `separator`, `decimal`
-            and `header_row` overrule what is worked out from the file.
+            and `header_row` overrule what is worked out from the file. `derive` lists pairs of a new column's name
+            and its expression, and `where` is a condition that the rows must meet, or a list of them.
 
     Returns:
         The number of `rows`, the `columns` with their kinds, gaps and problems, and `notes` on the reading.

@@ -129,7 +129,7 @@ def effect_range(
         [0, 2]
     """
     document = opened(graph)
-    dataset = Analysis(document, load(data, **reading)).dataset
+    dataset = Analysis(document, load(data, document, **reading)).dataset
     return possible_effects(
         document.graph, {name: dataset.usable(name) for name in document.nodes}, exposure, outcome
     )

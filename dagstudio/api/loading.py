@@ -1,6 +1,7 @@
 """A table from what a caller gives: a data frame, the path of a file, or nothing, for the model's own data."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,11 @@ from dagstudio.analysis.sources import table_of
 from dagstudio.api.options import Names, names_in
 from dagstudio.graph import DataError
 from dagstudio.project import Document
-from dagstudio.project.settings import Reading, overridden
+from dagstudio.project.settings import ColumnKind, Preparation, Reading, overridden
+from dagstudio.tables.preparing.steps import prepared
 from dagstudio.tables.table import Table
 
-READING_OPTIONS = (*Reading.__struct_fields__, "categorical", "continuous")
+READING_OPTIONS = (*Reading.__struct_fields__, "categorical", "continuous", "derive", "where")
 
 
 def load(
@@ -21,9 +23,14 @@ def load(
     *,
     categorical: Names = None,
     continuous: Names = None,
+    derive: Any = None,
+    where: Names = None,
     **options: Any,
 ) -> Table:
-    """Where `data` is the model's own linked file, or None, the model's reading choices are the defaults."""
+    """Where `data` is the model's own linked file, or None, the model's reading choices are the defaults.
+
+    The model's derived columns and filters apply to whichever file or data frame is given.
+    """
     link = model.data if model else None
     is_path = isinstance(data, str | os.PathLike)
     own = link if link and (data is None or (is_path and os.path.abspath(data) == link.path)) else None
@@ -31,19 +38,19 @@ def load(
     missing_in, real_in = (_column_codes(key, options.pop(key, None)) for key in ("missing_in", "real_in"))
     reading = overridden(own.reading if own else Reading(), options | {"missing": missing})
     reading = reading.settling(missing_in, real_in)
+    saved, kinds = link.preparation if link else Preparation(), own.kinds if own else ()
     if data is None and model and not (own and not model.simulation):
-        table = table_of(model.simulation)
+        table, saved, kinds = table_of(model.simulation), Preparation(), ()
     elif own or is_path:
         from dagstudio.tables.loading import load as load_file
 
         table = load_file(Path(own.path if own else data), reading)
-        table = table.with_kinds(kind for kind in (own.kinds if own else ()) if kind[0] in table.columns)
         if own and own.fingerprint not in ("", table.fingerprint):
             table = replace(
                 table, notes=[*table.notes, "The data file has changed since the document was linked to it."]
             )
     elif isinstance(data, Table):
-        table = data
+        table, saved = data, Preparation()  # It has been through here before.
     elif hasattr(data, "iloc") and hasattr(data, "columns"):
         from dagstudio.tables.binary_files import from_frame
 
@@ -52,12 +59,21 @@ def load(
         raise DataError("The data must be a pandas data frame or the path of a file.")
     for name, _ in (*missing_in, *real_in):
         table.find(name)  # A misspelt column would leave its codes in.
-    return table.with_kinds(
-        [
-            *((name, "categorical") for name in names_in(categorical)),
-            *((name, "continuous") for name in names_in(continuous)),
-        ]
-    )  # type: ignore[list-item,unused-ignore]
+    chosen: list[tuple[str, ColumnKind]] = [(name, "categorical") for name in names_in(categorical)]
+    chosen += [(name, "continuous") for name in names_in(continuous)]
+    return prepared(table, _with_options(saved, derive, where), [*kinds, *chosen]).with_kinds(chosen)
+
+
+def _with_options(saved: Preparation, derive: Any, where: Names) -> Preparation:
+    """The options add to what is saved, except that a derived column replaces a saved one of its name."""
+    pairs = list(derive.items()) if isinstance(derive, Mapping) else derive
+    given = overridden(
+        Preparation(), {"derived": pairs, "filters": [where] if isinstance(where, str) else where}
+    )
+    replacements, saved_names = dict(given.derived), dict(saved.derived)
+    derived = [(name, replacements.get(name, expression)) for name, expression in saved.derived]
+    derived += [pair for pair in given.derived if pair[0] not in saved_names]
+    return Preparation(tuple(derived), tuple(dict.fromkeys([*saved.filters, *given.filters])))
 
 
 def _column_codes(option: str, pairs: Any) -> list[tuple[str, str]]:

@@ -8,9 +8,11 @@ from typing import Any
 
 from dagstudio import progress
 from dagstudio.api.loading import READING_OPTIONS, load
+from dagstudio.api.options import with_roles
 from dagstudio.cli.options import add_model, warn
 from dagstudio.graph import DagStudioError
-from dagstudio.project import Document
+from dagstudio.present.selection import selection_warnings
+from dagstudio.project import Document, binding
 from dagstudio.tables.table import Table
 
 
@@ -37,6 +39,17 @@ def add_reading(parser: ArgumentParser) -> None:
     )
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK")
     group.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 if there is none")
+    group = parser.add_argument_group("preparing the data")
+    group.add_argument(
+        "--derive",
+        action="append",
+        nargs=2,
+        metavar=("NAME", "EXPRESSION"),
+        help='a new column, such as gain "after - before"',
+    )
+    group.add_argument(
+        "--where", action="append", metavar="EXPRESSION", help='keep these rows, such as "age >= 25"'
+    )
 
 
 def add_model_and_data(parser: ArgumentParser, several_questions: bool = False) -> None:
@@ -49,13 +62,18 @@ def add_model_and_data(parser: ArgumentParser, several_questions: bool = False) 
 
 def optional_table(options: Namespace, model: Document) -> Table | None:
     """None leaves it to the model: simulated data, or none at all."""
-    return table_from(options, model) if options.data or (model.data and not model.simulation) else None
+    is_asked_for = options.data or options.derive or options.where
+    return table_from(options, model) if is_asked_for or (model.data and not model.simulation) else None
 
 
 def table_from(options: Namespace, model: Document | None = None) -> Table:
     table = load(options.data, model, **chosen(options, *READING_OPTIONS))
     for note in table.notes:
         warn(note)
+    if model and table.filters:
+        asked = with_roles(model, getattr(options, "exposure", None), getattr(options, "outcome", None))
+        for warning in selection_warnings(asked, binding.bind(asked, table.columns), table.filters):
+            warn(warning.text)
     return table
 
 

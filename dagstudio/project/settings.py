@@ -75,11 +75,23 @@ class Reading(Saved, frozen=True):
         )
 
 
+class Preparation(Saved, frozen=True):
+    """What is done to a table once it is read: first the derived columns in order, then the filters."""
+
+    derived: tuple[Pair, ...] = ()  # a name and its expression
+    filters: tuple[str, ...] = ()  # A row must pass them all.
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.derived and not self.filters
+
+
 class DataLink(Saved, frozen=True):
     path: Annotated[str, Meta(pattern="^[^\x00]+$")]
     fingerprint: str = ""
     reading: Reading = Reading()
     kinds: tuple[tuple[str, ColumnKind], ...] = ()
+    preparation: Preparation = Preparation()
 
 
 class Equation(Saved, frozen=True):

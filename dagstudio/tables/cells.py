@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from dagstudio.project.settings import Reading
-from dagstudio.tables.dates import DATE, DATE_LABEL, read_dates
+from dagstudio.tables.dates import DATE, read_dates
 from dagstudio.tables.identifiers import (
     EXACT_LIMIT,
     LONG_INTEGER,
@@ -20,7 +20,7 @@ from dagstudio.tables.identifiers import (
     largest,
 )
 from dagstudio.tables.missing_codes import as_numbers
-from dagstudio.tables.table import BASELINE, Column, Floats, Indices
+from dagstudio.tables.table import BASELINE, DATE_LABEL, Column, Floats, Indices
 
 MISSING = ("", "NA", ".", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "#NULL!", "<NA>")
 NUMBER = re.compile(r"[-+−]?[$€£]? ?[-−]?(\d[\d.,' ]*|[.,]\d+)([eE][-+]?\d+)? ?[%$€£]?")

@@ -9,10 +9,10 @@ import pandas as pd
 
 from dagstudio.project.settings import Reading
 from dagstudio.tables.cells import from_text
-from dagstudio.tables.dates import DATE_LABEL, days
+from dagstudio.tables.dates import days
 from dagstudio.tables.identifiers import checked_for_rounding, kept_apart
 from dagstudio.tables.missing_codes import as_days, as_numbers
-from dagstudio.tables.table import Column
+from dagstudio.tables.table import DATE_LABEL, Column
 
 RowNamer = Callable[[int], str]
 

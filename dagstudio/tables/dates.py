@@ -11,7 +11,6 @@ import pandas as pd
 
 from dagstudio.tables.table import Floats
 
-DATE_LABEL = "days since 1970"
 DATE = re.compile(
     r"((?:\d{4}|\d{1,2})[-./ ] ?(\d{1,2}|[A-Za-z]{3,9})\.?[-./ ] ?\d{2,4}|\d{4}[-./]\d{1,2}[-./]\d"
     r"|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d\d[A-Za-z]{3}(\d\d){1,2})([ T].*|:\d\d:\d\d.*)?"

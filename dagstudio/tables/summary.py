@@ -31,6 +31,24 @@ class ColumnSummary:
 
 
 @dataclass(frozen=True)
+class RowFilter:
+    """What a filter did."""
+
+    expression: str
+    before: int
+    kept: int
+    unknown: int  # the rows that were left out as the condition is missing in them
+    columns: list[str]  # that it depends on, through derived columns too
+
+    @property
+    def sentence(self) -> str:
+        sentence = f"The filter “{self.expression}” keeps {self.kept:,} of {self.before:,} rows."
+        if self.unknown:
+            sentence += f" It leaves out {self.unknown:,} for lack of a value."
+        return sentence
+
+
+@dataclass(frozen=True)
 class Description:
     rows: int
     columns: list[ColumnSummary]
@@ -38,3 +56,13 @@ class Description:
     fingerprint: str
     reading: Reading = field(repr=False)  # with everything that was worked out filled in
     sheets: list[str] = field(repr=False)
+    filters: list[RowFilter] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What one derived column or filter would do."""
+
+    sentence: str
+    columns: list[tuple[str, list[str]]]  # the first rows of its result, and of what it uses
+    applied: RowFilter | None = None

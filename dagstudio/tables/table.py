@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from dagstudio.graph import DataError
 from dagstudio.project.binding import loosely
 from dagstudio.project.settings import COLUMN_KINDS, ColumnKind, Reading
-from dagstudio.tables.summary import ColumnSummary, Description
+from dagstudio.tables.preparing.operation import Step
+from dagstudio.tables.summary import ColumnSummary, Description, RowFilter
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -23,6 +24,7 @@ BASELINE = re.compile(
     r"|none|nein|alive|survived|censored|healthy)",
     re.I,
 )
+DATE_LABEL = "days since 1970"
 _FEW_LEVELS = 7
 _BINS = 16
 
@@ -234,6 +236,8 @@ class Table:
     path: str = ""
     simulated: bool = False
     origin: Origin = field(default_factory=Origin)
+    steps: Sequence[Step] = ()  # the derived columns and filters that it has been through
+    filters: Sequence[RowFilter] = ()
 
     @staticmethod
     def of(columns: Iterable[Column]) -> "Table":
@@ -270,7 +274,13 @@ class Table:
     def describe(self) -> Description:
         summaries = [column.summary() for column in self.columns.values()]
         return Description(
-            self.rows, summaries, list(self.notes), self.fingerprint, self.reading, list(self.sheets)
+            self.rows,
+            summaries,
+            list(self.notes),
+            self.fingerprint,
+            self.reading,
+            list(self.sheets),
+            list(self.filters),
         )
 
 

@@ -17,6 +17,7 @@ from dagstudio.ui.canvas.view import Tool
 from dagstudio.ui.command import Command, Menu
 from dagstudio.ui.grouping import Grouping
 from dagstudio.ui.panels.inspector import KIND_TITLES, ROLE_TITLES, retype_selection
+from dagstudio.ui.panels.preparation_dialog import show_preparation
 
 if TYPE_CHECKING:
     from dagstudio.ui.window import MainWindow
@@ -69,6 +70,13 @@ def _file(window: "MainWindow") -> Iterator[Command | Menu | None]:
     )
     yield Command(
         "view_data", "&View the data…", window.show_table, "Ctrl+Shift+D", lambda: session.document.source
+    )
+    yield Command(
+        "prepare_data",
+        "Prepare the data…",
+        partial(show_preparation, session, window),
+        "",
+        lambda: session.document.data and not session.document.simulation,
     )
     yield Command(
         "simulate",

@@ -23,6 +23,7 @@ from dagstudio.project.settings import (
     Equation,
     FigureSettings,
     Knowledge,
+    Preparation,
     Reading,
     Run,
     Saved,
@@ -188,7 +189,11 @@ def with_every_field():
         lesson="Try this.",
         report_omits=("checks",),
         tier_names={1: "Birth"},
-        data=revised(model.data, reading=model.data.reading.settling([("z", "9")], [("z", "8")])),
+        data=revised(
+            model.data,
+            reading=model.data.reading.settling([("z", "9")], [("z", "8")]),
+            preparation=Preparation((("w", "log(z)"),), ("w > 0",)),
+        ),
         simulation=revised(model.simulation, model=revised(model.simulation.model, equations=equations)),
         figure=revised(
             model.figure, width=80.0, height=60.0, font_size=8.0, font="serif", arrangement="down"

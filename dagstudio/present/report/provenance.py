@@ -14,6 +14,7 @@ from dagstudio.formats import dagitty
 from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Verbatim
 from dagstudio.present.report.methods import searched
 from dagstudio.present.searches import run_title
+from dagstudio.present.selection import selection_warnings
 from dagstudio.present.words import counted
 from dagstudio.project import Document, StudyQuestion, edits, mechanisms
 from dagstudio.project.settings import Pair, Run, revised
@@ -57,6 +58,21 @@ def _settings(question: StudyQuestion) -> str:
     return ", ".join(f"{key} = {value}" for key, value in chosen.items() if value or key == "seed")
 
 
+def _preparation(analyses: Sequence[Analysis]) -> Iterator[tuple[str, str]]:
+    table = analyses[0].dataset.table
+    for step in table.steps:
+        if step.name:
+            yield "Derived column", f"{step.name} = {step.expression}"
+    for applied in table.filters:
+        yield "Rows", applied.sentence
+    warnings = (
+        warning.text
+        for analysis in analyses
+        for warning in selection_warnings(analysis.document, analysis.dataset.bound, table.filters)
+    )
+    yield "Selection", " ".join(dict.fromkeys(warnings))
+
+
 def repeating(analyses: Sequence[Analysis]) -> Iterator[Block]:
     document, simulation = analyses[0].document, analyses[0].simulation
     dataset = analyses[0].dataset if analyses[0].has_data else None
@@ -75,13 +91,15 @@ def repeating(analyses: Sequence[Analysis]) -> Iterator[Block]:
         reading = dataset.table.reading
         choices = msgspec.to_builtins(revised(reading, missing_in=(), real_in=()))
         chosen = ", ".join(f"{key} = {value!r}" for key, value in choices.items())
+        on_filters = [applied.sentence for applied in dataset.table.filters]
         facts += [
             ("Data", f"{source}; {counted(dataset.table.rows, 'row')}"),
             ("Fingerprint", dataset.table.fingerprint),
             ("Read with", chosen),
             ("Missing codes", _by_column(reading.missing_in)),
             ("Confirmed as real values", _by_column(reading.real_in)),
-            ("Notes on reading", " ".join(dataset.table.notes)),
+            *_preparation(analyses),
+            ("Notes on reading", " ".join(note for note in dataset.table.notes if note not in on_filters)),
         ]
         for number, analysis in enumerate(analyses, 1):
             title = "Settings" if len(analyses) == 1 else f"Settings of question {number}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dagstudio.formats.networks import to_networkx
 from dagstudio.graph import FormatError, GraphType
+from dagstudio.present.scripts.preparing import python_steps
 from dagstudio.present.scripts.recipe import DIFFERS, Recipe, Term, comment
 from dagstudio.project import Document
 
@@ -84,6 +85,13 @@ def number(place, missing):
     values = pd.to_numeric(raw.iloc[:, place].map(plain), errors="coerce").astype(float)
     return values.mask(values.isin(missing))
 """
+_READ_DATES = """
+def days(place, missing):
+    cells = text(place, missing)
+    layouts = ["ISO8601", *(mark.join(order) for order in (["%d", "%m", "%Y"], ["%m", "%d", "%Y"]) for mark in "/.-"), "mixed"]
+    readings = [pd.to_datetime(cells, format=layout, errors="coerce", utc=True) for layout in layouts]
+    return (max(readings, key=pd.Series.count) - pd.Timestamp("1970-01-01", tz="UTC")) / pd.Timedelta(days=1)
+"""
 _PLAIN = """
 def plain(cell):
     if not isinstance(cell, str):
@@ -102,12 +110,19 @@ def _data(recipe: Recipe) -> Iterator[str]:
     yield ""
     if any(source.is_text for source in recipe.sources):
         yield _READ_TEXT
+    if any(source.is_date for source in recipe.sources):
+        yield _READ_DATES
     yield _PLAIN.format(clutter=recipe.number_clutter)
     yield _READ_NUMBERS
     yield "\n# Each column by its place in the file, with its missing codes.\nd = pd.DataFrame({"
     for source in recipe.sources:
-        yield f"    {source.column!r}: {'text' if source.is_text else 'number'}({source.place}, {source.missing!r}),"
-    yield "}).dropna()"
+        yield f"    {source.column!r}: {source.reader}({source.place}, {source.missing!r}),"
+    if recipe.steps:
+        yield "})"
+        yield from python_steps(recipe)
+        yield f"d = d.dropna(subset={recipe.used_columns!r})"
+    else:
+        yield "}).dropna()"
     yield f"x = {_column(recipe.exposure)}.to_numpy()\ny = {_column(recipe.outcome)}.to_numpy()"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dagstudio.drawing.placement import placed
 from dagstudio.formats import dagitty
 from dagstudio.formats.ggdag import r_string
+from dagstudio.present.scripts.preparing import r_steps
 from dagstudio.present.scripts.recipe import DIFFERS, Recipe, Term, comment
 from dagstudio.project import Document, arrange, edits
 
@@ -77,6 +78,17 @@ _READ_TEXT = r"""text <- function(place, missing) {
   cells <- trimws(gsub("[[:space:]\u00a0]+", " ", as.character(unlist(raw[[place]]))))
   replace(cells, cells %in% missing, NA)
 }"""
+_READ_DATES = """days <- function(place, missing) {
+  if (is.list(raw[[place]])) raw[[place]] <- vapply(raw[[place]], as.character, "")
+  cells <- gsub("[-./ ]+", "-", sub("([0-9])T([0-9])", "\\\\1 \\\\2", text(place, missing)))
+  year_first <- any(grepl("^[0-9]{4}", cells))
+  layouts <- if (year_first) "%Y-%m-%d" else c("%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d%b%Y", "%b-%d,-%Y")
+  readings <- lapply(layouts, function(layout) {
+    at <- function(time) as.numeric(as.POSIXct(cells, "UTC", format = paste0(layout, time))) / 86400
+    Reduce(function(a, b) ifelse(is.na(a), b, a), lapply(c("-%H:%M:%OS", "-%H:%M", ""), at))
+  })
+  readings[[which.min(vapply(readings, function(values) sum(is.na(values)), 0))]]
+}"""
 _READ_NUMBERS = r"""plain <- function(cells) {
   if (is.list(cells)) return(vapply(cells, plain, 0))
   if (inherits(cells, "integer64")) return(bit64::as.double.integer64(cells))
@@ -97,6 +109,8 @@ def _data(recipe: Recipe) -> Iterator[str]:
         yield f"raw <- raw[-c({rows}), ]  # rows that are not data"
     if any(source.is_text for source in recipe.sources):
         yield _READ_TEXT
+    if any(source.is_date for source in recipe.sources):
+        yield _READ_DATES
     # Escapes keep the currency signs whole in any locale.
     clutter = r_string(recipe.number_clutter).replace("€", r"\u20ac").replace("£", r"\u00a3")
     yield _READ_NUMBERS.replace("CLUTTER", clutter)
@@ -104,8 +118,9 @@ def _data(recipe: Recipe) -> Iterator[str]:
     yield "columns <- list()"
     for source in recipe.sources:
         codes = ", ".join(r_string(code) if isinstance(code, str) else repr(code) for code in source.missing)
-        reader = "text" if source.is_text else "number"
-        yield f"columns[[{r_string(source.column)}]] <- {reader}({source.place + 1}, c({codes}))"
+        yield f"columns[[{r_string(source.column)}]] <- {source.reader}({source.place + 1}, c({codes}))"
+    if recipe.steps:
+        yield from r_steps(recipe)
 
 
 def _column(term: Term) -> str:

@@ -12,10 +12,10 @@ from dagstudio.project.binding import loosely
 from dagstudio.project.question import Family
 from dagstudio.project.settings import Reading
 from dagstudio.tables.cells import MISSING
-from dagstudio.tables.dates import DATE_LABEL
 from dagstudio.tables.formats import READERS
 from dagstudio.tables.missing_codes import as_numbers
-from dagstudio.tables.table import Column, Origin, Table
+from dagstudio.tables.preparing.operation import Step
+from dagstudio.tables.table import DATE_LABEL, Column, Origin, Table
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,12 @@ class Source:
     place: int  # from 0
     is_text: bool
     missing: list[str] | list[float]
+    is_date: bool = False
+
+    @property
+    def reader(self) -> str:
+        """The script's function for it."""
+        return "days" if self.is_date else "text" if self.is_text else "number"
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,17 @@ class Recipe:
     instruments: list[Term]
     weights: str | None
     estimate: float
+    steps: list[Step]
+    inputs: list[Column]  # the file's columns that the steps use
+
+    @property
+    def logical_columns(self) -> set[str]:
+        return {column.name for column in self.inputs if _is_logical(column)}
+
+    @property
+    def used_columns(self) -> list[str]:
+        """Those that a row must have."""
+        return list(dict.fromkeys(filter(None, [*(term.column for term in self.terms), self.weights])))
 
     @property
     def suffix(self) -> str:
@@ -78,7 +95,10 @@ class Recipe:
         is_text = {term.column: term.text or term.logical for term in self.terms}
         if self.weights:
             is_text.setdefault(self.weights, False)
-        return [self._source(column, text) for column, text in is_text.items()]
+        for column in self.inputs:
+            is_text.setdefault(column.name, column.is_text or column.is_date or _is_logical(column))
+        derived = {step.name for step in self.steps}
+        return [self._source(column, text) for column, text in is_text.items() if column not in derived]
 
     def _source(self, column: str, is_text: bool) -> Source:
         codes = self.origin.missing[column]
@@ -86,18 +106,35 @@ class Recipe:
             return Source(column, self.origin.places[column], False, list(dict.fromkeys(as_numbers(codes))))
         real = [code for name, code in self.reading.real_in if loosely(name) == loosely(column)]
         usual = [spelling for spelling in MISSING if spelling not in real]
-        return Source(column, self.origin.places[column], True, list(dict.fromkeys([*usual, *codes])))
+        is_date = any(one.is_date for one in self.inputs if one.name == column)
+        return Source(
+            column, self.origin.places[column], True, list(dict.fromkeys([*usual, *codes])), is_date
+        )
 
     @property
     def terms(self) -> list[Term]:
         return [self.exposure, self.outcome, *self.covariates, *self.instruments]
 
 
+def _is_logical(column: Column) -> bool:
+    return not column.is_text and {label.lower() for label in column.value_labels.values()} == {
+        "false",
+        "true",
+    }
+
+
+def _inputs(table: Table) -> list[Column]:
+    derived = {step.name for step in table.steps}
+    used = dict.fromkeys(name for step in table.steps for name in step.operation.columns)
+    return [table.columns[name] for name in used if name not in derived]
+
+
 def _origin(table: Table) -> Origin:
     """Data with no file are taken to be saved as a plain CSV."""
     if table.path:
         return table.origin
-    places = {name: place for place, name in enumerate(table.columns)}
+    derived = {step.name for step in table.steps}
+    places = {name: place for place, name in enumerate(table.columns) if name not in derived}
     missing = {name: table.origin.missing.get(name, ()) for name in table.columns}
     return Origin(places, missing, width=len(places), lines_above=1)
 
@@ -132,7 +169,6 @@ def recipe_for(analysis: Analysis) -> Recipe | str:
         squared = covariate and not factor and settings.form == "quadratic" and len(column.levels) > 2
         spellings = {label.lower() for label in column.value_labels.values()}
         caseless = column.is_text and len(spellings) == len(column.value_labels)
-        logical = not column.is_text and spellings == {"false", "true"}
         return Term(
             symbol,
             column.name,
@@ -141,7 +177,7 @@ def recipe_for(analysis: Analysis) -> Recipe | str:
             squared,
             value,
             caseless,
-            logical,
+            _is_logical(column),
             column.is_text,
         )
 
@@ -160,6 +196,8 @@ def recipe_for(analysis: Analysis) -> Recipe | str:
         [term(f"i{number}", sample.columns[name]) for number, name in enumerate(plan.instruments, 1)],
         settings.weights and dataset.table.find(settings.weights).name,
         analysis.estimation.effects.contrasts[0].estimate,
+        list(dataset.table.steps),
+        _inputs(dataset.table),
     )
 
 

@@ -232,7 +232,10 @@ class ColumnList(QTreeWidget):
                 edits.set_role(document, [name], Role.LATENT, on=False), [name], columns=(column,)
             )
 
-        self.session.edit("Bind a column", change)
+        if self.session.edit("Bind a column", change) and bound.get(name, column) != column:
+            self.session.notified.emit(
+                f"“{self.session.words.name(name)}” is now measured by “{column}”, and no longer by “{bound[name]}”."
+            )
 
     def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
         data = QMimeData()

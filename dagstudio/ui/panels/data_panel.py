@@ -19,6 +19,7 @@ from dagstudio.present.actions import (
 )
 from dagstudio.present.cells import Column
 from dagstudio.present.rows import Parts, Row, Section
+from dagstudio.present.selection import selection_warnings
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import counted
 from dagstudio.progress import Progress
@@ -27,6 +28,7 @@ from dagstudio.project.settings import MAX_SIMULATED_ROWS, DataLink, Mechanisms,
 from dagstudio.tables.summary import HOW_TO_SETTLE, ColumnSummary, Description, SheetNeeded
 from dagstudio.ui.panels.column_list import ColumnList, settlements
 from dagstudio.ui.panels.live_panel import NO_DATA, LivePanel, Runs, Topic, failure_row
+from dagstudio.ui.panels.preparation_dialog import show_preparation
 from dagstudio.ui.panels.table_dialog import ENCODINGS, SEPARATORS
 from dagstudio.ui.session import Session
 from dagstudio.ui.waiting import BusyBar, Cancelled
@@ -108,6 +110,8 @@ def _status(session: Session) -> Parts:
             actions=(_TABLE, Choose("Save…", MenuItem.EXPORT_DATA), *back),
             answer=True,
         )
+    for warning in selection_warnings(document, data.bound, found.filters):
+        yield Row("", warning.text, Tone.WARNING, actions=(warning.draw,))
     yield from _problems(found.columns, set(data.bound.values()))
     if data.file_changed:
         yield Row(
@@ -150,7 +154,9 @@ def data_panel(session: Session) -> LivePanel:
         data.fail(Cancelled())
 
     loading = BusyBar(stop_loading)
-    listing = holding(column(columns, loading))
+    prepare = button("Derive columns and filter rows…", lambda: show_preparation(session, panel))
+    preparing = holding(row(prepare, None, margin=6))
+    listing = holding(column(columns, preparing, loading, spacing=0))
     split = Choice("Adjusted variables", {True: "as strata", False: "taken out"}, lambda _: panel.refresh())
     numbers = {
         "rows": named(
@@ -183,6 +189,7 @@ def data_panel(session: Session) -> LivePanel:
     def follow() -> None:
         loading.report(Progress("Reading the data")) if data.loading else loading.hide()
         columns.setVisible(data.description is not None)
+        preparing.setVisible(isinstance(data.source, DataLink))
         for key, box in numbers.items() if isinstance(data.source, Simulation) else ():
             if not box.hasFocus():  # A number that is being typed stays.
                 with QSignalBlocker(box):

@@ -1,0 +1,34 @@
+"""A filter on something that follows the exposure selects the sample, and belongs in the diagram."""
+
+from collections.abc import Collection, Mapping
+
+from dagstudio.graph import Edge, Graph, Kind, Role
+from dagstudio.project import edits
+from dagstudio.project.model import Document
+from dagstudio.project.point import Point
+
+
+def filtered_variables(bound: Mapping[str, str], columns: Collection[str]) -> list[str]:
+    return sorted(name for name, column in bound.items() if column in columns)
+
+
+def undrawn_selection(graph: Graph, filtered: Collection[str]) -> list[str]:
+    """Those of the filtered variables that follow the exposure or the outcome, and point into no selected one."""
+    structure, roles = graph.structure, graph.roles
+    following = structure.decode(structure.descendants(structure.encode(roles.exposures | roles.outcomes)))
+    drawn = {edge.tail for edge in graph.edges if edge.kind is Kind.DIRECTED and edge.head in roles.selected}
+    return sorted(set(filtered).intersection(following) - roles.exposures - roles.selected - drawn)
+
+
+def draw_selection(document: Document, filtered: Collection[str]) -> Document:
+    """Adds a selected variable, with an arrow from each variable that the filter uses."""
+    name = edits.free_name(document.variables, "Selected")
+    position = None
+    if document.placed:
+        across = sum(document.position(cause).x for cause in filtered) / len(filtered)
+        position = Point(across, max(document.position(node).y for node in document.nodes) + 100)
+    document = edits.add_node(document, name, position, Role.SELECTED)
+    document = edits.update_variables(document, [name], columns=())
+    for cause in filtered:
+        document = edits.add_edge(document, Edge(cause, Kind.DIRECTED, name))
+    return document

@@ -1,0 +1,86 @@
+"""A saved filter or derived column reaches everything that reads the data."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+import dagstudio
+from dagstudio.analysis import Analysis
+from dagstudio.project import binding, selection
+from dagstudio.project.settings import DataLink, Preparation, revised
+
+FRAME = dagstudio.simulate(
+    dagstudio.parse("age -> x age -> after x -> after x -> visits; before -> after"), 300
+)
+DIAGRAM = dagstudio.parse("x [e] gain [o] age -> x age -> gain x -> gain x -> visits")
+SAVED = Preparation((("gain", "after - before"),), ("age > 0",))
+BY_HAND = FRAME.assign(gain=FRAME.after - FRAME.before).query("age > 0")
+
+
+@pytest.fixture
+def model(tmp_path):
+    FRAME.to_csv(tmp_path / "d.csv", index=False)
+    linked = replace(DIAGRAM, data=DataLink(str(tmp_path / "d.csv"), preparation=SAVED))
+    dagstudio.write(linked, tmp_path / "m.dagstudio")
+    return dagstudio.read(tmp_path / "m.dagstudio")
+
+
+def with_steps(model, **steps):
+    return replace(model, data=revised(model.data, preparation=revised(SAVED, **steps)))
+
+
+def effect(model, *data, **options):
+    return dagstudio.estimate(model, *data, method="regression", **options).estimate
+
+
+def test_they_apply_to_the_link_to_a_copy_and_to_a_frame(model, tmp_path):
+    FRAME.to_csv(tmp_path / "copy.csv", index=False)
+    expected = pytest.approx(effect(DIAGRAM, BY_HAND))
+    assert [effect(model), effect(model, tmp_path / "copy.csv"), effect(model, FRAME)] == [expected] * 3
+    assert Analysis(model).dataset.table.rows == len(BY_HAND)
+    assert dagstudio.check(model).tests[0].p_value == pytest.approx(
+        dagstudio.check(DIAGRAM, BY_HAND).tests[0].p_value
+    )
+    assert dagstudio.effect_range(model, FRAME, "x", "gain")[0].estimate == expected
+
+
+def test_options_add_to_them_and_leave_the_file_alone(model, tmp_path, cli):
+    before = (tmp_path / "d.csv").read_bytes()
+    options = ["--json", "--method", "regression", "--where", "age < 1", "--derive", "gain", "after"]
+    _, output, notes = cli("estimate", "m.dagstudio", *options)
+    expected = effect(DIAGRAM, FRAME.assign(gain=FRAME.after).query("0 < age < 1"))
+    assert json.loads(output)["estimate"] == pytest.approx(expected)
+    assert f"keeps {len(BY_HAND)} of 300 rows" in notes
+    assert "selection" not in notes
+    assert (tmp_path / "d.csv").read_bytes() == before
+
+
+def test_a_change_outdates_kept_results(model):
+    others = [with_steps(model, filters=("age > 1",)), with_steps(model, derived=(("gain", "after"),))]
+    assert len({Analysis(one).basis for one in (model, *others)}) == 3
+
+
+def test_the_report_and_the_command_line_tell_of_selection(model, tmp_path, cli):
+    model = with_steps(model, derived=(*SAVED.derived, ("often", "visits > 0")), filters=("often",))
+    dagstudio.report(model, tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    for words in (
+        "gain = after - before",
+        f"keeps {(FRAME.visits > 0).sum()} of 300 rows",
+        "is selection on visits",
+    ):
+        assert words in page
+    assert (
+        "is selection on gain"
+        in cli("estimate", "m.dagstudio", "--method", "regression", "--where", "gain > 0")[2]
+    )
+
+
+def test_drawing_the_selection_settles_the_warning():
+    filtered = ["age", "visits", "x"]
+    assert selection.undrawn_selection(DIAGRAM.graph, filtered) == ["visits"]
+    drawn = selection.draw_selection(DIAGRAM, filtered)
+    assert not selection.undrawn_selection(drawn.graph, filtered)
+    assert sorted(edge.tail for edge in drawn.edges if edge.head in drawn.graph.roles.selected) == filtered
+    assert "Selected" not in binding.bind(drawn, ["selected"])

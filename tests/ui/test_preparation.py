@@ -1,0 +1,95 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+import dagstudio
+from dagstudio.project.settings import Preparation
+from tests.ui.user import LEFT, PATIENCE
+
+FRAME = dagstudio.simulate(
+    dagstudio.parse("age -> x age -> after x -> after x -> visits; before -> after"), 300
+)
+
+
+@pytest.fixture
+def preparing(user, tmp_path):
+    FRAME.to_csv(tmp_path / "d.csv", index=False)
+    user.load("x [e] gain [o] age -> x age -> gain x -> gain x -> visits")
+    user.drop(tmp_path / "d.csv")
+    user.row("300 rows")
+    user.push("Derive columns and filter rows…")
+    return user
+
+
+def write(user, field, text):
+    user.find(field).selectAll()
+    QTest.keyClicks(user.find(field), text)
+
+
+def until(user, condition):
+    user.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+
+def says(user, words):
+    until(user, lambda: words in user.find("Result").text())
+
+
+def add(user):
+    before = user.session.document
+    QTest.keyClick(user.find("Expression"), Qt.Key.Key_Return)
+    until(user, lambda: user.session.document != before and not user.session.data.loading)
+
+
+def test_a_column_is_previewed_kept_guarded_and_undone(preparing):
+    user = preparing
+    write(user, "Name", "gain")
+    write(user, "Expression", "after - befor")
+    says(user, "Did you mean “before”?")
+    write(user, "Expression", "after - before")
+    says(user, "Of 300 rows")
+    assert float(user.find("Preview").item(0, 0).text()) == pytest.approx(FRAME.after[0] - FRAME.before[0])
+    add(user)
+    assert user.session.data.bound["gain"] == "gain"
+    write(user, "Name", "twice")
+    write(user, "Expression", "2 * gain")
+    add(user)
+    QTest.keyClick(user.find("Steps"), Qt.Key.Key_Home)
+    says(user, "Of 300 rows")
+    user.push("Remove")
+    says(user, "A later step needs it")
+    QTest.keyClick(user.find("Expression"), Qt.Key.Key_Escape)
+    user.activate()
+    user.press("Ctrl+Z")
+    assert user.session.document.data.preparation == Preparation((("gain", "after - before"),))
+
+
+def test_a_filter_after_the_exposure_is_drawn_as_selection(preparing):
+    user, kept = preparing, (FRAME.visits > 0).sum()
+    user.choose("Step", "Filter")
+    write(user, "Expression", "visits > 0")
+    says(user, f"keeps {kept} of 300 rows")
+    assert "is selection on visits" in user.find("Selection").text()
+    add(user)
+    QTest.keyClick(user.find("Expression"), Qt.Key.Key_Escape)
+    user.activate()
+    user.row(f"{kept} rows")
+    user.act("is selection on visits", "Draw the selection")
+    assert ("visits", "->", "Selected") in user.graph.edges
+    assert user.graph.roles.selected == {"Selected"}
+
+
+def test_binding_a_second_column_says_that_the_first_is_unbound(preparing):
+    user, told = preparing, []
+    QTest.keyClick(user.find("Expression"), Qt.Key.Key_Escape)
+    user.activate()
+    user.session.notified.connect(told.append)
+    columns = user.find("Columns")
+    columns.setCurrentItem(columns.findItems("before", Qt.MatchFlag.MatchExactly)[0])
+    QTest.mouseClick(
+        columns.viewport(), LEFT, pos=columns.visualRect(columns.currentIndex().siblingAtColumn(4)).center()
+    )
+    menu = QApplication.activePopupWidget()
+    choice = next(action for action in menu.actions() if action.text() == "age")
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(choice).center())
+    assert told == ["“age” is now measured by “before”, and no longer by “age”."]
