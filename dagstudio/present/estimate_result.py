@@ -11,6 +11,7 @@ from dagstudio.estimation.refutation import Refutation, RefutationName
 from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.present.findings import bias_text, finding_text, grounds_text, worded_refusals
 from dagstudio.present.notation import PLAIN
+from dagstudio.present.selection import selection_warnings
 from dagstudio.present.words import Words
 
 _MEANINGS: dict[RefutationName, str] = {
@@ -124,6 +125,8 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
         population = "those whom the instrument moves (or everyone, if the effect is constant)"
     if plan.among_selected:
         population += " in the selected sample"
+    if filters := analysis.dataset.table.filters:
+        population += ", in the rows where " + " and ".join(f"“{one.expression}”" for one in filters)
     if analysis.dataset.table.simulated:
         population += ", in simulated data"
     kind = "controlled direct" if estimand.hold else estimand.effect
@@ -136,6 +139,7 @@ def result_of(analysis: Analysis, words: Words) -> EstimateResult:
         estimation = analysis.estimation
         plan, sample, effects = estimation.task.plan, estimation.task.sample, estimation.effects
     first = effects.contrasts[0]
+    selections = selection_warnings(analysis.document, analysis.dataset.bound, analysis.dataset.table.filters)
     subgroups = [
         SubgroupResult(
             f"{words.name(estimation.estimand.by)} = {group.level}",
@@ -167,6 +171,7 @@ def result_of(analysis: Analysis, words: Words) -> EstimateResult:
         formula=PLAIN.expression(plan.formula, [*plan.exposures, plan.outcome]) if plan.formula else None,
         weights=estimation.settings.weights,
         cluster=estimation.settings.cluster,
-        warnings=[finding_text(one, words) for one in estimation.findings if isinstance(one, Doubt)],
+        warnings=[finding_text(one, words) for one in estimation.findings if isinstance(one, Doubt)]
+        + [one.text for one in selections],
         notes=[finding_text(one, words) for one in estimation.findings if isinstance(one, Remark)],
     )

@@ -22,7 +22,11 @@ def _percent(share: float) -> str:
 
 def flow(analysis: Analysis, words: Words) -> TextTable:
     table, sample = analysis.dataset.table, analysis.estimation.task.sample
-    rows = [["Simulated" if table.simulated else "In the data", f"{table.rows:,}"]]
+    total = table.filters[0].before if table.filters else table.rows
+    rows = [["Simulated" if table.simulated else "In the data", f"{total:,}"]]
+    rows += [
+        [f"Left out by the filter {one.expression}", f"{one.before - one.kept:,}"] for one in table.filters
+    ]
     note = ""
     if sample.dropped:
         causes = "a missing value or no weight" if analysis.estimation.weights else "a missing value"

@@ -7,6 +7,8 @@ import pytest
 
 import dagstudio
 from dagstudio.analysis import Analysis
+from dagstudio.present.participants import flow
+from dagstudio.present.words import Words
 from dagstudio.project import binding, selection
 from dagstudio.project.settings import DataLink, Preparation, revised
 
@@ -84,3 +86,14 @@ def test_drawing_the_selection_settles_the_warning():
     assert not selection.undrawn_selection(drawn.graph, filtered)
     assert sorted(edge.tail for edge in drawn.edges if edge.head in drawn.graph.roles.selected) == filtered
     assert "Selected" not in binding.bind(drawn, ["selected"])
+
+
+def test_the_estimate_and_the_flow_of_rows_name_the_filter(model, tmp_path):
+    result = dagstudio.estimate(model, method="regression", where="visits > 0")
+    assert "in the rows where “age > 0” and “visits > 0”" in result.estimand
+    assert any("is selection on visits" in warning for warning in result.warnings)
+    assert flow(Analysis(model), Words()).rows == [
+        ["In the data", "300"],
+        ["Left out by the filter age > 0", str(300 - len(BY_HAND))],
+        ["Analysed", str(len(BY_HAND))],
+    ]
