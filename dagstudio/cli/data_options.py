@@ -66,11 +66,11 @@ def optional_table(options: Namespace, model: Document) -> Table | None:
     return table_from(options, model) if is_asked_for or (model.data and not model.simulation) else None
 
 
-def table_from(options: Namespace, model: Document | None = None) -> Table:
+def table_from(options: Namespace, model: Document | None = None, warn_of_selection: bool = True) -> Table:
     table = load(options.data, model, **chosen(options, *READING_OPTIONS))
     for note in table.notes:
         warn(note)
-    if model and table.filters:
+    if model and table.filters and warn_of_selection:
         asked = with_roles(model, getattr(options, "exposure", None), getattr(options, "outcome", None))
         for warning in selection_warnings(asked, binding.bind(asked, table.columns), table.filters):
             warn(warning.text)

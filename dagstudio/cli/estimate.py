@@ -53,7 +53,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     model, words = read_model(options), Words()
-    table = table_from(options, model)
+    table = table_from(options, model, warn_of_selection=False)  # The result has that warning.
     settings = chosen(
         options,
         *Estimand.__struct_fields__,

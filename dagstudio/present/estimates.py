@@ -58,7 +58,9 @@ def ratios(contrast: ContrastResult) -> str:
 def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
     first, *others = result.contrasts
     detail = " ".join(filter(None, [result.estimand, ratios(first)]))
-    yield Row(with_interval(result.estimate, result.ci), detail, Tone.BAD if result.biased else Tone.GOOD)
+    # A tick says that the number can be trusted, which a warning puts in doubt.
+    tone = Tone.BAD if result.biased else Tone.WARNING if result.warnings else Tone.GOOD
+    yield Row(with_interval(result.estimate, result.ci), detail, tone)
     if result.biased:
         yield Row(result.biased, tone=Tone.BAD)
     for contrast in others:

@@ -73,10 +73,9 @@ def test_the_report_and_the_command_line_tell_of_selection(model, tmp_path, cli)
         "is selection on visits",
     ):
         assert words in page
-    assert (
-        "is selection on gain"
-        in cli("estimate", "m.dagstudio", "--method", "regression", "--where", "gain > 0")[2]
-    )
+    _, output, errors = cli("estimate", "m.dagstudio", "--method", "regression", "--where", "gain > 0")
+    assert (output + errors).count("is selection on gain") == 1
+    assert "✓" not in output
 
 
 def test_drawing_the_selection_settles_the_warning():

@@ -189,8 +189,7 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     )
     keep = () if kept in question.kept else (Edit("Keep this result", partial(_keep, kept=kept)),)
     answer = next(estimates.result_rows(result, words))
-    # A tick says that the number can be trusted, which a warning puts in doubt.
-    yield replace(answer, tone=Tone.WARNING if result.warnings else answer.tone, actions=keep, answer=True)
+    yield replace(answer, actions=keep, answer=True)
     yield from _other_set_rows(analysis, result, words)
     yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
     yield from _contrast_table(result)

@@ -80,11 +80,6 @@ class Recipe:
         return ".csv" if READERS.get(suffix, READERS[".csv"]) == READERS[".csv"] else suffix
 
     @property
-    def is_grid(self) -> bool:
-        """A text table or a sheet, whose header is not at a fixed place."""
-        return self.suffix == ".csv" or READERS[self.suffix] == READERS[".xlsx"]
-
-    @property
     def number_clutter(self) -> str:
         """A regular expression for what is written in a number and is no part of it."""
         return "[%$€£' .]" if self.reading.decimal == "," else "[%$€£' ,]"
