@@ -8,7 +8,8 @@ from dagstudio.discovery.constraints import Constraints
 from dagstudio.discovery.result import SearchResult
 from dagstudio.discovery.scores import SCORES, Score
 from dagstudio.project.settings import ColumnKind, DiscoverySettings
-from dagstudio.stats.independence import TESTS, Test
+from dagstudio.stats.independence import TESTS
+from dagstudio.stats.testing import Test
 from dagstudio.tables.table import Column
 
 

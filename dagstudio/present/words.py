@@ -22,6 +22,7 @@ _FORWARD = {
 }
 _BACKWARD = _FORWARD | {Kind.DIRECTED: "←", Kind.CIRCLE_ARROW: "←o", Kind.CIRCLE_TAIL: "—o"}
 TEST_TITLES = {
+    "flexible": "Flexible, for any shape",
     "fisherz": "Partial correlation",
     "chisq": "Chi-square",
     "gsq": "G²",

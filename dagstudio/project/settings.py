@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from dagstudio.graph import DagStudioError, GraphType, Kind
 
 ColumnKind = Literal["continuous", "binary", "ordinal", "categorical"]
-TestName = Literal["fisherz", "chisq", "gsq", "regression", "kci"]
+TestName = Literal["flexible", "fisherz", "chisq", "gsq", "regression", "kci"]
 NoiseFamily = Literal["gaussian", "uniform", "skewed", "binary", "count"]
 # "legible" is as drawn, unless a layout for the page would be much easier to read.
 Arrangement = Literal["legible", "drawn", "auto", "right", "down"]

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from math import atanh, hypot, sqrt, tanh
-from typing import NamedTuple
+from math import hypot, sqrt
 
 import numpy as np
 from scipy import special
@@ -12,88 +11,20 @@ from dagstudio.graph import DataError
 from dagstudio.project.question import Form
 from dagstudio.project.settings import TestName
 from dagstudio.stats.design import Basis, dependencies, matrix
+from dagstudio.stats.flexible import Flexible
 from dagstudio.stats.regression import Fit
+from dagstudio.stats.testing import (
+    Outcome,
+    Test,
+    Untestable,
+    association_outcome,
+    at_most,
+    correlation_outcome,
+)
 from dagstudio.tables.table import Column, Floats, Indices
 
 KERNEL_ROWS = 1000  # The kernel test takes cubic time.
 _SPARSE = 5  # rows a cell
-
-
-class Outcome(NamedTuple):
-    """`estimate` is a partial correlation or, where there is no sign, a measure from 0 to 1 on the same scale."""
-
-    p_value: float
-    estimate: float
-    low: float
-    high: float
-    rows: int
-    note: str = ""
-
-
-class Untestable(DataError):
-    """These rows say nothing about this independence."""
-
-
-class Test:
-    name: TestName
-
-    def __init__(self, columns: Sequence[Column], seed: int = 1) -> None:
-        self.columns, self.rows = columns, len(columns[0].values)
-
-    def run(self, a: int, b: int, given: Sequence[int]) -> Outcome:
-        raise NotImplementedError
-
-    def p_value(self, a: int, b: int, given: Sequence[int]) -> float:
-        """For a search, where an edge stays unless there is evidence for independence."""
-        try:
-            return self.run(min(a, b), max(a, b), given).p_value
-        except Untestable:
-            return 0.0
-
-    def p_values(self, a: int, others: Indices, sets: Indices) -> Floats:
-        """A row for each conditioning set, and a column for each other variable; 0 where it is in the set."""
-        return np.array(
-            [
-                [0.0 if b in given else self.p_value(a, b, given) for b in others.tolist()]
-                for given in sets.tolist()
-            ]
-        )
-
-    def _names(self, places: Sequence[int]) -> str:
-        return ", ".join(f"“{self.columns[place].name}”" for place in places)
-
-    def _too_few(self, places: Sequence[int]) -> Untestable:
-        return Untestable(f"{self.rows} complete rows are too few for a test on {self._names(places)}.")
-
-
-def _correlation(value: float, freedom: int, p_value: float, rows: int) -> Outcome:
-    centre, reach = atanh(max(-1 + 1e-12, min(value, 1 - 1e-12))), 1.959964 / sqrt(freedom)
-    return Outcome(p_value, value, tanh(centre - reach), tanh(centre + reach), rows)
-
-
-def _association(statistic: float, freedom: int, scale: float, rows: int) -> Outcome:
-    """From a chi-square statistic whose non-centrality is `scale` times the squared effect."""
-
-    def effect(non_centrality: float) -> float:
-        return sqrt(min(1.0, max(0.0, non_centrality) / scale))
-
-    below = special.chdtr(freedom, statistic)
-    low, high = (
-        0.0
-        if below <= level
-        else special.chndtrinc(statistic, freedom, level)
-        if statistic < 1e6
-        else statistic
-        for level in (0.975, 0.025)
-    )
-    estimate = effect(statistic - freedom)
-    return Outcome(
-        float(special.chdtrc(freedom, statistic)),
-        estimate,
-        min(effect(low), estimate),
-        max(effect(high), estimate),
-        rows,
-    )
 
 
 class FisherZ(Test):
@@ -129,7 +60,7 @@ class FisherZ(Test):
                 f"{self._names(sorted(involved) or places)} are collinear: one is a linear function of the others."
             )
         value = shared / hypot(shared, own)
-        return _correlation(value, freedom, float(self._p(np.array(value), freedom)), self.rows)
+        return correlation_outcome(value, freedom, float(self._p(np.array(value), freedom)), self.rows)
 
     @staticmethod
     def _p(values: Floats, freedom: int) -> Floats:
@@ -216,7 +147,7 @@ class ChiSquare(Test):
 
     def run(self, a: int, b: int, given: Sequence[int]) -> Outcome:
         statistic, freedom, expected = self._statistic(a, b, given)
-        outcome = _association(
+        outcome = association_outcome(
             statistic, freedom, self.rows * (min(expected.shape[1:]) - 1), self.rows
         )  # Cramér's V
         if np.mean(expected[expected > 0] < _SPARSE) > 0.2:
@@ -294,12 +225,12 @@ class Regression(Test):
             )
         p_value = float(special.chdtrc(count, statistic))
         if count == 1:
-            return _correlation(float(sums[0]), self.rows - terms - 2, p_value, self.rows)
+            return correlation_outcome(float(sums[0]), self.rows - terms - 2, p_value, self.rows)
         return self._shared(first, second, terms)._replace(p_value=p_value)
 
     def _shared(self, first: Floats, second: Floats, terms: int) -> Outcome:
         free = self.rows - terms
-        return _association(
+        return association_outcome(
             free * float(((first.T @ second) ** 2).sum()), first.shape[1] * second.shape[1], free, self.rows
         )
 
@@ -310,9 +241,7 @@ class Kernel(Regression):
     name = "kci"
 
     def __init__(self, columns: Sequence[Column], seed: int = 1) -> None:
-        count = len(columns[0].values)
-        rows = np.sort(np.random.default_rng(seed).permutation(count)[:KERNEL_ROWS])
-        super().__init__([column.taken(rows) for column in columns])
+        super().__init__(at_most(KERNEL_ROWS, columns, seed))
 
     def _features(self, places: Sequence[int]) -> Floats:
         blocks = np.column_stack(
@@ -340,7 +269,7 @@ class Kernel(Regression):
 
 
 TESTS: dict[TestName, type[Test]] = {
-    test.name: test for test in (FisherZ, ChiSquare, GSquare, Regression, Kernel)
+    test.name: test for test in (FisherZ, ChiSquare, GSquare, Regression, Kernel, Flexible)
 }
 
 

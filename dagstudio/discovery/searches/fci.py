@@ -15,7 +15,7 @@ from dagstudio.discovery.result import SearchResult, Separating, link_of, on_cyc
 from dagstudio.discovery.search import Problem, Search
 from dagstudio.discovery.searches import pc
 from dagstudio.graph import GraphType, NodeSet, members
-from dagstudio.stats.independence import Test
+from dagstudio.stats.testing import Test
 
 MAX_SETS = 3000  # of one size, for one variable, in the second search for separating sets
 

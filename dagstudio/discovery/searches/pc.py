@@ -18,7 +18,7 @@ from dagstudio.discovery.constraints import Constraints
 from dagstudio.discovery.result import SearchResult, Separating, links_of, on_cycles, ordered
 from dagstudio.discovery.search import Problem, Search
 from dagstudio.graph import NodeSet, members
-from dagstudio.stats.independence import Test
+from dagstudio.stats.testing import Test
 from dagstudio.tables.table import Indices
 
 MAX_SETS = 50_000  # of one size, for one variable; every set is tried for up to 18 neighbours

@@ -1,0 +1,61 @@
+"""The test of independence that Check uses unless another is named."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from dagstudio.stats.dependence import Determined, TooFewRows, dependence
+from dagstudio.stats.scores import MAX_CODES, Scored
+from dagstudio.stats.testing import (
+    Outcome,
+    Test,
+    Untestable,
+    association_outcome,
+    at_most,
+    correlation_outcome,
+)
+from dagstudio.tables.table import Column
+
+FLEXIBLE_ROWS = 50_000  # These detect a correlation of 0.02, and bound the time and memory.
+
+
+class Flexible(Test):
+    """For any kinds and shapes. Its columns may have gaps: each test takes the rows that are complete for it."""
+
+    name = "flexible"
+
+    def __init__(self, columns: Sequence[Column], seed: int = 1) -> None:
+        super().__init__(at_most(FLEXIBLE_ROWS, columns, seed))
+        self._scored = cache(lambda place: Scored(self.columns[place]))
+
+    def run(self, a: int, b: int, given: Sequence[int], thorough: bool = True) -> Outcome:
+        places = [a, b, *given]
+        first, second, *others = scored = [self._scored(place) for place in places]
+        present = np.logical_and.reduce([one.present for one in scored])
+        count = int(present.sum())
+        rows = slice(None) if count == self.rows else np.flatnonzero(present)
+        if not count:
+            raise Untestable(f"No row is complete in {self._names(places)}.")
+        for place, one in zip(places, scored, strict=True):
+            if one.unordered and (one.levels > MAX_CODES or self.columns[place].is_identifier):
+                raise Untestable(f"{self._names([place])} has too many levels ({one.levels:,}) for a test.")
+            if place in (a, b) and not np.ptp(one.codes[rows]):
+                raise Untestable(f"{self._names([place])} is constant in the rows that can be used.")
+        try:
+            found = dependence((first, second), others, rows, thorough)
+        except TooFewRows:
+            raise Untestable(
+                f"{count} complete rows are too few for a test on {self._names(places)}."
+            ) from None
+        except Determined as error:
+            raise Untestable(
+                f"{self._names([places[error.args[0]]])} is collinear with {self._names(given)}, or determined "
+                "in another way, so nothing is left to test."
+            ) from None
+        if found.correlation is None:
+            outcome = association_outcome(found.statistic, found.freedom, found.free_rows, count)
+        else:
+            outcome = correlation_outcome(found.correlation, found.free_rows - 2, found.p_value, count)
+        curved = "The dependence is in a curve or in the spread, not in a trend." * ("bend" in found.aspects)
+        return outcome._replace(p_value=found.p_value, note=curved)
