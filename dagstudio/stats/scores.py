@@ -91,7 +91,12 @@ class Scored:
         # The values themselves are among them, so that a straight line is fitted exactly.
         straight = self._values - np.median(self._values)
         straight /= np.abs(straight).max()
-        curves = [straight, self._level_scores, self._level_scores**2, *(np.cos(k * angle) for k in (1, 2, 3))]
+        curves = [
+            straight,
+            self._level_scores,
+            self._level_scores**2,
+            *(np.cos(k * angle) for k in (1, 2, 3)),
+        ]
         return np.array(curves).take(self.codes, axis=1)
 
     def _indicators(self, most: int) -> Floats:

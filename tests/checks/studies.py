@@ -63,7 +63,12 @@ def slopes_by_centre(rng, link, rows=1500):
 def counts_with_many_zeros(rng, link, rows=1500):
     v, w = rng.normal(size=(2, rows))
     a = rng.poisson(np.exp(v + w / 2 - 1)).clip(max=40) * (rng.random(rows) < 0.6)
-    return {"v": v, "w": w, "a": a, "b": rng.poisson(np.exp(v + w / 2 - 1 + 0.4 * link * (a > 0))).clip(max=40)}
+    return {
+        "v": v,
+        "w": w,
+        "a": a,
+        "b": rng.poisson(np.exp(v + w / 2 - 1 + 0.4 * link * (a > 0))).clip(max=40),
+    }
 
 
 def missing_values(rng, link, rows=1000):
@@ -91,7 +96,11 @@ def yes_or_no_throughout(rng, link, rows=800):
     u, v, w = rng.integers(0, 2, (3, rows))
     a = rng.random(rows) < expit(2 * (u ^ v ^ w) - 1)
     return {
-        "u": u, "v": v, "w": w, "a": 1 * a, "b": 1 * (rng.random(rows) < expit(2 * (u ^ v ^ w) - 1 + 0.6 * link * a))
+        "u": u,
+        "v": v,
+        "w": w,
+        "a": 1 * a,
+        "b": 1 * (rng.random(rows) < expit(2 * (u ^ v ^ w) - 1 + 0.6 * link * a)),
     }
 
 
