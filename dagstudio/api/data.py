@@ -8,8 +8,9 @@ from dagstudio.analysis import Analysis
 from dagstudio.api.loading import load, take_reading
 from dagstudio.api.options import Choice, Names, names_in, opened, with_roles
 from dagstudio.checks.check import Checks
-from dagstudio.present.checks import summary
+from dagstudio.present.checks import method_text, summary
 from dagstudio.present.estimate_result import EstimateResult, RefutationResult, result_of
+from dagstudio.present.threats import Violation, Violations
 from dagstudio.present.words import Words
 from dagstudio.project import Document, edits, mechanisms
 from dagstudio.project.question import Estimand
@@ -85,6 +86,8 @@ def simulated_table(model: Document, rows: int, seed: int, do: Mapping[str, floa
 @dataclass(frozen=True)
 class CheckResult(Checks):
     summary: str
+    method: str
+    violations: list[Violation]
 
 
 def check(
@@ -101,13 +104,14 @@ def check(
     Args:
         model: A document from `read` or `parse`.
         data: A pandas data frame or the path of a file. Without it, the model's linked or simulated data.
-        test: "fisherz", "chisq", "gsq", "regression" or "kci". Without it, each statement gets the one that suits it.
-        seed: For the rows that the kernel test uses.
+        test: "flexible" (the default), "fisherz", "chisq", "gsq", "regression" or "kci".
+        seed: For the rows that the flexible and kernel tests draw from a long table.
         diagram: Which of the document's, by name or by number from 1.
         **reading: How to read a file, as for `describe`.
 
     Returns:
         A `summary` sentence and the `tests`, worst first, each with its size, interval, p-value and `finding`.
+        `method` says what was done, and each of the `violations` whether it `threatens` the adjustment set.
 
     Raises:
         DagStudioError: If fewer than two variables have a column, or a column has a problem to settle.
@@ -119,8 +123,15 @@ def check(
     """
     chosen = overridden(DiscoverySettings(), {"test": test or model.test, "seed": seed})
     document = replace(opened(model, diagram), test=chosen.test)
-    checks = Analysis(document, load(data, document, **reading)).checks(chosen.seed)
-    return CheckResult(**vars(checks), summary=summary(checks.tests))
+    analysis = Analysis(document, load(data, document, **reading))
+    checks = analysis.checks(chosen.seed)
+    violations = Violations(analysis.causal, checks, Words())
+    return CheckResult(
+        **vars(checks),
+        summary=f"{summary(checks.tests)} {violations.summary}".strip(),
+        method=method_text(checks),
+        violations=violations.all,
+    )
 
 
 def estimate(

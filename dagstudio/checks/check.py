@@ -56,6 +56,7 @@ class Checks:
     untested: list[Untested]
     unbound: list[str]  # variables with no column, which are treated as unobserved
     truncated: bool
+    sampled: int | None  # how many rows were drawn, if the test does not use them all
 
 
 class _Tester:
@@ -168,7 +169,10 @@ def check(graph: Graph, named: tuple[Column, ...], test: TestName | None = None,
         for (statement, outcome), p_adjusted in zip(done, adjusted, strict=True)
     ]
     results.sort(key=lambda r: (r.finding != "violated", r.p_adjusted >= 0.05, -abs(r.estimate)))
-    return Checks(results, untested, unbound, truncated)
+    most = TESTS[test].most_rows
+    return Checks(
+        results, untested, unbound, truncated, most if most and len(named[0].values) > most else None
+    )
 
 
 def _statements(question: Question, most: int) -> tuple[list[Implication], bool]:

@@ -6,7 +6,7 @@ from dagstudio.api.data import check
 from dagstudio.cli.data_options import add_model_and_data, progress_line, table_from
 from dagstudio.cli.options import add_json, print_json, print_rows, read_model, warn
 from dagstudio.graph.errors import joined
-from dagstudio.present.checks import test_row
+from dagstudio.present.checks import TRUNCATED, test_row
 from dagstudio.present.words import Words
 from dagstudio.project.settings import TESTS
 
@@ -14,10 +14,10 @@ from dagstudio.project.settings import TESTS
 def configure(parser: ArgumentParser) -> None:
     add_model_and_data(parser)
     parser.add_argument(
-        "--test", choices=TESTS, help="by default, the one that suits each statement's columns"
+        "--test", choices=TESTS, help="by default flexible, which allows for curves and interactions"
     )
     parser.add_argument(
-        "--seed", type=int, default=1, metavar="S", help="for the rows that the kernel test uses"
+        "--seed", type=int, default=1, metavar="S", help="for the rows that are drawn from a long table"
     )
     add_json(parser)
 
@@ -30,7 +30,7 @@ def run(options: Namespace) -> None:
     if result.unbound:
         warn(f"With no column, and so treated as unobserved: {joined(result.unbound)}.")
     if result.truncated:
-        warn("The graph implies too many independences to test them all, so one is tested for each pair.")
+        warn(TRUNCATED)
     for untested in result.untested:
         warn(
             f"{words.independence([untested.a], [untested.b], untested.given)} was not tested. {untested.reason}"
@@ -38,5 +38,9 @@ def run(options: Namespace) -> None:
     if options.json:
         print_json(result)
     else:
-        print(result.summary)
-        print_rows(test_row(model, *numbered, words) for numbered in enumerate(result.tests, 1))
+        print(f"{result.summary} {result.method}".strip())
+        violations = {(one.a, one.b, *one.given): one for one in result.violations}
+        print_rows(
+            test_row(model, number, test, words, violations.get((test.a, test.b, *test.given)))
+            for number, test in enumerate(result.tests, 1)
+        )

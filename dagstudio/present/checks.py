@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from dagstudio.checks.check import SMALL, Checks, TestResult
+from dagstudio.checks.check import MAX_TESTS, SMALL, Checks, TestResult
 from dagstudio.drawing.plot import Colour, Plot, Series, upright
 from dagstudio.graph import Edge, GraphError, Kind
 from dagstudio.present.actions import Edit
 from dagstudio.present.cells import Whisker
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.present.threats import Violation
 from dagstudio.present.words import TEST_TITLES, Words, p_text, shortened
 from dagstudio.project import Document, edits
+from dagstudio.project.settings import TestName
 
 _PLOTTED = 12
 _FINDINGS: dict[str, tuple[str, Tone, Colour, int]] = {
@@ -20,6 +22,16 @@ _FINDINGS: dict[str, tuple[str, Tone, Colour, int]] = {
     "inconclusive": ("Inconclusive", Tone.MUTED, "muted", 3),
     "compatible": ("Compatible", Tone.GOOD, "causal", 0),
 }
+_METHODS: dict[TestName, str] = {
+    "flexible": "correlates ranks, squared ranks and levels, once curves and interactions in the conditioning "
+    "variables are taken out",
+    "fisherz": "is of a partial correlation, which takes every relation to be a straight line",
+    "chisq": "is Pearson's chi-square, summed over the strata of the conditioning variables",
+    "gsq": "is the likelihood ratio G², summed over the strata of the conditioning variables",
+    "regression": "correlates the residuals of linear or logistic regressions",
+    "kci": "is a kernel test of conditional independence",
+}
+TRUNCATED = f"The graph implies too many independences to test them all, so one is tested for each pair, up to {MAX_TESTS:,}."
 
 
 def forest(result: Checks, words: Words) -> Plot:
@@ -58,21 +70,36 @@ def size_text(test: TestResult) -> str:
     return f"{test.estimate:.2f} ({test.ci[0]:.2f} to {test.ci[1]:.2f})".replace("-", "−")
 
 
-def test_row(document: Document, number: int, test: TestResult, words: Words) -> Row:
+def test_row(
+    document: Document, number: int, test: TestResult, words: Words, violation: Violation | None
+) -> Row:
     title, tone, _, _ = _FINDINGS[test.finding]
     method = TEST_TITLES[test.test].partition(",")[0].lower()
+    notes = " ".join(filter(None, [test.note, violation.reason if violation else ""]))
     return Row(
         f"{number}. {words.independence([test.a], [test.b], test.given)}",
-        f"{title}: {size_text(test)}, adjusted {p_text(test.p_adjusted)}; {method}, {test.n:,} rows. {test.note}".strip(),
+        f"{title}: {size_text(test)}, adjusted {p_text(test.p_adjusted)}; {method}, {test.n:,} rows. {notes}".strip(),
         tone,
         Spotlight.on(test.given, ringed=[test.a, test.b], tone=tone),
         tuple(_remedies(document, test, words)) if test.p_adjusted < 0.05 else (),
         cells=(
             words.independence([test.a], [test.b], []) + (" | …" if test.given else ""),
+            ""
+            if violation is None or violation.threatens is None
+            else "Yes"
+            if violation.threatens
+            else "No",
             f"{test.estimate:.2f}".replace("-", "−"),
             Whisker(test.estimate, (test.ci[0], test.ci[1])),
         ),
     )
+
+
+def method_text(checks: Checks) -> str:
+    if not checks.tests:
+        return ""
+    rows = f", on a seeded sample of {checks.sampled:,} rows" if checks.sampled else ""
+    return f"Each test {_METHODS[checks.tests[0].test]}{rows}; p-values are adjusted by Holm's method."
 
 
 def summary(results: Sequence[TestResult]) -> str:

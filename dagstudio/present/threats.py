@@ -1,8 +1,17 @@
 """The changes that would invalidate a set, in words."""
 
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from dagstudio.analysis import CausalAnalysis
+from dagstudio.causal import adjustment
 from dagstudio.causal.robustness import NEAREST, Threat
-from dagstudio.graph import Edge, Graph
+from dagstudio.checks.stakes import Stakes
+from dagstudio.graph import Edge, Graph, GraphError, QuestionError
 from dagstudio.present.words import Words
+
+if TYPE_CHECKING:  # It needs numpy, which a question about the graph alone must not wait for.
+    from dagstudio.checks.check import Checks, TestResult
 
 
 def threat_text(threat: Threat, words: Words) -> str:
@@ -15,3 +24,79 @@ def scope_note(graph: Graph) -> str:
     if len(graph.nodes) <= NEAREST:
         return ""
     return f" Only the {NEAREST} variables nearest to the question were tried."
+
+
+@dataclass(frozen=True)
+class Violation:
+    """A test that detects a dependence. `threatens` is None where there is no set to threaten."""
+
+    a: str
+    b: str
+    given: list[str]
+    threatens: bool | None
+    change: str  # one that would explain the dependence and bias the estimate
+    reason: str
+
+
+class Violations:
+    """What the failed tests mean for the current set or, if that is biased already, for the recommended one."""
+
+    def __init__(self, causal: CausalAnalysis, checks: "Checks", words: Words) -> None:
+        self._words, self._title, self._obstacle = words, "the current set", ""
+        self._stakes = self._at_stake(causal)
+        self._found = {
+            (test.a, test.b, *test.given): self._judged(test)
+            for test in checks.tests
+            if test.p_adjusted < 0.05
+        }
+        self.all = list(self._found.values())
+        self.judged = bool(self.all and self._stakes)
+
+    def of(self, test: "TestResult") -> Violation | None:
+        return self._found.get((test.a, test.b, *test.given))
+
+    @property
+    def summary(self) -> str:
+        if not self.all:
+            return ""
+        if self._stakes is None:
+            return self._obstacle
+        question = self._stakes.question
+        names = self._words.names(question.names(question.adjusted), 6) or "no adjustment"
+        named, count = f"{self._title} ({names})", sum(bool(one.threatens) for one in self.all)
+        if len(self.all) == 1:
+            return f"The dependence detected {'threatens' if count else 'does not threaten'} {named}."
+        verb = "threaten" if count > 1 else "threatens"
+        return f"Of the {len(self.all):,} dependences detected, large or small, {count or 'none'} {verb} {named}."
+
+    def _at_stake(self, causal: CausalAnalysis) -> Stakes | None:
+        try:
+            question = causal.question
+            if not question.is_dag:
+                self._obstacle = "Threats to an adjustment set are worked out only in a DAG."
+            elif not question.posed:
+                self._obstacle = "Without an exposure and an outcome, there is no adjustment set to threaten."
+            elif adjustment.blocks_bias(question, question.adjusted):
+                return Stakes(question)
+            elif causal.recommended:
+                self._title = "the recommended set"
+                return Stakes(question.adjusting(causal.recommended.nodes))
+            else:
+                self._obstacle = "No adjustment set is valid, so there is none to threaten."
+        except (GraphError, QuestionError) as error:
+            self._obstacle = str(error)
+        return None
+
+    def _judged(self, test: "TestResult") -> Violation:
+        if self._stakes is None:
+            return Violation(test.a, test.b, test.given, None, "", self._obstacle)
+        threat = self._stakes.threat(test.a, test.b, test.given)
+        change = threat_text(threat, self._words) if threat else ""
+        if threat:
+            reason = f"It threatens {self._title}, which would be biased if the explanation is {change}."
+        else:
+            reason = (
+                f"It does not threaten {self._title}: no single change that would explain it biases the "
+                f"estimate.{scope_note(self._stakes.question.graph)}"
+            )
+        return Violation(test.a, test.b, test.given, threat is not None, change, reason)

@@ -17,16 +17,15 @@ from dagstudio.stats.testing import (
 )
 from dagstudio.tables.table import Column
 
-FLEXIBLE_ROWS = 50_000  # These detect a correlation of 0.02, and bound the time and memory.
-
 
 class Flexible(Test):
     """For any kinds and shapes. Its columns may have gaps: each test takes the rows that are complete for it."""
 
     name = "flexible"
+    most_rows: int = 50_000  # These detect a correlation of 0.02, and bound the time and memory.
 
     def __init__(self, columns: Sequence[Column], seed: int = 1) -> None:
-        super().__init__(at_most(FLEXIBLE_ROWS, columns, seed))
+        super().__init__(at_most(self.most_rows, columns, seed))
         self._scored = cache(lambda place: Scored(self.columns[place]))
 
     def run(self, a: int, b: int, given: Sequence[int], thorough: bool = True) -> Outcome:
@@ -57,5 +56,7 @@ class Flexible(Test):
             outcome = association_outcome(found.statistic, found.freedom, found.free_rows, count)
         else:
             outcome = correlation_outcome(found.correlation, found.free_rows - 2, found.p_value, count)
-        curved = "The dependence is in a curve or in the spread, not in a trend." * ("bend" in found.aspects)
+        curved = "This is the size of a curve or a change in spread, not of a trend." * (
+            "bend" in found.aspects
+        )
         return outcome._replace(p_value=found.p_value, note=curved)

@@ -239,6 +239,7 @@ class Kernel(Regression):
     """causal-learn's KCI (Zhang et al. 2011). Its effect size is what splines of the two residuals share."""
 
     name = "kci"
+    most_rows = KERNEL_ROWS
 
     def __init__(self, columns: Sequence[Column], seed: int = 1) -> None:
         super().__init__(at_most(KERNEL_ROWS, columns, seed))

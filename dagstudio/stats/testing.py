@@ -29,6 +29,7 @@ class Untestable(DataError):
 
 class Test:
     name: TestName
+    most_rows: int | None = None  # Past this it works on a sample.
 
     def __init__(self, columns: Sequence[Column], seed: int = 1) -> None:
         self.columns, self.rows = columns, len(columns[0].values)

@@ -3,7 +3,9 @@
 from itertools import combinations, permutations
 
 import numpy as np
+import pytest
 
+import dagstudio
 from dagstudio.causal import adjustment
 from dagstudio.causal.implications import implications
 from dagstudio.causal.question import Question
@@ -43,3 +45,34 @@ def test_a_threat_is_a_change_that_explains_the_failure_and_opens_a_bias():
             assert bool(stakes.threat(statement.a, statement.b, statement.given)) == expected
             answers.append(expected)
     assert min(answers.count(True), answers.count(False)) > 20
+
+
+DRAWN = "x [exposure] y [outcome] {x y} <- c <- p; c <- q; i -> x -> y"
+
+
+@pytest.mark.parametrize(
+    ("roles", "missing", "pair", "threatens", "words"),
+    [
+        ("c [adjusted]", "p -> q", ("p", "q"), False, "does not threaten the current set"),
+        ("c [adjusted]", "i -> y", ("i", "y"), True, "threatens the current set"),
+        ("", "i -> y", ("i", "y"), True, "threatens the recommended set"),
+        ("c [latent]", "p -> q", ("p", "q"), None, "No adjustment set is valid"),
+    ],
+)
+def test_each_violation_says_what_it_means_for_the_set(roles, missing, pair, threatens, words):
+    frame = dagstudio.simulate(dagstudio.parse(f"dag {{ {DRAWN}; {missing} [beta=0.6] }}"), 1000)
+    result = dagstudio.check(dagstudio.parse(f"dag {{ {DRAWN}; {roles} }}"), frame)
+    violation = next(one for one in result.violations if (one.a, one.b) == pair)
+    assert violation.threatens is threatens
+    assert words in violation.reason
+
+
+def test_the_command_and_the_report_name_the_threat(cli, model_file, tmp_path):
+    frame = dagstudio.simulate(dagstudio.parse(f"dag {{ {DRAWN}; i -> y [beta=0.6] }}"), 1000)
+    frame.to_csv("d.csv", index=False)
+    model = model_file(f"dag {{ {DRAWN}; c [adjusted] }}")
+    printed = " ".join(cli("check", model, "d.csv")[1].split())
+    assert "biased if the explanation is i → y" in printed
+    assert "Each test correlates ranks" in printed
+    cli("report", model, "d.csv", "-o", str(tmp_path / "r.html"))
+    assert "Yes, if i → y" in (tmp_path / "r.html").read_text(encoding="utf-8")

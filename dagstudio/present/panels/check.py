@@ -1,14 +1,14 @@
 """The Check panel."""
 
 from dagstudio.analysis import Analysis
-from dagstudio.checks.check import MAX_TESTS
 from dagstudio.graph import Edge, Kind
 from dagstudio.present.actions import ExportPlot
 from dagstudio.present.cells import Column, Whisker, forest_column
-from dagstudio.present.checks import forest, summary, test_row
+from dagstudio.present.checks import TRUNCATED, forest, method_text, summary, test_row
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Stroke, Tone
+from dagstudio.present.threats import Violations
 from dagstudio.present.words import Words
 from dagstudio.project import Document
 
@@ -39,6 +39,13 @@ def rows(document: Document) -> Parts:
         backdrop=Spotlight(frozenset(document.nodes), strokes=strokes) if worst else None,
         answer=True,
     )
+    violations = Violations(analysis.causal, result, words)
+    if violations.all:
+        yield Row(
+            "",
+            violations.summary,
+            Tone.WARNING if any(one.threatens for one in violations.all) else Tone.PLAIN,
+        )
     if result.unbound:
         yield Row(
             "",
@@ -46,22 +53,26 @@ def rows(document: Document) -> Parts:
             Tone.WARNING,
         )
     if result.truncated:
-        yield Row(
-            "",
-            f"The graph implies more than {MAX_TESTS:,} independences, so one is tested for each pair, up to that many.",
-            Tone.WARNING,
-        )
+        yield Row("", TRUNCATED, Tone.WARNING)
     if result.tests:
         whiskers = (Whisker(test.estimate, (test.ci[0], test.ci[1])) for test in result.tests)
         yield Section(
             "Tests, worst first",
-            lambda: (test_row(document, *numbered, words) for numbered in enumerate(result.tests, 1)),
+            lambda: (
+                test_row(document, number, test, words, violations.of(test))
+                for number, test in enumerate(result.tests, 1)
+            ),
             count=len(result.tests),
-            columns=(Column("Independence"), Column("r", "number"), forest_column(whiskers)),
+            columns=(
+                Column("Independence"),
+                Column("Threat" if violations.judged else "", "mark"),
+                Column("r", "number"),
+                forest_column(whiskers),
+            ),
         )
         yield Row(
             "",
-            "r is the correlation that remains.",
+            f"r is the correlation that remains. {method_text(result)}",
             actions=(ExportPlot("Export plot…", forest(result, words)),),
         )
     if result.untested:

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from dagstudio.analysis import Analysis
+from dagstudio.analysis import Analysis, CausalAnalysis
 from dagstudio.checks.check import Checks
 from dagstudio.drawing.chart import chart
 from dagstudio.drawing.figure import figure
 from dagstudio.drawing.plot import Plot
 from dagstudio.formats.draft import role_words
 from dagstudio.graph.errors import joined
-from dagstudio.present.checks import forest, size_text, summary
+from dagstudio.present.checks import forest, method_text, size_text, summary
 from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Picture
-from dagstudio.present.words import TEST_TITLES, Words, counted, p_text
+from dagstudio.present.threats import Violations
+from dagstudio.present.words import Words, counted, p_text
 from dagstudio.project import Document, edits, tiers
 from dagstudio.project.settings import FigureSettings, revised
 
@@ -91,7 +92,8 @@ def diagram(analysis: Analysis, words: Words, with_question: bool) -> Iterator[B
 
 
 def consistency(document: Document, checks: Checks, words: Words) -> Iterator[Block]:
-    yield Paragraph(summary(checks.tests))
+    violations = Violations(CausalAnalysis.of(document), checks, words)
+    yield Paragraph(" ".join(filter(None, [summary(checks.tests), violations.summary, method_text(checks)])))
     if checks.unbound:
         yield Paragraph(f"With no column, and so treated as unobserved: {words.names(checks.unbound)}.")
     if checks.untested or checks.truncated:
@@ -102,23 +104,23 @@ def consistency(document: Document, checks: Checks, words: Words) -> Iterator[Bl
             forest(checks, words),
             "Each independence that the diagram implies should show a correlation of zero.",
         )
-        rows = [
-            (
-                f"{number}. {words.independence([t.a], [t.b], t.given)}",
-                TEST_TITLES[t.test].partition(",")[0],
-                size_text(t),
-                p_text(t.p_adjusted),
-                f"{t.n:,}",
-            )
-            for number, t in enumerate(checks.tests[:LISTED], 1)
+        yield _tests_table(checks, violations, words)
+
+
+def _tests_table(checks: Checks, violations: Violations, words: Words) -> Grid:
+    tests = checks.tests[:LISTED]
+    first = f"Independence (the worst {LISTED})" if len(checks.tests) > LISTED else "Independence"
+    table = {
+        first: [
+            f"{number}. {words.independence([t.a], [t.b], t.given)}" for number, t in enumerate(tests, 1)
+        ],
+        "Size (95% CI)": [size_text(test) for test in tests],
+        "Holm-adjusted": [p_text(test.p_adjusted) for test in tests],
+        "Rows": [f"{test.n:,}" for test in tests],
+    }
+    if violations.judged:
+        table["Threat to the set"] = [
+            "" if one is None else f"Yes, if {one.change}" if one.threatens else "No"
+            for one in map(violations.of, tests)
         ]
-        yield Grid(
-            [
-                f"Independence (the worst {LISTED})" if len(checks.tests) > LISTED else "Independence",
-                "Test",
-                "Size (95% CI)",
-                "Holm-adjusted",
-                "Rows",
-            ],
-            rows,
-        )
+    return Grid(list(table), list(zip(*table.values(), strict=True)))

@@ -10,14 +10,18 @@ from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, form, holding
 
 
+def _unless_default(test: str | None) -> str | None:
+    return None if test == "flexible" else test
+
+
 def check_panel(session: Session) -> LivePanel:
     panel = LivePanel(session, "Check")
     test = Choice(
         "Test",
-        {None: "Whichever suits the columns", **TEST_TITLES},
+        {_unless_default(name): title for name, title in TEST_TITLES.items()},
         lambda chosen: session.edit("Change the test", partial(replace, test=chosen)),
     )
-    test.display(session.document.test)
-    session.changed.connect(lambda: test.display(session.document.test))
+    test.display(_unless_default(session.document.test))
+    session.changed.connect(lambda: test.display(_unless_default(session.document.test)))
     panel.offer({"Check": on_data(session, work.check_rows, [holding(form({"Test": test}, margin=8))])})
     return panel
