@@ -67,7 +67,7 @@ def _remedies(document: Document, test: TestResult, words: Words) -> Iterator[Ed
 
 
 def size_text(test: TestResult) -> str:
-    return f"{test.estimate:.2f} ({test.ci[0]:.2f} to {test.ci[1]:.2f})".replace("-", "−")
+    return f"{test.estimate:z.2f} ({test.ci[0]:z.2f} to {test.ci[1]:z.2f})".replace("-", "−")
 
 
 def test_row(
@@ -89,7 +89,7 @@ def test_row(
             else "Yes"
             if violation.threatens
             else "No",
-            f"{test.estimate:.2f}".replace("-", "−"),
+            f"{test.estimate:z.2f}".replace("-", "−"),
             Whisker(test.estimate, (test.ci[0], test.ci[1])),
         ),
     )

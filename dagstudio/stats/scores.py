@@ -55,8 +55,11 @@ class Scored:
         self.may_be_codes = self.unordered or (repeats and self.levels <= (MAX_CODES if whole else 60))
         self._ranks = (np.cumsum(self._counts) - self._counts / 2) / len(codes)
         self._level_scores: Floats = special.ndtri(self._ranks)
-        self.scores = self._level_scores[self.codes]
         self._cells: dict[int, Indices] = {}
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self._level_scores[self.codes]
 
     def _all_levels(self, count: int) -> bool:
         return self.unordered or self.levels <= count

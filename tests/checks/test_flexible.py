@@ -82,6 +82,13 @@ def test_what_it_cannot_test_is_named(frame, words):
         dagstudio.check(FORK, pd.DataFrame(frame))
 
 
+def test_an_empty_column_leaves_the_other_tests_standing():
+    frame = dagstudio.simulate(FORK, 100).assign(c=np.nan)
+    result = dagstudio.check(dagstudio.parse("a <- z -> b -> c"), frame)
+    assert [(test.a, test.b) for test in result.tests] == [("a", "b")]
+    assert "No row is complete" in result.untested[0].reason
+
+
 def test_holms_adjustment_agrees_with_statsmodels():
     p_values = (np.random.default_rng(0).random(40) ** 4).round(3)
     assert holm(p_values.tolist()) == pytest.approx(multipletests(p_values, method="holm")[1])
