@@ -68,8 +68,8 @@ def testing(folder: Path, rscript: str) -> None:
     )
     heading("localTests")
     report(
-        f"{len(dagstudio.check(model, frame).tests)} partial correlations, 10,000 rows",
-        seconds(partial(dagstudio.check, model, frame), 2),
+        f"{len(dagstudio.check(model, frame, test='fisherz').tests)} partial correlations, 10,000 rows",
+        seconds(partial(dagstudio.check, model, frame, test="fisherz"), 2),
         peer,
     )
 

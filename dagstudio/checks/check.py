@@ -113,12 +113,15 @@ class _FlexibleTester:
         self._test = Flexible(list(columns.values()), seed)
         self._places = {name: place for place, name in enumerate(columns)}
         self._screens = tests > 10 and tests * self._test.rows > _THOROUGH_WORK
+        self._passed = 0
 
     def run(self, statement: Implication) -> Outcome:
         a, b, *given = (self._places[name] for name in (statement.a, statement.b, *statement.given))
         if self._screens and given:
             quick = self._test.run(a, b, given, thorough=False)
-            if quick.p_value >= 0.05:
+            self._passed += quick.p_value >= 0.05
+            # Once ten tests have passed, Holm's method multiplies every smaller p-value by more than ten.
+            if quick.p_value >= (0.005 if self._passed >= 10 else 0.05):
                 return quick
         return self._test.run(a, b, given)
 
@@ -177,11 +180,11 @@ def check(graph: Graph, named: tuple[Column, ...], test: TestName | None = None,
 
 def _statements(question: Question, most: int) -> tuple[list[Implication], bool]:
     """All of them, or past `most` one for each pair; and whether any were left out."""
-    statements = list(islice(implications(question), MAX_TESTS + 1))
+    statements = list(islice(implications(question), most + 1))
     if len(statements) <= most:
         return statements, False
     fewer = list(islice(implications(question, first_only=True), MAX_TESTS))
-    return fewer, len(fewer) < len(statements)
+    return fewer, next(islice(implications(question), len(fewer), None), None) is not None
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

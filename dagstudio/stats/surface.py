@@ -1,6 +1,7 @@
 """Least squares that grows curves and interactions until its residuals show no pattern."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import combinations
 from math import prod
 
@@ -21,8 +22,9 @@ Grid = tuple[tuple[int, int], ...]  # variables, by their places, each with its 
 class Surface:
     """A projection onto some terms. Arrays have a line for each term or target, and a column for each row."""
 
-    def __init__(self, terms: Floats, gram: Floats | None = None) -> None:
-        self._terms, self._gram = terms, terms @ terms.T if gram is None else gram
+    def __init__(self, blocks: Sequence[Floats], gram: Floats) -> None:
+        """The terms stay in blocks, as copying them together would cost as much as the fit."""
+        self._blocks, self._gram = blocks, gram
         scale = np.sqrt(np.maximum(np.diag(self._gram), 1e-300))
         # Pivoting passes over the terms that add nothing.
         factor, order, rank, _ = lapack.dpstrf(self._gram / np.outer(scale, scale), tol=1e-9)
@@ -30,19 +32,24 @@ class Surface:
         self._kept = order[:rank] - 1
         self._factor = factor[:rank, :rank] * scale[self._kept]
 
+    def _moments(self, lines: Floats) -> Floats:
+        return np.vstack([block @ lines.T for block in self._blocks])
+
     def extended(self, terms: Floats) -> "Surface":
-        crossed = self._terms @ terms.T
+        crossed = self._moments(terms)
         gram = np.block([[self._gram, crossed], [crossed.T, terms @ terms.T]])
-        return Surface(np.vstack([self._terms, terms]), gram)
+        return Surface([*self._blocks, terms], gram)
 
     def _solved(self, targets: Floats) -> tuple[Floats, Floats]:
-        moments = self._terms @ targets.T
+        moments = self._moments(targets)
         coefficients = np.zeros_like(moments)
         coefficients[self._kept] = cho_solve((self._factor, False), moments[self._kept], check_finite=False)
         return moments, coefficients
 
     def fitted(self, targets: Floats) -> Floats:
-        return self._solved(targets)[1].T @ self._terms
+        starts = np.cumsum([len(block) for block in self._blocks[:-1]], dtype=int)
+        parts = zip(np.split(self._solved(targets)[1], starts), self._blocks, strict=True)
+        return reduce(np.add, (coefficients.T @ block for coefficients, block in parts))
 
     def shared(self, targets: Floats) -> Floats:
         """The inner products of the targets' fitted values."""
@@ -54,7 +61,8 @@ def additive(given: Sequence[Scored], rows: Indices | slice, count: int) -> Surf
     """A gentle curve in each variable, or less where `count` rows cannot bear that."""
     each = max(1, count // (6 * max(len(given), 1)))
     curves = (one.smooth[: None if one.unordered else each, rows] for one in given)
-    return Surface(np.vstack([np.ones((1, count)), *curves]))
+    terms = np.vstack([np.ones((1, count)), *curves])
+    return Surface([terms], terms @ terms.T)
 
 
 def grown(surface: Surface, given: Sequence[Scored], rows: Indices | slice, targets: Floats) -> Surface:
