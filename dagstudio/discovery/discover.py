@@ -16,12 +16,14 @@ from dagstudio.stats.independence import KERNEL_ROWS
 from dagstudio.stats.resampling import resample
 from dagstudio.tables.table import Column, Table
 
+_SLOW_TESTS = {"kci": 200, "flexible": 200}  # Each takes a fit of its own, with many terms.
+
 
 def _cells(search: Search, problem: Problem) -> int:
     """The work of one resample, as `resample` counts it. Only the linear tests and score work from a summary."""
     count, rows = len(problem.columns), len(problem.columns[0].values)
     for_each_pair = 150 if is_linear(problem.settings) else max(rows, 1000) // 2
-    slowness = 200 if problem.settings.test == "kci" else search.slowness
+    slowness = _SLOW_TESTS.get(problem.settings.test or "", search.slowness)
     return rows * count // 20 + count**2 * for_each_pair * slowness
 
 
