@@ -7,6 +7,8 @@ import importlib.util
 import tracemalloc
 from functools import partial
 
+import numpy as np
+import pandas as pd
 import statsmodels.api as sm
 from statsmodels.treatment.treatment_effects import TreatmentEffect
 
@@ -44,6 +46,24 @@ def statsmodels_aipw(frame) -> None:
     TreatmentEffect(sm.OLS(frame.y.to_numpy(), design), frame.x.to_numpy(), results_select=selection).aipw()
 
 
+def flexible_growth() -> None:
+    """Ten covariates, which confound through a curve, a product and a corner. The true effect is 1."""
+    names = [f"z{number}" for number in range(10)]
+    model = dagstudio.parse(f"x [e] y [o] {{{' '.join(names)}}} -> {{x y}} x -> y")
+    print("\n| Flexible, rows | Seconds | Estimate | Standard error |\n| --: | --: | --: | --: |")
+    for rows in (10_000, 1_000_000):
+        rng = np.random.default_rng(0)
+        z = rng.normal(size=(10, rows))
+        shared = abs(z[0]) + z[1] * z[2] / 2 + (z[3] > 0) * (z[4] > 0) - 1
+        x = 1 * (rng.random(rows) < 1 / (1 + np.exp(-0.7 * shared)))
+        frame = pd.DataFrame(
+            dict(zip(names, z, strict=True), x=x, y=x + shared + z[5:].sum(0) + rng.normal(size=rows))
+        )
+        found = dagstudio.estimate(model, frame)
+        taken = seconds(partial(dagstudio.estimate, model, frame), 1, warm=False)
+        print(f"| {rows:,} | {taken:.1f} | {found.estimate:.3f} | {found.std_error:.3f} |")
+
+
 def main() -> None:
     frame = dagstudio.simulate(MODEL, 10_000)
     heading("Peer")
@@ -69,6 +89,7 @@ def main() -> None:
             f"| {rows:,} | {taken / rows * 1e6:.1f} | {tracemalloc.get_traced_memory()[1] / frame.memory_usage().sum():.0f} |"
         )
         tracemalloc.stop()
+    flexible_growth()
 
 
 if __name__ == "__main__":

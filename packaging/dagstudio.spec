@@ -2,7 +2,7 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 
 ROOT = Path(SPECPATH).parent
 ICON = ROOT / "build" / ("dagstudio.icns" if sys.platform == "darwin" else "dagstudio.ico")
@@ -13,6 +13,7 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     # Commands, formats and panels are imported by name, when first used.
     hiddenimports=collect_submodules("dagstudio", lambda name: ".resources" not in name),
+    binaries=collect_dynamic_libs("lightgbm"),
     datas=[
         (str(ROOT / "resources"), "dagstudio/resources"),
         *collect_data_files("lark"),

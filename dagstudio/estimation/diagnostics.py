@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dagstudio.estimation.adjustment import Adjustment
+from dagstudio.estimation.contrasts import Quantity
 from dagstudio.estimation.outcome_model import PooledOutcome
-from dagstudio.estimation.propensity import Propensity
+from dagstudio.estimation.plan import Effects, Weighting
 from dagstudio.stats.design import Basis
+from dagstudio.stats.regression import Fit
 from dagstudio.tables.table import Floats
 
 
@@ -35,14 +37,14 @@ class Dose:
     ci: tuple[float, float]
 
 
-def _weights(weighting: Propensity) -> list[Floats]:
+def _weights(weighting: Weighting) -> list[Floats]:
     """Of the reference and the first other level."""
     reference, level, *_ = weighting.adjustment.arms
     treated = level if weighting.adjustment.task.estimand.target == "treated" else None
     return [weighting.weights(reference, treated), weighting.weights(level, treated)]
 
 
-def arms(weighting: Propensity) -> list[Arm]:
+def arms(weighting: Weighting) -> list[Arm]:
     """The reference and the first other level."""
     model = weighting.adjustment
     assert model.levels
@@ -61,7 +63,7 @@ def arms(weighting: Propensity) -> list[Arm]:
     return found
 
 
-def balance(weighting: Propensity) -> list[Balance]:
+def balance(weighting: Weighting) -> list[Balance]:
     """For a factor, the level that differs most. The least balanced comes first."""
     model = weighting.adjustment
     assert model.levels
@@ -82,15 +84,37 @@ def balance(weighting: Propensity) -> list[Balance]:
     return sorted(found, key=lambda entry: -abs(entry.before))
 
 
-def dose_response(model: Adjustment) -> list[Dose]:
+class _Smoothed:
+    """A regression on the dose alone, of values that are already adjusted."""
+
+    def __init__(self, model: Adjustment, basis: Basis, values: Floats) -> None:
+        self._basis = basis
+        self.fit = Fit("linear", self._design(model.exposure.values), values, model.sample.weights)
+
+    def _design(self, doses: Floats) -> Floats:
+        return np.column_stack([np.ones(len(doses)), self._basis(doses)])
+
+    def mean_under(self, dose: float) -> Quantity:
+        terms = self._design(np.array([dose]))
+        influence = self.fit.influence(self.fit.gradient(terms, np.ones(1)))
+        return Quantity(float(self.fit.predict(terms)[0]), influence)
+
+
+def dose_response(found: Effects) -> list[Dose]:
     """The standardised mean outcome over the middle 96% of the exposure, which enters as a spline."""
+    model = found.adjustment
+    assert model
     basis, sample = Basis.of(model.exposure, "spline"), model.sample
-    pooled = PooledOutcome(model, basis)
+    smooth = (
+        _Smoothed(model, basis, found.pseudo_outcomes())
+        if found.pseudo_outcomes
+        else PooledOutcome(model, basis)
+    )
     curve = []
     low, high = np.quantile(model.exposure.values, [0.02, 0.98])
     doses = model.exposure.levels if model.exposure.discrete else np.linspace(low, high, 21)
     for dose in doses:
-        mean, influence = pooled.mean_under(dose)
-        reach = sample.critical_value(len(pooled.fit.kept)) * sample.std_error(influence)
+        mean, influence = smooth.mean_under(dose)
+        reach = sample.critical_value(len(smooth.fit.kept)) * sample.std_error(influence)
         curve.append(Dose(float(dose), mean, (mean - reach, mean + reach)))
     return curve

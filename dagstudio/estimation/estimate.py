@@ -12,8 +12,10 @@ from dagstudio.estimation import refutation
 from dagstudio.estimation.alternatives import Alternative, other_plans
 from dagstudio.estimation.contrasts import Contrast, event_level
 from dagstudio.estimation.estimators.aipw import AIPW
+from dagstudio.estimation.estimators.flexible import FLEXIBLE
 from dagstudio.estimation.estimators.regression import REGRESSION
 from dagstudio.estimation.findings import (
+    Contradicted,
     FewClusters,
     Finding,
     GuessedEvent,
@@ -25,7 +27,7 @@ from dagstudio.estimation.findings import (
 from dagstudio.estimation.plan import Effects, Plan, Task
 from dagstudio.estimation.planner import Planner
 from dagstudio.estimation.sensitivity import Sensitivity, sensitivity
-from dagstudio.graph import DataError, Graph
+from dagstudio.graph import DagStudioError, DataError, Graph
 from dagstudio.project.question import Estimand, EstimateSettings
 from dagstudio.project.settings import revised
 from dagstudio.stats.sample import Sample
@@ -86,11 +88,12 @@ class Estimation:
         return Sample.of(columns, self.weights, self.cluster)
 
     def _run(self, task: Task, may_fall_back: bool = True) -> tuple[Task, Effects]:
-        """Where AIPW was only the default and the data cannot carry it, regression stands in and says so."""
+        """Where a doubly robust method was only the default and the data cannot carry it, regression stands in and says so."""
         try:
             return task, task.run()
         except DataError as refusal:
-            if task.plan.estimator is not AIPW or self.planner.named is AIPW or not may_fall_back:
+            estimator = task.plan.estimator
+            if not may_fall_back or estimator not in (FLEXIBLE, AIPW) or estimator is self.planner.named:
                 raise
             task = replace(task, plan=replace(task.plan, estimator=REGRESSION))
             found = task.run()
@@ -131,9 +134,44 @@ class Estimation:
             found.append(GuessedEvent(self.event, outcome.level_name(outcome.baseline)))
         if exposure.kind == "ordinal" and self.estimand.reference is None:
             found.append(OrdinalExposure(exposure.name, tuple(map(exposure.level_name, exposure.levels))))
-        if ordinal := tuple(name for name in plan.adjusted if sample.columns[name].kind == "ordinal"):
+        ordinal = tuple(name for name in plan.adjusted if sample.columns[name].kind == "ordinal")
+        if ordinal and plan.estimator is not FLEXIBLE:
             found.append(OrdinalCovariates(ordinal))
         return list(dict.fromkeys(found))
+
+    @cached_property
+    def _flexible(self) -> Effects | None:
+        """For the same rows and covariates, if the effect is one by adjustment and the data allow it."""
+        plan = self.task.plan
+        if plan.estimator is FLEXIBLE:
+            return self.effects
+        if plan.estimator.strategy != "adjustment" or self.estimand.effect != "total" or not plan.adjusted:
+            return None
+        try:
+            return replace(self.task, plan=replace(plan, estimator=FLEXIBLE)).run()
+        except DataError:
+            return None
+
+    @cached_property
+    def contradiction(self) -> Contradicted | None:
+        """It is apart from `findings` because it takes far longer than a method that was chosen for its speed."""
+        if self._flexible is None:
+            return None
+        for own, other in zip(self.effects.contrasts, self._flexible.contrasts, strict=True):
+            # The two share their rows, so chance alone separates them by less than either's error.
+            if abs(own.estimate - other.estimate) > 2 * max(own.std_error or 0, other.std_error or 0) + 1e-9:
+                return Contradicted(other)
+        return None
+
+    def _compared(self, task: Task, may_fall_back: bool) -> tuple[Task, Effects]:
+        """A flexible fit is slow, so one that is at hand is not repeated."""
+        try:
+            same = task.sample.rows == self.task.sample.rows and task.plan.adjusted == self.task.plan.adjusted
+        except DagStudioError:  # There is a comparison even if the estimate itself is refused.
+            same = False
+        if same and task.plan.estimator is FLEXIBLE and self._flexible:
+            return task, self._flexible
+        return self._run(task, may_fall_back)
 
     @cached_property
     def subgroups(self) -> list[Subgroup]:
@@ -184,7 +222,7 @@ class Estimation:
         found = []
         for one in planned:
             try:
-                task, effects = self._run(
+                task, effects = self._compared(
                     Task(sample, one.plan, self.estimand, settings), may_fall_back=bool(one.sets)
                 )
                 found.append(

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from dagstudio.estimation.contrasts import Contrast
 from dagstudio.graph import DataError
+from dagstudio.stats.stacking import Shape
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,34 @@ class FewClusters:
 
 
 @dataclass(frozen=True)
+class FewClustersAtLevel:
+    count: int
+    exposure: str
+    level: str
+
+
+@dataclass(frozen=True)
+class Learned:
+    """The learners in each blend, the one with the largest share first."""
+
+    folds: int
+    outcome: tuple[Shape, ...]
+    exposure: tuple[Shape, ...]
+
+
+@dataclass(frozen=True)
+class Contradicted:
+    """The flexible estimate, from the same rows and covariates, is far from that of the chosen method."""
+
+    flexible: Contrast
+
+
+@dataclass(frozen=True)
+class NoTrees:
+    """The library that grows them could not be loaded."""
+
+
+@dataclass(frozen=True)
 class GuessedEvent:
     event: str
     other: str
@@ -103,7 +133,7 @@ class FormulaEvaluated:
 
 
 # A remark says how the estimate was made. A doubt may make it wrong.
-Remark: TypeAlias = OrdinalCovariates | OneEffect | FormulaEvaluated
+Remark: TypeAlias = OrdinalCovariates | OneEffect | FormulaEvaluated | Learned
 Doubt: TypeAlias = (
     SeparatedRows
     | RedundantTerms
@@ -116,6 +146,9 @@ Doubt: TypeAlias = (
     | StandIn
     | SelectedSample
     | FewClusters
+    | FewClustersAtLevel
+    | NoTrees
+    | Contradicted
     | GuessedEvent
     | OrdinalExposure
 )

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from dagstudio.causal.expression import Expression
 from dagstudio.causal.question import Question
 from dagstudio.causal.strategies import Strategy
 from dagstudio.causal.verdict import Verdict
-from dagstudio.estimation.contrasts import Contrast, Interval, event_level
+from dagstudio.estimation.contrasts import Contrast, Interval, Quantity, event_level
 from dagstudio.estimation.findings import Finding
 from dagstudio.graph import DataError, QuestionError
 from dagstudio.project.question import Estimand, EstimateSettings
@@ -18,7 +18,6 @@ from dagstudio.tables.table import Column, Floats, require_variation
 
 if TYPE_CHECKING:
     from dagstudio.estimation.adjustment import Adjustment
-    from dagstudio.estimation.propensity import Propensity
 
 
 @dataclass(frozen=True)
@@ -109,6 +108,24 @@ class FirstStage:
     wald_ci: Interval  # the usual interval, which is too narrow when the instrument is weak
 
 
+class Weighting(Protocol):
+    """Each row's chance of each level of the exposure, and the weights that follow from it."""
+
+    adjustment: "Adjustment"
+    chances: dict[float, Floats]
+
+    def weights(self, level: float, treated: float | None) -> Floats: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """How a cross-fitted estimate was reached: a mean prediction, plus `weights` times the outcome's `residuals`."""
+
+    effect: Quantity
+    weights: Floats
+    residuals: Floats
+
+
 @dataclass(frozen=True)
 class Effects:
     """What an estimator returns. All but the contrasts are optional."""
@@ -117,10 +134,12 @@ class Effects:
     findings: list[Finding] = field(default_factory=list)
     first_stage: FirstStage | None = None
     adjustment: "Adjustment | None" = None  # for diagnostics and sensitivity
-    weighting: "Propensity | None" = None  # for diagnostics, if its weights are not the usual ones
+    weighting: Weighting | None = None  # for diagnostics, if its weights are not the usual ones
     placebos: Callable[[int], Floats] | None = (
         None  # a short cut to that many estimates with the exposure shuffled
     )
+    correction: Correction | None = None  # of the first contrast, for refutations and sensitivity
+    pseudo_outcomes: Callable[[], Floats] | None = None  # whose regression on the dose is its curve
 
 
 @dataclass(frozen=True)
@@ -140,6 +159,10 @@ class Task:
     @property
     def outcome(self) -> Column:
         return self.sample.columns[self.plan.outcome]
+
+    @property
+    def covariates(self) -> list[Column]:
+        return [self.sample.columns[name] for name in self.plan.adjusted]
 
     def run(self) -> Effects:
         self._check_requirements()

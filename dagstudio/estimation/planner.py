@@ -12,9 +12,10 @@ from dagstudio.causal.question import Question
 from dagstudio.causal.strategies import Strategies, Strategy, frontdoor_formula
 from dagstudio.causal.verdict import judge
 from dagstudio.estimation.estimators.aipw import AIPW
+from dagstudio.estimation.estimators.flexible import FLEXIBLE
 from dagstudio.estimation.estimators.formula import FORMULA, FRONT_DOOR
 from dagstudio.estimation.estimators.regression import REGRESSION
-from dagstudio.estimation.estimators.two_stages import TWO_STAGES
+from dagstudio.estimation.estimators.two_stages import TWO_STAGES, first_stage_strength
 from dagstudio.estimation.plan import Biased, BiasedSet, Estimator, Grounds, NoInstrument, NotIdentified, Plan
 from dagstudio.estimation.table import estimator_named
 from dagstudio.graph import DataError, NodeSet, QuestionError, Role, union
@@ -154,8 +155,13 @@ class Planner:
         """Plain regression weights each stratum by its variance, which is the average effect only if that is constant."""
         if self.named and self.named.strategy == "adjustment":
             return self.named
-        discrete = self._available[self._exposures[0]].is_factor
-        return AIPW if discrete and nodes | self._by and self.question.effect == "total" else REGRESSION
+        if not nodes | self._by or self.question.effect != "total":
+            return REGRESSION
+        settings = self._settings
+        if settings.form == "linear" and settings.family is None and not settings.interactions:
+            return FLEXIBLE
+        # Whoever describes a model gets that model.
+        return AIPW if self._available[self._exposures[0]].is_factor else REGRESSION
 
     def _covariates(self, nodes: NodeSet) -> list[str]:
         """With any selected variable that has a column, as the rows may hold several of its values."""
@@ -169,14 +175,29 @@ class Planner:
         return instruments.is_instrument(self.question, self.question.structure.encode([name]), given)
 
     def _default_instrument(self, chosen: bool) -> str:
-        """A direct cause of the exposure is likely to be the strongest."""
+        """The strongest in the data. Among equals, a direct cause of the exposure."""
         question = self.question
         offered = (one.variable for one in instruments.instruments(question, self.pins.exclude | self._by))
         fitting = (name for name in offered if not chosen or self._is_instrument(name, question.adjusted))
         direct = question.names(union(question.structure.parents, question.exposures))
-        if best := min(fitting, key=lambda name: name not in direct, default=None):
+        if best := max(
+            fitting, key=lambda name: (self._strength(name, chosen), name in direct), default=None
+        ):
             return best
         raise self._refusal("iv", with_covariates=chosen)
+
+    def _given(self, nodes: NodeSet, chosen: bool) -> NodeSet:
+        if chosen:
+            return self.question.adjusted & ~nodes
+        return instruments.conditioning_set(self.question, nodes, self.pins.exclude) or 0
+
+    def _strength(self, name: str, chosen: bool) -> float:
+        question = self.question
+        given = question.names(self._given(question.structure.encode([name]), chosen))
+        columns = [
+            self._available[one] for one in (self._exposures[0], name, *given) if one in self._available
+        ]
+        return first_stage_strength(*columns)
 
     def by_instrument(self, chosen: bool, estimator: Estimator = TWO_STAGES) -> Plan:
         """With `chosen`, the covariates are the adjusted variables."""
@@ -185,9 +206,7 @@ class Planner:
             raise QuestionError("An instrument estimates the total effect of one exposure, in a DAG.")
         names = list(self._settings.instrument) or [self._default_instrument(chosen)]
         nodes = question.structure.encode(names)
-        given = question.adjusted & ~nodes
-        if not chosen:
-            given = instruments.conditioning_set(question, nodes, self.pins.exclude) or 0
+        given = self._given(nodes, chosen)
         self._require(question.names(given))
         failing = [name for name in names if not self._is_instrument(name, given | self._by)]
         return Plan(

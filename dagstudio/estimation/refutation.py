@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 
 from dagstudio.estimation.plan import Effects, Task
+from dagstudio.estimation.reuse import REDRAWN
 from dagstudio.stats.resampling import resample
 from dagstudio.tables.table import Column
 
 DRAWS = 100
-_SHARE = 0.8
 RefutationName = Literal["placebo", "random_cause", "subsets"]
 
 
@@ -45,10 +45,7 @@ def _with_random_cause(task: Task, rng: np.random.Generator) -> Task:
 
 
 def _on_subset(task: Task, rng: np.random.Generator) -> Task:
-    sample = task.sample
-    units = np.arange(sample.rows) if sample.clusters is None else sample.clusters
-    chosen = rng.permutation(units.max() + 1) < _SHARE * (units.max() + 1)
-    return replace(task, sample=sample.taken(np.flatnonzero(chosen[units])))
+    return replace(task, sample=task.sample.taken(task.sample.most_rows(rng)))
 
 
 _CHANGES: dict[RefutationName, Callable[[Task, np.random.Generator], Task]] = {
@@ -63,7 +60,10 @@ def _draw(name: RefutationName, task: Task, rng: np.random.Generator) -> float:
 
 
 def refute(name: RefutationName, task: Task, found: Effects, draws: int = DRAWS) -> Refutation:
-    if name == "placebo" and found.placebos:
+    if found.correction:
+        rng = np.random.default_rng(task.settings.seed)
+        values = np.array([REDRAWN[name](found.correction, task.sample, rng) for _ in range(draws)])
+    elif name == "placebo" and found.placebos:
         values = found.placebos(draws)
     else:
         title, cells = f"Refuting: {name.replace('_', ' ')}", task.sample.rows * len(task.sample.columns)

@@ -1,7 +1,10 @@
-"""How strong a hidden confounder would have to be: Cinelli and Hazlett (2020), and the E-value."""
+"""How strong a hidden confounder would have to be: Cinelli and Hazlett (2020), and the E-value.
+
+For the flexible estimate, the bound of Chernozhukov et al. (2022) has the same form, with another scale.
+"""
 
 from dataclasses import dataclass, field
-from math import exp, sqrt
+from math import exp, isclose, sqrt
 
 import numpy as np
 from scipy import special
@@ -33,7 +36,9 @@ class Sensitivity:
     benchmark: str | None
     bounds: list[Bound]
     impossible: list[int]  # multiples of the benchmark with no bound, as they leave nothing of the exposure
-    linear_estimate: float  # of the least-squares fit that the robustness value is about
+    linear_estimate: float  # of the least-squares fit with the same covariates
+    estimate: float  # that the robustness value is about: the flexible one, or else that of least squares
+    is_of_result: bool  # whether that is the estimate shown
     bias_scale: float = field(repr=False)
 
 
@@ -81,6 +86,14 @@ def sensitivity(found: Effects, benchmark: str | None) -> Sensitivity:
     if sample.clusters is not None and scale:  # The classical error would be too small.
         error = sample.std_error(full.influence(np.eye(len(full.kept))[-1])) / spread
         f_critical = sample.critical_value(len(full.kept)) * error / scale
+    linear_estimate = estimate
+    if correction := found.correction:
+        estimate = contrast.estimate
+        representer = sample.rows * correction.weights / sample.weights
+        scale = sqrt(sample.mean(correction.residuals**2) * sample.mean(representer**2))
+        f = abs(estimate) / scale if scale else 1e6
+        reach = sample.critical_value(model.terms) * sample.std_error(correction.effect.influence)
+        f_critical = reach / scale if scale else 0.0
 
     covariates = list(dict.fromkeys(model.owners[1:]))
     if benchmark is not None and benchmark not in covariates:
@@ -104,11 +117,12 @@ def sensitivity(found: Effects, benchmark: str | None) -> Sensitivity:
         bounds.append(Bound(times, r2_exposure, r2_outcome, worst))
     if contrast.risk_ratio and contrast.risk_ratio.ci:
         ratios = [contrast.risk_ratio.estimate, *contrast.risk_ratio.ci]
-    else:  # VanderWeele and Ding's (2017) approximation from a standardised difference
-        step = (1.0 if model.levels else spread) / float(response.std())
+    else:
+        # A risk's slope over the risk is its log ratio per unit. The other is VanderWeele and Ding's (2017) rule.
+        is_risk = model.task.outcome.kind == "binary"
+        step = 1 / sample.mean(response) if is_risk else 0.91 / float(response.std())
         ratios = [
-            exp(0.91 * max(-100, min(100, value * step)))
-            for value in (contrast.estimate, *(contrast.ci or (0, 0)))
+            exp(max(-100, min(100, value * step))) for value in (contrast.estimate, *(contrast.ci or (0, 0)))
         ]
     nearest = 1.0 if ratios[1] <= 1 <= ratios[2] else min(map(_e_value, ratios[1:]))
     return Sensitivity(
@@ -121,6 +135,8 @@ def sensitivity(found: Effects, benchmark: str | None) -> Sensitivity:
         benchmark,
         bounds,
         impossible,
+        linear_estimate,
         estimate,
+        isclose(estimate, contrast.estimate, rel_tol=1e-6),
         scale,
     )

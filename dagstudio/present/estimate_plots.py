@@ -86,7 +86,7 @@ def dose_response(curve: Sequence[Dose], exposure: str, outcome: str) -> Plot:
 
 def contours(found: Sensitivity, words: Words) -> Plot:
     """Each line joins the confounders that would move the estimate to the same value."""
-    estimate = found.linear_estimate
+    estimate = found.estimate
     reach = min(
         0.95,
         max(

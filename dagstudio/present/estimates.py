@@ -1,6 +1,7 @@
 """An estimate, its diagnostics and its alternatives as rows, for the panel, the command line and the report."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import isclose
 
 from dagstudio.estimation import diagnostics
 from dagstudio.estimation.alternatives import Alternative, SetKind
@@ -131,7 +132,9 @@ def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
         raise DataError("Overlap, balance and dose-response are shown for estimates by adjustment.")
     exposure = words.name(plan.exposures[0])
     if model.levels is None:
-        plot = plots.dose_response(diagnostics.dose_response(model), exposure, words.name(plan.outcome))
+        plot = plots.dose_response(
+            diagnostics.dose_response(estimation.effects), exposure, words.name(plan.outcome)
+        )
         yield Row(
             "Dose and response",
             "If this is far from straight, one effect per unit is only an average.",
@@ -173,22 +176,30 @@ def no_bound_text(found: Sensitivity, words: Words) -> str:
 
 
 def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
+    subject = "the estimate" if found.is_of_result else "the least-squares estimate"
+    caveat = "" if found.is_of_result else " That is not the estimate shown under Effect."
     yield Row(
         f"Robustness value: {found.robustness_value:.1%}",
-        f"A hidden confounder that explained this much of what is left of both exposure and outcome would take the least-squares estimate, "
-        f"{figure(found.linear_estimate)}, to zero. {found.robustness_value_alpha:.1%} would take its interval to zero.",
+        f"A hidden confounder that explained this much of what is left of both exposure and outcome would take {subject}, "
+        f"{figure(found.estimate)}, to zero.{caveat} {found.robustness_value_alpha:.1%} would take its interval to zero.",
         plot=plots.contours(found, words),
     )
     if found.bounds:
         moved = joined(f"{figure(bound.estimate)} if {bound.times} × as strong" for bound in found.bounds)
+        is_linear = isclose(found.estimate, found.linear_estimate)
+        measured = (
+            "" if is_linear else " Its strength is measured by straight lines, which understate a curve's."
+        )
         yield Row(
             f"Against {words.name(found.benchmark)}",
-            f"With a hidden confounder like it, the estimate would be, at worst, {moved}.",
+            f"With a hidden confounder like it, the estimate would be, at worst, {moved}.{measured}",
         )
     if found.impossible:
         yield Row("", no_bound_text(found, words), Tone.WARNING)
     approximate = (
-        " It is approximate, as it converts a standardised difference." if found.e_value_approximate else ""
+        " It is approximate, as it converts the difference shown to a ratio."
+        if found.e_value_approximate
+        else ""
     )
     yield Row(
         f"E-value: {found.e_value:.2f}, and {found.e_value_ci:.2f} for the interval",

@@ -8,10 +8,25 @@ from dagstudio.estimation import findings
 from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.plan import Biased, BiasedSet, Grounds, NoInstrument, NotIdentified, Plan
 from dagstudio.graph import DagStudioError
+from dagstudio.graph.errors import joined
 from dagstudio.present.verdict import headline
-from dagstudio.present.words import Words
+from dagstudio.present.words import Words, with_interval
+from dagstudio.stats.stacking import Shape
 
 _BY = {"adjustment": " by adjustment", "frontdoor": " through the front door", "iv": " by an instrument"}
+_SHAPES = {
+    Shape.CONSTANT: "a plain mean",
+    Shape.LINE: "straight lines",
+    Shape.CURVES: "curves",
+    Shape.CODES: "whole numbers as categories",
+    Shape.INTERACTIONS: "interactions",
+    Shape.TREES: "boosted trees",
+}
+
+
+def _learners(shapes: tuple[Shape, ...]) -> str:
+    names = joined(_SHAPES[shape] for shape in shapes)
+    return f"a blend of {names}" if len(shapes) > 1 else names
 
 
 def finding_text(finding: Finding, words: Words) -> str:
@@ -39,11 +54,28 @@ def finding_text(finding: Finding, words: Words) -> str:
         case findings.InstrumentsDisagree():
             return "The instruments disagree: no single effect fits them all, so there is no interval."
         case findings.StandIn(refusal):
-            return f"Regression stands in for AIPW, and extrapolates. {refusal}"
+            return f"Regression stands in for the doubly robust estimate, and extrapolates. {refusal}"
         case findings.SelectedSample():
             return "Selection is linked to the outcome, so the effect in the population may differ."
         case findings.FewClusters(count, column):
             return f"With only {count} clusters in “{column}”, the interval may be too narrow."
+        case findings.FewClustersAtLevel(count, exposure, level):
+            return f"Only {count} clusters have {exposure} = {level}, so the interval may be too narrow."
+        case findings.Learned(folds, outcome, exposure):
+            return (
+                f"Chosen on out-of-fold error in {folds} folds, the outcome was modelled by {_learners(outcome)}, "
+                f"and the exposure by {_learners(exposure)}."
+            )
+        case findings.Contradicted(flexible):
+            return (
+                f"The flexible estimate is {with_interval(flexible.estimate, flexible.ci)}, which contradicts this "
+                "one. This method's model probably misses a curve or an interaction."
+            )
+        case findings.NoTrees():
+            return (
+                "Boosted trees were left out, as the OpenMP library is missing. "
+                "Install libomp on macOS, or libgomp on Linux."
+            )
         case findings.GuessedEvent(event, other):
             return f"The event is taken to be “{event}”, and not “{other}”. Choosing the other as the event reverses the sign."
         case findings.OrdinalExposure(exposure, levels):

@@ -88,6 +88,12 @@ class Sample:
         times = np.bincount(rng.integers(0, count, count), minlength=count)
         return self.taken(np.repeat(np.arange(self.rows), times[self.clusters]))
 
+    def most_rows(self, rng: np.random.Generator) -> Indices:
+        """Four fifths of the rows, or of the clusters, at random."""
+        units = np.arange(self.rows) if self.clusters is None else self.clusters
+        chosen = rng.permutation(units.max() + 1) < 0.8 * (units.max() + 1)
+        return np.flatnonzero(chosen[units])
+
     def units(self, influence: Floats) -> Floats:
         """Influences of independent units: rows, or the sums within clusters."""
         if self.clusters is None:

@@ -8,6 +8,7 @@ import pytest
 import dagstudio
 from dagstudio.present.words import SCRIPTS
 from dagstudio.project import edits, questions, versions
+from dagstudio.project.question import EstimateSettings
 from tests.pdf_text import pages_of
 
 MODEL = "x [exposure] y [outcome] z [adjusted]  z -> x [beta=1]  z -> y [beta=1]  x -> m [beta=2]  m -> y [beta=1]"
@@ -127,7 +128,9 @@ def test_code_rebuilds_the_chosen_version(cli, package, study, model_file):
         compile(script, package, "exec")
 
 
-def test_code_repeats_the_chosen_question(cli, model_file, capsys):
+def test_code_repeats_the_chosen_question(cli, model_file, capsys, study, tmp_path):
+    named = edits.update_question(questions.switch(study, 1), settings=EstimateSettings("regression"))
+    dagstudio.write(questions.switch(named, 0), tmp_path / "study.dagstudio")
     chosen = ("study.dagstudio", "data.csv", "--question", "Mediator")
     expected = result(cli, "estimate", *chosen)["estimate"]
     runpy.run_path(str(model_file(cli("code", *chosen, "--for", "statsmodels")[1], "script.py")))

@@ -98,9 +98,9 @@ CASES = {
         f"{m} on the treated": (CONFOUNDED, varying, ON_TREATED, {"method": m, "target": "treated"}, 300)
         for m in ("regression", "ipw", "aipw", "matching")
     },
-    "logistic": (CONFOUNDED, binary, RISK_DIFFERENCE, {}, 300),
+    "logistic": (CONFOUNDED, binary, RISK_DIFFERENCE, {"method": "aipw"}, 300),
     "poisson": (CONFOUNDED, counts, (np.exp(0.5) - 1) * np.exp(0.045), {"family": "poisson"}, 300),
-    "clusters": (CONFOUNDED, clustered, 1, {"cluster": "g"}, 300),
+    "clusters": (CONFOUNDED, clustered, 1, {"cluster": "g", "method": "aipw"}, 300),
     "survey weights": (CONFOUNDED, oversampled, 1, {"weights": "w", "method": "aipw"}, 300),
     "instrument": (INSTRUMENT, instrumented(1), 1, {}, 400),
     "weak instrument": (INSTRUMENT, instrumented(0.05), 1, {}, 400),

@@ -126,7 +126,7 @@ def test_a_categorical_exposure_ratios_and_subgroups(frame):
         (lambda d: d.assign(w=d.x), {}, "“x” is collinear with “w”"),
         (lambda d: d.assign(x=1), {}, "“x” is constant"),
         (lambda d: d.assign(x=d.z > 0), {"method": "ipw"}, "No overlap.*“z”"),
-        (lambda d: d.assign(y=d.w > 0), {}, "“w” predicts “y” perfectly"),
+        (lambda d: d.assign(y=d.w > 0), {"method": "aipw"}, "“w” predicts “y” perfectly"),
         (lambda d: d.assign(y=d.x * (d.w > 0)), {}, "“x” predicts “y” perfectly|“w” predicts"),
         (lambda d: d.head(6), {}, "too few"),
         (lambda d: d.assign(x=d.z + d.y), {"method": "ipw"}, "needs a binary or categorical exposure"),
@@ -163,7 +163,7 @@ def test_the_reference_and_the_event_follow_the_labels_or_the_user():
 
 
 def test_the_robustness_value_is_the_confounder_that_removes_the_effect(frame):
-    found = dagstudio.estimate(MODEL, frame, sensitivity=True).sensitivity
+    found = dagstudio.estimate(MODEL, frame, method="regression", sensitivity=True).sensitivity
     design = sm.add_constant(frame[["z", "w"]])
     x, y = (
         residuals / np.linalg.norm(residuals)

@@ -10,6 +10,7 @@ import pytest
 import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.graph import Edge, GraphType, Kind
+from dagstudio.present.panels.estimate import _kept_rows
 from dagstudio.present.words import with_interval
 from dagstudio.project import Document, EdgeInfo, Point, Variable, edits, mechanisms, questions, versions
 from dagstudio.project.focus import Focus
@@ -144,7 +145,9 @@ def test_results_that_version_1_kept_are_still_current(tmp_path):
     """The file was saved by release 0.1.0."""
     dagstudio.write(dagstudio.read(HERE / "version-1-results.dagstudio"), tmp_path / "again.dagstudio")
     model = dagstudio.read(tmp_path / "again.dagstudio")
-    analysis, result = Analysis(model), dagstudio.estimate(model)
+    analysis = Analysis(model)
+    (row,) = _kept_rows(analysis)
+    result = dagstudio.estimate(row.actions[0].change(model))  # “Use its settings”
     (kept,), (run,) = model.question.kept, model.discovery.runs
     assert (kept.basis, run.data) == (analysis.basis, analysis.dataset.basis)
     assert kept.summary == with_interval(result.estimate, result.ci)

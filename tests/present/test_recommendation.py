@@ -64,7 +64,8 @@ def test_the_bar_the_panel_and_the_estimate_recommend_the_same():
 
 def planned(document):
     causal, question = CausalAnalysis.of(document), document.question
-    columns = {name: Column(name, np.linspace(0, 1, 50)) for name in document.nodes}
+    # Too few rows to tell one instrument's strength from another's, so the graph alone decides.
+    columns = {name: Column(name, np.linspace(0, 1, 5)) for name in document.nodes}
     return Planner(causal.question, causal.pins, question.estimand, question.settings, columns).plan()
 
 

@@ -1,7 +1,8 @@
 """An identifying formula, evaluated on the table of discrete variables or by fitted models, with a bootstrap."""
 
 from dataclasses import replace
-from math import exp
+from itertools import product
+from math import exp, prod
 
 import numpy as np
 
@@ -38,9 +39,8 @@ class _Interventions:
         ]
         self.divisor = 1.0 if joint or levels[0] else values[0][1] - values[0][0]
         held = {name: sample.columns[name].value_of(value) for name, value in task.estimand.hold}
-        self._settings = [
-            dict(zip(plan.exposures, setting, strict=True)) | held for setting in zip(*values, strict=True)
-        ]
+        settings, self._mixing = _one_unit_each(columns, values) if joint else _each_in_turn(values[0])
+        self._settings = [dict(zip(plan.exposures, setting, strict=True)) | held for setting in settings]
         held_levels = tuple((name, sample.columns[name].level_name(value)) for name, value in held.items())
         self.changes = [
             Change(steps, held_levels) for steps in zip(*map(steps_of, columns, levels), strict=True)
@@ -51,9 +51,9 @@ class _Interventions:
         outcome, intervened = self._task.plan.outcome, list(self._settings[0])
         if self.on_table:
             table = tabulated.Tabulated(sample, self._formula, outcome)
-            return np.array([table.mean(setting) for setting in self._settings])
+            return np.asarray(self._mixing @ [table.mean(setting) for setting in self._settings])
         model = Modelled(sample, self._formula, outcome, intervened, self._task.settings, particles)
-        means = np.array([model.mean(setting) for setting in self._settings])
+        means = np.asarray(self._mixing @ [model.mean(setting) for setting in self._settings])
         if model.effective_share < 0.02 and particles == PARTICLES:
             self.findings.append(RareValues(tuple(intervened)))
         return means
@@ -62,10 +62,31 @@ class _Interventions:
         return self.means(self._task.sample.resampled(rng), PARTICLES // 5)
 
 
+def _each_in_turn(values: list[float]) -> tuple[list[tuple[float, ...]], Floats]:
+    return [(value,) for value in values], np.eye(len(values))
+
+
+def _one_unit_each(
+    columns: list[Column], values: list[list[float]]
+) -> tuple[list[tuple[float, ...]], Floats]:
+    """The settings to try, and how their means mix into those before and after the move.
+
+    Where a dose's levels span twenty units, one unit is a twentieth of the way from the lowest to the highest.
+    """
+    ways = []
+    for column, (low, high) in zip(columns, values, strict=True):
+        share = 1 / (high - low) if column.kind == "ordinal" and not column.is_text else 1.0
+        ways.append([(high, 1.0)] if share == 1 else [(low, 1 - share), (high, share)])
+    corners = list(product(*ways))
+    settings = [tuple(low for low, _ in values), *(tuple(value for value, _ in corner) for corner in corners)]
+    after = [0.0, *(prod(share for _, share in corner) for corner in corners)]
+    return settings, np.array([np.eye(len(settings))[0], after])
+
+
 def _low_and_high(sample: Sample, column: Column, joint: bool) -> list[float]:
     """Of an exposure whose effect is per unit. Several move together by one step or unit each."""
     if column.discrete:
-        return [float(column.levels[0]), float(column.levels[1 if joint else -1])]
+        return [float(column.levels[0]), float(column.levels[1 if joint and column.is_text else -1])]
     distance = 1.0 if joint else float(column.values.std())
     return [sample.mean(column.values) + side * distance / 2 for side in (-1, 1)]
 

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from dagstudio.estimation.adjustment import Adjustment
-from dagstudio.estimation.findings import BorrowedEffect, Extrapolation, Finding, OneEffect
+from dagstudio.estimation.findings import Extrapolation, Finding, OneEffect
 from dagstudio.estimation.outcome_model import PooledOutcome
+from dagstudio.estimation.overlap import borrowed_effects
 from dagstudio.estimation.plan import Effects, Estimator, Task
 from dagstudio.stats.design import Basis
 from dagstudio.stats.regression import Fit
@@ -38,13 +39,7 @@ def estimate(task: Task) -> Effects:
 def _lack_of_overlap(adjustment: Adjustment) -> Iterator[Finding]:
     """Regression would extrapolate in silence. A linear model of the exposure is enough to see it."""
     sample, exposure, arms = adjustment.sample, adjustment.exposure, adjustment.arms
-    for name in dict.fromkeys(adjustment.owners[1:]):
-        column = sample.columns[name]
-        if arms and column.discrete:
-            absent = np.any([np.bincount(column.codes, arm) == 0 for arm in arms.values()], axis=0)
-            lacking = absent[column.codes]
-            if lacking.mean() > 0.02:
-                yield BorrowedEffect(int(lacking.sum()), name, exposure.name)
+    yield from borrowed_effects(adjustment)
     for response in list(arms.values())[1:] or [exposure.values]:
         fit = Fit("linear", adjustment.covariates, response, sample.weights, adjustment.owners)
         unexplained = (

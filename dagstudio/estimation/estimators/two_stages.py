@@ -12,7 +12,8 @@ from dagstudio.estimation.outcome_model import refuse_aliased
 from dagstudio.estimation.plan import Effects, Estimator, FirstStage, Task
 from dagstudio.graph import DataError
 from dagstudio.stats.regression import Fit
-from dagstudio.tables.table import Floats
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Column, Floats
 
 _WEAK = 10  # the first-stage F below which an instrument is weak
 
@@ -85,6 +86,22 @@ class TwoStages:
                 accepted, rejected = (middle, rejected) if excess(middle) < 0 else (accepted, middle)
             ends.append(effect(accepted))
         return ends[0], ends[1]
+
+
+def first_stage_strength(exposure: Column, instrument: Column, *covariates: Column) -> float:
+    """The classical F, for choosing among instruments. It is 0 for one that the data cannot carry."""
+    try:
+        sample = Sample.of([exposure, instrument, *covariates])
+        design, owners = sample.design([one.name for one in (*covariates, instrument)], "linear")
+        sample.require_rows(exposure.name, len(owners))
+    except DataError:
+        return 0.0
+    doses = sample.columns[exposure.name].values
+    without = design[:, [owner != instrument.name for owner in owners]]
+    short, full = (Fit("linear", terms, doses, sample.weights) for terms in (without, design))
+    before, after = (float(fit.residuals @ fit.residuals) for fit in (short, full))
+    added = max(len(full.kept) - len(short.kept), 1)
+    return (before - after) / added / max(after / (sample.rows - len(full.kept)), 1e-12 * before, 1e-300)
 
 
 def estimate(task: Task) -> Effects:

@@ -7,6 +7,8 @@ from functools import partial
 from dagstudio.analysis import Analysis
 from dagstudio.estimation.alternatives import Alternative
 from dagstudio.estimation.contrasts import Contrast
+from dagstudio.estimation.estimators.aipw import AIPW
+from dagstudio.estimation.estimators.regression import REGRESSION
 from dagstudio.estimation.findings import Doubt
 from dagstudio.estimation.plan import Biased
 from dagstudio.estimation.table import ESTIMATORS
@@ -15,14 +17,15 @@ from dagstudio.present import estimate_plots, estimates
 from dagstudio.present.actions import Edit, ExportPlot
 from dagstudio.present.cells import Column, Whisker, forest_column
 from dagstudio.present.estimate_result import ContrastResult, EstimateResult, RefutationResult, result_of
-from dagstudio.present.findings import refusal_text, worded_refusals
+from dagstudio.present.findings import finding_text, refusal_text, worded_refusals
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.verdict import at_a_glance, verdict_row, way_text
 from dagstudio.present.words import Words, counted, figure, with_interval
 from dagstudio.project import Document, edits
-from dagstudio.project.question import KeptEstimate
+from dagstudio.project.question import EstimateSettings, KeptEstimate
+from dagstudio.project.settings import revised
 
 _NUMBERS = Column("With 95% CI", "number")
 
@@ -61,12 +64,20 @@ def _forget(document: Document, place: int) -> Document:
     return edits.update_question(document, kept=kept[:place] + kept[place + 1 :])
 
 
+def _settings_of(kept: KeptEstimate) -> EstimateSettings:
+    """A result may have been kept when its method was the default, and then only its words name the method."""
+    for estimator in (AIPW, REGRESSION):
+        if kept.settings.method is None and f". {estimator.title}, adjusted for" in kept.detail:
+            return revised(kept.settings, method=estimator.name)
+    return kept.settings
+
+
 def _kept_rows(analysis: Analysis) -> Iterator[Row]:
     for place, kept in enumerate(analysis.document.question.kept):
         actions = (
             Edit(
                 "Use its settings",
-                partial(edits.update_question, estimand=kept.estimand, settings=kept.settings),
+                partial(edits.update_question, estimand=kept.estimand, settings=_settings_of(kept)),
             ),
             Edit("Remove", partial(_forget, place=place)),
         )
@@ -91,6 +102,19 @@ def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) ->
             )
         elif plan.estimator.strategy != recommendation.strategy and recommendation.strategy:
             yield Row("", f"The recommended way is another: {way_text(recommendation, words)}.", Tone.MUTED)
+        if (
+            recommendation.strategy == "iv"
+            and plan.instruments
+            and set(plan.instruments) != set(recommendation.variables)
+        ):
+            why = (
+                "you chose it"
+                if analysis.document.question.settings.instrument
+                else "it is the strongest that fits these data"
+            )
+            yield Row(
+                "", f"This uses {words.names(plan.instruments)} as the instrument, as {why}.", Tone.MUTED
+            )
         return
     used = set(analysis.used_set or ())
     subgroups = {analysis.document.question.estimand.by}
@@ -189,9 +213,13 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     )
     keep = () if kept in question.kept else (Edit("Keep this result", partial(_keep, kept=kept)),)
     answer = next(estimates.result_rows(result, words))
+    warnings = list(result.warnings)
+    if contradiction := analysis.estimation.contradiction:
+        warnings.insert(0, finding_text(contradiction, words))
+        answer = replace(answer, tone=Tone.WARNING)
     yield replace(answer, actions=keep, answer=True)
     yield from _other_set_rows(analysis, result, words)
-    yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
+    yield from (Row("", warning, Tone.WARNING) for warning in warnings)
     yield from _contrast_table(result)
     facts = list(_fact_rows(result, analysis.estimation.task.plan.others, words))
     yield Section("How it was estimated", lambda: facts, columns=(Column("Fact"), Column("", "number")))

@@ -8,9 +8,11 @@ import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.checks.check import Checks
 from dagstudio.discovery.table import SEARCHES
+from dagstudio.estimation.findings import Learned, StandIn
 from dagstudio.graph.errors import joined
 from dagstudio.present.estimate_result import estimand_text, result_of
 from dagstudio.present.estimates import gaps_text
+from dagstudio.present.findings import finding_text
 from dagstudio.present.searches import run_title
 from dagstudio.present.words import Words, counted, with_interval
 from dagstudio.project import Document
@@ -98,6 +100,9 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
     if result.dropped:
         rows += f" after excluding {result.dropped:,} with missing values in {gaps_text(result, words)}"
     yield f"{', '.join(clauses)}, in {result.n:,} {rows}."
+    for finding in analysis.estimation.findings:
+        if isinstance(finding, Learned | StandIn):
+            yield finding_text(finding, words)
     yield f"The estimand, as a difference, was the {estimand_text(analysis, words)}."
     clauses = [f"The estimate was {with_interval(result.estimate, result.ci)}"]
     if result.ci:

@@ -153,6 +153,8 @@ def recipe_for(analysis: Analysis) -> Recipe | str:
         for column in sample.columns.values()
         if column.label == DATE_LABEL or (column.is_text and column.kind == "ordinal")
     ]
+    if plan.estimator.name == "flexible":
+        return "Scripts cannot repeat the flexible estimate, which needs DAG Studio's learners. Choose regression, IPW or AIPW for one."
     if plan.estimator.name not in ("regression", "ipw", "aipw", "iv") or len(levels or ()) > 2 or coded:
         return "Scripts cover regression, IPW, AIPW and instruments, on numbers and categories, with a binary or numeric exposure."
     if settings.form == "spline" or settings.interactions or estimand.target == "treated" or estimand.by:

@@ -1,0 +1,91 @@
+"""Doubly robust, with the outcome and the exposure each learned from the data by cross-fitting."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from dagstudio.estimation.adjustment import Adjustment
+from dagstudio.estimation.contrasts import Quantity
+from dagstudio.estimation.findings import Learned, NoTrees
+from dagstudio.estimation.learned import LearnedDose, LearnedPropensity, folds_for
+from dagstudio.estimation.plan import Correction, Effects, Estimator, Task
+from dagstudio.stats.learners import tree_library
+from dagstudio.stats.stacking import Folds, Stack
+from dagstudio.tables.table import Floats
+
+
+def estimate(task: Task) -> Effects:
+    adjustment = Adjustment(task)
+    folds = folds_for(adjustment)
+    if not tree_library():
+        adjustment.findings.append(NoTrees())
+    # The matrices are small, and threads that wait for each other on a busy machine cost more than they save.
+    with threadpool_limits(1):
+        return (_by_level if adjustment.levels else _per_unit)(adjustment, folds)
+
+
+def _by_level(adjustment: Adjustment, folds: Folds) -> Effects:
+    task = adjustment.task
+    weighting = LearnedPropensity(adjustment, folds)
+    exposure = replace(adjustment.exposure, declared="categorical")
+    outcome = Stack(task.outcome.values, task.covariates, folds, exposure)
+    predictions = {level: outcome.predict(level) for level in adjustment.arms}
+    residuals = task.outcome.values - sum(arm * predictions[level] for level, arm in adjustment.arms.items())
+
+    def mean_under(level: float, treated: float | None) -> Quantity:
+        return _corrected(
+            adjustment.target(treated), predictions[level], weighting.weights(level, treated), residuals
+        )
+
+    contrasts = adjustment.contrasts(mean_under)
+    reference, level, *_ = adjustment.arms
+    treated = level if task.estimand.target == "treated" else None
+    correction = Correction(
+        mean_under(level, treated).minus(mean_under(reference, treated)),
+        weighting.weights(level, treated) - weighting.weights(reference, treated),
+        residuals,
+    )
+    learned = Learned(folds.count, tuple(outcome.shares), weighting.shapes)
+    findings = [*adjustment.findings, learned]
+    return Effects(contrasts, findings, adjustment=adjustment, weighting=weighting, correction=correction)
+
+
+def _per_unit(adjustment: Adjustment, folds: Folds) -> Effects:
+    """The slope of the outcome in the dose at each row's own dose, averaged over the rows."""
+    task, doses = adjustment.task, adjustment.exposure.values
+    dose = LearnedDose(adjustment, folds)
+    outcome = Stack(task.outcome.values, task.covariates, folds, adjustment.exposure)
+    step = float(doses.std()) / 100
+    above, below = outcome.predict(doses + step), outcome.predict(doses - step)
+    residuals = task.outcome.values - (above + below) / 2
+    slope = _corrected(adjustment.target(None), (above - below) / (2 * step), dose.weights, residuals)
+    return Effects(
+        [adjustment.contrast(adjustment.steps[0], slope)],
+        [*adjustment.findings, Learned(folds.count, tuple(outcome.shares), dose.shapes)],
+        adjustment=adjustment,
+        correction=Correction(slope, dose.weights, residuals),
+        pseudo_outcomes=partial(dose.pseudo_outcomes, outcome, residuals),
+    )
+
+
+def _corrected(target: Floats, predictions: Floats, weights: Floats, residuals: Floats) -> Quantity:
+    """The mean prediction, plus the weighted residuals that show how far off it is."""
+    mean, correction = float(target @ predictions), float(weights @ residuals)
+    influence = target * (predictions - mean) + weights * (residuals - correction * np.sum(weights))
+    return Quantity(mean + correction, influence)
+
+
+FLEXIBLE = Estimator(
+    name="flexible",
+    title="Flexible doubly robust",
+    phrase="cross-fitted doubly robust estimation with stacked learners",
+    citation="Chernozhukov et al. 2018",
+    strategy="adjustment",
+    estimate=estimate,
+    options=("benchmark",),
+    interval="influence-function",
+    serves_treated=True,
+    place=5,
+)

@@ -1,0 +1,183 @@
+"""The exposure as learned from the covariates, and the weights that follow: for its levels, or for a dose."""
+
+from math import log, sqrt
+
+import numpy as np
+
+from dagstudio.estimation.adjustment import Adjustment
+from dagstudio.estimation.findings import Extrapolation, FewClustersAtLevel, PoorOverlap
+from dagstudio.estimation.outcome_model import refuse_aliased
+from dagstudio.estimation.overlap import borrowed_effects
+from dagstudio.graph import DataError
+from dagstudio.stats.design import Basis
+from dagstudio.stats.regression import Fit
+from dagstudio.stats.stacking import Folds, Stack
+from dagstudio.tables.table import Column, Floats, Indices
+
+MIN_ROWS = 30
+_MIN_AT_LEVEL = 5
+_ENOUGH_CLUSTERS_AT_LEVEL = 10
+_CURVE_ROWS = 2000  # that the dose-response curve is averaged over
+
+
+def folds_for(adjustment: Adjustment) -> Folds:
+    """Refuses data that cannot be split into folds, or in which the covariates fix the exposure."""
+    task, sample, exposure = adjustment.task, adjustment.sample, adjustment.exposure
+    if sample.rows < MIN_ROWS:
+        raise DataError(f"{sample.rows} rows are too few to learn from; that takes {MIN_ROWS}.")
+    for level in adjustment.arms:
+        _check_level(adjustment, level)
+    own = list(adjustment.arms.values())[1:] or [
+        (exposure.values - exposure.values.mean()) / exposure.values.std()
+    ]
+    owners = [*adjustment.owners, *[exposure.name] * len(own)]
+    design = np.column_stack([adjustment.covariates, *own])
+    refuse_aliased(Fit("linear", design, task.outcome.values, sample.weights, owners), exposure.name)
+    strata = exposure.codes if adjustment.levels else np.zeros(sample.rows, int)
+    if task.outcome.kind == "binary":
+        strata = 2 * strata + task.outcome.codes
+    return Folds.dealt(
+        strata, sample.weights, _kept_whole(adjustment), len(task.covariates), task.settings.seed
+    )
+
+
+def _check_level(adjustment: Adjustment, level: float) -> None:
+    exposure, clusters = adjustment.exposure, adjustment.sample.clusters
+    rows, name = adjustment.arms[level] > 0, exposure.level_name(level)
+    if rows.sum() < _MIN_AT_LEVEL:
+        raise DataError(f"Too few rows have “{exposure.name}” = {name} to learn from: {rows.sum()}.")
+    outcome = adjustment.task.outcome
+    if outcome.kind == "binary" and not np.ptp(outcome.values[rows]):
+        raise DataError(f"“{outcome.name}” is the same in all rows with “{exposure.name}” = {name}.")
+    if clusters is None:
+        return
+    count = len(np.unique(clusters[rows]))
+    if count == 1:
+        raise DataError(f"All rows with “{exposure.name}” = {name} are in one cluster.")
+    if count < min(_ENOUGH_CLUSTERS_AT_LEVEL, clusters.max() + 1):
+        adjustment.findings.append(FewClustersAtLevel(count, exposure.name, name))
+
+
+def _kept_whole(adjustment: Adjustment) -> Indices | None:
+    """The clusters, unless a covariate names them: a fit that never saw a cluster could not adjust for it."""
+    clusters = adjustment.sample.clusters
+    if clusters is None or clusters.max() == 0:
+        return None
+    a_row = np.unique(clusters, return_index=True)[1]
+
+    def is_shared(column: Column) -> bool:
+        return np.array_equal(column.values, column.values[a_row][clusters])
+
+    named = any(is_shared(one) and len(one.levels) > len(a_row) / 2 for one in adjustment.task.covariates)
+    return None if named and not is_shared(adjustment.exposure) else clusters
+
+
+def _most_related(adjustment: Adjustment, predictions: Floats) -> str:
+    """The covariate whose levels, or tenths, explain most of these."""
+    centred = predictions - predictions.mean()
+
+    def explained(column: Column) -> float:
+        cuts = np.quantile(column.values, np.linspace(0.1, 0.9, 9))
+        groups = column.codes if column.discrete else np.searchsorted(cuts, column.values)
+        return float(np.sum(np.bincount(groups, centred) ** 2 / np.maximum(np.bincount(groups), 1)))
+
+    return max(adjustment.task.covariates, key=explained).name
+
+
+class LearnedPropensity:
+    """Each level against the rest, scaled so that a row's chances sum to 1."""
+
+    def __init__(self, adjustment: Adjustment, folds: Folds) -> None:
+        self.adjustment = adjustment
+        arms = list(adjustment.arms.values())
+        stacks = [Stack(arm, adjustment.task.covariates, folds) for arm in arms[len(arms) == 2 :]]
+        chances = np.array([stack.predict() for stack in stacks])
+        chances = np.vstack([1 - chances, chances]) if len(arms) == 2 else chances / chances.sum(0)
+        self.chances: dict[float, Floats] = dict(zip(adjustment.arms, chances, strict=True))
+        self.shapes = tuple(dict.fromkeys(shape for stack in stacks for shape in stack.shares))
+        self._check_overlap()
+
+    def _check_overlap(self) -> None:
+        adjustment = self.adjustment
+        exposure, (reference, *others) = adjustment.exposure, adjustment.arms
+        on_treated = adjustment.task.estimand.target == "treated"
+        needed = (
+            [(reference, level) for level in others] if on_treated else [(one, None) for one in self.chances]
+        )
+        for level, treated in needed:
+            chance = self.chances[level]
+            unlikely = float((chance < 0.01) @ adjustment.target(treated))
+            if unlikely > 0.02 and adjustment.task.covariates:
+                cause = _most_related(adjustment, chance)
+                adjustment.findings.append(
+                    PoorOverlap(unlikely, exposure.name, exposure.level_name(level), cause)
+                )
+        adjustment.findings += borrowed_effects(adjustment)
+
+    def weights(self, level: float, treated: float | None) -> Floats:
+        """What makes the rows at this level stand for the target population. They sum to 1."""
+        sample, arm = self.adjustment.sample, self.adjustment.arms[level]
+        weights = sample.weights * arm
+        if level != treated:
+            # The bound of Gruber et al. (2022), lowered for a level that is rare everywhere.
+            least = min(5 / sqrt(sample.rows) / log(sample.rows), sample.mean(arm) / 5)
+            weights = weights / np.maximum(self.chances[level], least)
+            if treated is not None:
+                weights = weights * self.chances[treated]
+        return np.asarray(weights / weights.sum())
+
+
+class LearnedDose:
+    """Its mean and variance given the covariates. `weights` turn any outcome into its average slope."""
+
+    def __init__(self, adjustment: Adjustment, folds: Folds) -> None:
+        self._adjustment = adjustment
+        sample, exposure, covariates = adjustment.sample, adjustment.exposure, adjustment.task.covariates
+        centre = Stack(exposure.values, covariates, folds)
+        self.shapes = tuple(centre.shares)
+        self._means = centre.predict()
+        surprises = exposure.values - self._means
+        variance = sample.mean(surprises**2)
+        if variance < 0.02 * exposure.values.var() and covariates:
+            adjustment.findings.append(Extrapolation(_most_related(adjustment, self._means), exposure.name))
+        # Sizes are learned, not squares, which a few rows would decide. Only their ratios matter.
+        sizes = Stack(np.abs(surprises), covariates, folds).predict()
+        sizes = np.maximum(sizes, sample.mean(np.abs(surprises)) / 3)
+        self._spreads = sizes * sqrt(sample.mean((surprises / sizes) ** 2))
+        weights = sample.weights * surprises / self._spreads**2
+        self.weights = self._calibrated(weights / (weights @ surprises))
+
+    def _calibrated(self, weights: Floats) -> Floats:
+        """They suit a normal dose. The least change makes them give the slope of any spline of this one exactly."""
+        adjustment, sample = self._adjustment, self._adjustment.sample
+        doses, spline = adjustment.exposure.values, Basis.of(adjustment.exposure, "spline")
+        step, expected = spline.spread / 100, (self._means - spline.centre) / spline.spread
+        design = np.column_stack([adjustment.covariates, expected, expected**2, spline(doses)])
+        slopes = np.zeros(design.shape[1])
+        slopes[-spline.terms :] = (
+            adjustment.target(None) @ (spline(doses + step) - spline(doses - step)) / (2 * step)
+        )
+        fit = Fit("linear", design, doses, sample.weights)
+        lacking = (slopes - weights @ design)[fit.kept]
+        return np.asarray(weights + sample.weights * (fit.design @ (fit.inverse @ lacking)))
+
+    def pseudo_outcomes(self, outcome: Stack, residuals: Floats) -> Floats:
+        """Values whose mean at each dose is the mean outcome if everyone had it (Kennedy et al. 2017)."""
+        sample, doses = self._adjustment.sample, self._adjustment.exposure.values
+        rows = np.random.default_rng(self._adjustment.task.settings.seed).permutation(sample.rows)[
+            :_CURVE_ROWS
+        ]
+        quantiles = np.quantile(doses, np.linspace(0, 1, 21), method="nearest")
+        grid = np.union1d(quantiles, np.linspace(doses.min(), doses.max(), 20))
+        shares = sample.weights[rows] / sample.weights[rows].sum()
+
+        def density(dose: Floats, at: Indices | slice) -> Floats:
+            return np.exp(-(((dose - self._means[at]) / self._spreads[at]) ** 2) / 2) / self._spreads[at]
+
+        # Relative to the rows' own predictions, so that chance in which rows were drawn cancels.
+        fitted = self._adjustment.task.outcome.values - residuals
+        level = sample.mean(fitted) - shares @ fitted[rows]
+        means = [level + shares @ outcome.predict(dose, rows) for dose in grid]
+        overall = np.interp(doses, grid, [shares @ density(dose, rows) for dose in grid])
+        ratios = overall / np.maximum(density(doses, slice(None)), overall / 20 + 1e-300)
+        return np.asarray(np.interp(doses, grid, means) + ratios * residuals)

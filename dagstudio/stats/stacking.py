@@ -1,0 +1,165 @@
+"""Predicting one column from others, with a blend of learners that is chosen on out-of-fold error.
+
+No row is predicted by a fit that saw it, which is what lets an estimator use flexible learners without their bias.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from dagstudio.stats.learners import Learner, Ridge, Training, Trees, tree_library
+from dagstudio.stats.terms import Exposure, Input, Terms, promising, surface
+from dagstudio.tables.table import Column, Floats, Indices
+
+MAX_TRAINING_ROWS = 200_000
+_MAX_TRAINING_CELLS = 2_000_000  # rows times variables; each variable makes about ten terms
+_ROWS_FOR_TREES = 200
+_SCOUTS = 40  # trees that are grown only to see which variables interact
+_IN_SURFACE = 4
+_STEPPED = 0.95
+_ROWS_TO_UNDO = 20_000
+_BLOCK = 20_000
+_SLIGHT = 0.05  # A learner with less of the blend is dropped.
+
+
+class Shape(Enum):
+    CONSTANT = auto()
+    LINE = auto()
+    CURVES = auto()
+    CODES = auto()
+    INTERACTIONS = auto()
+    TREES = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    of_row: Indices
+    training: Indices  # the rows that are learned from: all, unless there are very many
+    weights: Floats  # of those rows
+
+    @property
+    def count(self) -> int:
+        return int(self.of_row.max()) + 1
+
+    @staticmethod
+    def dealt(strata: Indices, weights: Floats, clusters: Indices | None, width: int, seed: int) -> "Folds":
+        """Each stratum is spread evenly over the folds, and a cluster stays whole. `width` counts the variables."""
+        rng, rows = np.random.default_rng([seed, 0xF01D]), len(strata)
+        units = np.arange(rows) if clusters is None else clusters
+        kinds = np.bincount(units, strata) / np.bincount(units)
+        order = np.lexsort((rng.random(len(kinds)), kinds))
+        of_row = (np.argsort(order) % (10 if rows < 1000 else 5))[units]
+        limit = min(MAX_TRAINING_ROWS, max(_MAX_TRAINING_CELLS // max(width, 1), 10_000))
+        sizes = np.bincount(strata)
+        # A rare stratum is kept whole, and the weights make up for thinning the others.
+        kept = (
+            np.minimum(1, limit / np.count_nonzero(sizes) / sizes[strata]) if rows > limit else np.ones(rows)
+        )
+        training = np.flatnonzero(rng.random(rows) < kept)
+        thinned = (weights / kept)[training]
+        return Folds(of_row, training, thinned / thinned.mean())
+
+
+class Stack:
+    """The mean of `response` given the covariates and, if there is one, an exposure that can then be set."""
+
+    def __init__(
+        self, response: Floats, covariates: Sequence[Column], folds: Folds, exposure: Column | None = None
+    ) -> None:
+        self._folds = folds
+        self._exposure = exposure
+        columns = [_as_codes(column) for column in (*covariates, *filter(None, [exposure]))]
+        self._inputs = np.empty((len(response), len(columns)))
+        for place, column in enumerate(columns):
+            self._inputs[:, place] = column.values
+        rows, is_chance = folds.training, bool(np.all((response == 0) | (response == 1)))
+        self._centre = 0.0 if is_chance else float(response.mean())
+        self._spread = 1.0 if is_chance else float(response.std()) or 1.0
+        scaled = (response[rows] - self._centre) / self._spread
+        self._training = Training(self._inputs[rows], scaled, folds.weights, folds.of_row[rows], is_chance)
+        inputs = [Input(column, place) for place, column in enumerate(columns[: len(covariates)])]
+        self._learners = self._candidates(inputs, Exposure(columns[-1], len(inputs)) if exposure else None)
+        self.shares = self._blend()
+
+    def _candidates(self, covariates: list[Input], exposure: Exposure | None) -> dict[Shape, Learner]:
+        """Each builds on the best so far."""
+        training, exposed = self._training, [exposure] if exposure else []
+        inputs = [*covariates, *exposed]
+        smooth = {
+            Shape.CONSTANT: Ridge(training, [one.line() for one in exposed]),
+            Shape.LINE: Ridge(training, [one.line() for one in inputs]),
+        }
+
+        def best() -> Ridge:
+            return min(list(smooth.values())[1:], key=lambda learner: training.loss(learner.scores))
+
+        def screened(groups: list[list[Terms]]) -> list[Terms]:
+            return promising(groups, training.inputs, training.response - training.mean_of(best().scores))
+
+        def extend(shape: Shape, added: list[Terms]) -> None:
+            if added:
+                smooth[shape] = Ridge(training, [*best().terms, *added], best())
+
+        dose = exposure.curves() if exposure else []
+        extend(Shape.CURVES, [*dose, *screened([one.curves() for one in covariates])])
+        extend(Shape.CODES, screened([one.codes() for one in covariates]))
+        # Steps have no slope, so trees are not shown a dose.
+        places = [one.place for one in inputs if one is not exposure or one.column.is_factor]
+        factors = [one.place for one in inputs if one.column.kind == "categorical"]
+        has_trees = covariates and len(training.response) >= _ROWS_FOR_TREES and tree_library()
+        leading = covariates
+        if has_trees and len(covariates) > _IN_SURFACE:
+            scouts = Trees(training, best(), places, factors, most=_SCOUTS)
+            leading = [inputs[place] for place in scouts.by_use() if inputs[place] is not exposure]
+        crossed = screened([exposure.crossed(one) for one in covariates]) if exposure else []
+        extend(Shape.INTERACTIONS, [*crossed, *surface([*leading[:_IN_SURFACE], *exposed])])
+        if not has_trees:
+            return {**smooth}
+        grown = [Trees(training, best(), places, factors)]
+        is_stepped = training.loss(grown[0].scores) < _STEPPED * training.loss(best().scores)
+        if is_stepped and best() is not smooth[Shape.LINE] and len(training.response) < _ROWS_TO_UNDO:
+            # Where the truth has steps, trees spend their rows on undoing the curves that ripple round them.
+            grown.append(Trees(training, smooth[Shape.LINE], places, factors))
+        return {**smooth, Shape.TREES: min(grown, key=lambda trees: training.loss(trees.scores))}
+
+    def _blend(self) -> dict[Shape, float]:
+        """The shares, none negative, that have the least squared error out of fold. The largest comes first."""
+        from scipy.optimize import nnls
+
+        training = self._training
+        errors = np.column_stack(
+            [training.mean_of(learner.scores) - training.response for learner in self._learners.values()]
+        ) * np.sqrt(training.weights[:, None])
+        errors /= np.linalg.norm(errors, axis=0).min() or 1.0
+        # Scaled to a sum of 1, this solves least squares among all shares that have that sum.
+        system = np.vstack([np.linalg.qr(errors, "r"), np.ones(len(self._learners))])
+        shares = nnls(system, np.eye(len(system))[-1])[0]
+        shares[shares < _SLIGHT * shares.sum()] = 0
+        ranked = sorted(zip(self._learners, shares / shares.sum(), strict=True), key=lambda pair: -pair[1])
+        return {shape: float(share) for shape, share in ranked if share}
+
+    def predict(self, exposure: Floats | float | None = None, rows: Indices | None = None) -> Floats:
+        """For these rows or all, with the exposure as it is or set to this."""
+        inputs = self._inputs if rows is None else self._inputs[rows]
+        folds = self._folds.of_row if rows is None else self._folds.of_row[rows]
+        if exposure is not None:
+            assert self._exposure
+            value = np.searchsorted(self._exposure.levels, exposure) if self._exposure.is_factor else exposure
+            inputs = inputs.copy()
+            inputs[:, -1] = value
+        means = np.zeros(len(inputs))
+        for fold in range(self._folds.count):
+            held = np.flatnonzero(folds == fold)
+            for start in range(0, len(held), _BLOCK):
+                block = held[start : start + _BLOCK]
+                for shape, share in self.shares.items():
+                    scores = self._learners[shape].score(inputs[block], fold)
+                    means[block] += share * self._training.mean_of(scores)
+        return np.asarray(self._centre + self._spread * means)
+
+
+def _as_codes(column: Column) -> Column:
+    """Trees want a factor's levels numbered from 0."""
+    return column.with_values(column.codes.astype(float)) if column.is_factor else column
