@@ -62,8 +62,15 @@ class Analysis:
         document = self.document
         table = self._table or table_of(document.source)
         bound = binding.bind(document, table.columns)
+        roles = document.graph.roles
+        if selected := sorted(bound.keys() & roles.selected - roles.exposures - roles.outcomes):
+            from dagstudio.tables.preparing.steps import among_selected, is_indicator
+
+            # Such a column is then the same in every row, and of no further use.
+            indicators = [bound.pop(name) for name in selected if is_indicator(table.columns[bound[name]])]
+            table = self.computed(among_selected, table, tuple(indicators))
         by_hand = frozenset(name for name in bound if document.variables[name].columns)
-        unbound = frozenset(document.nodes - bound.keys() - document.graph.roles.latent)
+        unbound = frozenset(document.nodes - bound.keys() - roles.latent)
         return self.computed(Dataset, table, tuple(bound.items()), by_hand, unbound)
 
     def checks(self, seed: int = 1) -> "Checks":

@@ -1,6 +1,6 @@
 """An estimate with its words, as the API returns it and every front end shows it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dagstudio.analysis import Analysis
 from dagstudio.estimation.contrasts import Change, Contrast, Interval, Ratio, Step
@@ -175,3 +175,11 @@ def result_of(analysis: Analysis, words: Words) -> EstimateResult:
         + [one.text for one in selections],
         notes=[finding_text(one, words) for one in estimation.findings if isinstance(one, Remark)],
     )
+
+
+def result_with_second_opinion(analysis: Analysis, words: Words) -> EstimateResult:
+    """It warns if the flexible estimate contradicts a named method, which takes far longer than that method."""
+    result = result_of(analysis, words)
+    if contradiction := analysis.estimation.contradiction:
+        return replace(result, warnings=[finding_text(contradiction, words), *result.warnings])
+    return result

@@ -3,13 +3,16 @@
 import json
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.present.participants import flow
 from dagstudio.present.words import Words
-from dagstudio.project import binding, selection
+from dagstudio.project import binding, edits, selection
+from dagstudio.project.question import EstimateSettings
 from dagstudio.project.settings import DataLink, Preparation, revised
 
 FRAME = dagstudio.simulate(
@@ -96,3 +99,27 @@ def test_the_estimate_and_the_flow_of_rows_name_the_filter(model, tmp_path):
         ["Left out by the filter age > 0", str(300 - len(BY_HAND))],
         ["Analysed", str(len(BY_HAND))],
     ]
+
+
+@pytest.mark.parametrize("spelling", [(0, 1), ("No", "Yes"), (False, True)])
+def test_a_selected_variable_with_an_indicator_keeps_its_rows(spelling, tmp_path):
+    rng = np.random.default_rng(0)
+    z, x = rng.integers(0, 2, (2, 2000))
+    enrolled = rng.random(2000) < 0.9 - 0.7 * z
+    frame = pd.DataFrame({"z": z, "x": x, "y": 3 * x * z + rng.normal(size=2000)})
+    model = dagstudio.parse('x [e] y [o] "in `study`" [selected] "in `study`" <- z -> y <- x')
+    expected = dagstudio.estimate(model, frame[enrolled], method="regression")
+    frame.assign(**{"in `study`": np.where(enrolled, spelling[1], spelling[0])}).to_csv(
+        path := tmp_path / "d.csv", index=False
+    )
+    result = dagstudio.estimate(model, path, method="regression")
+    assert (result.n, result.estimate) == (enrolled.sum(), pytest.approx(expected.estimate))
+    assert dagstudio.check(model, path).tests[0].n == enrolled.sum()
+    names = {}
+    exec(
+        dagstudio.code(
+            edits.update_question(model, settings=EstimateSettings("regression")), "statsmodels", path
+        ),
+        names,
+    )
+    assert names["effect"] == pytest.approx(result.estimate, rel=1e-5)

@@ -1,6 +1,8 @@
 import re
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import dagstudio
@@ -135,3 +137,16 @@ def test_the_report_says_when_the_data_proposed_the_diagram(tmp_path):
 def test_the_report_says_when_it_shows_another_set_than_the_chosen_one(tmp_path):
     dagstudio.report(dagstudio.parse("x [e] y [o] c [adjusted] x -> y x -> c <- y"), tmp_path / "r.html")
     assert "The model adjusts for c." in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_the_report_says_when_the_flexible_estimate_contradicts_a_named_method(tmp_path):
+    model = dagstudio.parse("x [e] y [o] z -> x -> y z -> y")
+    z, noise, error = np.random.default_rng(0).normal(size=(3, 1000))
+    frame = pd.DataFrame({"z": z, "x": z**2 + noise, "y": z**2 + error})
+    dagstudio.report(
+        edits.update_question(model, settings=EstimateSettings("regression")),
+        tmp_path / "r.html",
+        frame,
+        section="estimand",
+    )
+    assert "which contradicts this" in (tmp_path / "r.html").read_text("utf-8")

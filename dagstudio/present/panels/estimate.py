@@ -16,8 +16,13 @@ from dagstudio.graph import DagStudioError
 from dagstudio.present import estimate_plots, estimates
 from dagstudio.present.actions import Edit, ExportPlot
 from dagstudio.present.cells import Column, Whisker, forest_column
-from dagstudio.present.estimate_result import ContrastResult, EstimateResult, RefutationResult, result_of
-from dagstudio.present.findings import finding_text, refusal_text, worded_refusals
+from dagstudio.present.estimate_result import (
+    ContrastResult,
+    EstimateResult,
+    RefutationResult,
+    result_with_second_opinion,
+)
+from dagstudio.present.findings import refusal_text, worded_refusals
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
@@ -203,7 +208,7 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     if refusal:
         yield Row("No estimate", refusal_text(refusal, words), Tone.IMPOSSIBLE, answer=True)
         return
-    result = result_of(analysis, words)
+    result = result_with_second_opinion(analysis, words)
     kept = KeptEstimate(
         with_interval(result.estimate, result.ci),
         f"{result.estimand} {estimates.how(result, words)}",
@@ -213,13 +218,9 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     )
     keep = () if kept in question.kept else (Edit("Keep this result", partial(_keep, kept=kept)),)
     answer = next(estimates.result_rows(result, words))
-    warnings = list(result.warnings)
-    if contradiction := analysis.estimation.contradiction:
-        warnings.insert(0, finding_text(contradiction, words))
-        answer = replace(answer, tone=Tone.WARNING)
     yield replace(answer, actions=keep, answer=True)
     yield from _other_set_rows(analysis, result, words)
-    yield from (Row("", warning, Tone.WARNING) for warning in warnings)
+    yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
     yield from _contrast_table(result)
     facts = list(_fact_rows(result, analysis.estimation.task.plan.others, words))
     yield Section("How it was estimated", lambda: facts, columns=(Column("Fact"), Column("", "number")))

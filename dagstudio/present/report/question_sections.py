@@ -10,7 +10,7 @@ from dagstudio.causal.robustness import Robustness
 from dagstudio.causal.strategies import adjustment_formula
 from dagstudio.graph import DagStudioError
 from dagstudio.present import estimate_plots, estimates, participants
-from dagstudio.present.estimate_result import EstimateResult, result_of
+from dagstudio.present.estimate_result import EstimateResult, result_with_second_opinion
 from dagstudio.present.findings import refusal_text
 from dagstudio.present.identification import Identification, set_notes
 from dagstudio.present.participants import TextTable
@@ -55,7 +55,9 @@ class QuestionSections:
 
     @cached_property
     def _result(self) -> EstimateResult | None:
-        return result_of(self._analysis, self._words) if self._analysis.has_estimate else None
+        return (
+            result_with_second_opinion(self._analysis, self._words) if self._analysis.has_estimate else None
+        )
 
     def estimand(self) -> Iterator[Block]:
         question, result, words = self._question, self._result, self._words
