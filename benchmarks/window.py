@@ -46,6 +46,8 @@ def start(program: str) -> None:
 def shown(document: Document) -> MainWindow:
     window = MainWindow()
     window.show()
+    QTest.qWaitForWindowExposed(window)
+    window.activateWindow()  # Under Xvfb no window manager does it.
     QTest.qWaitForWindowActive(window)
     window.session.load(document)
     QTest.qWait(1500)

@@ -66,7 +66,11 @@ def framed(marks: list[Mark], bounds: Bounds, title: str, settings: FigureSettin
 
 def statuses(document: Document, colouring: Colouring | None) -> dict[Edge, Status]:
     graph = document.graph
-    found = {edge: Status.of(edge, colouring) for edge in graph.edges}
+    found = dict.fromkeys(graph.edges, Status.CLOSED if colouring else Status.PLAIN)
+    if colouring:
+        found |= dict.fromkeys(colouring.causal, Status.CAUSAL)
+        found |= dict.fromkeys(colouring.biasing, Status.BIASING)
+        found |= dict.fromkeys(colouring.causal & colouring.biasing, Status.BOTH)
     found |= dict.fromkeys(tiers.backward_arrows(document), Status.BACKWARD)
     return found | dict.fromkeys(cycle_edges(graph.structure.cycle), Status.CYCLE)
 

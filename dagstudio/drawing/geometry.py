@@ -47,7 +47,7 @@ class Geometry:
         everything = len(in_the_way) > _FEW_NODES or document.graph.type is not old.graph.type
         courses, obstacles = dict(self.courses), None
         crowded = rewired | moved  # the nodes whose edge ends must be spread again
-        redrawn = set()
+        redrawn, old_infos = set(), old.edges
         for edge, info in document.edges.items():
             tail, _, head = edge
             if tail in changed or head in changed:
@@ -56,7 +56,7 @@ class Geometry:
             if (
                 everything
                 or shifted
-                or info is not old.edges.get(edge)
+                or info is not old_infos.get(edge)
                 or (tail in rewired and head in rewired)
                 or (in_the_way and any(_near(s, nodes[tail].centre, nodes[head].centre) for s in in_the_way))
             ):

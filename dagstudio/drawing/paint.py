@@ -6,13 +6,12 @@ from enum import Enum, auto
 from functools import cache
 from itertools import repeat
 
-from dagstudio.causal.colouring import Colouring
 from dagstudio.drawing.edge_labels import label_marks
 from dagstudio.drawing.marks import Bounds, Box, Curve, Mark, Pen, Polygon, Text, text_block
 from dagstudio.drawing.shapes import FORMS, USUAL_WIDTH, EdgeShape, NodeShape, added_width
 from dagstudio.drawing.text import Line
 from dagstudio.drawing.theme import Theme, ink_on, visible
-from dagstudio.graph import Edge, Kind, Role
+from dagstudio.graph import Kind, Role
 from dagstudio.project import EdgeInfo
 
 BADGES = {Role.EXPOSURE: "E", Role.OUTCOME: "O", Role.SELECTED: "S"}
@@ -32,14 +31,6 @@ class Status(Enum):
     BOTH = auto()
     CYCLE = auto()
     BACKWARD = auto()  # against the time tiers
-
-    @staticmethod
-    def of(edge: Edge, colouring: Colouring | None) -> "Status":
-        if colouring is None:
-            return Status.PLAIN
-        if edge in colouring.biasing:
-            return Status.BOTH if edge in colouring.causal else Status.BIASING
-        return Status.CAUSAL if edge in colouring.causal else Status.CLOSED
 
 
 def paint_node(shape: NodeShape, roles: Collection[Role], theme: Theme) -> list[Mark]:

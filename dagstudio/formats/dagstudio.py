@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from dagstudio.formats import records, version_1
+from dagstudio.formats import records
 from dagstudio.formats.records import Coordinates, Scale
 from dagstudio.graph import Edge, FormatError, GraphType, Kind, Roles
 from dagstudio.project import (
@@ -108,6 +108,8 @@ def read(text: str) -> Document:
             f"It has format version {version}, from a newer DAG Studio. This one reads up to version {VERSION}."
         )
     if version == 1:
+        from dagstudio.formats import version_1  # It needs the dagitty reader, which is slow to load.
+
         return version_1.migrated(content)
     file = records.check(content, _File)
     if file.open_diagram >= len(file.diagrams) or file.open_question >= len(file.questions):

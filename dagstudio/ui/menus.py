@@ -104,8 +104,10 @@ class Menus(QObject):
                     self._build(menu, entry)
 
     def run(self, key: str) -> None:
+        before = self._session.document
         self.commands[key].run()
-        self.refresh()
+        if self._session.document is before:  # Otherwise the change has refreshed them.
+            self.refresh()
 
     def refresh(self) -> None:
         for key, command in self.commands.items():

@@ -98,13 +98,15 @@ class VerdictBar(QWidget):
             shown = self._headline()
         if shown is self.shown and not again:
             return
-        self.shown = shown
+        before, self.shown = self.shown, shown
         self.sentence.setText(shown.text)
         self._detail.setText(shown.detail)
-        self._sign.setText(shown.tone or "›")
-        palette = self._sign.palette()
-        palette.setColor(QPalette.ColorRole.WindowText, QColor(tone_colour(shown.tone, session.theme)))
-        self._sign.setPalette(palette)
+        if again or shown.tone != before.tone or not self._sign.text():
+            self._sign.setText(shown.tone or "›")
+            palette = self._sign.palette()
+            palette.setColor(QPalette.ColorRole.WindowText, QColor(tone_colour(shown.tone, session.theme)))
+            self._sign.setPalette(palette)
+            self.update()
         for place, button in enumerate(self.buttons):
             if place < len(shown.actions):
                 text = button.fontMetrics().elidedText(
@@ -112,7 +114,6 @@ class VerdictBar(QWidget):
                 )
                 button.setText(mnemonic_free(text))
             button.setVisible(place < len(shown.actions))
-        self.update()
 
     def _press(self, place: int) -> None:
         if not isinstance(action := self.shown.actions[place], PanelRequest):

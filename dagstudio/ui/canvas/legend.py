@@ -7,7 +7,7 @@ from dagstudio.drawing.legend import legend
 from dagstudio.drawing.marks import Mark, Text, extent
 from dagstudio.drawing.paint import Status
 from dagstudio.drawing.qt import draw
-from dagstudio.graph import Role
+from dagstudio.graph import Kind, Role
 from dagstudio.project import Point, tiers
 from dagstudio.ui.session import Session
 
@@ -17,6 +17,7 @@ class LegendStrip(QWidget):
         super().__init__()
         self._session = session
         self._marks: list[Mark] = []
+        self._listed: object = None
         self.setAccessibleName("Legend")
         session.changed.connect(self._refresh)
         session.spotlight_changed.connect(self._refresh)
@@ -42,12 +43,11 @@ class LegendStrip(QWidget):
             session.backdrop and session.backdrop.replaces
         )  # The colours then mean something else.
         statuses = set() if overlaid else statuses
-        marks = legend(
-            {*roles, *statuses, *(edge.kind for edge in graph.edges)},
-            session.theme,
-            Point(14, 2),
-            self.width() - 20,
-        )
+        entries: set[Role | Status | Kind] = {*roles, *statuses, *{edge.kind for edge in graph.edges}}
+        if (listed := (entries, session.theme, self.width())) == self._listed:
+            return
+        self._listed = listed
+        marks = legend(entries, session.theme, Point(14, 2), self.width() - 20)
         if marks != self._marks:
             self._marks = marks
             self.setFixedHeight(max(round(extent(marks).bottom) + 4, self.minimumHeight() * overlaid))

@@ -96,8 +96,9 @@ class DiagramScene(QGraphicsScene):
             if name in recast or drawn.get(name) != (node,):
                 drawn[name] = (node,)
                 self._part(name).show(paint_node(node, roles.of(name), theme), Layer.NODES)
+        infos = geometry.document.edges
         for edge, shape in geometry.edges.items():
-            status, info = self.statuses[edge], geometry.document.edges[edge]
+            status, info = self.statuses[edge], infos[edge]
             label_at = geometry.labels.get(edge) if info.label else None
             if drawn.get(edge) != (shape, status, info, label_at):
                 drawn[edge] = (shape, status, info, label_at)

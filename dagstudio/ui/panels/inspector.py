@@ -92,7 +92,8 @@ class Inspector(QScrollArea):
             "notes": len(chosen) < 2,
         }
         for key, page in self._pages.items():
-            page.setVisible(bool(shown[key]))
+            if page.isHidden() == bool(shown[key]):
+                page.setVisible(bool(shown[key]))
         counts = [
             counted(len(group), noun)
             for group, noun in ((session.nodes, "variable"), (session.edges, "edge"))

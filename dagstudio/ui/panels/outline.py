@@ -1,8 +1,8 @@
 """The list of groups and variables, with a search."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from PySide6.QtCore import QEvent, QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -71,6 +71,8 @@ class Outline(QWidget):
         self.tree.customContextMenuRequested.connect(
             lambda spot: self.menu_wanted.emit(self.tree.mapToGlobal(spot))
         )
+        self._soon = QTimer(self, singleShot=True, interval=60)  # The canvas and the verdict are drawn first.
+        self._soon.timeout.connect(self._show_roles)
         session.changed.connect(self._refresh)
         session.selection_changed.connect(self._follow_selection)
         session.theme_changed.connect(self._recolour)
@@ -85,16 +87,21 @@ class Outline(QWidget):
         if not self.isVisible():
             return
         document = self._session.shown
-        listed, roles = (document.variables, document.graph.nodes), document.graph.roles
-        if listed != self._listed:
+        if (listed := (document.variables, document.graph.nodes)) != self._listed:
             self._listed = listed
             self._rebuild()
-            recast = set(self._items)
-        else:
-            recast = set[str]().union(*map(frozenset.symmetric_difference, roles, self._roles))
-        self._roles = roles
-        for name in recast:
+            self._show_roles(self._items)
+        elif document.graph.roles != self._roles:
+            self._soon.start()
+
+    def _show_roles(self, names: Iterable[str] = ()) -> None:
+        """Of these variables, and of those whose roles have changed."""
+        roles = self._session.shown.graph.roles
+        for name in self._items.keys() & set(names).union(
+            *map(frozenset.symmetric_difference, roles, self._roles)
+        ):
             self._items[name].setIcon(0, self._icon(frozenset(roles.of(name))))
+        self._roles = roles
 
     def _rebuild(self) -> None:
         document, words = self._session.shown, self._session.words
