@@ -23,12 +23,10 @@ from dagstudio.project import DEFAULT_SCALE, Document, arrange, connecting, edit
 from dagstudio.project.binding import alike
 from dagstudio.ui.canvas.view import Canvas
 from dagstudio.ui.diagram_chooser import chosen_reading
-from dagstudio.ui.files import QUICK, heavy
+from dagstudio.ui.files import LAYOUT_PATIENCE, QUICK, heavy
 from dagstudio.ui.roles import toggle_role
 from dagstudio.ui.waiting import Cancelled, wait_for
 from dagstudio.ui.widgets import ask
-
-_LAYOUT_PATIENCE = 1500  # milliseconds; a usual layout ends before a dialog could be read
 
 
 def _listed(texts: list[str]) -> Document:
@@ -204,7 +202,7 @@ class Editing(QObject):
         session.edit(
             "Lay out",
             lambda document: wait_for(
-                canvas, session.worker, "Laying out…", partial(work, document), _LAYOUT_PATIENCE
+                canvas, session.worker, "Laying out…", partial(work, document), LAYOUT_PATIENCE
             ),
         )
         if only is None:

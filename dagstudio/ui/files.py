@@ -31,7 +31,9 @@ Result = TypeVar("Result")
 
 _RECENT = 10
 _SMALL_GRAPH = 200_000  # bytes
-QUICK = 8_000  # bytes of a model that can be read and laid out between two frames or so
+QUICK = 200  # bytes of a model that can be read and laid out with no noticeable pause
+LAYOUT_PATIENCE = 1500  # milliseconds; a usual layout ends before a dialog could be read
+_QUICK_DOCUMENT = 8_000  # Our own files need no layout.
 
 
 def examples() -> list[Path]:
@@ -49,7 +51,9 @@ def _version(path: Path) -> tuple[int, int] | None:
 
 
 def heavy(parent: QWidget, session: Session, work: Callable[[], Result], large: bool) -> Result:
-    return wait_for(parent, session.worker, "Arranging the diagram…", work) if large else work()
+    return (
+        wait_for(parent, session.worker, "Arranging the diagram…", work, LAYOUT_PATIENCE) if large else work()
+    )
 
 
 def choose_file(
@@ -130,7 +134,8 @@ class Files:
     def read(self, path: Path, verb: str) -> Reading | None:
         """None if it fails, which is then explained, or if the user cancels."""
         try:
-            large = path.is_file() and path.stat().st_size > QUICK
+            quick = _QUICK_DOCUMENT if by_extension(path) is NATIVE else QUICK
+            large = path.is_file() and path.stat().st_size > quick
             offers = heavy(self._window, self._session, partial(offers_in_file, path), large)
             return chosen_reading(self._window, offers, verb)
         except Cancelled:
