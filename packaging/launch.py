@@ -21,13 +21,13 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = ROOT / "packaging" / "constraints.txt"
 EXTRAS = {"--test": "[dev]", "--setup": "[dev]", "--bundle": "[bundle]"}
 
-# What Qt's window needs on X11 and Wayland, beyond what its wheels bring, and a font.
+# What Qt's window needs on X11 and Wayland, beyond what its wheels bring, a font, and LightGBM's OpenMP.
 SYSTEM_PACKAGES = {
     "apt-get install -y --no-install-recommends": "fonts-liberation libdbus-1-3 libegl1 libfontconfig1 libgl1 "
-    "libglib2.0-0 libwayland-cursor0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-randr0 "
+    "libglib2.0-0 libgomp1 libwayland-cursor0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-randr0 "
     "libxcb-shape0 libxcb-sync1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0",
     "dnf install -y": "dbus-libs fontconfig glib2 liberation-sans-fonts libglvnd-egl libglvnd-glx libX11-xcb "
-    "libwayland-cursor libxkbcommon-x11 xcb-util-cursor xcb-util-keysyms xcb-util-wm",
+    "libgomp libwayland-cursor libxkbcommon-x11 xcb-util-cursor xcb-util-keysyms xcb-util-wm",
     "pacman -S --needed --noconfirm": "dbus fontconfig glib2 libglvnd libxkbcommon-x11 ttf-liberation wayland "
     "xcb-util-cursor xcb-util-keysyms xcb-util-wm",
 }
@@ -74,13 +74,14 @@ def set_up_python(extras: str) -> None:
     stamp.write_text(" ".join([digest, *done[1:], extras]))
 
 
-def set_up_qt_libraries() -> None:
+def set_up_system_libraries() -> None:
     plugins = list(VENV.glob("lib/python*/site-packages/PySide6/Qt/plugins/platforms/libqxcb.so"))
     if not plugins or not shutil.which("ldd"):
         return
-    links = subprocess.run(["ldd", plugins[0]], capture_output=True, text=True, check=False).stdout
+    binaries = [plugins[0], *VENV.glob("lib/python*/site-packages/lightgbm/lib/*.so")]
+    links = subprocess.run(["ldd", *binaries], capture_output=True, text=True, check=False).stdout
     if missing := sorted(set(re.findall(r"(\S+) => not found", links))):
-        reason = f"Qt needs system libraries that are missing: {', '.join(missing)}."
+        reason = f"DAG Studio needs system libraries that are missing: {', '.join(missing)}."
         for command, packages in SYSTEM_PACKAGES.items():
             if shutil.which(command.split()[0]):
                 install_system_packages(f"{command} {packages}", reason)
@@ -93,7 +94,7 @@ def main(arguments: "list[str]") -> int:
         sys.exit("DAG Studio needs Python 3.11 or later.")
     mode = arguments[0] if arguments and arguments[0] in EXTRAS else ""
     set_up_python(EXTRAS.get(mode, ""))
-    set_up_qt_libraries()
+    set_up_system_libraries()
     if mode == "--test":
         return subprocess.call(
             [PYTHON, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments[1:]], cwd=ROOT
