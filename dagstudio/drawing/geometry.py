@@ -80,7 +80,7 @@ class Geometry:
     def _updated_nodes(self, document: Document, rewired: set[str]) -> tuple[dict[str, NodeShape], set[str]]:
         """The shapes of the nodes, and which of them changed."""
         old = self.document
-        stale = rewired.union(*map(frozenset.symmetric_difference, old.graph.roles, document.graph.roles))
+        stale = rewired | document.graph.roles.changed_from(old.graph.roles)
         positions, variables = document.diagram.positions, document.variables
         if positions is not old.diagram.positions or variables is not old.variables:
             stale.update(old.nodes ^ document.nodes)

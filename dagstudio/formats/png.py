@@ -35,7 +35,12 @@ def image(figure: Figure) -> QImage:
     return picture
 
 
-def write(figure: Figure) -> bytes:
+def encoded(picture: QImage, quality: int = -1) -> bytes:
+    """A higher `quality` compresses less, and so is quicker. -1 is Qt's default."""
     buffer = QBuffer()
-    image(figure).save(buffer, "PNG")  # type: ignore[call-overload]  # The stubs ask for bytes, which fails.
+    picture.save(buffer, "PNG", quality)  # type: ignore[call-overload]  # The stubs ask for bytes, which fails.
     return bytes(buffer.data().data())
+
+
+def write(figure: Figure) -> bytes:
+    return encoded(image(figure))

@@ -105,6 +105,10 @@ class Roles(NamedTuple):
     def of(self, name: str) -> frozenset[Role]:
         return frozenset(role for role, names in zip(Role, self, strict=True) if name in names)
 
+    def changed_from(self, other: "Roles") -> frozenset[str]:
+        """The variables whose roles differ."""
+        return frozenset[str]().union(*map(frozenset.symmetric_difference, self, other))
+
     def assign(self, role: Role, names: Iterable[str]) -> "Roles":
         return self._replace(**{role.value: frozenset(names)})
 

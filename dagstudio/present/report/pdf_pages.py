@@ -12,6 +12,7 @@ from dagstudio.drawing.figure import Figure
 from dagstudio.drawing.page import NATURAL_SCALE
 from dagstudio.drawing.qt import draw, ensure_application
 from dagstudio.drawing.text import FONTS
+from dagstudio.formats import png
 from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Picture, Verbatim
 from dagstudio.present.report.html_page import STYLE, caption, grid_row, markup, title_markup
 
@@ -142,13 +143,12 @@ def as_pictures(title: str, blocks: Iterable[Block], scale: float, most: int) ->
     pages, pictures = _pages(title, blocks), []
     for number, page in enumerate(pages[:most], 1):
         size = QSizeF(_WIDTH + 2 * _PREVIEW_MARGIN, _HEIGHT + _FOOTER + 2 * _PREVIEW_MARGIN) * scale
-        picture, buffer = QImage(size.toSize(), QImage.Format.Format_RGB32), QBuffer()
+        picture = QImage(size.toSize(), QImage.Format.Format_RGB32)
         picture.fill(Qt.GlobalColor.white)
         with QPainter(picture) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.scale(scale, scale)
             painter.translate(_PREVIEW_MARGIN, _PREVIEW_MARGIN)
             _paint(painter, page, number)
-        picture.save(buffer, "PNG", 85)  # type: ignore[call-overload]  # The stubs ask for bytes, which fails.
-        pictures.append(bytes(buffer.data().data()))
+        pictures.append(png.encoded(picture, 85))
     return pictures, len(pages)

@@ -85,9 +85,7 @@ class DiagramScene(QGraphicsScene):
 
     def _draw(self, geometry: Geometry) -> None:
         theme, roles, drawn = self._session.theme, geometry.document.graph.roles, self._drawn
-        recast = set[str]().union(
-            *map(frozenset.symmetric_difference, roles, self.geometry.document.graph.roles)
-        )
+        recast = roles.changed_from(self.geometry.document.graph.roles)
         self.geometry = geometry
         for key in self.parts.keys() - geometry.nodes.keys() - geometry.edges.keys():
             self.parts.pop(key).show(())

@@ -97,9 +97,7 @@ class Outline(QWidget):
     def _show_roles(self, names: Iterable[str] = ()) -> None:
         """Of these variables, and of those whose roles have changed."""
         roles = self._session.shown.graph.roles
-        for name in self._items.keys() & set(names).union(
-            *map(frozenset.symmetric_difference, roles, self._roles)
-        ):
+        for name in self._items.keys() & roles.changed_from(self._roles).union(names):
             self._items[name].setIcon(0, self._icon(frozenset(roles.of(name))))
         self._roles = roles
 
