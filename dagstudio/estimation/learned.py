@@ -11,7 +11,7 @@ from dagstudio.estimation.overlap import borrowed_effects
 from dagstudio.graph import DataError
 from dagstudio.stats.design import Basis
 from dagstudio.stats.regression import Fit
-from dagstudio.stats.stacking import Folds, Stack
+from dagstudio.stats.stacking import Folds, Learning, Stack
 from dagstudio.tables.table import Column, Floats, Indices
 
 MIN_ROWS = 30
@@ -20,7 +20,7 @@ _ENOUGH_CLUSTERS_AT_LEVEL = 10
 _CURVE_ROWS = 2000  # that the dose-response curve is averaged over
 
 
-def folds_for(adjustment: Adjustment) -> Folds:
+def learning_for(adjustment: Adjustment) -> Learning:
     """Refuses data that cannot be split into folds, or in which the covariates fix the exposure."""
     task, sample, exposure = adjustment.task, adjustment.sample, adjustment.exposure
     if sample.rows < MIN_ROWS:
@@ -33,12 +33,13 @@ def folds_for(adjustment: Adjustment) -> Folds:
     owners = [*adjustment.owners, *[exposure.name] * len(own)]
     design = np.column_stack([adjustment.covariates, *own])
     refuse_aliased(Fit("linear", design, task.outcome.values, sample.weights, owners), exposure.name)
+    if task.learning:
+        return task.learning
     strata = exposure.codes if adjustment.levels else np.zeros(sample.rows, int)
     if task.outcome.kind == "binary":
         strata = 2 * strata + task.outcome.codes
-    return Folds.dealt(
-        strata, sample.weights, _kept_whole(adjustment), len(task.covariates), task.settings.seed
-    )
+    width, seed = len(task.covariates), task.settings.seed
+    return Learning(Folds.dealt(strata, sample.weights, _kept_whole(adjustment), width, seed))
 
 
 def _check_level(adjustment: Adjustment, level: float) -> None:
@@ -87,10 +88,13 @@ def _most_related(adjustment: Adjustment, predictions: Floats) -> str:
 class LearnedPropensity:
     """Each level against the rest, scaled so that a row's chances sum to 1."""
 
-    def __init__(self, adjustment: Adjustment, folds: Folds) -> None:
+    def __init__(self, adjustment: Adjustment, learning: Learning) -> None:
         self.adjustment = adjustment
-        arms = list(adjustment.arms.values())
-        stacks = [Stack(arm, adjustment.task.covariates, folds) for arm in arms[len(arms) == 2 :]]
+        arms = list(adjustment.arms.items())
+        stacks = [
+            learning.stack(("exposure", level), arm, adjustment.task.covariates)
+            for level, arm in (arms[1:] if len(arms) == 2 else arms)
+        ]
         chances = np.array([stack.predict() for stack in stacks])
         chances = np.vstack([1 - chances, chances]) if len(arms) == 2 else chances / chances.sum(0)
         self.chances: dict[float, Floats] = dict(zip(adjustment.arms, chances, strict=True))
@@ -130,10 +134,10 @@ class LearnedPropensity:
 class LearnedDose:
     """Its mean and variance given the covariates. `weights` turn any outcome into its average slope."""
 
-    def __init__(self, adjustment: Adjustment, folds: Folds) -> None:
+    def __init__(self, adjustment: Adjustment, learning: Learning) -> None:
         self._adjustment = adjustment
         sample, exposure, covariates = adjustment.sample, adjustment.exposure, adjustment.task.covariates
-        centre = Stack(exposure.values, covariates, folds)
+        centre = learning.stack("dose", exposure.values, covariates)
         self.shapes = tuple(centre.shares)
         self._means = centre.predict()
         surprises = exposure.values - self._means
@@ -141,7 +145,7 @@ class LearnedDose:
         if variance < 0.02 * exposure.values.var() and covariates:
             adjustment.findings.append(Extrapolation(_most_related(adjustment, self._means), exposure.name))
         # Sizes are learned, not squares, which a few rows would decide. Only their ratios matter.
-        sizes = Stack(np.abs(surprises), covariates, folds).predict()
+        sizes = learning.stack("spread", np.abs(surprises), covariates).predict()
         sizes = np.maximum(sizes, sample.mean(np.abs(surprises)) / 3)
         self._spreads = sizes * sqrt(sample.mean((surprises / sizes) ** 2))
         weights = sample.weights * surprises / self._spreads**2
@@ -177,7 +181,9 @@ class LearnedDose:
         # Relative to the rows' own predictions, so that chance in which rows were drawn cancels.
         fitted = self._adjustment.task.outcome.values - residuals
         level = sample.mean(fitted) - shares @ fitted[rows]
-        means = [level + shares @ outcome.predict(dose, rows) for dose in grid]
+        means = [
+            level + shares @ outcome.predict({self._adjustment.exposure.name: dose}, rows) for dose in grid
+        ]
         overall = np.interp(doses, grid, [shares @ density(dose, rows) for dose in grid])
         ratios = overall / np.maximum(density(doses, slice(None)), overall / 20 + 1e-300)
         return np.asarray(np.interp(doses, grid, means) + ratios * residuals)

@@ -14,6 +14,7 @@ from dagstudio.estimation.findings import Finding
 from dagstudio.graph import DataError, QuestionError
 from dagstudio.project.question import Estimand, EstimateSettings
 from dagstudio.stats.sample import MIN_ROWS, Sample
+from dagstudio.stats.stacking import Learning
 from dagstudio.tables.table import Column, Floats, require_variation
 
 if TYPE_CHECKING:
@@ -140,6 +141,7 @@ class Effects:
     )
     correction: Correction | None = None  # of the first contrast, for refutations and sensitivity
     pseudo_outcomes: Callable[[], Floats] | None = None  # whose regression on the dose is its curve
+    learning: Learning | None = None  # for the task of the next imputation
 
 
 @dataclass(frozen=True)
@@ -151,6 +153,7 @@ class Task:
     estimand: Estimand
     settings: EstimateSettings
     intervals: bool = True  # Without it, only the estimates are wanted.
+    learning: Learning | None = None  # from an earlier imputation of the same rows
 
     @property
     def exposure(self) -> Column:

@@ -30,11 +30,12 @@ class Training:
     response: Floats
     weights: Floats
     folds: Indices
+    fold_count: int
     is_chance: bool
 
     @cached_property
     def held_out(self) -> list[Indices]:
-        return [np.flatnonzero(self.folds == fold) for fold in range(self.folds.max() + 1)]
+        return [np.flatnonzero(self.folds == fold) for fold in range(self.fold_count)]
 
     def mean_of(self, scores: Floats) -> Floats:
         return np.asarray(special.expit(scores)) if self.is_chance else scores
@@ -193,7 +194,7 @@ class Trees:
                 grown = booster.current_iteration()
                 for _ in range(_ROUND):
                     booster.update()
-                if booster.current_iteration() > grown:
+                if booster.current_iteration() > grown and len(held):
                     scores[held] += booster.predict(
                         inputs[held], grown, _ROUND, raw_score=True, num_threads=1
                     )

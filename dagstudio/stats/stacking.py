@@ -3,12 +3,16 @@
 No row is predicted by a fit that saw it, which is what lets an estimator use flexible learners without their bias.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
+from dagstudio.graph import DataError
 from dagstudio.stats.learners import Learner, Ridge, Training, Trees, tree_library
 from dagstudio.stats.terms import Exposure, Input, Terms, promising, surface
 from dagstudio.tables.table import Column, Floats, Indices
@@ -61,27 +65,54 @@ class Folds:
         thinned = (weights / kept)[training]
         return Folds(of_row, training, thinned / thinned.mean())
 
+    def among(self, known: NDArray[np.bool_]) -> "Folds":
+        """The same folds, of which only these rows are learned from."""
+        kept = known[self.training]
+        if len(np.unique(self.of_row[self.training[kept]])) < 2:
+            raise DataError(f"{known.sum()} rows are too few to learn from.")
+        return Folds(self.of_row, self.training[kept], self.weights[kept] / self.weights[kept].mean())
+
 
 class Stack:
-    """The mean of `response` given the covariates and, if there is one, an exposure that can then be set."""
+    """The mean of `response` given the covariates and, if there is one, an exposure, whose effect is not shrunk.
+
+    The response is read only in the rows that `folds` learns from.
+    """
 
     def __init__(
         self, response: Floats, covariates: Sequence[Column], folds: Folds, exposure: Column | None = None
     ) -> None:
         self._folds = folds
-        self._exposure = exposure
-        columns = [_as_codes(column) for column in (*covariates, *filter(None, [exposure]))]
-        self._inputs = np.empty((len(response), len(columns)))
-        for place, column in enumerate(columns):
-            self._inputs[:, place] = column.values
-        rows, is_chance = folds.training, bool(np.all((response == 0) | (response == 1)))
-        self._centre = 0.0 if is_chance else float(response.mean())
-        self._spread = 1.0 if is_chance else float(response.std()) or 1.0
-        scaled = (response[rows] - self._centre) / self._spread
-        self._training = Training(self._inputs[rows], scaled, folds.weights, folds.of_row[rows], is_chance)
+        self._columns = [*covariates, *filter(None, [exposure])]
+        self._inputs = self._matrix(self._columns, len(response))
+        rows, known = folds.training, response[folds.training]
+        is_chance = bool(np.all((known == 0) | (known == 1)))
+        self._centre = 0.0 if is_chance else float(known.mean())
+        self._spread = 1.0 if is_chance else float(known.std()) or 1.0
+        scaled = (known - self._centre) / self._spread
+        self._training = Training(
+            self._inputs[rows], scaled, folds.weights, folds.of_row[rows], folds.count, is_chance
+        )
+        columns = [_as_codes(column) for column in self._columns]
         inputs = [Input(column, place) for place, column in enumerate(columns[: len(covariates)])]
         self._learners = self._candidates(inputs, Exposure(columns[-1], len(inputs)) if exposure else None)
         self.shares = self._blend()
+
+    def _coded(self, place: int, values: Floats | float) -> Floats | float:
+        column = self._columns[place]
+        return np.searchsorted(column.levels, values).astype(float) if column.is_factor else values
+
+    def _matrix(self, columns: Sequence[Column], rows: int) -> Floats:
+        inputs = np.empty((rows, len(columns)))
+        for place, column in enumerate(columns):
+            inputs[:, place] = self._coded(place, column.values)
+        return inputs
+
+    def reading(self, columns: Sequence[Column]) -> "Stack":
+        """The same fits, for other values of the same variables in the same rows."""
+        other = copy(self)
+        other._inputs = self._matrix(columns, len(self._inputs))
+        return other
 
     def _candidates(self, covariates: list[Input], exposure: Exposure | None) -> dict[Shape, Learner]:
         """Each builds on the best so far."""
@@ -140,15 +171,13 @@ class Stack:
         ranked = sorted(zip(self._learners, shares / shares.sum(), strict=True), key=lambda pair: -pair[1])
         return {shape: float(share) for shape, share in ranked if share}
 
-    def predict(self, exposure: Floats | float | None = None, rows: Indices | None = None) -> Floats:
-        """For these rows or all, with the exposure as it is or set to this."""
-        inputs = self._inputs if rows is None else self._inputs[rows]
+    def predict(self, setting: Mapping[str, Floats | float] = {}, rows: Indices | None = None) -> Floats:
+        """For these rows, which may repeat, or for all. The variables in `setting` take those values."""
+        inputs = self._inputs.copy() if rows is None else self._inputs[rows]
         folds = self._folds.of_row if rows is None else self._folds.of_row[rows]
-        if exposure is not None:
-            assert self._exposure
-            value = np.searchsorted(self._exposure.levels, exposure) if self._exposure.is_factor else exposure
-            inputs = inputs.copy()
-            inputs[:, -1] = value
+        for place, column in enumerate(self._columns):
+            if column.name in setting:
+                inputs[:, place] = self._coded(place, setting[column.name])
         means = np.zeros(len(inputs))
         for fold in range(self._folds.count):
             held = np.flatnonzero(folds == fold)
@@ -158,6 +187,35 @@ class Stack:
                     scores = self._learners[shape].score(inputs[block], fold)
                     means[block] += share * self._training.mean_of(scores)
         return np.asarray(self._centre + self._spread * means)
+
+
+class Learning:
+    """The folds of one estimate, and the stacks that were fitted in them.
+
+    The imputations of a sample share one. A doubly robust estimate hardly feels a small error in its learners, so
+    they are fitted to the first imputation and only read the others.
+    """
+
+    def __init__(self, folds: Folds) -> None:
+        self.folds = folds
+        self._fitted: dict[Hashable, Stack] = {}
+
+    def stack(
+        self,
+        purpose: Hashable,
+        response: Floats,
+        covariates: Sequence[Column],
+        exposure: Column | None = None,
+        among: NDArray[np.bool_] | None = None,
+    ) -> Stack:
+        """`purpose` tells it from the estimate's other stacks. With `among`, it learns from those rows only."""
+        if purpose in self._fitted:
+            return self._fitted[purpose].reading([*covariates, *filter(None, [exposure])])
+        folds = self.folds if among is None else self.folds.among(among)
+        # The matrices are small, and threads that wait for each other on a busy machine cost more than they save.
+        with threadpool_limits(1):
+            self._fitted[purpose] = Stack(response, covariates, folds, exposure)
+        return self._fitted[purpose]
 
 
 def _as_codes(column: Column) -> Column:

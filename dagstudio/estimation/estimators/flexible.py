@@ -4,34 +4,31 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.contrasts import Quantity
 from dagstudio.estimation.findings import Learned, NoTrees
-from dagstudio.estimation.learned import LearnedDose, LearnedPropensity, folds_for
+from dagstudio.estimation.learned import LearnedDose, LearnedPropensity, learning_for
 from dagstudio.estimation.plan import Correction, Effects, Estimator, Task
 from dagstudio.stats.learners import tree_library
-from dagstudio.stats.stacking import Folds, Stack
+from dagstudio.stats.stacking import Learning
 from dagstudio.tables.table import Floats
 
 
 def estimate(task: Task) -> Effects:
     adjustment = Adjustment(task)
-    folds = folds_for(adjustment)
+    learning = learning_for(adjustment)
     if not tree_library():
         adjustment.findings.append(NoTrees())
-    # The matrices are small, and threads that wait for each other on a busy machine cost more than they save.
-    with threadpool_limits(1):
-        return (_by_level if adjustment.levels else _per_unit)(adjustment, folds)
+    return (_by_level if adjustment.levels else _per_unit)(adjustment, learning)
 
 
-def _by_level(adjustment: Adjustment, folds: Folds) -> Effects:
+def _by_level(adjustment: Adjustment, learning: Learning) -> Effects:
     task = adjustment.task
-    weighting = LearnedPropensity(adjustment, folds)
+    weighting = LearnedPropensity(adjustment, learning)
     exposure = replace(adjustment.exposure, declared="categorical")
-    outcome = Stack(task.outcome.values, task.covariates, folds, exposure)
-    predictions = {level: outcome.predict(level) for level in adjustment.arms}
+    outcome = learning.stack("outcome", task.outcome.values, task.covariates, exposure)
+    predictions = {level: outcome.predict({exposure.name: level}) for level in adjustment.arms}
     residuals = task.outcome.values - sum(arm * predictions[level] for level, arm in adjustment.arms.items())
 
     def mean_under(level: float, treated: float | None) -> Quantity:
@@ -47,26 +44,34 @@ def _by_level(adjustment: Adjustment, folds: Folds) -> Effects:
         weighting.weights(level, treated) - weighting.weights(reference, treated),
         residuals,
     )
-    learned = Learned(folds.count, tuple(outcome.shares), weighting.shapes)
+    learned = Learned(learning.folds.count, tuple(outcome.shares), weighting.shapes)
     findings = [*adjustment.findings, learned]
-    return Effects(contrasts, findings, adjustment=adjustment, weighting=weighting, correction=correction)
+    return Effects(
+        contrasts,
+        findings,
+        adjustment=adjustment,
+        weighting=weighting,
+        correction=correction,
+        learning=learning,
+    )
 
 
-def _per_unit(adjustment: Adjustment, folds: Folds) -> Effects:
+def _per_unit(adjustment: Adjustment, learning: Learning) -> Effects:
     """The slope of the outcome in the dose at each row's own dose, averaged over the rows."""
     task, doses = adjustment.task, adjustment.exposure.values
-    dose = LearnedDose(adjustment, folds)
-    outcome = Stack(task.outcome.values, task.covariates, folds, adjustment.exposure)
+    dose = LearnedDose(adjustment, learning)
+    outcome = learning.stack("outcome", task.outcome.values, task.covariates, adjustment.exposure)
     step = float(doses.std()) / 100
-    above, below = outcome.predict(doses + step), outcome.predict(doses - step)
+    above, below = (outcome.predict({task.exposure.name: doses + move}) for move in (step, -step))
     residuals = task.outcome.values - (above + below) / 2
     slope = _corrected(adjustment.target(None), (above - below) / (2 * step), dose.weights, residuals)
     return Effects(
         [adjustment.contrast(adjustment.steps[0], slope)],
-        [*adjustment.findings, Learned(folds.count, tuple(outcome.shares), dose.shapes)],
+        [*adjustment.findings, Learned(learning.folds.count, tuple(outcome.shares), dose.shapes)],
         adjustment=adjustment,
         correction=Correction(slope, dose.weights, residuals),
         pseudo_outcomes=partial(dose.pseudo_outcomes, outcome, residuals),
+        learning=learning,
     )
 
 
