@@ -14,7 +14,7 @@ from dagstudio.project.settings import ColumnKind, Preparation, Reading, overrid
 from dagstudio.tables.preparing.steps import prepared
 from dagstudio.tables.table import Table
 
-READING_OPTIONS = (*Reading.__struct_fields__, "categorical", "continuous", "derive", "where")
+READING_OPTIONS = (*Reading.__struct_fields__, "categorical", "continuous", "derive", "where", "measure")
 
 
 def load(
@@ -25,6 +25,7 @@ def load(
     continuous: Names = None,
     derive: Any = None,
     where: Names = None,
+    measure: Any = None,
     **options: Any,
 ) -> Table:
     """Where `data` is the model's own linked file, or None, the model's reading choices are the defaults.
@@ -35,7 +36,10 @@ def load(
     is_path = isinstance(data, str | os.PathLike)
     own = link if link and (data is None or (is_path and os.path.abspath(data) == link.path)) else None
     missing = tuple(map(str, names_in(options.pop("missing", None)))) or None
-    missing_in, real_in = (_column_codes(key, options.pop(key, None)) for key in ("missing_in", "real_in"))
+    missing_in, real_in = (
+        _pairs(key, options.pop(key, None), "a column and a code, such as [('age', 99)]")
+        for key in ("missing_in", "real_in")
+    )
     reading = overridden(own.reading if own else Reading(), options | {"missing": missing})
     reading = reading.settling(missing_in, real_in)
     saved, kinds = link.preparation if link else Preparation(), own.kinds if own else ()
@@ -61,7 +65,35 @@ def load(
         table.find(name)  # A misspelt column would leave its codes in.
     chosen: list[tuple[str, ColumnKind]] = [(name, "categorical") for name in names_in(categorical)]
     chosen += [(name, "continuous") for name in names_in(continuous)]
-    return prepared(table, _with_options(saved, derive, where), [*kinds, *chosen]).with_kinds(chosen)
+    table = prepared(table, _with_options(saved, derive, where), [*kinds, *chosen]).with_kinds(chosen)
+    return _with_measures(table, model, measure) if measure else table
+
+
+def _with_measures(table: Table, model: Document | None, measure: Any) -> Table:
+    if isinstance(measure, Mapping):
+        measure = [(name, column) for name, columns in measure.items() for column in names_in(columns)]
+    owners: dict[str, str] = {}
+    for name, title in _pairs("measure", measure, "a variable and a column, such as [('income', 'wage')]"):
+        column = table.find(title).name
+        if model and name not in model.variables:
+            model.graph.require([name])
+        if model and all(name in one.graph.roles.latent for one in model.diagrams):
+            raise DataError(f"“{name}” is unobserved in the diagram, so no column can measure it.")
+        if owners.setdefault(column, name) != name:
+            raise DataError(f"The column “{column}” cannot measure both “{owners[column]}” and “{name}”.")
+    measures = {name: tuple(one for one in owners if owners[one] == name) for name in owners.values()}
+    return replace(table, measures={**table.measures, **measures})
+
+
+def named_for_variables(table: Table) -> Table:
+    """For a search, whose variables are the columns themselves."""
+    for name, titles in table.measures.items():
+        if len(titles) > 1:
+            raise DataError(f"A search takes one column for each variable, and “{name}” has {len(titles)}.")
+    names = {titles[0]: name for name, titles in table.measures.items()}
+    kept = (one for title, one in table.columns.items() if title in names or title not in table.measures)
+    renamed = [replace(one, name=names[one.name]) if one.name in names else one for one in kept]
+    return replace(table, columns={one.name: one for one in renamed}, measures={})
 
 
 def _with_options(saved: Preparation, derive: Any, where: Names) -> Preparation:
@@ -76,11 +108,11 @@ def _with_options(saved: Preparation, derive: Any, where: Names) -> Preparation:
     return Preparation(tuple(derived), tuple(dict.fromkeys([*saved.filters, *given.filters])))
 
 
-def _column_codes(option: str, pairs: Any) -> list[tuple[str, str]]:
+def _pairs(option: str, pairs: Any, meaning: str) -> list[tuple[str, str]]:
     pairs = list(pairs or ())
     if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
-        raise DataError(f"{option} must be a list of pairs of a column and a code, such as [('age', 99)].")
-    return [(str(column), str(code)) for column, code in pairs]
+        raise DataError(f"{option} must be a list of pairs of {meaning}.")
+    return [(str(first), str(second)) for first, second in pairs]
 
 
 def take_reading(options: dict[str, Any]) -> dict[str, Any]:

@@ -50,6 +50,13 @@ def add_reading(parser: ArgumentParser) -> None:
     group.add_argument(
         "--where", action="append", metavar="EXPRESSION", help='keep these rows, such as "age >= 25"'
     )
+    group.add_argument(
+        "--measure",
+        action="append",
+        nargs=2,
+        metavar=("V", "COLUMN"),
+        help="the variable is measured by this column; repeat it for several",
+    )
 
 
 def add_model_and_data(parser: ArgumentParser, several_questions: bool = False) -> None:
@@ -62,7 +69,7 @@ def add_model_and_data(parser: ArgumentParser, several_questions: bool = False) 
 
 def optional_table(options: Namespace, model: Document) -> Table | None:
     """None leaves it to the model: simulated data, or none at all."""
-    is_asked_for = options.data or options.derive or options.where
+    is_asked_for = options.data or options.derive or options.where or options.measure
     return table_from(options, model) if is_asked_for or (model.data and not model.simulation) else None
 
 
@@ -72,6 +79,7 @@ def table_from(options: Namespace, model: Document | None = None, warn_of_select
         warn(note)
     if model and table.filters and warn_of_selection:
         asked = with_roles(model, getattr(options, "exposure", None), getattr(options, "outcome", None))
+        asked = binding.with_measures(asked, table.measures)
         for warning in selection_warnings(asked, binding.bind(asked, table.columns), table.filters):
             warn(warning.text)
     return table

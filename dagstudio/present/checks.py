@@ -98,7 +98,9 @@ def test_row(
 def method_text(checks: Checks) -> str:
     if not checks.tests:
         return ""
-    rows = f", on a seeded sample of {checks.sampled:,} rows" if checks.sampled else ""
+    rows = ", on the rows that are complete for it"
+    if checks.sampled:
+        rows += f", or a seeded sample of {checks.sampled:,} rows at most"
     return f"Each test {_METHODS[checks.tests[0].test]}{rows}; p-values are adjusted by Holm's method."
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from dagstudio.graph import Graph
+from dagstudio.project import edits
 from dagstudio.project.model import Document
 
 
@@ -24,17 +25,41 @@ def alike(spellings: Mapping[str, str], others: Iterable[str]) -> dict[str, str]
     return {names[0]: theirs[key][0] for key, names in ours.items() if len(names) == len(theirs[key]) == 1}
 
 
-def bind(document: Document, columns: Collection[str]) -> dict[str, str]:
-    """By hand, by name, or by a name or a label that is `alike`."""
+def measures(document: Document, columns: Collection[str]) -> dict[str, tuple[str, ...]]:
+    """Each variable's columns: by hand, by name, or by a name or a label that is `alike`.
+
+    One that lacks any of its columns has none, as adjusting for the rest would not be adjusting for it.
+    """
     observed = document.nodes - document.diagram.graph.roles.latent
     by_hand = {name: own for name in observed if (own := document.variables[name].columns) is not None}
-    bound = {name: own[0] for name, own in by_hand.items() if own}
-    taken = set(bound.values())
-    bound |= {name: name for name in observed - by_hand.keys() if name in columns and name not in taken}
+    taken = {column for own in by_hand.values() for column in own}
+    matched = {name: name for name in observed - by_hand.keys() if name in columns and name not in taken}
     for spelling in (str, document.caption):
-        free = {name: spelling(name) for name in observed - by_hand.keys() - bound.keys()}
-        bound |= alike(free, set(columns).difference(bound.values()))
-    return {name: bound[name] for name in sorted(bound) if bound[name] in columns}
+        free = {name: spelling(name) for name in observed - by_hand.keys() - matched.keys()}
+        matched |= alike(free, set(columns).difference(taken, matched.values()))
+    found = by_hand | {name: (column,) for name, column in matched.items()}
+    return {name: own for name, own in sorted(found.items()) if own and all(one in columns for one in own)}
+
+
+def bind(document: Document, columns: Collection[str]) -> dict[str, str]:
+    """The first column of each variable that has any."""
+    return {name: own[0] for name, own in measures(document, columns).items()}
+
+
+def measured_by(document: Document, name: str, columns: Iterable[str]) -> Document:
+    """A column stands for one variable, so any other that had one of these gives it up."""
+    columns = tuple(dict.fromkeys(columns))
+    for other, variable in document.variables.items():
+        if other != name and other in document.nodes and set(variable.columns or ()) & set(columns):
+            left = tuple(one for one in variable.columns or () if one not in columns)
+            document = edits.update_variables(document, [other], columns=left or None)
+    return edits.update_variables(document, [name], columns=columns)
+
+
+def with_measures(document: Document, chosen: Mapping[str, Iterable[str]]) -> Document:
+    for name in chosen.keys() & document.variables.keys():
+        document = measured_by(document, name, chosen[name])
+    return document
 
 
 def unbound(graph: Graph, bound: Collection[str]) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from dagstudio.stats.scores import Aspect, Scored
@@ -16,6 +17,8 @@ from dagstudio.tables.table import Floats, Indices
 _SPARE_ROWS = 8
 _NOTHING_LEFT = 1e-7  # of a feature's variance
 _ENOUGH_PRODUCTS = 20  # A variance that rests on fewer rows than this is not to be trusted.
+
+Sides = tuple[Sequence[Aspect], Sequence[Aspect]]
 
 
 class Dependence(NamedTuple):
@@ -46,8 +49,7 @@ def dependence(
     features -= features.mean(axis=1, keepdims=True)
     count = features.shape[1]
     features /= np.maximum(np.sqrt(_squares(features) / count), 1e-9)[:, None]
-    spans = [_spans(pair[0].aspects, 0)]
-    spans.append(_spans(pair[1].aspects, spans[0][-1][-1] + 1))
+    spans = _both_spans((pair[0].aspects, pair[1].aspects))
     surface = additive(given, rows, count)
     if thorough and given:
         surface = grown(surface, given, rows, features[_guides(pair, spans)])
@@ -58,10 +60,16 @@ def dependence(
     for side in (0, 1):
         if not left[spans[side][0]].any():
             raise Determined(side)
-    products = _Products(residuals, spans[1][0][0], surface)
+    products = _products(residuals, spans[1][0][0], surface)
+    return over_aspects((pair[0].aspects, pair[1].aspects), products, left)
+
+
+def over_aspects(pair: Sides, products: "Products", left: NDArray[np.bool_]) -> Dependence:
+    """`left` marks the features that the fit has left something of."""
+    spans = _both_spans(pair)
     found, weights = [], []
-    for one, own in zip(pair[0].aspects, spans[0], strict=True):
-        for other, others in zip(pair[1].aspects, spans[1], strict=True):
+    for one, own in zip(pair[0], spans[0], strict=True):
+        for other, others in zip(pair[1], spans[1], strict=True):
             if left[own].any() and left[others].any():
                 found.append(products.between(own[left[own]], others[left[others]], (one.name, other.name)))
                 weights.append(one.weight * other.weight)
@@ -73,10 +81,14 @@ def _squares(lines: Floats) -> Floats:
     return sums
 
 
-def _spans(aspects: Sequence[Aspect], start: int) -> list[Indices]:
-    """The lines that each aspect takes up."""
-    sizes = [len(aspect.values) for aspect in aspects]
-    return np.split(start + np.arange(sum(sizes)), np.cumsum(sizes[:-1], dtype=int))
+def _both_spans(pair: Sides) -> list[list[Indices]]:
+    """For each variable, the lines that each of its aspects takes up."""
+    spans: list[list[Indices]] = [[], []]
+    start = 0
+    for own, aspects in zip(spans, pair, strict=True):
+        for aspect in aspects:
+            own.append(np.arange(start, start := start + len(aspect.values)))
+    return spans
 
 
 def _guides(pair: tuple[Scored, Scored], spans: list[list[Indices]]) -> list[int]:
@@ -88,39 +100,44 @@ def _guides(pair: tuple[Scored, Scored], spans: list[list[Indices]]) -> list[int
     return [lines[0][0], lines[1][0], *lines[0][1:], *lines[1][1:]]
 
 
-class _Products:
-    """Tests of the sum of products of each residual before `split` with each from there on."""
+class Products(NamedTuple):
+    """Tests of the sum of products of each residual of one variable with each of the other."""
 
-    def __init__(self, residuals: Floats, split: int, surface: Surface) -> None:
-        count, block = residuals.shape[1], np.s_[:split, split:]
-        self._split, self._free = split, count - surface.rank
-        sums = residuals @ residuals.T
-        sizes = np.sqrt(np.maximum(np.diag(sums), 1e-100))
-        self._correlations = sums / np.outer(sizes, sizes)
-        squares = residuals * residuals
-        fourths = squares * squares
-        # Under independence the moments of a product are the products of the moments, given the others.
-        # Fitting those, unlike summing the products seen, also works when two rare events never meet.
-        variance = np.maximum(surface.shared(squares), np.outer(sizes, sizes) ** 2 / (2 * count))[block]
-        seen = squares[:split] @ squares[split:].T
-        trusted = seen**2 > _ENOUGH_PRODUCTS * (fourths[:split] @ fourths[split:].T)
-        variance = np.where(trusted, np.maximum(variance, seen), variance)
-        skew = surface.shared(squares * residuals)[block] / variance**1.5
-        z = sums[block] / np.sqrt(variance * count / self._free)
-        self._p = np.clip(2 * _tail(np.abs(z), skew * np.sign(z)), 1e-300, 1)
+    p_values: Floats
+    correlations: Floats  # among all the residuals, the first variable's first
+    free: int
 
     def between(self, own: Indices, others: Indices, aspects: tuple[str, str]) -> Dependence:
-        p_values = self._p[np.ix_(own, others - self._split)]
+        p_values = self.p_values[own[:, None], others - len(self.p_values)]
         statistic = float((special.ndtri(p_values / 2) ** 2).sum())
         if p_values.size == 1:
-            correlation = float(self._correlations[own[0], others[0]])
-            return Dependence(p_values.item(), aspects, correlation, statistic, 1, self._free)
+            correlation = float(self.correlations[own[0], others[0]])
+            return Dependence(p_values.item(), aspects, correlation, statistic, 1, self.free)
         # Satterthwaite's approximation, as the levels of one variable are correlated.
-        first, second = ((self._correlations[np.ix_(lines, lines)] ** 2).sum() for lines in (own, others))
+        first, second = ((self.correlations[np.ix_(lines, lines)] ** 2).sum() for lines in (own, others))
         scale = float(first * second) / p_values.size
         statistic, freedom = statistic / scale, p_values.size / scale
         p_value = float(special.chdtrc(freedom, statistic))
-        return Dependence(p_value, aspects, None, statistic, freedom, self._free)
+        return Dependence(p_value, aspects, None, statistic, freedom, self.free)
+
+
+def _products(residuals: Floats, split: int, surface: Surface) -> Products:
+    count, block = residuals.shape[1], np.s_[:split, split:]
+    free = count - surface.rank
+    sums = residuals @ residuals.T
+    sizes = np.sqrt(np.maximum(np.diag(sums), 1e-100))
+    squares = residuals * residuals
+    fourths = squares * squares
+    # Under independence the moments of a product are the products of the moments, given the others.
+    # Fitting those, unlike summing the products seen, also works when two rare events never meet.
+    variance = np.maximum(surface.shared(squares), np.outer(sizes, sizes) ** 2 / (2 * count))[block]
+    seen = squares[:split] @ squares[split:].T
+    trusted = seen**2 > _ENOUGH_PRODUCTS * (fourths[:split] @ fourths[split:].T)
+    variance = np.where(trusted, np.maximum(variance, seen), variance)
+    skew = surface.shared(squares * residuals)[block] / variance**1.5
+    z = sums[block] / np.sqrt(variance * count / free)
+    p_values = np.clip(2 * _tail(np.abs(z), skew * np.sign(z)), 1e-300, 1)
+    return Products(p_values, sums / np.outer(sizes, sizes), free)
 
 
 def _tail(z: Floats, skew: Floats) -> Floats:

@@ -1,12 +1,14 @@
 """The test of independence that Check uses unless another is named."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dagstudio.stats.dependence import Determined, TooFewRows, dependence
+from dagstudio.stats.dependence import Dependence, Determined, TooFewRows, dependence
 from dagstudio.stats.scores import MAX_CODES, Scored
+from dagstudio.stats.screen import Screen
 from dagstudio.stats.testing import (
     Outcome,
     Test,
@@ -15,7 +17,9 @@ from dagstudio.stats.testing import (
     at_most,
     correlation_outcome,
 )
-from dagstudio.tables.table import Column
+from dagstudio.tables.table import Column, complete_rows
+
+_SCORED_CELLS = 2_000_000  # Each takes about a hundred bytes.
 
 
 class Flexible(Test):
@@ -26,7 +30,26 @@ class Flexible(Test):
 
     def __init__(self, columns: Sequence[Column], seed: int = 1) -> None:
         super().__init__(at_most(self.most_rows, columns, seed))
-        self._scored = cache(lambda place: Scored(self.columns[place]))
+        sampled = self.columns
+        kept = max(40, _SCORED_CELLS // max(self.rows, 1))
+        self._scored = lru_cache(kept)(lambda place: Scored(sampled[place]))
+        self._present = cache(lambda place: complete_rows([sampled[place]]))
+        self._is_identifier = cache(lambda place: sampled[place].is_text and sampled[place].is_identifier)
+        self._screen = Screen(self._scored, self.rows)
+
+    def complete(self, places: Sequence[int]) -> NDArray[np.bool_] | None:
+        """Which rows are complete, or None if all are."""
+        masks = [mask for place in places if not isinstance(mask := self._present(place), slice)]
+        return np.logical_and.reduce(masks) if masks else None
+
+    def screened(self, a: int, b: int, given: Sequence[int], doubtful: float) -> Outcome | None:
+        """Far quicker than `run` among many tests, but None unless the p-value is surely above `doubtful`."""
+        present = self.complete([a, b, *given])
+        count = self.rows if present is None else int(np.count_nonzero(present))
+        if not count or any(map(self._is_identifier, [a, b, *given])):
+            return None
+        looked = self._screen.look(a, b, given, present)
+        return _outcome(looked[0], count) if looked and looked[1] >= doubtful else None
 
     def run(self, a: int, b: int, given: Sequence[int], thorough: bool = True) -> Outcome:
         places = [a, b, *given]
@@ -52,11 +75,17 @@ class Flexible(Test):
                 f"{self._names([places[error.args[0]]])} is collinear with {self._names(given)}, or determined "
                 "in another way, so nothing is left to test."
             ) from None
-        if found.correlation is None:
-            outcome = association_outcome(found.statistic, found.freedom, found.free_rows, count)
-        else:
-            outcome = correlation_outcome(found.correlation, found.free_rows - 2, found.p_value, count)
-        curved = "This is the size of a curve or a change in spread, not of a trend." * (
-            "bend" in found.aspects
-        )
-        return outcome._replace(p_value=found.p_value, note=curved)
+        return _outcome(found, count)
+
+
+def _outcome(found: Dependence, count: int) -> Outcome:
+    if found.correlation is None:
+        outcome = association_outcome(found.statistic, found.freedom, found.free_rows, count)
+    else:
+        outcome = correlation_outcome(found.correlation, found.free_rows - 2, found.p_value, count)
+    note = (
+        "This is the size of a curve or a change in spread, not of a trend."
+        if "bend" in found.aspects
+        else ""
+    )
+    return outcome._replace(p_value=found.p_value, note=note)

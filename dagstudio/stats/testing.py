@@ -92,5 +92,7 @@ def association_outcome(statistic: float, freedom: float, scale: float, rows: in
 
 def at_most(count: int, columns: Sequence[Column], seed: int) -> list[Column]:
     """The columns, on a seeded choice of their rows."""
+    if len(columns[0].values) <= count:
+        return list(columns)
     rows = np.sort(np.random.default_rng(seed).permutation(len(columns[0].values))[:count])
     return [column.taken(rows) for column in columns]

@@ -44,6 +44,7 @@ class Column:
     repeated: bool = False  # The problem is only that its header is not unique.
     note: str | None = None  # a choice that was made in reading it
     is_date: bool = False
+    parts: "tuple[Column, ...]" = ()  # of a variable that is measured by several columns
 
     @cached_property
     def levels(self) -> Floats:
@@ -238,6 +239,7 @@ class Table:
     origin: Origin = field(default_factory=Origin)
     steps: Sequence[Step] = ()  # the derived columns and filters that it has been through
     filters: Sequence[RowFilter] = ()
+    measures: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a caller's, by variable
 
     @staticmethod
     def of(columns: Iterable[Column]) -> "Table":

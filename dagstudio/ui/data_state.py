@@ -30,7 +30,7 @@ class DataState(QObject):
         self.error: Exception | None = None
         self.loading = False
         self.revision = 0  # counts the times that the file changed on disk
-        self._bound: tuple[object, dict[str, str]] = (None, {})
+        self._matched: tuple[object, dict[str, tuple[str, ...]], dict[str, str]] = (None, {}, {})
         self._read_stamp: Stamp | None = None
         self._last_stamp: Stamp | None = None
         # A watcher would follow the old file when a folder is replaced or a link is retargeted.
@@ -43,12 +43,23 @@ class DataState(QObject):
         return [column.name for column in self.description.columns] if self.description else []
 
     @property
+    def measures(self) -> dict[str, tuple[str, ...]]:
+        """Each variable's columns."""
+        self._match()
+        return self._matched[1]
+
+    @property
     def bound(self) -> dict[str, str]:
+        """The first column of each variable."""
+        self._match()
+        return self._matched[2]
+
+    def _match(self) -> None:
         document = self._session.document
         key = (document.variables, document.graph.nodes, document.graph.roles.latent, self.description)
-        if key != self._bound[0]:
-            self._bound = key, binding.bind(document, set(self.columns))
-        return self._bound[1]
+        if key != self._matched[0]:
+            measures = binding.measures(document, set(self.columns))
+            self._matched = key, measures, {name: own[0] for name, own in measures.items()}
 
     @property
     def file_changed(self) -> bool:

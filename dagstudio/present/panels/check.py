@@ -1,22 +1,59 @@
 """The Check panel."""
 
+from dagstudio import progress
 from dagstudio.analysis import Analysis
+from dagstudio.checks.check import Checks, watched_by
 from dagstudio.graph import Edge, Kind
 from dagstudio.present.actions import ExportPlot
 from dagstudio.present.cells import Column, Whisker, forest_column
 from dagstudio.present.checks import TRUNCATED, forest, method_text, summary, test_row
 from dagstudio.present.panels.cautions import cautions
-from dagstudio.present.rows import Parts, Row, Section
+from dagstudio.present.rows import Parts, Row, Section, page
 from dagstudio.present.spotlight import Spotlight, Stroke, Tone
 from dagstudio.present.threats import Violations
 from dagstudio.present.words import Words
 from dagstudio.project import Document
 
 
+def _tests(document: Document, result: Checks, words: Words, violations: Violations | None) -> Section:
+    return Section(
+        "Tests, worst first",
+        lambda: (
+            test_row(document, number, test, words, violations.of(test) if violations else None)
+            for number, test in enumerate(result.tests, 1)
+        ),
+        count=len(result.tests),
+        columns=(
+            Column("Independence"),
+            Column("Threat" if violations and violations.judged else "", "mark"),
+            Column("r", "number"),
+            forest_column(Whisker(test.estimate, test.ci) for test in result.tests),
+        ),
+    )
+
+
+def _so_far(document: Document, result: Checks, total: int, words: Words) -> Parts:
+    failed = sum(test.finding == "violated" for test in result.tests)
+    yield Row(
+        "The data contradict the graph" if failed else "Still testing",
+        f"{len(result.tests) + len(result.untested):,} of {total:,} tests are done, and so far "
+        + (f"{failed:,} fail." if failed > 1 else f"{failed or 'none'} fails."),
+        Tone.BAD if failed else Tone.PLAIN,
+        answer=True,
+    )
+    yield _tests(document, result, words, None)
+
+
 def rows(document: Document) -> Parts:
     analysis, words = Analysis(document), Words(document.labels)
-    yield from cautions(analysis)
-    result = analysis.checks()
+    warnings = list(cautions(analysis))
+    yield from warnings
+
+    def show_so_far(result: Checks, total: int) -> None:
+        progress.report(page(lambda: [*warnings, *_so_far(document, result, total, words)], {}))
+
+    with watched_by(show_so_far):
+        result = analysis.checks()
     worst = {
         Edge.of(test.a, Kind.UNDIRECTED, test.b): test
         for test in reversed(result.tests)
@@ -55,21 +92,7 @@ def rows(document: Document) -> Parts:
     if result.truncated:
         yield Row("", TRUNCATED, Tone.WARNING)
     if result.tests:
-        whiskers = (Whisker(test.estimate, (test.ci[0], test.ci[1])) for test in result.tests)
-        yield Section(
-            "Tests, worst first",
-            lambda: (
-                test_row(document, number, test, words, violations.of(test))
-                for number, test in enumerate(result.tests, 1)
-            ),
-            count=len(result.tests),
-            columns=(
-                Column("Independence"),
-                Column("Threat" if violations.judged else "", "mark"),
-                Column("r", "number"),
-                forest_column(whiskers),
-            ),
-        )
+        yield _tests(document, result, words, violations)
         yield Row(
             "",
             f"r is the correlation that remains. {method_text(result)}",

@@ -169,7 +169,7 @@ def recipe_for(analysis: Analysis) -> Recipe | str:
         return Term(
             symbol,
             column.name,
-            dataset.bound[column.name],
+            dataset.sources[column.name][1],
             factor,
             squared,
             value,
