@@ -28,7 +28,9 @@ class Question:
             raise QuestionError(f"“{both[0]}” is both an exposure and an outcome. Give it one of the roles.")
         self.ends = self.exposures | self.outcomes
         self.given = (self.adjusted | self.selected) & ~self.ends
-        self.observed = self.structure.everything & ~self.latent
+        # An indicator says which rows can be used. It is not one of the variables that an estimate draws on.
+        self.indicators = self.structure.encode(graph.indicated) & ~self.ends
+        self.observed = self.structure.everything & ~(self.latent | self.indicators)
 
     def on(self, structure: Structure) -> Self:
         """The same question about other edges among the same nodes."""

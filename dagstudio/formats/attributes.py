@@ -48,6 +48,7 @@ _VARIABLE = {
     ),
     "tier": _Field("tier", lambda text: int(text) if re.fullmatch(_TIER, text) else None),
     "group": _Field("group", lambda text: " ".join(text.split())),
+    "indicates": _Field("indicates", str),
     "fillcolor": _Field("colour", read_colour),
     "shape": _Field("shape", _one_of(*get_args(Shape))),
     "family": _Field("family", _one_of(*get_args(NoiseFamily))),

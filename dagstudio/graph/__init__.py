@@ -8,7 +8,7 @@ from dagstudio.graph.errors import (
     GraphError,
     QuestionError,
 )
-from dagstudio.graph.model import Edge, Graph, GraphType, Kind, Role, Roles
+from dagstudio.graph.model import Edge, Graph, GraphType, Indicator, Kind, Role, Roles
 from dagstudio.graph.structure import NodeSet, Structure, members, union
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Graph",
     "GraphError",
     "GraphType",
+    "Indicator",
     "Kind",
     "NodeSet",
     "QuestionError",

@@ -113,6 +113,13 @@ class Roles(NamedTuple):
         return self._replace(**{role.value: frozenset(names)})
 
 
+class Indicator(NamedTuple):
+    """The node `name` is 1 in the rows where `variable` is recorded."""
+
+    name: str
+    variable: str
+
+
 @dataclass(frozen=True)
 class Graph:
     """Build one with `Graph.of`, which sorts and checks its parts. It may hold a cycle."""
@@ -121,6 +128,7 @@ class Graph:
     nodes: tuple[str, ...] = ()
     edges: tuple[Edge, ...] = ()
     roles: Roles = Roles()  # noqa: RUF009 (immutable)
+    indicators: tuple[Indicator, ...] = ()
 
     @staticmethod
     def of(
@@ -149,6 +157,21 @@ class Graph:
         graph = replace(self, roles=roles)
         vars(graph)["structure"] = self.structure  # A toggle should not index the edges again.
         return graph
+
+    def with_indicators(self, indicators: Iterable[Indicator]) -> "Graph":
+        """Only those that make sense here: one for each variable, which is drawn and is no indicator itself."""
+        drawn = self.structure.index
+        offered = sorted(one for one in indicators if one.name in drawn and one.variable in drawn)
+        names = {one.name for one in offered}
+        first = {one.variable: one for one in reversed(offered) if one.variable not in names}
+        graph = replace(self, indicators=tuple(sorted(first.values())))
+        vars(graph)["structure"] = self.structure
+        return graph
+
+    @cached_property
+    def indicated(self) -> dict[str, str]:
+        """The variable of each indicator, by the indicator's name."""
+        return dict(self.indicators)
 
     def require(self, names: Iterable[str]) -> None:
         for name in names:

@@ -108,6 +108,11 @@ class Structure:
             siblings[node] = 0 if nodes >> node & 1 else siblings[node] & ~nodes
         return replace(self.without_arrows(union(self.parents, nodes), nodes), siblings=siblings)
 
+    def restricted_to(self, nodes: NodeSet) -> "Structure":
+        """Only the arrows and bidirected edges that join two of `nodes`."""
+        others = self.everything & ~nodes
+        return self.without_incoming(others).without_outgoing(others)
+
     @cached_property
     def order(self) -> list[int]:
         """Parents before children. Nodes on or after a cycle are left out."""

@@ -29,7 +29,7 @@ def with_diagrams(document: Document, diagrams: Iterable[Diagram]) -> Document:
 
     return replace(
         document,
-        variables={name: document.variables.get(name) or Variable() for name in names},
+        variables={name: (document.variables.get(name) or Variable()).renamed(still_there) for name in names},
         diagrams=diagrams,
         questions=tuple(question.renamed(still_there) for question in document.questions),
         discovery=document.discovery.renamed(still_there),
@@ -109,7 +109,7 @@ def renamed(document: Document, names: Mapping[str, str]) -> Document:
         variables[new(name)] = combined(variables.get(new(name), Variable()), document.variables[name])
     return replace(
         document,
-        variables=variables,
+        variables={name: variable.renamed(new) for name, variable in variables.items()},
         diagrams=tuple(diagram.renamed(new) for diagram in document.diagrams),
         questions=tuple(question.renamed(new) for question in document.questions),
         discovery=document.discovery.renamed(new),
@@ -132,10 +132,12 @@ def combined(ours: Variable, theirs: Variable) -> Variable:
 
 
 def remove(document: Document, nodes: Container[Any] = (), edges: Container[Any] = ()) -> Document:
-    """From the open diagram only."""
+    """From the open diagram only. A variable takes its indicator with it."""
+    positions, indicated = document.diagram.positions, document.graph.indicated
+    gone = {name for name in positions if name in nodes or (name in indicated and indicated[name] in nodes)}
     return redrawn(
         document,
-        {name: position for name, position in document.diagram.positions.items() if name not in nodes},
+        {name: position for name, position in positions.items() if name not in gone},
         {edge: info for edge, info in document.edges.items() if edge not in edges},
     )
 

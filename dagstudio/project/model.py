@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 
-from dagstudio.graph import Edge, Graph, Roles
+from dagstudio.graph import Edge, Graph, Indicator, Roles
 from dagstudio.project.diagram import Diagram, EdgeInfo
 from dagstudio.project.point import Point
 from dagstudio.project.question import StudyQuestion
@@ -55,7 +55,7 @@ class Document:
     def of(graph: Graph) -> "Document":
         roles = graph.roles
         diagram = Diagram(
-            graph=graph.with_roles(Roles(latent=roles.latent, selected=roles.selected)),
+            graph=graph.with_roles(Roles(latent=roles.latent, selected=roles.selected)).with_indicators(()),
             positions=dict.fromkeys(graph.nodes),
             edges=dict.fromkeys(graph.edges, EdgeInfo()),
         )
@@ -64,7 +64,9 @@ class Document:
             outcomes=tuple(sorted(roles.outcomes)),
             adjusted=tuple(sorted(roles.adjusted)),
         )
-        return Document(dict.fromkeys(graph.nodes, Variable()), (diagram,), (question,))
+        variables = dict.fromkeys(graph.nodes, Variable())
+        variables.update({name: Variable(indicates=variable) for name, variable in graph.indicators})
+        return Document(variables, (diagram,), (question,))
 
     @property
     def diagram(self) -> Diagram:
@@ -95,7 +97,9 @@ class Document:
             outcomes=self.among_nodes(question.outcomes),
             adjusted=self.among_nodes(question.adjusted),
         )
-        return drawn.with_roles(roles)
+        graph = drawn.with_roles(roles)
+        indicators = [Indicator(name, one.indicates) for name, one in self.variables.items() if one.indicates]
+        return graph.with_indicators(indicators) if indicators else graph
 
     def among_nodes(self, names: tuple[str, ...]) -> frozenset[str]:
         return frozenset(self.nodes & names)

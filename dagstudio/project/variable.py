@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from dagstudio.project.settings import NoiseFamily, Saved
+from dagstudio.project.settings import NoiseFamily, Renaming, Saved, revised
 
 Colour = Annotated[str, Meta(pattern="^(#[0-9a-f]{6})?$")]
 Shape = Literal["", "ellipse", "hexagon", "diamond"]
@@ -21,4 +21,8 @@ class Variable(Saved, frozen=True):
     family: NoiseFamily | None = None
     noise_variance: Annotated[float, Meta(ge=0)] | None = None
     intercept: float | None = None
+    indicates: str = ""  # This variable is 1 in the rows where that one is recorded, and needs no column.
     attributes: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it); what a file said that we do not understand
+
+    def renamed(self, new: Renaming) -> "Variable":
+        return revised(self, indicates=new(self.indicates) or "") if self.indicates else self

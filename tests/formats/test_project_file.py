@@ -166,6 +166,7 @@ def with_every_field():
         intercept=1.0,
         attributes={"a": "b"},
     )
+    model = edits.update_variables(edits.add_node(model, "r", None), ["r"], indicates="z")
     model = edits.update_edges(
         model, [X_TO_Y], discovered=True, label="main", colour="#112233", width=2.0, attributes={"doi": "1"}
     )
