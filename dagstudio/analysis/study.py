@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # These need numpy, which a question about the graph alone mu
     from dagstudio.analysis.dataset import Dataset
     from dagstudio.checks.check import Checks
     from dagstudio.estimation.estimate import Estimation
-    from dagstudio.tables.table import Table
+    from dagstudio.tables.table import Column, Table
 
 
 class Analysis:
@@ -80,6 +80,15 @@ class Analysis:
         columns = tuple(map(self.dataset.usable, self.dataset.columns))
         return self.computed(check, self.document.diagram.graph, columns, self.document.test, seed)
 
+    @property
+    def _cluster(self) -> "Column | None":
+        from dagstudio.estimation.repeats import repeated_identifier
+
+        chosen, dataset = self.document.question.settings.cluster, self.dataset
+        if chosen is None:
+            return self.computed(repeated_identifier, dataset.table, frozenset(dataset.bound.values()))
+        return dataset.table.usable(chosen) if chosen else None
+
     @cached_property
     def estimation(self) -> "Estimation":
         from dagstudio.estimation.estimate import Estimation
@@ -94,7 +103,7 @@ class Analysis:
             settings,
             tuple(self.dataset.columns.values()),
             weights=table.usable(settings.weights) if settings.weights else None,
-            cluster=table.usable(settings.cluster) if settings.cluster else None,
+            cluster=self._cluster,
             explicit=self._explicit,
             allow_biased=self._allow_biased,
         )
@@ -139,6 +148,7 @@ class Analysis:
 
         estimand, roles = self.document.question.estimand, self.causal.graph.roles
         other_contrast = estimand.reference or estimand.event or estimand.hold or estimand.effect != "total"
+        other_contrast = other_contrast or estimand.target == "overlap"
         if self.simulation is None or other_contrast or self.document.question.settings.weights:
             return None
         model = StructuralModel(self.simulation.model)

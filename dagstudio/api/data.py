@@ -146,6 +146,7 @@ def estimate(
     reference: object = None,
     event: object = None,
     allow_biased: bool = False,
+    second_opinion: bool = True,
     refute: bool = False,
     sensitivity: bool = False,
     diagram: Choice = None,
@@ -162,6 +163,7 @@ def estimate(
         hold: Mediators with the values to hold them at, for the controlled direct effect.
         reference, event: The exposure's level that the others are compared with, and the outcome's whose risk is wanted.
         allow_biased: Use a set or an instrument that the diagram refuses.
+        second_opinion: Warn if the flexible estimate contradicts a named method. Turning it off saves its time.
         refute, sensitivity: Add the refutations, or the sensitivity to hidden confounding.
         diagram, question: Which of the document's, by name or by number from 1.
         **options: `method`, `effect`, `target`, `by`, `form`, `family`, `interactions`, `weights`, `cluster`,
@@ -193,7 +195,7 @@ def estimate(
         settings=overridden(document.question.settings, options),
     )
     analysis = Analysis(document, table, explicit=adjust is not None, allow_biased=allow_biased)
-    result = result_of(analysis, Words(document.labels))
+    result = result_of(analysis, Words(document.labels), second_opinion)
     if refute:
         result = replace(result, refutations=list(map(RefutationResult.of, analysis.estimation.refutations)))
     if sensitivity:

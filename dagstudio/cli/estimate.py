@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="V=VALUE",
         help="hold a mediator fixed, for the controlled direct effect",
     )
-    add("--target", choices=["all", "treated"], help="whom the effect is averaged over")
+    add("--target", choices=["all", "treated", "overlap"], help="whom the effect is averaged over")
     add("--reference", metavar="LEVEL", help="the exposure's level that the others are compared with")
     add("--event", metavar="LEVEL", help="the level of a binary outcome whose risk is estimated")
     add("--by", metavar="V", help="also give the effect in each subgroup")
@@ -36,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--family", choices=get_args(Family), help="of the outcome model; logistic for a binary outcome")
     add("--interactions", action="store_true", default=None, help="let the effect differ with the covariates")
     add("--weights", metavar="COLUMN", help="survey weights")
-    add("--cluster", metavar="COLUMN")
+    add("--cluster", metavar="COLUMN", help='by default, an identifier that repeats; "" for none')
     add("--seed", type=int, metavar="S")
     add(
         "--bootstrap",
@@ -45,6 +45,12 @@ def configure(parser: ArgumentParser) -> None:
         help="resamples for a formula's interval (default 200; 0 for none)",
     )
     add("--allow-biased", action="store_true", help="estimate with a set that the graph calls biased")
+    add(
+        "--no-second-opinion",
+        dest="second_opinion",
+        action="store_false",
+        help="do not set a named method against the flexible estimate",
+    )
     add("--refute", action="store_true", help="try a placebo, a random common cause and subsets")
     add("--sensitivity", action="store_true", help="how strong hidden confounding would have to be")
     add("--benchmark", metavar="V", help="the covariate that sensitivity is compared with")
@@ -62,6 +68,7 @@ def run(options: Namespace) -> None:
         "outcome",
         "adjust",
         "allow_biased",
+        "second_opinion",
         "refute",
         "sensitivity",
     )

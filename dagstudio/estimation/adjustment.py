@@ -1,8 +1,10 @@
 """What every estimator that adjusts for covariates starts from, and how its means become contrasts."""
 
 from collections.abc import Callable
+from functools import cached_property
 from math import exp, log
 
+import numpy as np
 from scipy.special import expit
 
 from dagstudio.estimation.contrasts import (
@@ -15,14 +17,18 @@ from dagstudio.estimation.contrasts import (
     exposure_levels,
     steps_of,
 )
-from dagstudio.estimation.findings import Finding
+from dagstudio.estimation.findings import FewClustersAtLevel, Finding, WidenedForClusters
 from dagstudio.estimation.plan import Task
 from dagstudio.graph import DataError
 from dagstudio.project.question import EstimateSettings, Family
+from dagstudio.stats.few_clusters import Allowance, allowance
+from dagstudio.stats.regression import Fit
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Floats
 
 _MAX_LEVELS = 30
+_ENOUGH_CLUSTERS_AT_LEVEL = 5
+_AMPLE_FREEDOM = 15
 # The mean outcome with the exposure set to a level, among the rows at a second level or, with None, among all.
 MeanUnder = Callable[[float, float | None], Quantity]
 
@@ -70,6 +76,19 @@ class Adjustment:
         self.steps = steps_of(self.exposure, self.levels)
         self.terms = self.covariates.shape[1] + len(self.steps)
         self.sample.require_rows(task.plan.outcome, self.terms)
+        self.tilt: Floats | None = (
+            None  # each row's part in the overlap population, once a propensity sets it
+        )
+        self.clusters_are_held_out = (
+            False  # Cross-fitting by cluster keeps the sandwich from being too small.
+        )
+        self._allowances: dict[tuple[float | None, float | None], Allowance] = {}
+        if (clusters := self.sample.clusters) is not None:
+            for level, arm in self.arms.items():
+                count = np.count_nonzero(np.bincount(clusters, arm))
+                if count < min(_ENOUGH_CLUSTERS_AT_LEVEL, clusters.max() + 1):
+                    name = self.exposure.level_name(level)
+                    self.findings.append(FewClustersAtLevel(int(count), self.exposure.name, name))
 
     @property
     def dose(self) -> Floats:
@@ -79,44 +98,88 @@ class Adjustment:
     def target(self, treated: float | None) -> Floats:
         """Each row's share of the population that the effect is for."""
         weights = self.sample.weights if treated is None else self.sample.weights * self.arms[treated]
+        if self.tilt is not None:
+            weights = weights * self.tilt
         return weights / weights.sum()
+
+    @cached_property
+    def _straight_fit(self) -> Fit:
+        own = list(self.arms.values())[1:] or [(self.dose - self.dose.mean()) / self.dose.std()]
+        design = np.column_stack([self.covariates, *own])
+        return Fit("linear", design, self.task.outcome.values, self.sample.weights)
+
+    def _allowance(self, level: float | None, against: float | None) -> Allowance:
+        fit, width = self._straight_fit, self.covariates.shape[1]
+
+        def terms(level: float | None) -> Floats:
+            if level is None:
+                return np.eye(width + 1)[-1]
+            own = [float(level == other) for other in list(self.arms)[1:]]
+            return np.concatenate([self.target(None) @ self.covariates, own])
+
+        assert self.sample.clusters is not None
+        gradient = terms(level) if against is None else terms(level) - terms(against)
+        found = allowance(fit, gradient[fit.kept], self.sample.clusters)
+        return found._replace(shortfall=1.0) if self.clusters_are_held_out else found
+
+    def critical_value(self, level: float | None = None, against: float | None = None) -> float:
+        """Of a 95% interval for the mean at a level, for its difference from another or, with neither, for a slope."""
+        if self.sample.clusters is None or not self.task.intervals:
+            return self.sample.critical_value(self.terms)
+        if (level, against) not in self._allowances:
+            found = self._allowances[level, against] = self._allowance(level, against)
+            if len(self._allowances) == 1 and found.freedom < _AMPLE_FREEDOM:
+                self.findings.append(WidenedForClusters(round(found.freedom, 1)))
+        return self._allowances[level, against].critical_value
+
+    def treated(self, level: float) -> float | None:
+        """The level whose rows are the population, in the contrast of this one with the reference."""
+        return level if self.task.estimand.target == "treated" else None
 
     def contrasts(self, mean_under: MeanUnder) -> list[Contrast]:
         """Each level against the reference."""
         reference, *others = self.arms
         found = []
         for step, level in zip(self.steps, others, strict=True):
-            treated = level if self.task.estimand.target == "treated" else None
+            treated, critical = self.treated(level), self.critical_value(level, reference)
             high, low = mean_under(level, treated), mean_under(reference, treated)
             if treated is None or len(others) == 1:  # Otherwise each contrast has a population of its own.
-                self.means |= {reference: self._with_interval(low), level: self._with_interval(high)}
-            ratios = (self._ratio(high, low, _log_risk), self._ratio(high, low, _log_odds))
+                self.means |= {
+                    reference: self._with_interval(low, reference),
+                    level: self._with_interval(high, level),
+                }
+            ratios = (self._ratio(high, low, scale, critical) for scale in (_log_risk, _log_odds))
             found.append(self.contrast(step, high.minus(low), *ratios))
         return found
 
     def contrast(
         self, step: Step, effect: Quantity, risk_ratio: Ratio | None = None, odds_ratio: Ratio | None = None
     ) -> Contrast:
+        compared = (self.levels[self.steps.index(step) + 1], self.levels[0]) if self.levels else ()
         error = self.sample.std_error(effect.influence)
-        reach = self.sample.critical_value(self.terms) * error
+        reach = self.critical_value(*compared) * error
         interval = (effect.value - reach, effect.value + reach)
-        return Contrast(Change((step,)), effect.value, error, interval, risk_ratio, odds_ratio)
+        return Contrast(
+            Change((step,)), effect.value, error, interval, risk_ratio, odds_ratio, influence=effect.influence
+        )
 
-    def _with_interval(self, mean: Quantity) -> tuple[float, Interval]:
+    def _with_interval(self, mean: Quantity, level: float) -> tuple[float, Interval]:
         """That of a risk is made on the scale of the log odds, and so stays between 0 and 1."""
         is_risk = self.task.outcome.kind == "binary" and 1e-9 < mean.value < 1 - 1e-9
         value, influence = _log_odds(mean) if is_risk else mean
-        reach = self.sample.critical_value(self.terms) * self.sample.std_error(influence)
+        reach = self.critical_value(level) * self.sample.std_error(influence)
         low, high = value - reach, value + reach
         return mean.value, (float(expit(low)), float(expit(high))) if is_risk else (low, high)
 
-    def _ratio(self, high: Quantity, low: Quantity, scale: Callable[[Quantity], Quantity]) -> Ratio | None:
+    def _ratio(
+        self, high: Quantity, low: Quantity, scale: Callable[[Quantity], Quantity], critical: float
+    ) -> Ratio | None:
         if self.task.outcome.kind != "binary" or not all(
             1e-9 < risk.value < 1 - 1e-9 for risk in (high, low)
         ):
             return None
         value, influence = scale(high).minus(scale(low))
-        reach = min(self.sample.critical_value(self.terms) * self.sample.std_error(influence), 500)
+        reach = min(critical * self.sample.std_error(influence), 500)
         return Ratio(exp(value), (exp(value - reach), exp(value + reach)))
 
 

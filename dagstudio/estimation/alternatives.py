@@ -66,6 +66,7 @@ def _makers(
         has_levels = columns[question.names(question.exposures)[0]].is_factor
         for estimator in ESTIMATORS.values():
             applies = estimator.strategy == "adjustment" and (has_levels or not estimator.needs_levels)
+            applies &= estimator.serves_overlap or planner.estimand.target != "overlap"
             if applies and estimator is not planner.estimator_for(nodes):
                 yield [], partial(planner.by_set, nodes, Grounds.NONE, estimator)
     yield [], partial(planner.by_formula, FRONT_DOOR)

@@ -1,6 +1,6 @@
 """What is compared with what, and the numbers that come of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dagstudio.graph import DataError
@@ -50,6 +50,8 @@ class Contrast:
     ci: Interval | None = None
     risk_ratio: Ratio | None = None
     odds_ratio: Ratio | None = None
+    pieces: tuple[Interval, ...] = ()  # of a confidence set that is not one interval; `ci` then spans them
+    influence: Floats | None = field(default=None, compare=False, repr=False)
 
 
 def exposure_levels(column: Column, reference: str | None) -> list[float] | None:

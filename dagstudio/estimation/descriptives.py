@@ -1,5 +1,6 @@
 """Who was analysed: each arm's counts and means, and the covariates by arm, as in a paper's Table 1."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -45,6 +46,15 @@ class Characteristic:
 
 
 @dataclass(frozen=True)
+class Balance:
+    """Standardised mean differences between the exposure's levels."""
+
+    variable: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
 class BaselineTable:
     arms: list[tuple[str | None, int]]  # levels and their rows; one with no level if the exposure is a dose
     rows: list[Characteristic]
@@ -62,7 +72,7 @@ def _levels(estimation: Estimation) -> list[float]:
 
 def arm_summaries(estimation: Estimation) -> list[ArmSummary]:
     task, adjustment = estimation.task, estimation.effects.adjustment
-    outcome, means = task.outcome.values, adjustment.means if adjustment else {}
+    outcome, means = task.coded().outcome.values, adjustment.means if adjustment else {}
     found = []
     for level in _levels(estimation):
         own = task.exposure.values == level
@@ -95,6 +105,19 @@ def baseline_table(estimation: Estimation) -> BaselineTable:
             )
     titles: list[str | None] = [*map(task.exposure.level_name, levels)] if levels else [None]
     return BaselineTable([(title, len(arm)) for title, arm in zip(titles, arms, strict=True)], rows, unlisted)
+
+
+def balance(estimation: Estimation) -> list[Balance]:
+    """From Table 1. For a covariate with several levels, the largest differences. The least balanced comes first."""
+    sizes: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    for row in baseline_table(estimation).rows:
+        if row.before is not None and row.after is not None:
+            sizes[row.variable].append((row.before, row.after))
+    found = [
+        Balance(name, *(max(side, key=abs) for side in zip(*pairs, strict=True)))
+        for name, pairs in sizes.items()
+    ]
+    return sorted(found, key=lambda entry: -abs(entry.before))
 
 
 def _summarised(column: Column) -> Iterator[tuple[str | None, Floats]]:
@@ -131,7 +154,7 @@ def _balancing_weights(estimation: Estimation, levels: Sequence[float]) -> list[
         weighting = effects.weighting or Propensity(effects.adjustment)
         pairs = []
         for level in levels[1:]:
-            treated = level if estimation.estimand.target == "treated" else None
+            treated = effects.adjustment.treated(level)
             low, high = weighting.weights(levels[0], treated), weighting.weights(level, treated)
             pairs.append((low / low.sum(), high / high.sum()))
         return pairs

@@ -1,4 +1,4 @@
-"""Overlap, balance and the dose-response curve."""
+"""Overlap and the dose-response curve."""
 
 from dataclasses import dataclass
 
@@ -11,15 +11,6 @@ from dagstudio.estimation.plan import Effects, Weighting
 from dagstudio.stats.design import Basis
 from dagstudio.stats.regression import Fit
 from dagstudio.tables.table import Floats
-
-
-@dataclass(frozen=True)
-class Balance:
-    """Standardised mean differences between the exposure's levels."""
-
-    variable: str
-    before: float
-    after: float
 
 
 @dataclass(frozen=True)
@@ -37,19 +28,13 @@ class Dose:
     ci: tuple[float, float]
 
 
-def _weights(weighting: Weighting) -> list[Floats]:
-    """Of the reference and the first other level."""
-    reference, level, *_ = weighting.adjustment.arms
-    treated = level if weighting.adjustment.task.estimand.target == "treated" else None
-    return [weighting.weights(reference, treated), weighting.weights(level, treated)]
-
-
 def arms(weighting: Weighting) -> list[Arm]:
     """The reference and the first other level."""
     model = weighting.adjustment
     assert model.levels
     found = []
-    for level, weights in zip(model.levels, _weights(weighting), strict=False):
+    for level in model.levels[:2]:
+        weights = weighting.weights(level, model.treated(model.levels[1]))
         own = model.exposure.values == level
         counts = np.histogram(weighting.chances[model.levels[1]][own], 20, (0, 1))[0]
         found.append(
@@ -61,27 +46,6 @@ def arms(weighting: Weighting) -> list[Arm]:
             )
         )
     return found
-
-
-def balance(weighting: Weighting) -> list[Balance]:
-    """For a factor, the level that differs most. The least balanced comes first."""
-    model = weighting.adjustment
-    assert model.levels
-    raw, weighted = (
-        [model.sample.weights * (model.exposure.values == level) for level in model.levels[:2]],
-        _weights(weighting),
-    )
-    found = []
-    for name in dict.fromkeys(model.owners[1:]):
-        terms = Basis.of(model.sample.columns[name])(model.sample.columns[name].values)
-        means = [np.average(terms, 0, weights) for weights in (*raw, *weighted)]
-        variances = [
-            np.average((terms - mean) ** 2, 0, weights) for mean, weights in zip(means, raw, strict=False)
-        ]
-        spread = np.sqrt(np.maximum((variances[0] + variances[1]) / 2, 1e-300))
-        before, after = (float(max((high - low) / spread, key=abs)) for low, high in (means[:2], means[2:]))
-        found.append(Balance(name, before, after))
-    return sorted(found, key=lambda entry: -abs(entry.before))
 
 
 class _Smoothed:

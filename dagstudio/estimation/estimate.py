@@ -1,48 +1,48 @@
 """One estimate, from the estimand to all that a reader needs beside it."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-
-import numpy as np
 
 from dagstudio.causal.adjustment import Pins
 from dagstudio.causal.question import ask
 from dagstudio.estimation import refutation
 from dagstudio.estimation.alternatives import Alternative, other_plans
-from dagstudio.estimation.contrasts import Contrast, event_level
+from dagstudio.estimation.contrasts import event_level
 from dagstudio.estimation.estimators.aipw import AIPW
 from dagstudio.estimation.estimators.flexible import FLEXIBLE
 from dagstudio.estimation.estimators.regression import REGRESSION
 from dagstudio.estimation.findings import (
+    BorrowedEffect,
     Contradicted,
+    Extrapolation,
     FewClusters,
     Finding,
     GuessedEvent,
+    NoOverlap,
     OrdinalCovariates,
     OrdinalExposure,
+    PoorOverlap,
+    RepeatedIdentifier,
     SelectedSample,
     StandIn,
 )
+from dagstudio.estimation.overlap import overlap_rules, rows_with_overlap
 from dagstudio.estimation.plan import Effects, Plan, Task
 from dagstudio.estimation.planner import Planner
 from dagstudio.estimation.sensitivity import Sensitivity, sensitivity
+from dagstudio.estimation.subgroups import Heterogeneity, Subgroup, heterogeneity, subgroups
 from dagstudio.graph import DagStudioError, DataError, Graph
+from dagstudio.graph.errors import joined
 from dagstudio.project.question import Estimand, EstimateSettings
 from dagstudio.project.settings import revised
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column
 
-_MAX_SUBGROUPS = 20
+_SECOND_OPINION_ROWS = 20_000
+_LEAST_OVERLAP = 0.02  # of the rows
 _ENOUGH_CLUSTERS = 20
-
-
-@dataclass(frozen=True)
-class Subgroup:
-    level: str
-    n: int
-    contrasts: list[Contrast]
-    problem: DataError | None = None
+_VagueOverlap = PoorOverlap | BorrowedEffect | Extrapolation
 
 
 @dataclass(frozen=True)
@@ -100,9 +100,39 @@ class Estimation:
             return task, replace(found, findings=[StandIn(refusal.with_traceback(None)), *found.findings])
 
     @cached_property
-    def _fitted(self) -> tuple[Task, Effects]:
+    def _planned(self) -> Task:
         plan = self._overall(self.planner.plan(self.explicit, self.allow_biased))
-        return self._run(Task(self._sample_for([plan]), plan, self.estimand, self.settings))
+        return Task(self._sample_for([plan]), plan, self.estimand, self.settings)
+
+    @cached_property
+    def _fitted(self) -> tuple[Task, Effects]:
+        task, effects = self._run(self._planned)
+        rules = self._overlap_rules(effects.findings)
+        if rules and not self.planner.named and rows_with_overlap(task, rules).mean() < _LEAST_OVERLAP:
+            causes = joined(dict.fromkeys(f"“{one.variable}”" for rule in rules for one in rule.conditions))
+            raise DataError(
+                f"No overlap (separation): “{task.exposure.name}” is decided by {causes}, so no rows are alike but for it."
+            )
+        # A rule says the same as these, and better.
+        others = [one for one in effects.findings if not (rules and isinstance(one, _VagueOverlap))]
+        return task, replace(effects, findings=[*rules, *others])
+
+    def _overlap_rules(self, findings: Sequence[Finding] | None) -> list[NoOverlap]:
+        """`findings` are None if the estimate was refused."""
+        plan = self._planned.plan
+        if plan.estimator.strategy != "adjustment" or len(plan.exposures) > 1:
+            return []
+        return overlap_rules(
+            self._planned, findings is None or any(isinstance(one, _VagueOverlap) for one in findings)
+        )
+
+    @cached_property
+    def overlap(self) -> list[NoOverlap]:
+        """Where it fails, even if that is why there is no estimate."""
+        try:
+            return [finding for finding in self.effects.findings if isinstance(finding, NoOverlap)]
+        except DataError:
+            return self._overlap_rules(None)
 
     @property
     def task(self) -> Task:
@@ -128,8 +158,12 @@ class Estimation:
         exposure, outcome = self.task.exposure, self.task.outcome
         found: list[Finding] = [SelectedSample()] if plan.among_selected else []
         found += self.effects.findings
-        if self.cluster and sample.clusters is not None and sample.clusters.max() + 1 < _ENOUGH_CLUSTERS:
-            found.append(FewClusters(int(sample.clusters.max()) + 1, self.cluster.name))
+        if self.cluster and sample.clusters is not None:
+            count = int(sample.clusters.max()) + 1
+            if self.settings.cluster is None and count < sample.rows:
+                found.append(RepeatedIdentifier(self.cluster.name, count, sample.rows))
+            if count < (_ENOUGH_CLUSTERS // 2 if self.effects.adjustment else _ENOUGH_CLUSTERS):
+                found.append(FewClusters(count, self.cluster.name))
         if self.event and self.estimand.event is None and not outcome.has_plain_baseline:
             found.append(GuessedEvent(self.event, outcome.level_name(outcome.baseline)))
         if exposure.kind == "ordinal" and self.estimand.reference is None:
@@ -139,27 +173,48 @@ class Estimation:
             found.append(OrdinalCovariates(ordinal))
         return list(dict.fromkeys(found))
 
+    @property
+    def _has_flexible_rival(self) -> bool:
+        plan = self.task.plan
+        by_set = plan.estimator.strategy == "adjustment" and bool(plan.adjusted)
+        return by_set and self.estimand.effect == "total" and plan.estimator is not FLEXIBLE
+
     @cached_property
     def _flexible(self) -> Effects | None:
         """For the same rows and covariates, if the effect is one by adjustment and the data allow it."""
         plan = self.task.plan
         if plan.estimator is FLEXIBLE:
             return self.effects
-        if plan.estimator.strategy != "adjustment" or self.estimand.effect != "total" or not plan.adjusted:
+        if not self._has_flexible_rival:
             return None
         try:
             return replace(self.task, plan=replace(plan, estimator=FLEXIBLE)).run()
         except DataError:
             return None
 
+    def _second_opinion(self) -> tuple[Effects, Effects | None]:
+        """The method's own effects and the flexible ones. Of a long table, a part is enough to tell them apart."""
+        task = self.task
+        if task.sample.rows <= _SECOND_OPINION_ROWS:
+            return self.effects, self._flexible
+        part = replace(task, sample=task.sample.part(_SECOND_OPINION_ROWS, self.settings.seed))
+        try:
+            return part.run(), replace(part, plan=replace(task.plan, estimator=FLEXIBLE)).run()
+        except DataError:
+            return self.effects, None
+
     @cached_property
     def contradiction(self) -> Contradicted | None:
         """It is apart from `findings` because it takes far longer than a method that was chosen for its speed."""
-        if self._flexible is None:
+        if not self._has_flexible_rival:
             return None
-        for own, other in zip(self.effects.contrasts, self._flexible.contrasts, strict=True):
+        own, flexible = self._second_opinion()
+        for ours, other in zip(own.contrasts, flexible.contrasts if flexible else (), strict=False):
             # The two share their rows, so chance alone separates them by less than either's error.
-            if abs(own.estimate - other.estimate) > 2 * max(own.std_error or 0, other.std_error or 0) + 1e-9:
+            if (
+                abs(ours.estimate - other.estimate)
+                > 2 * max(ours.std_error or 0, other.std_error or 0) + 1e-9
+            ):
                 return Contradicted(other)
         return None
 
@@ -175,26 +230,15 @@ class Estimation:
 
     @cached_property
     def subgroups(self) -> list[Subgroup]:
-        return list(self._subgroups(self.estimand.by)) if self.estimand.by else []
+        if not self.estimand.by:
+            return []
+        return list(subgroups(self.task, self.effects.contrasts, lambda task: task.run().contrasts))
 
-    def _subgroups(self, by: str) -> Iterator[Subgroup]:
-        task = self.task
-        column = task.sample.columns[by]
-        if len(column.levels) > _MAX_SUBGROUPS:
-            raise DataError(
-                f"“{by}” has {len(column.levels):,} values; subgroups need {_MAX_SUBGROUPS} at most."
-            )
-        plan = replace(task.plan, adjusted=task.plan.adjusted[:-1])
-        changes = [contrast.change for contrast in self.effects.contrasts]
-        for level in column.levels:
-            part = task.sample.taken(np.flatnonzero(column.values == level))
-            try:
-                contrasts = replace(task, sample=part, plan=plan).run().contrasts
-                if [contrast.change for contrast in contrasts] != changes:
-                    raise DataError(f"Some level of “{plan.exposures[0]}” does not occur in it.")
-                yield Subgroup(column.level_name(level), part.rows, contrasts)
-            except DataError as error:
-                yield Subgroup(column.level_name(level), part.rows, [], error.with_traceback(None))
+    @cached_property
+    def heterogeneity(self) -> Heterogeneity | None:
+        """Of the first contrast."""
+        by = self.estimand.by
+        return heterogeneity(self.task.sample, by, self.subgroups) if by else None
 
     @cached_property
     def sensitivity(self) -> Sensitivity:

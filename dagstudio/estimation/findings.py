@@ -1,7 +1,7 @@
 """What a reader of an estimate should know. Each is a value, which `present.findings` puts into words."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from dagstudio.estimation.contrasts import Contrast
 from dagstudio.graph import DataError
@@ -33,6 +33,25 @@ class BorrowedEffect:
     rows: int
     covariate: str
     exposure: str
+
+
+@dataclass(frozen=True)
+class Condition:
+    variable: str
+    relation: Literal["<", ">", "in"]
+    values: tuple[float, ...]
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class NoOverlap:
+    """Of the `rows` that meet all the conditions, only `at_level` have this level of the exposure."""
+
+    conditions: tuple[Condition, ...]
+    exposure: str
+    level: str
+    rows: int
+    at_level: int
 
 
 @dataclass(frozen=True)
@@ -80,6 +99,18 @@ class FewClustersAtLevel:
     count: int
     exposure: str
     level: str
+
+
+@dataclass(frozen=True)
+class WidenedForClusters:
+    freedom: float
+
+
+@dataclass(frozen=True)
+class RepeatedIdentifier:
+    column: str
+    values: int
+    rows: int
 
 
 @dataclass(frozen=True)
@@ -133,10 +164,13 @@ class FormulaEvaluated:
 
 
 # A remark says how the estimate was made. A doubt may make it wrong.
-Remark: TypeAlias = OrdinalCovariates | OneEffect | FormulaEvaluated | Learned
+Remark: TypeAlias = (
+    OrdinalCovariates | OneEffect | FormulaEvaluated | Learned | WidenedForClusters | RepeatedIdentifier
+)
 Doubt: TypeAlias = (
     SeparatedRows
     | RedundantTerms
+    | NoOverlap
     | PoorOverlap
     | BorrowedEffect
     | Extrapolation

@@ -5,9 +5,9 @@ from math import log, sqrt
 import numpy as np
 
 from dagstudio.estimation.adjustment import Adjustment
-from dagstudio.estimation.findings import Extrapolation, FewClustersAtLevel, PoorOverlap
+from dagstudio.estimation.findings import Extrapolation, PoorOverlap
 from dagstudio.estimation.outcome_model import refuse_aliased
-from dagstudio.estimation.overlap import borrowed_effects
+from dagstudio.estimation.overlap import borrowed_effects, overlap_weights
 from dagstudio.graph import DataError
 from dagstudio.stats.design import Basis
 from dagstudio.stats.regression import Fit
@@ -16,7 +16,6 @@ from dagstudio.tables.table import Column, Floats, Indices
 
 MIN_ROWS = 30
 _MIN_AT_LEVEL = 5
-_ENOUGH_CLUSTERS_AT_LEVEL = 10
 _CURVE_ROWS = 2000  # that the dose-response curve is averaged over
 
 
@@ -33,13 +32,15 @@ def learning_for(adjustment: Adjustment) -> Learning:
     owners = [*adjustment.owners, *[exposure.name] * len(own)]
     design = np.column_stack([adjustment.covariates, *own])
     refuse_aliased(Fit("linear", design, task.outcome.values, sample.weights, owners), exposure.name)
+    whole = _kept_whole(adjustment)
+    adjustment.clusters_are_held_out = whole is not None
     if task.learning:
         return task.learning
     strata = exposure.codes if adjustment.levels else np.zeros(sample.rows, int)
     if task.outcome.kind == "binary":
         strata = 2 * strata + task.outcome.codes
     width, seed = len(task.covariates), task.settings.seed
-    return Learning(Folds.dealt(strata, sample.weights, _kept_whole(adjustment), width, seed))
+    return Learning(Folds.dealt(strata, sample.weights, whole, width, seed))
 
 
 def _check_level(adjustment: Adjustment, level: float) -> None:
@@ -50,13 +51,8 @@ def _check_level(adjustment: Adjustment, level: float) -> None:
     outcome = adjustment.task.outcome
     if outcome.kind == "binary" and not np.ptp(outcome.values[rows]):
         raise DataError(f"“{outcome.name}” is the same in all rows with “{exposure.name}” = {name}.")
-    if clusters is None:
-        return
-    count = len(np.unique(clusters[rows]))
-    if count == 1:
+    if clusters is not None and len(np.unique(clusters[rows])) == 1:
         raise DataError(f"All rows with “{exposure.name}” = {name} are in one cluster.")
-    if count < min(_ENOUGH_CLUSTERS_AT_LEVEL, clusters.max() + 1):
-        adjustment.findings.append(FewClustersAtLevel(count, exposure.name, name))
 
 
 def _kept_whole(adjustment: Adjustment) -> Indices | None:
@@ -99,7 +95,13 @@ class LearnedPropensity:
         chances = np.vstack([1 - chances, chances]) if len(arms) == 2 else chances / chances.sum(0)
         self.chances: dict[float, Floats] = dict(zip(adjustment.arms, chances, strict=True))
         self.shapes = tuple(dict.fromkeys(shape for stack in stacks for shape in stack.shares))
-        self._check_overlap()
+        if adjustment.task.estimand.target == "overlap":
+            # The square allows for the population's being learned too: its mean given the covariates is the overlap.
+            adjustment.tilt = (
+                np.sum([arm * overlap_weights(self.chances, level) for level, arm in arms], 0) ** 2
+            )
+        else:
+            self._check_overlap()
 
     def _check_overlap(self) -> None:
         adjustment = self.adjustment
@@ -122,7 +124,9 @@ class LearnedPropensity:
         """What makes the rows at this level stand for the target population. They sum to 1."""
         sample, arm = self.adjustment.sample, self.adjustment.arms[level]
         weights = sample.weights * arm
-        if level != treated:
+        if self.adjustment.task.estimand.target == "overlap":
+            weights = weights * overlap_weights(self.chances, level)
+        elif level != treated:
             # The bound of Gruber et al. (2022), lowered for a level that is rare everywhere.
             least = min(5 / sqrt(sample.rows) / log(sample.rows), sample.mean(arm) / 5)
             weights = weights / np.maximum(self.chances[level], least)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Protocol
 
+import numpy as np
+
 from dagstudio.causal.expression import Expression
 from dagstudio.causal.question import Question
 from dagstudio.causal.strategies import Strategy
@@ -36,6 +38,7 @@ class Estimator:
     needs_levels: bool = False  # The exposure must be binary or categorical.
     needs_strata: bool = False  # No covariate may be continuous.
     serves_treated: bool = False
+    serves_overlap: bool = False
     serves_direct: bool = False  # by the single-door criterion
     place: int = 100  # in menus
 
@@ -153,6 +156,7 @@ class Task:
     estimand: Estimand
     settings: EstimateSettings
     intervals: bool = True  # Without it, only the estimates are wanted.
+    is_coded: bool = False  # A binary outcome is 1 for the event already.
     learning: Learning | None = None  # from an earlier imputation of the same rows
 
     @property
@@ -167,13 +171,18 @@ class Task:
     def covariates(self) -> list[Column]:
         return [self.sample.columns[name] for name in self.plan.adjusted]
 
+    def coded(self) -> "Task":
+        """With a binary outcome as 1 for the event, and 0 for the other level."""
+        outcome = self.outcome
+        if self.is_coded or outcome.kind != "binary" or len(outcome.levels) < 2:
+            return self
+        is_event = outcome.values == event_level(outcome, self.estimand.event)
+        events = outcome.with_values(np.where(np.isnan(outcome.values), np.nan, is_event))
+        return replace(self, sample=self.sample.with_column(events), is_coded=True)
+
     def run(self) -> Effects:
         self._check_requirements()
-        sample, outcome = self.sample, self.outcome
-        if outcome.kind == "binary":
-            events = outcome.values == event_level(outcome, self.estimand.event)
-            sample = sample.with_column(outcome.with_values(events.astype(float)))
-        return self.plan.estimator.estimate(replace(self, sample=sample))
+        return self.plan.estimator.estimate(self.coded())
 
     def _check_requirements(self) -> None:
         plan, estimator, exposure = self.plan, self.plan.estimator, self.exposure
@@ -181,14 +190,22 @@ class Task:
             require_variation(self.sample.columns[name])
         if self.outcome.kind != "binary" and self.estimand.event is not None:
             raise DataError(f"“{plan.outcome}” is not binary, so it has no event level.")
-        treated = self.estimand.target == "treated"
-        if treated and not estimator.serves_treated:
+        target = self.estimand.target
+        if target == "treated" and not estimator.serves_treated:
             raise DataError(
                 f"The method “{estimator.name}” does not estimate the effect on the treated. Use adjustment."
             )
-        if (estimator.needs_levels or treated) and not exposure.is_factor and self.estimand.reference is None:
+        all_overlap = estimator.strategy == "adjustment" and not plan.adjusted
+        if target == "overlap" and not (estimator.serves_overlap or all_overlap):
+            raise DataError(f"The method “{estimator.name}” has no overlap weights. Use “flexible” or “ipw”.")
+        if (
+            (estimator.needs_levels or target != "all")
+            and not exposure.is_factor
+            and self.estimand.reference is None
+        ):
+            population = "on the treated" if target == "treated" else "with overlap weights"
             subject = (
-                f"The method “{estimator.name}”" if estimator.needs_levels else "The effect on the treated"
+                f"The method “{estimator.name}”" if estimator.needs_levels else f"The effect {population}"
             )
             raise DataError(
                 f"{subject} needs a binary or categorical exposure, and “{exposure.name}” is {exposure.kind}."

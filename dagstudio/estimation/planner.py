@@ -14,6 +14,7 @@ from dagstudio.causal.verdict import judge
 from dagstudio.estimation.estimators.aipw import AIPW
 from dagstudio.estimation.estimators.flexible import FLEXIBLE
 from dagstudio.estimation.estimators.formula import FORMULA, FRONT_DOOR
+from dagstudio.estimation.estimators.ipw import IPW
 from dagstudio.estimation.estimators.regression import REGRESSION
 from dagstudio.estimation.estimators.two_stages import TWO_STAGES, first_stage_strength
 from dagstudio.estimation.plan import Biased, BiasedSet, Estimator, Grounds, NoInstrument, NotIdentified, Plan
@@ -38,7 +39,7 @@ class Planner:
             raise QuestionError("An estimate needs an exposure and exactly one outcome.")
         self.question = question
         self.named = estimator_named(settings.method) if settings.method else None
-        self._estimand = estimand
+        self.estimand = estimand
         self._settings = settings
         self._available = available
         self._exposures = question.names(question.exposures)
@@ -66,7 +67,7 @@ class Planner:
         """With `explicit`, an empty adjusted set is a choice too."""
         named, question = self.named, self.question
         chosen = explicit or bool(question.adjusted)
-        if self._estimand.hold:
+        if self.estimand.hold:
             return self._controlled()
         if named.strategy == "iv" if named else self._settings.instrument:
             return self._unless_biased(self.by_instrument(chosen, named or TWO_STAGES), allow_biased)
@@ -161,6 +162,8 @@ class Planner:
         if settings.form == "linear" and settings.family is None and not settings.interactions:
             return FLEXIBLE
         # Whoever describes a model gets that model.
+        if self.estimand.target == "overlap":
+            return IPW
         return AIPW if self._available[self._exposures[0]].is_factor else REGRESSION
 
     def _covariates(self, nodes: NodeSet) -> list[str]:
@@ -252,7 +255,7 @@ class Planner:
 
     def _controlled(self) -> Plan:
         """The controlled direct effect is a joint intervention on the exposure and the mediators."""
-        graph, held, estimator = self.question.graph, dict(self._estimand.hold), self.named or FORMULA
+        graph, held, estimator = self.question.graph, dict(self.estimand.hold), self.named or FORMULA
         if estimator.strategy != "formula" or held.keys() & {*self._exposures, self._outcome}:
             raise QuestionError(
                 "Variables other than exposure and outcome can be held at a value, with the method “formula”."

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.findings import PoorOverlap
+from dagstudio.estimation.overlap import overlap_weights
 from dagstudio.graph import DataError
 from dagstudio.stats.regression import Fit
 from dagstudio.tables.table import Floats
@@ -19,6 +20,7 @@ class Propensity:
         self.adjustment = adjustment
         arms, covariates, sample = adjustment.arms, adjustment.covariates, adjustment.sample
         reference, *others = arms
+        self._for_overlap = adjustment.task.estimand.target == "overlap"
         self._odds = {
             level: Fit(
                 "logistic",
@@ -35,8 +37,11 @@ class Propensity:
 
     def weights(self, level: float, treated: float | None) -> Floats:
         """What makes the rows at this level stand for the target population. Zero for the others."""
-        self.check_positivity(level, treated)
         arms, weights = self.adjustment.arms, self.adjustment.sample.weights
+        if self._for_overlap:
+            weights = weights * arms[level] * overlap_weights(self.chances, level)
+            return weights / weights.sum()
+        self.check_positivity(level, treated)
         inverse = weights * arms[level] / np.maximum(self.chances[level], 1e-300)
         if treated is None:
             return inverse / weights.sum()
@@ -47,6 +52,8 @@ class Propensity:
         influence = np.zeros(len(contributions))
         for other, fit in self._odds.items():
             pull = self.chances[other] if treated is None else float(other == treated)
+            if self._for_overlap:
+                pull = overlap_weights(self.chances, other)
             influence += fit.influence((contributions * (pull - (other == level))) @ fit.design)
         return influence
 

@@ -8,7 +8,8 @@ import numpy as np
 from dagstudio.drawing.chart import ticks
 from dagstudio.drawing.plot import Colour, Plot, Series, upright
 from dagstudio.estimation.alternatives import Alternative
-from dagstudio.estimation.diagnostics import Arm, Balance, Dose
+from dagstudio.estimation.descriptives import Balance
+from dagstudio.estimation.diagnostics import Arm, Dose
 from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.present.words import Words, figure
 

@@ -1,6 +1,6 @@
 """An estimate with its words, as the API returns it and every front end shows it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from dagstudio.analysis import Analysis
 from dagstudio.estimation.contrasts import Change, Contrast, Interval, Ratio, Step
@@ -9,11 +9,17 @@ from dagstudio.estimation.findings import Doubt, Remark
 from dagstudio.estimation.plan import FirstStage
 from dagstudio.estimation.refutation import Refutation, RefutationName
 from dagstudio.estimation.sensitivity import Sensitivity
+from dagstudio.estimation.subgroups import Heterogeneity
 from dagstudio.present.findings import bias_text, finding_text, grounds_text, worded_refusals
 from dagstudio.present.notation import PLAIN
 from dagstudio.present.selection import selection_warnings
 from dagstudio.present.words import Words
 
+POPULATIONS = {
+    "all": "everyone",
+    "treated": "the treated",
+    "overlap": "those who could have had either exposure (by overlap weights)",
+}
 _MEANINGS: dict[RefutationName, str] = {
     "placebo": (
         "With the exposure shuffled, the effect should vanish. This "
@@ -32,6 +38,7 @@ class ContrastResult:
     ci: Interval | None
     risk_ratio: Ratio | None
     odds_ratio: Ratio | None
+    pieces: list[Interval]
 
 
 @dataclass(frozen=True)
@@ -58,6 +65,7 @@ class EstimateResult:
     estimate: float
     std_error: float | None
     ci: Interval | None
+    pieces: list[Interval]  # of a confidence set that is not one interval; `ci` then spans them
     n: int
     dropped: int
     gaps: dict[str, int]  # how many rows lack each variable; a row may lack several
@@ -71,6 +79,7 @@ class EstimateResult:
     contrasts: list[ContrastResult]
     arms: list[ArmSummary]
     subgroups: list[SubgroupResult]
+    heterogeneity: Heterogeneity | None
     instruments: list[str]
     first_stage: FirstStage | None
     formula: str | None
@@ -103,6 +112,7 @@ def _worded(contrasts: list[Contrast], words: Words) -> list[ContrastResult]:
             one.ci,
             one.risk_ratio,
             one.odds_ratio,
+            list(one.pieces),
         )
         for one in contrasts
     ]
@@ -118,10 +128,8 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
         if estimation.event is None
         else f"the risk of {outcome} = {estimation.event}"
     )
-    population = "everyone"
-    if estimand.target == "treated":
-        population = "the treated"
-    elif plan.instruments:
+    population = POPULATIONS[estimand.target]
+    if plan.instruments:
         population = "those whom the instrument moves (or everyone, if the effect is constant)"
     if plan.among_selected:
         population += " in the selected sample"
@@ -134,11 +142,14 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
     return f"{kind} effect of {change} on {measure}, averaged over {population}"
 
 
-def result_of(analysis: Analysis, words: Words) -> EstimateResult:
+def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> EstimateResult:
+    """With `second_opinion`, it warns if the flexible estimate contradicts a named method."""
     with worded_refusals(words):
         estimation = analysis.estimation
         plan, sample, effects = estimation.task.plan, estimation.task.sample, estimation.effects
     first = effects.contrasts[0]
+    contradiction = estimation.contradiction if second_opinion else None
+    findings = [*filter(None, [contradiction]), *estimation.findings]
     selections = selection_warnings(analysis.document, analysis.dataset.bound, analysis.dataset.table.filters)
     subgroups = [
         SubgroupResult(
@@ -153,6 +164,7 @@ def result_of(analysis: Analysis, words: Words) -> EstimateResult:
         estimate=first.estimate,
         std_error=first.std_error,
         ci=first.ci,
+        pieces=list(first.pieces),
         n=sample.rows,
         dropped=sample.dropped,
         gaps=dict(sample.gaps),
@@ -166,20 +178,13 @@ def result_of(analysis: Analysis, words: Words) -> EstimateResult:
         contrasts=_worded(effects.contrasts, words),
         arms=arm_summaries(estimation),
         subgroups=subgroups,
+        heterogeneity=estimation.heterogeneity,
         instruments=plan.instruments,
         first_stage=effects.first_stage,
         formula=PLAIN.expression(plan.formula, [*plan.exposures, plan.outcome]) if plan.formula else None,
         weights=estimation.settings.weights,
-        cluster=estimation.settings.cluster,
-        warnings=[finding_text(one, words) for one in estimation.findings if isinstance(one, Doubt)]
+        cluster=estimation.cluster.name if estimation.cluster else None,
+        warnings=[finding_text(one, words) for one in findings if isinstance(one, Doubt)]
         + [one.text for one in selections],
-        notes=[finding_text(one, words) for one in estimation.findings if isinstance(one, Remark)],
+        notes=[finding_text(one, words) for one in findings if isinstance(one, Remark)],
     )
-
-
-def result_with_second_opinion(analysis: Analysis, words: Words) -> EstimateResult:
-    """It warns if the flexible estimate contradicts a named method, which takes far longer than that method."""
-    result = result_of(analysis, words)
-    if contradiction := analysis.estimation.contradiction:
-        return replace(result, warnings=[finding_text(contradiction, words), *result.warnings])
-    return result

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from math import isclose
 
-from dagstudio.estimation import diagnostics
+from dagstudio.estimation import descriptives, diagnostics
 from dagstudio.estimation.alternatives import Alternative, SetKind
 from dagstudio.estimation.estimate import Estimation
 from dagstudio.estimation.findings import Doubt
@@ -18,7 +18,7 @@ from dagstudio.present.estimate_result import ContrastResult, EstimateResult, Re
 from dagstudio.present.findings import bias_text, finding_text
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
-from dagstudio.present.words import Words, counted, figure, with_interval
+from dagstudio.present.words import Words, counted, figure, numbers, p_text, with_interval
 
 _SHOW_PLOT = SelectRow("Show its plot")  # Choosing a row is what shows its plot.
 REFUTATIONS = {
@@ -56,17 +56,27 @@ def ratios(contrast: ContrastResult) -> str:
     return " ".join(f"{title} {with_interval(ratio.estimate, ratio.ci)}." for title, ratio in named if ratio)
 
 
+def heterogeneity_text(result: EstimateResult) -> str:
+    test = result.heterogeneity
+    assert test
+    if test.difference is None:
+        statistic = f"χ² = {test.statistic:.1f} on {counted(test.freedom, 'degree')} of freedom"
+        return f"A test that the subgroups have one effect gives {statistic}, {p_text(test.p_value)}."
+    first, second = (group.group for group in result.subgroups)
+    return f"The effect with {second}, less that with {first}, is {with_interval(test.difference, test.ci)}, {p_text(test.p_value)}."
+
+
 def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
     first, *others = result.contrasts
     detail = " ".join(filter(None, [result.estimand, ratios(first)]))
     # A tick says that the number can be trusted, which a warning puts in doubt.
     tone = Tone.BAD if result.biased else Tone.WARNING if result.warnings else Tone.GOOD
-    yield Row(with_interval(result.estimate, result.ci), detail, tone)
+    yield Row(numbers(result), detail, tone)
     if result.biased:
         yield Row(result.biased, tone=Tone.BAD)
     for contrast in others:
         yield Row(
-            with_interval(contrast.estimate, contrast.ci),
+            numbers(contrast),
             f"For {contrast.contrast}. {ratios(contrast)}".strip(),
         )
     stage = (
@@ -82,10 +92,10 @@ def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
         else None,
     )
     for group in result.subgroups:
-        numbers = "; ".join(with_interval(contrast.estimate, contrast.ci) for contrast in group.contrasts)
-        yield Row(
-            f"{group.group}: {numbers or 'no estimate'}", group.problem or counted(group.n, "row") + "."
-        )
+        found = "; ".join(numbers(contrast) for contrast in group.contrasts)
+        yield Row(f"{group.group}: {found or 'no estimate'}", group.problem or counted(group.n, "row") + ".")
+    if result.heterogeneity:
+        yield Row("", heterogeneity_text(result))
     yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
     yield from (Row("", note, Tone.MUTED) for note in result.notes)
 
@@ -108,7 +118,7 @@ def alternative_titles(alternatives: Sequence[Alternative]) -> list[str]:
 
 
 def alternative_numbers(one: Alternative) -> str:
-    return with_interval(one.contrast.estimate, one.contrast.ci) if one.contrast else "no estimate"
+    return numbers(one.contrast) if one.contrast else "no estimate"
 
 
 def alternative_detail(one: Alternative, words: Words) -> str:
@@ -152,7 +162,7 @@ def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
         plot=plots.overlap(arms, exposure),
         actions=(_SHOW_PLOT,),
     )
-    if entries := diagnostics.balance(weighting):
+    if entries := descriptives.balance(estimation):
         poor = [entry.variable for entry in entries if abs(entry.after) > 0.1]
         verdict = (
             f"{words.names(poor, 6)} still differ by more than 0.1"

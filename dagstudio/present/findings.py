@@ -9,8 +9,9 @@ from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.plan import Biased, BiasedSet, Grounds, NoInstrument, NotIdentified, Plan
 from dagstudio.graph import DagStudioError
 from dagstudio.graph.errors import joined
+from dagstudio.present.overlap import rule_text
 from dagstudio.present.verdict import headline
-from dagstudio.present.words import Words, with_interval
+from dagstudio.present.words import Words, numbers
 from dagstudio.stats.stacking import Shape
 
 _BY = {"adjustment": " by adjustment", "frontdoor": " through the front door", "iv": " by an instrument"}
@@ -35,6 +36,8 @@ def finding_text(finding: Finding, words: Words) -> str:
             return f"“{cause}” predicts “{outcome}” perfectly in {rows:,} rows (separation); the model gives them no effect."
         case findings.RedundantTerms(covariate):
             return f"Terms of “{covariate}” that the other covariates determine are left out."
+        case findings.NoOverlap():
+            return rule_text(finding, words)
         case findings.PoorOverlap(share, exposure, level, cause):
             return f"Poor overlap: {share:.0%} of rows have under a 1% chance of {exposure} = {level}, mainly because of “{cause}”."
         case findings.BorrowedEffect(rows, covariate, exposure):
@@ -60,7 +63,14 @@ def finding_text(finding: Finding, words: Words) -> str:
         case findings.FewClusters(count, column):
             return f"With only {count} clusters in “{column}”, the interval may be too narrow."
         case findings.FewClustersAtLevel(count, exposure, level):
-            return f"Only {count} clusters have {exposure} = {level}, so the interval may be too narrow."
+            have = "One cluster has" if count == 1 else f"Only {count} clusters have"
+            return (
+                f"{have} {exposure} = {level}. The interval assumes that clusters vary alike at every level."
+            )
+        case findings.WidenedForClusters(freedom):
+            return f"Few clusters carry the estimate, so its interval is widened, to {freedom:.1f} degrees of freedom."
+        case findings.RepeatedIdentifier(column, values, rows):
+            return f"The identifier “{column}” repeats: {rows:,} rows have {values:,} values. The interval is clustered on it."
         case findings.Learned(folds, outcome, exposure):
             return (
                 f"Chosen on out-of-fold error in {folds} folds, the outcome was modelled by {_learners(outcome)}, "
@@ -68,7 +78,7 @@ def finding_text(finding: Finding, words: Words) -> str:
             )
         case findings.Contradicted(flexible):
             return (
-                f"The flexible estimate is {with_interval(flexible.estimate, flexible.ci)}, which contradicts this "
+                f"The flexible estimate is {numbers(flexible)}, which contradicts this "
                 "one. This method's model probably misses a curve or an interaction."
             )
         case findings.NoTrees():

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from dagstudio.analysis import Analysis
 from dagstudio.estimation.descriptives import MOST_LEVELS, Cell, Characteristic, arm_summaries, baseline_table
 from dagstudio.graph.errors import joined
+from dagstudio.present.estimate_result import POPULATIONS
 from dagstudio.present.words import Words, figure
 
 
@@ -63,7 +64,7 @@ def arms(analysis: Analysis, words: Words) -> TextTable | None:
         ],
     }
     columns = {title: cells for title, cells in columns.items() if any(cells)}
-    population = "the treated" if estimation.estimand.target == "treated" else "everyone analysed"
+    population = POPULATIONS[estimation.estimand.target]
     note = (
         f"A standardised {measure} is what {population} would have had at that level." if found[0].ci else ""
     )

@@ -1,9 +1,9 @@
 """Names, sets, paths and statements, written out."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Protocol
 
 from dagstudio.causal.path import Junction, Path
 from dagstudio.causal.versions import RoleChange
@@ -127,6 +127,25 @@ def with_interval(value: float, interval: tuple[float, float] | None) -> str:
         return figure(value)
     scale = (interval[1] - interval[0]) / 4
     return f"{figure(value, scale)} (95% CI {figure(interval[0], scale)} to {figure(interval[1], scale)})"
+
+
+class Estimated(Protocol):
+    @property
+    def estimate(self) -> float: ...
+
+    @property
+    def ci(self) -> tuple[float, float] | None: ...
+
+    @property
+    def pieces(self) -> Sequence[tuple[float, float]]: ...
+
+
+def numbers(found: Estimated) -> str:
+    """An estimate with its confidence set, which for a weak instrument may come in pieces."""
+    if not found.pieces:
+        return with_interval(found.estimate, found.ci)
+    pieces = " or ".join(f"{figure(low)} to {figure(high)}" for low, high in found.pieces)
+    return f"{figure(found.estimate)} (95% CI {pieces})"
 
 
 def p_text(value: float) -> str:

@@ -14,7 +14,7 @@ class Estimand(Saved, frozen=True):
     """What is to be estimated."""
 
     effect: Effect = "total"
-    target: Literal["all", "treated"] = "all"
+    target: Literal["all", "treated", "overlap"] = "all"
     reference: str | None = None  # the exposure's level that the others are compared with
     event: str | None = None  # the level of a binary outcome whose risk is estimated
     by: str | None = None  # the variable whose levels are subgroups

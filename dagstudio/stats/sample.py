@@ -88,6 +88,10 @@ class Sample:
         times = np.bincount(rng.integers(0, count, count), minlength=count)
         return self.taken(np.repeat(np.arange(self.rows), times[self.clusters]))
 
+    def part(self, rows: int, seed: int) -> "Sample":
+        """That many rows, at random."""
+        return self.taken(np.sort(np.random.default_rng(seed).permutation(self.rows)[:rows]))
+
     def most_rows(self, rng: np.random.Generator) -> Indices:
         """Four fifths of the rows, or of the clusters, at random."""
         units = np.arange(self.rows) if self.clusters is None else self.clusters

@@ -112,7 +112,9 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_coverage(case):
     (model, draw, truth, options, runs), rng = CASES[case], np.random.default_rng(7)
-    intervals = [dagstudio.estimate(model, table(**draw(rng)), **options).ci for _ in range(runs)]
+    intervals = [
+        dagstudio.estimate(model, table(**draw(rng)), second_opinion=False, **options).ci for _ in range(runs)
+    ]
     excess = np.mean([low <= truth <= high for low, high in intervals]) - 0.95
     # An Anderson–Rubin set in two unbounded pieces is reported as the whole line, which covers more often.
     assert (-excess if case == "weak instrument" else abs(excess)) < 3 * (0.05 * 0.95 / runs) ** 0.5

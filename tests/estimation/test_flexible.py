@@ -193,7 +193,7 @@ def test_a_region_where_nobody_is_exposed_is_a_warning():
     age, other = rng.uniform(20, 80, (2, N))
     x = (age > 40) * coin(rng, np.zeros(N))
     (warning,) = estimate({"age": age, "other": other, "x": x, "y": x + rng.normal(size=N)}).warnings
-    assert "Poor overlap" in warning and "“age”" in warning
+    assert "none of the" in warning and "age < 40 has x = 1" in warning
 
 
 def test_few_exposed_clusters_are_a_warning():

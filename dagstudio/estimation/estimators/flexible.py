@@ -38,7 +38,7 @@ def _by_level(adjustment: Adjustment, learning: Learning) -> Effects:
 
     contrasts = adjustment.contrasts(mean_under)
     reference, level, *_ = adjustment.arms
-    treated = level if task.estimand.target == "treated" else None
+    treated = adjustment.treated(level)
     correction = Correction(
         mean_under(level, treated).minus(mean_under(reference, treated)),
         weighting.weights(level, treated) - weighting.weights(reference, treated),
@@ -92,5 +92,6 @@ FLEXIBLE = Estimator(
     options=("benchmark",),
     interval="influence-function",
     serves_treated=True,
+    serves_overlap=True,
     place=5,
 )

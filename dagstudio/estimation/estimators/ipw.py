@@ -36,5 +36,6 @@ IPW = Estimator(
     options=("form", "benchmark"),
     needs_levels=True,
     serves_treated=True,
+    serves_overlap=True,
     place=20,
 )

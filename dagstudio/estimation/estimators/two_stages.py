@@ -6,11 +6,12 @@ import numpy as np
 from scipy import special
 
 from dagstudio.estimation.adjustment import outcome_family
-from dagstudio.estimation.contrasts import Change, Contrast, Quantity, exposure_levels, steps_of
+from dagstudio.estimation.contrasts import Change, Contrast, Interval, Quantity, exposure_levels, steps_of
 from dagstudio.estimation.findings import Finding, InstrumentsDisagree, WeakInstrument
 from dagstudio.estimation.outcome_model import refuse_aliased
 from dagstudio.estimation.plan import Effects, Estimator, FirstStage, Task
 from dagstudio.graph import DataError
+from dagstudio.stats.few_clusters import allowance
 from dagstudio.stats.regression import Fit
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column, Floats
@@ -41,6 +42,9 @@ class TwoStages:
         )
         units = sample.units(np.concatenate([on_moves, on_shifts], axis=1))
         self._covariance = units.T @ units
+        self._allowance = None
+        if sample.clusters is not None and len(picks) == 1:
+            self._allowance = allowance(reduced, picks[0], sample.clusters)
         lever = np.linalg.solve(first.inverse[np.ix_(places, places)], self._moves)
         strength = float(lever @ self._moves)
         if strength <= 1e-12 * sample.rows * exposure.var():
@@ -60,11 +64,13 @@ class TwoStages:
     def f_statistic(self) -> float:
         return self._statistic(1, 0)
 
-    def interval(self, error: float) -> tuple[float, float] | None:
-        """The span of the effects that the test does not reject. None if it rejects them all."""
+    def confidence_set(self, error: float) -> list[Interval]:
+        """The effects that the test does not reject. With a weak instrument, they may reach infinity on both sides."""
+        from scipy import optimize
+
         critical = float(special.fdtri(len(self._moves), self._sample.freedom(self.terms), 0.95))
-        if self.f_statistic < critical:
-            return -inf, inf
+        if self._allowance:
+            critical = self._allowance.critical_value**2
 
         def effect(angle: float) -> float:
             return self.effect.value + error * float(np.tan(angle))
@@ -72,20 +78,17 @@ class TwoStages:
         def excess(angle: float) -> float:
             return self._statistic(-effect(angle), 1) - critical
 
-        angles = np.linspace(-pi / 2, pi / 2, 3 if len(self._moves) == 1 else 401)
-        inside = [place for place in range(1, len(angles) - 1) if excess(angles[place]) < 0]
-        if not inside:
-            return None
-        ends = []
-        for accepted, rejected in (
-            (angles[inside[0]], angles[inside[0] - 1]),
-            (angles[inside[-1]], angles[inside[-1] + 1]),
-        ):
-            for _ in range(45):
-                middle = (accepted + rejected) / 2
-                accepted, rejected = (middle, rejected) if excess(middle) < 0 else (accepted, middle)
-            ends.append(effect(accepted))
-        return ends[0], ends[1]
+        angles = np.linspace(-pi / 2, pi / 2, 401)
+        if len(self._moves) == 1 and self.f_statistic > critical:  # The set is then one interval.
+            angles = angles[::200]
+        inside = [excess(angle) < 0 for angle in angles]
+        crossings = [place for place in range(len(angles) - 1) if inside[place] != inside[place + 1]]
+        ends = [effect(optimize.brentq(excess, *angles[place : place + 2])) for place in crossings]
+        if inside[0]:
+            ends.insert(0, -inf)
+        if inside[-1]:
+            ends.append(inf)
+        return list(zip(ends[::2], ends[1::2], strict=True))
 
 
 def first_stage_strength(exposure: Column, instrument: Column, *covariates: Column) -> float:
@@ -118,7 +121,8 @@ def estimate(task: Task) -> Effects:
     if not task.intervals:
         return Effects([Contrast(change, value)])
     error = sample.std_error(stages.effect.influence)
-    interval = stages.interval(error)
+    pieces = stages.confidence_set(error)
+    interval = (pieces[0][0], pieces[-1][1]) if pieces else None
     findings: list[Finding] = []
     if stages.f_statistic < _WEAK:
         findings.append(WeakInstrument(tuple(task.plan.instruments), stages.f_statistic))
@@ -126,7 +130,15 @@ def estimate(task: Task) -> Effects:
         findings.append(InstrumentsDisagree())
     reach = sample.critical_value(stages.terms) * error
     first_stage = FirstStage(stages.f_statistic, (value - reach, value + reach))
-    return Effects([Contrast(change, value, error, interval)], findings, first_stage)
+    contrast = Contrast(
+        change,
+        value,
+        error,
+        interval,
+        pieces=tuple(pieces) if len(pieces) > 1 else (),
+        influence=stages.effect.influence,
+    )
+    return Effects([contrast], findings, first_stage)
 
 
 TWO_STAGES = Estimator(

@@ -1,6 +1,7 @@
 """The Estimate panel."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -20,14 +21,15 @@ from dagstudio.present.estimate_result import (
     ContrastResult,
     EstimateResult,
     RefutationResult,
-    result_with_second_opinion,
+    result_of,
 )
 from dagstudio.present.findings import refusal_text, worded_refusals
+from dagstudio.present.overlap import remedies, rule_text
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.verdict import at_a_glance, verdict_row, way_text
-from dagstudio.present.words import Words, counted, figure, with_interval
+from dagstudio.present.words import Words, counted, figure, numbers
 from dagstudio.project import Document, edits
 from dagstudio.project.question import EstimateSettings, KeptEstimate
 from dagstudio.project.settings import revised
@@ -42,7 +44,7 @@ def _whisker(contrast: Contrast | ContrastResult) -> Whisker:
 def _numbers(contrast: Contrast | ContrastResult | None) -> tuple[str, Whisker | str]:
     if contrast is None:
         return "no estimate", ""
-    return with_interval(contrast.estimate, contrast.ci).replace("95% CI ", ""), _whisker(contrast)
+    return numbers(contrast).replace("95% CI ", ""), _whisker(contrast)
 
 
 def _alternative_row(one: Alternative, title: str, words: Words, current: frozenset[str]) -> Row:
@@ -196,6 +198,17 @@ def _contrast_table(result: EstimateResult) -> Iterator[Section]:
         )
 
 
+def _overlap_rows(analysis: Analysis, words: Words) -> Iterator[Row]:
+    if rules := analysis.estimation.overlap:
+        yield Row(
+            "",
+            " ".join(rule_text(rule, words) for rule in rules),
+            Tone.WARNING,
+            Spotlight.on(ringed=[one.variable for rule in rules for one in rule.conditions]),
+            remedies(rules, analysis),
+        )
+
+
 def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     question, refusal = analysis.document.question, analysis.refusal
     if isinstance(refusal, Biased):
@@ -207,10 +220,12 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
         return
     if refusal:
         yield Row("No estimate", refusal_text(refusal, words), Tone.IMPOSSIBLE, answer=True)
+        with suppress(DagStudioError):
+            yield from _overlap_rows(analysis, words)
         return
-    result = result_with_second_opinion(analysis, words)
+    result = result_of(analysis, words)
     kept = KeptEstimate(
-        with_interval(result.estimate, result.ci),
+        numbers(result),
         f"{result.estimand} {estimates.how(result, words)}",
         question.estimand,
         question.settings,
@@ -220,8 +235,12 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     answer = next(estimates.result_rows(result, words))
     yield replace(answer, actions=keep, answer=True)
     yield from _other_set_rows(analysis, result, words)
-    yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
+    rules = {rule_text(rule, words) for rule in analysis.estimation.overlap}
+    yield from _overlap_rows(analysis, words)
+    yield from (Row("", warning, Tone.WARNING) for warning in result.warnings if warning not in rules)
     yield from _contrast_table(result)
+    if result.heterogeneity:
+        yield Row("", estimates.heterogeneity_text(result))
     facts = list(_fact_rows(result, analysis.estimation.task.plan.others, words))
     yield Section("How it was estimated", lambda: facts, columns=(Column("Fact"), Column("", "number")))
     yield from (Row("", note, Tone.MUTED) for note in result.notes)

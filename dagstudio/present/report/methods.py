@@ -8,13 +8,13 @@ import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.checks.check import Checks
 from dagstudio.discovery.table import SEARCHES
-from dagstudio.estimation.findings import Learned, StandIn
+from dagstudio.estimation.findings import Learned, StandIn, WidenedForClusters
 from dagstudio.graph.errors import joined
 from dagstudio.present.estimate_result import estimand_text, result_of
-from dagstudio.present.estimates import gaps_text
+from dagstudio.present.estimates import gaps_text, heterogeneity_text
 from dagstudio.present.findings import finding_text
 from dagstudio.present.searches import run_title
-from dagstudio.present.words import Words, counted, with_interval
+from dagstudio.present.words import Words, counted, numbers
 from dagstudio.project import Document
 
 _FORMS = {
@@ -101,16 +101,18 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
         rows += f" after excluding {result.dropped:,} with missing values in {gaps_text(result, words)}"
     yield f"{', '.join(clauses)}, in {result.n:,} {rows}."
     for finding in analysis.estimation.findings:
-        if isinstance(finding, Learned | StandIn):
+        if isinstance(finding, Learned | StandIn | WidenedForClusters):
             yield finding_text(finding, words)
     yield f"The estimand, as a difference, was the {estimand_text(analysis, words)}."
-    clauses = [f"The estimate was {with_interval(result.estimate, result.ci)}"]
+    clauses = [f"The estimate was {numbers(result)}"]
     if result.ci:
         clauses.append(
             f"with its interval by the {estimator.interval.format(**msgspec.structs.asdict(settings))} method"
         )
     if settings.weights:
         clauses.append(f"weighted by {settings.weights}")
-    if settings.cluster:
-        clauses.append(f"clustered on {settings.cluster}")
+    if result.cluster:
+        clauses.append(f"clustered on {result.cluster}")
     yield f"{', '.join(clauses)}."
+    if result.heterogeneity:
+        yield heterogeneity_text(result)

@@ -10,7 +10,7 @@ from dagstudio.causal.robustness import Robustness
 from dagstudio.causal.strategies import adjustment_formula
 from dagstudio.graph import DagStudioError
 from dagstudio.present import estimate_plots, estimates, participants
-from dagstudio.present.estimate_result import EstimateResult, result_with_second_opinion
+from dagstudio.present.estimate_result import EstimateResult, result_of
 from dagstudio.present.findings import refusal_text
 from dagstudio.present.identification import Identification, set_notes
 from dagstudio.present.participants import TextTable
@@ -20,7 +20,7 @@ from dagstudio.present.report.methods import effect_text
 from dagstudio.present.rows import Row
 from dagstudio.present.threats import scope_note
 from dagstudio.present.verdict import verdict_row
-from dagstudio.present.words import Words, counted, with_interval
+from dagstudio.present.words import Words, counted, numbers
 
 
 def _prose(rows: Iterable[Row]) -> Iterator[Block]:
@@ -55,9 +55,7 @@ class QuestionSections:
 
     @cached_property
     def _result(self) -> EstimateResult | None:
-        return (
-            result_with_second_opinion(self._analysis, self._words) if self._analysis.has_estimate else None
-        )
+        return result_of(self._analysis, self._words) if self._analysis.has_estimate else None
 
     def estimand(self) -> Iterator[Block]:
         question, result, words = self._question, self._result, self._words
@@ -65,7 +63,7 @@ class QuestionSections:
         if result:
             yield Paragraph(result.estimand)
             method = " ".join([estimates.how(result, words), *result.warnings])
-            yield Paragraph(method, f"Estimate: {with_interval(result.estimate, result.ci)}.")
+            yield Paragraph(method, f"Estimate: {numbers(result)}.")
         else:
             yield Paragraph(f"The question is {effect_text(self._analysis, words)}.")
         is_replaced = self._analysis.used_set is not None and not adjustment.blocks_bias(

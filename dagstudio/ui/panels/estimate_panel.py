@@ -40,8 +40,8 @@ def _estimate_settings(session: Session, estimand: Fields, fields: Fields) -> di
     def variables(nothing: str) -> dict[Any, str]:
         return {None: nothing, **{name: session.words.name(name) for name in session.document.graph.nodes}}
 
-    def columns() -> dict[Any, str]:
-        return {None: "None", **dict(zip(session.data.columns, session.data.columns, strict=True))}
+    def columns(first: dict[Any, str]) -> dict[Any, str]:
+        return {**first, **dict(zip(session.data.columns, session.data.columns, strict=True))}
 
     def levels(role: Role) -> dict[Any, str]:
         exposed = {session.data.bound.get(name) for name in session.document.graph.roles.holders(role)}
@@ -51,6 +51,11 @@ def _estimate_settings(session: Session, estimand: Fields, fields: Fields) -> di
             **{level: level for summary in summaries if summary.name in exposed for level in summary.levels},
         }
 
+    targets = {
+        "all": "Everyone",
+        "treated": "The treated",
+        "overlap": "Those who could have either (overlap weights)",
+    }
     forms = {"linear": "Linearly", "quadratic": "With squares", "spline": "As splines"}
     families = {
         None: "Logistic if binary, or else linear",
@@ -74,7 +79,7 @@ def _estimate_settings(session: Session, estimand: Fields, fields: Fields) -> di
 
     fields.following(enable_what_the_method_reads)
     return {
-        "Effect in": estimand.choice("target", {"all": "Everyone", "treated": "The treated"}),
+        "Effect in": estimand.choice("target", targets),
         "Reference level": estimand.choice("reference", partial(levels, Role.EXPOSURE)),
         "Event, if binary": estimand.choice("event", partial(levels, Role.OUTCOME)),
         "Subgroups by": estimand.choice("by", partial(variables, "None")),
@@ -83,8 +88,10 @@ def _estimate_settings(session: Session, estimand: Fields, fields: Fields) -> di
         "Outcome model": optional["family"],
         "": optional["interactions"],
         "Instruments": optional["instrument"],
-        "Survey weights": fields.choice("weights", columns),
-        "Clusters": fields.choice("cluster", columns),
+        "Survey weights": fields.choice("weights", partial(columns, {None: "None"})),
+        "Clusters": fields.choice(
+            "cluster", partial(columns, {None: "An identifier that repeats", "": "None"})
+        ),
         "Sensitivity benchmark": optional["benchmark"],
         "Bootstrap resamples": optional["bootstrap"],
         "Seed": fields.number("seed", 0, 999_999),
