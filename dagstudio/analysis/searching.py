@@ -29,5 +29,10 @@ def run_searches(
                 raise
             passed_over.append(f"{search_named(settings.algorithm or '').title} was not run. {refusal}")
         else:
-            runs.append(revised(run, data=dataset.basis))
+            in_part = (
+                f"“{name}” is measured by several columns, and only “{first}” stands for it here."
+                for name, (first, *others) in dataset.measures.items()
+                if others and first in run.nodes
+            )
+            runs.append(revised(run, data=dataset.basis, notes=(*run.notes, *in_part)))
     return [*runs[:-1], revised(runs[-1], notes=(*runs[-1].notes, *dict.fromkeys(passed_over)))]

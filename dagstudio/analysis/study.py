@@ -29,7 +29,7 @@ class Analysis:
         allow_biased: bool = False,
     ) -> None:
         """With `explicit`, an empty adjusted set is a choice too."""
-        self.document = document
+        self.document = binding.with_measures(document, table.measures) if table else document
         self.causal = CausalAnalysis.of(document)
         self._table = table
         self._explicit = explicit
@@ -61,23 +61,28 @@ class Analysis:
 
         document = self.document
         table = self._table or table_of(document.source)
-        bound = binding.bind(document, table.columns)
+        bound = binding.measures(document, table.columns)
         roles = document.graph.roles
         if selected := sorted(bound.keys() & roles.selected - roles.exposures - roles.outcomes):
             from dagstudio.tables.preparing.steps import among_selected, is_indicator
 
             # Such a column is then the same in every row, and of no further use.
-            indicators = [bound.pop(name) for name in selected if is_indicator(table.columns[bound[name]])]
+            single = [name for name in selected if len(bound[name]) == 1]
+            indicators = [
+                bound.pop(name)[0] for name in single if is_indicator(table.columns[bound[name][0]])
+            ]
             table = self.computed(among_selected, table, tuple(indicators))
         by_hand = frozenset(name for name in bound if document.variables[name].columns)
         unbound = frozenset(document.nodes - bound.keys() - roles.latent)
-        return self.computed(Dataset, table, tuple(bound.items()), by_hand, unbound)
+        pairs = tuple((name, title) for name, titles in bound.items() for title in titles)
+        captions = tuple((name, document.caption(name)) for name in bound if len(bound[name]) > 1)
+        return self.computed(Dataset, table, pairs, by_hand, unbound, captions)
 
     def checks(self, seed: int = 1) -> "Checks":
         from dagstudio.checks.check import check
 
         # The diagram's own graph has none of the question's roles, so a toggle tests nothing again.
-        columns = tuple(map(self.dataset.usable, self.dataset.columns))
+        columns = self.dataset.all_usable
         return self.computed(check, self.document.diagram.graph, columns, self.document.test, seed)
 
     @property
@@ -129,7 +134,11 @@ class Analysis:
         if self.has_estimate:
             plan = self.estimation.task.plan
             adjusts = plan.estimator.strategy == "adjustment"
-            return sorted(set(plan.adjusted) - question.graph.roles.selected) if adjusts else None
+            return (
+                sorted(set(plan.variables_of(plan.adjusted)) - question.graph.roles.selected)
+                if adjusts
+                else None
+            )
         if adjustment.blocks_bias(question, question.adjusted):
             return question.names(question.adjusted)
         return question.names(self.causal.recommended.nodes) if self.causal.recommended else None

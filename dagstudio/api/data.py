@@ -29,6 +29,7 @@ def describe(data: Any, **reading: Any) -> Description:
             `missing_in` and `real_in` pairs of a column and a code. `sheet`, `encoding`, `separator`, `decimal`
             and `header_row` overrule what is worked out from the file. `derive` lists pairs of a new column's name
             and its expression, and `where` is a condition that the rows must meet, or a list of them.
+            `measure` lists pairs of a variable and a column that measures it; a variable may come several times.
 
     Returns:
         The number of `rows`, the `columns` with their kinds, gaps and problems, and `notes` on the reading.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dagstudio.analysis import Analysis
-from dagstudio.api.loading import load, take_reading
+from dagstudio.api.loading import load, named_for_variables, take_reading
 from dagstudio.api.options import Names, names_in, opened
 from dagstudio.discovery.discover import discover as search
 from dagstudio.discovery.ida import PossibleEffect, possible_effects
@@ -68,7 +68,7 @@ def discover(
         >>> [" ".join(edge) for edge in dagstudio.discover(frame, algorithm="pc").graph.edges]
         ['a -> c', 'b -> c']
     """
-    table = load(data, **take_reading(options))
+    table = named_for_variables(load(data, **take_reading(options)))
 
     def column_names(groups: Iterable[Names] | None) -> tuple[tuple[str, ...], ...]:
         return tuple(tuple(table.find(name).name for name in names_in(group)) for group in groups or ())

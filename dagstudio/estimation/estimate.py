@@ -28,6 +28,7 @@ from dagstudio.estimation.findings import (
     StandIn,
 )
 from dagstudio.estimation.overlap import overlap_rules, rows_with_overlap
+from dagstudio.estimation.parts import by_columns
 from dagstudio.estimation.plan import Effects, Plan, Task
 from dagstudio.estimation.planner import Planner
 from dagstudio.estimation.sensitivity import Sensitivity, sensitivity
@@ -61,16 +62,18 @@ class Estimation:
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
-        return {column.name: column for column in self.columns}
+        return {one.name: one for column in self.columns for one in (column, *column.parts)}
 
     @cached_property
     def planner(self) -> Planner:
+        variables = {column.name: column for column in self.columns}
         return Planner(
-            ask(self.graph, self.estimand.effect), self.pins, self.estimand, self.settings, self._by_name
+            ask(self.graph, self.estimand.effect), self.pins, self.estimand, self.settings, variables
         )
 
     def _overall(self, plan: Plan) -> Plan:
-        """Over all subgroups, their variable is one more covariate."""
+        """In terms of columns. Over all subgroups, their variable is one more covariate."""
+        plan = by_columns(plan, self._by_name, self.estimand.by)
         if self.estimand.by is None:
             return plan
         if plan.formula is not None:

@@ -1,6 +1,6 @@
 """What passes between the graph and an estimator: the plan, the task that it sets, and the effects that come back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Protocol
@@ -98,6 +98,11 @@ class Plan:
     others: list[str] = field(default_factory=list)  # the formula's other variables
     bias: BiasedSet | NoInstrument | None = None
     among_selected: bool = False
+    part_of: Mapping[str, str] = field(default_factory=dict)  # the variable of each of several columns
+
+    def variables_of(self, names: Iterable[str]) -> list[str]:
+        """In a task, a variable with several columns has given way to them."""
+        return list(dict.fromkeys(self.part_of.get(name, name) for name in names))
 
     @property
     def variables(self) -> list[str]:

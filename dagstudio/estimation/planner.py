@@ -197,10 +197,12 @@ class Planner:
     def _strength(self, name: str, chosen: bool) -> float:
         question = self.question
         given = question.names(self._given(question.structure.encode([name]), chosen))
-        columns = [
-            self._available[one] for one in (self._exposures[0], name, *given) if one in self._available
-        ]
-        return first_stage_strength(*columns)
+        exposure, instrument = self._available[self._exposures[0]], self._available[name]
+        known = [self._available[one] for one in given if one in self._available]
+        covariates = [part for column in known for part in column.parts or [column]]
+        return max(
+            first_stage_strength(exposure, one, *covariates) for one in instrument.parts or [instrument]
+        )
 
     def by_instrument(self, chosen: bool, estimator: Estimator = TWO_STAGES) -> Plan:
         """With `chosen`, the covariates are the adjusted variables."""

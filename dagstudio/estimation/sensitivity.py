@@ -77,8 +77,9 @@ def sensitivity(found: Effects, benchmark: str | None) -> Sensitivity:
     exposure = model.dose
     response, spread = model.task.outcome.values, float(exposure.std())
     design = np.column_stack([model.covariates, (exposure - exposure.mean()) / spread])
-    full = Fit("linear", design, response, sample.weights, [*model.owners, name])
-    assignment = Fit("linear", model.covariates, exposure, sample.weights, model.owners)
+    owners = [model.task.plan.part_of.get(owner, owner) for owner in model.owners]  # a benchmark's columns
+    full = Fit("linear", design, response, sample.weights, [*owners, name])
+    assignment = Fit("linear", model.covariates, exposure, sample.weights, owners)
     freedom, estimate = sample.rows - len(full.kept), float(full.coefficients[-1]) / spread
     scale = sqrt(_squares(full) / _squares(assignment))
     f = abs(estimate) / scale if scale else 1e6
@@ -95,7 +96,7 @@ def sensitivity(found: Effects, benchmark: str | None) -> Sensitivity:
         reach = sample.critical_value(model.terms) * sample.std_error(correction.effect.influence)
         f_critical = reach / scale if scale else 0.0
 
-    covariates = list(dict.fromkeys(model.owners[1:]))
+    covariates = list(dict.fromkeys(owners[1:]))
     if benchmark is not None and benchmark not in covariates:
         raise DataError(f"The benchmark “{benchmark}” must be one of the adjusted variables.")
     strengths = {other: (_partial_r2(assignment, other), _partial_r2(full, other)) for other in covariates}

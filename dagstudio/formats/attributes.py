@@ -13,6 +13,7 @@ from dagstudio.project.variable import Shape
 
 Attributes = dict[str, str]
 EDGE_LOOKS = frozenset({"label", "color", "penwidth"})
+_BETWEEN_COLUMNS = " ;; "  # A header may well hold a comma or a semicolon.
 _NO_COLUMN = "(none)"
 _TIER = "-?[0-9]{1,9}"
 
@@ -43,8 +44,8 @@ def _one_of(*choices: str) -> Callable[[str], str | None]:
 _VARIABLE = {
     "column": _Field(
         "columns",
-        lambda text: () if text == _NO_COLUMN else (text,),
-        lambda names: names[0] if names else _NO_COLUMN,
+        lambda text: () if text == _NO_COLUMN else tuple(text.split(_BETWEEN_COLUMNS)),
+        lambda names: _BETWEEN_COLUMNS.join(names) or _NO_COLUMN,
     ),
     "tier": _Field("tier", lambda text: int(text) if re.fullmatch(_TIER, text) else None),
     "group": _Field("group", lambda text: " ".join(text.split())),

@@ -196,6 +196,7 @@ def result_graph(document: Document, run: Run, bound: Mapping[str, str]) -> Grap
 def with_variables(document: Document, columns: Iterable[str], bound: Mapping[str, str]) -> Document:
     """A variable for each column that has none."""
     positions, taken = dict(document.diagram.positions), set(bound.values())
+    taken.update(column for name in bound for column in document.variables[name].columns or ())
     elsewhere = {own[0]: name for name, variable in document.variables.items() if (own := variable.columns)}
     renamed = {}
     for column in columns:

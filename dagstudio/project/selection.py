@@ -8,8 +8,9 @@ from dagstudio.project.model import Document
 from dagstudio.project.point import Point
 
 
-def filtered_variables(bound: Mapping[str, str], columns: Collection[str]) -> list[str]:
-    return sorted(name for name, column in bound.items() if column in columns)
+def filtered_variables(document: Document, bound: Mapping[str, str], columns: Collection[str]) -> list[str]:
+    own = {name: document.variables[name].columns or (first,) for name, first in bound.items()}
+    return sorted(name for name in own if set(own[name]).intersection(columns))
 
 
 def undrawn_selection(graph: Graph, filtered: Collection[str]) -> list[str]:

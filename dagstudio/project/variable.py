@@ -13,7 +13,7 @@ Shape = Literal["", "ellipse", "hexagon", "diamond"]
 class Variable(Saved, frozen=True):
     label: str = ""
     notes: str = ""
-    columns: Annotated[tuple[str, ...], Meta(max_length=1)] | None = None  # None matches a column by name.
+    columns: tuple[str, ...] | None = None  # None matches a column by name.
     tier: int | None = None  # Earlier tiers have smaller numbers.
     group: str = ""
     colour: Colour = ""

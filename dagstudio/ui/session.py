@@ -182,10 +182,10 @@ class Session(QObject):
 
     def rename(self, old: str, new: str, gesture: Hashable = None) -> bool:
         """A variable keeps its column, unless it is only now being named, as part of `gesture`."""
-        column = self.data.bound.get(old) if gesture is None and edits.tidy_name(new) != old else None
+        columns = self.data.measures.get(old) if gesture is None and edits.tidy_name(new) != old else None
 
         def change(document: Document) -> Document:
-            pinned = edits.update_variables(document, [old], columns=(column,)) if column else document
+            pinned = edits.update_variables(document, [old], columns=columns) if columns else document
             return edits.rename(pinned, old, new)
 
         if done := self.edit("Rename", change, gesture):

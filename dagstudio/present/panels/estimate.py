@@ -49,15 +49,16 @@ def _numbers(contrast: Contrast | ContrastResult | None) -> tuple[str, Whisker |
 
 def _alternative_row(one: Alternative, title: str, words: Words, current: frozenset[str]) -> Row:
     plan = one.plan
-    used = plan.instruments + plan.adjusted + plan.others
+    used = plan.variables_of(plan.instruments + plan.adjusted + plan.others)
+    adjusted = plan.variables_of(plan.adjusted)
     doubtful = one.problem or any(isinstance(finding, Doubt) for finding in one.findings)
-    can_apply = one.sets and not plan.bias and set(plan.adjusted) != current
+    can_apply = one.sets and not plan.bias and set(adjusted) != current
     return Row(
         "",
         f"{title}. {estimates.alternative_detail(one, words)}".strip(),
         Tone.BAD if plan.bias else Tone.WARNING if doubtful else Tone.PLAIN,
         Spotlight.on(ringed=used) if used else None,
-        (Edit.adjusting(plan.adjusted),) if can_apply else (),
+        (Edit.adjusting(adjusted),) if can_apply else (),
         cells=(title.partition(" (")[0], *_numbers(one.contrast)),
     )
 
@@ -112,7 +113,7 @@ def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) ->
         if (
             recommendation.strategy == "iv"
             and plan.instruments
-            and set(plan.instruments) != set(recommendation.variables)
+            and set(plan.variables_of(plan.instruments)) != set(recommendation.variables)
         ):
             why = (
                 "you chose it"

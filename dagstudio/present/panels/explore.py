@@ -53,8 +53,10 @@ def rows(document: Document, pair: tuple[str, ...], as_strata: bool) -> Iterator
     if len(pair) != 2:
         yield Row("Select two variables on the canvas to plot one against the other.")
         return
-    given = sorted(document.graph.roles.adjusted.difference(pair))
-    sample = Sample.of(map(dataset.usable, [*pair, *given]))
+    adjusted = sorted(document.graph.roles.adjusted.difference(pair))
+    covariates = [part for name in adjusted for part in dataset.usable_parts(name)]
+    given = [column.name for column in covariates]
+    sample = Sample.of([*map(dataset.usable, pair), *covariates])
     across, up = (sample.columns[name] for name in pair)
     require_variation(across)
     x, y, rng = across.values, up.values, np.random.default_rng(0)

@@ -35,7 +35,9 @@ class Report:
         self._untested = ""
         if self._first.has_data:
             for name in self._first.dataset.columns:
-                self._first.dataset.usable(name)  # Its message would quote a cell, which a report must not.
+                self._first.dataset.usable_parts(
+                    name
+                )  # Its message would quote a cell, which a report must not.
             try:
                 self._checks = self._first.checks()
             except DagStudioError as refusal:

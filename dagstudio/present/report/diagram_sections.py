@@ -45,9 +45,9 @@ def diagram(analysis: Analysis, words: Words, with_question: bool) -> Iterator[B
     if not with_question:
         shown = edits.with_roles(shown, document.diagram.graph.roles)
     columns = {}
-    for name, title in analysis.dataset.pairs if analysis.has_data else ():
-        column = analysis.dataset.columns[name]
-        columns[name] = f"{title} ({column.kind}) {column.label}"
+    for name, titles in analysis.dataset.measures.items() if analysis.has_data else ():
+        own = (analysis.dataset.table.columns[title] for title in titles)
+        columns[name] = "; ".join(f"{one.name} ({one.kind}) {one.label}".strip() for one in own)
     yield Heading("The diagram")
     yield Picture(
         figure(shown),

@@ -63,6 +63,9 @@ def _preparation(analyses: Sequence[Analysis]) -> Iterator[tuple[str, str]]:
     for step in table.steps:
         if step.name:
             yield "Derived column", f"{step.name} = {step.expression}"
+    for name, titles in analyses[0].dataset.measures.items():
+        if len(titles) > 1:
+            yield "Several columns", f"{name} is measured by {', '.join(titles)}"
     for applied in table.filters:
         yield "Rows", applied.sentence
     warnings = (

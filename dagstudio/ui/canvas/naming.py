@@ -111,7 +111,7 @@ class NameEditor(QLineEdit):
             return result
 
         session.edit("Add variables", change)
-        names = [name for name, column in session.data.bound.items() if column in columns]
+        names = [name for name, own in session.data.measures.items() if set(own).intersection(columns)]
         session.select(names if len(names) == 1 else ())
         if not all(map(self._canvas.shows, names)):
             self._canvas.fit()
