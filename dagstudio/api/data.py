@@ -146,6 +146,7 @@ def estimate(
     hold: Mapping[str, object] | None = None,
     reference: object = None,
     event: object = None,
+    censored: object = None,
     allow_biased: bool = False,
     second_opinion: bool = True,
     refute: bool = False,
@@ -163,12 +164,14 @@ def estimate(
         instrument: The instruments, for the method "iv".
         hold: Mediators with the values to hold them at, for the controlled direct effect.
         reference, event: The exposure's level that the others are compared with, and the outcome's whose risk is wanted.
+        censored: With `time`, the outcome's level at which follow-up ended with no event.
         allow_biased: Use a set or an instrument that the diagram refuses.
         second_opinion: Warn if the flexible estimate contradicts a named method. Turning it off saves its time.
         refute, sensitivity: Add the refutations, or the sensitivity to hidden confounding.
         diagram, question: Which of the document's, by name or by number from 1.
         **options: `method`, `effect`, `target`, `by`, `form`, `family`, `interactions`, `weights`, `cluster`,
-            `benchmark`, `bootstrap` and `seed`, as for `dagstudio estimate`; and how to read a file, as for `describe`.
+            `benchmark`, `bootstrap`, `seed`, `time`, `entry`, `status`, `horizon` and `untimed`,
+            as for `dagstudio estimate`; and how to read a file, as for `describe`.
 
     Returns:
         The `estimate` with its `ci`, the `estimand` in words, the set that was `adjusted` for, and any `warnings`.
@@ -189,6 +192,7 @@ def estimate(
     asked["hold"] = tuple((name, str(value)) for name, value in hold.items()) if hold else None
     asked["reference"] = None if reference is None else str(reference)
     asked["event"] = None if event is None else str(event)
+    asked["censored"] = None if censored is None else str(censored)
     options["instrument"] = tuple(names_in(instrument)) or None
     document = edits.update_question(
         document,

@@ -19,6 +19,12 @@ class Estimand(Saved, frozen=True):
     event: str | None = None  # the level of a binary outcome whose risk is estimated
     by: str | None = None  # the variable whose levels are subgroups
     hold: tuple[Pair, ...] = ()  # mediators, and the values that they are held at
+    time: str | None = None  # the column that says when follow-up ended
+    entry: str | None = None  # the column that says when it began, if not at 0
+    status: str | None = None  # the column that says how it ended, if not the outcome's own
+    censored: str | None = None  # the level at which follow-up ended with no event
+    horizon: float | None = None  # the time by which the risk is estimated
+    untimed: bool = False  # The outcome only looks like a time to an event.
 
     def renamed(self, new: Renaming) -> "Estimand":
         held = {name: value for old, value in self.hold if (name := new(old))}

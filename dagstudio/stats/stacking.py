@@ -199,6 +199,18 @@ class Learning:
     def __init__(self, folds: Folds) -> None:
         self.folds = folds
         self._fitted: dict[Hashable, Stack] = {}
+        self._nested: dict[Hashable, Learning] = {}
+
+    def nested(self, purpose: Hashable, rows: Indices, weights: Floats) -> "Learning":
+        """For a table whose rows are copies of these ones, each in the fold of its original."""
+        if purpose not in self._nested:
+            shares = np.zeros(len(self.folds.of_row))
+            shares[self.folds.training] = self.folds.weights
+            training = np.flatnonzero(shares[rows] * weights)
+            weights = (shares[rows] * weights)[training]
+            folds = Folds(self.folds.of_row[rows], training, weights / weights.mean())
+            self._nested[purpose] = Learning(folds)
+        return self._nested[purpose]
 
     def stack(
         self,
