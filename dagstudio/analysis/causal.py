@@ -7,14 +7,15 @@ from typing import Any
 
 from dagstudio.causal import adjustment
 from dagstudio.causal.adjustment import Efficient, Pins
-from dagstudio.causal.colouring import Colouring, colour
+from dagstudio.causal.colouring import Colouring, colour, colour_mediation
 from dagstudio.causal.listing import ListedSet, listed_sets
+from dagstudio.causal.mediation import Mediation, MediationStrategies
 from dagstudio.causal.question import Question, ask
 from dagstudio.causal.strategies import Strategies
 from dagstudio.causal.verdict import Verdict, judge
 from dagstudio.graph import Graph, GraphError, QuestionError
 from dagstudio.project import Document
-from dagstudio.project.question import Effect
+from dagstudio.project.question import Effect, is_interventional, is_mediated
 
 
 class NotPosed(QuestionError):
@@ -30,12 +31,14 @@ class CausalAnalysis:
     include: frozenset[str] = frozenset()
     exclude: frozenset[str] = frozenset()
     given: frozenset[str] = frozenset()  # The effect is wanted within levels of these.
+    mediators: tuple[str, ...] = ()
 
     @staticmethod
     def of(document: Document) -> "CausalAnalysis":
         question = document.question
         include, exclude = document.among_nodes(question.include), document.among_nodes(question.exclude)
-        return CausalAnalysis(document.graph, question.estimand.effect, include, exclude)
+        estimand = question.estimand
+        return CausalAnalysis(document.graph, estimand.effect, include, exclude, mediators=estimand.mediator)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the inputs go to a worker."""
@@ -63,23 +66,36 @@ class CausalAnalysis:
         return Pins(self.graph.structure.encode(self.include), self.graph.structure.encode(self.exclude))
 
     @cached_property
+    def mediation(self) -> Mediation | None:
+        """For a natural or an interventional effect. `question` is then about the total that they divide."""
+        if not is_mediated(self.effect):
+            return None
+        return Mediation(self.posed(), self.mediators, is_interventional(self.effect), self.pins)
+
+    @cached_property
     def verdict(self) -> Verdict:
-        return judge(self.posed(), self.pins)
+        return self.mediation.verdict if self.mediation else judge(self.posed(), self.pins)
 
     @cached_property
     def colouring(self) -> Colouring | None:
         """None where paths have no state. A graph that cannot be analysed can still be drawn."""
         try:
+            if self.mediation:
+                return colour_mediation(self.mediation)
             return colour(self.question) if self.question.has_paths else None
         except GraphError:
             return None
 
     @cached_property
     def strategies(self) -> Strategies:
+        if self.mediation:
+            return MediationStrategies(self.mediation)
         return Strategies(self.posed(), self.pins, self.graph.structure.encode(self.given))
 
     @cached_property
     def recommended(self) -> Efficient | None:
+        if mediation := self.mediation:
+            return None if mediation.recommended is None else Efficient(mediation.recommended, False)
         return adjustment.efficient_set(self.posed(), self.pins)
 
     def sets(self) -> Iterator[ListedSet]:

@@ -8,6 +8,7 @@ from dagstudio.causal import versions
 from dagstudio.causal.coefficients import Coefficient, coefficient_of
 from dagstudio.graph import Graph, QuestionError
 from dagstudio.project import Document, questions
+from dagstudio.project.question import is_mediated
 from dagstudio.project.settings import revised
 
 Regression = Literal["question", "everything"]  # on its exposure and set, or on every measured variable
@@ -65,6 +66,10 @@ def common_sets(document: Document, graphs: Sequence[Graph]) -> Iterator[list[st
     if reason := lacking_ends(document, graphs):
         raise QuestionError(reason)
     question = document.question
+    if is_mediated(question.estimand.effect):
+        raise QuestionError(
+            "Sets are compared across versions for the total and the controlled direct effect."
+        )
     drawn = {name for graph in graphs for name in graph.nodes}
     include, exclude = drawn.intersection(question.include), drawn.intersection(question.exclude)
     return versions.common_sets(graphs, document.graph.roles, question.estimand.effect, include, exclude)

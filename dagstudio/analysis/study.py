@@ -139,7 +139,10 @@ class Analysis:
                 if adjusts
                 else None
             )
-        if adjustment.blocks_bias(question, question.adjusted):
+        if mediation := self.causal.mediation:
+            if mediation.blocks_bias(mediation.adjusted):
+                return question.names(mediation.adjusted)
+        elif adjustment.blocks_bias(question, question.adjusted):
             return question.names(question.adjusted)
         return question.names(self.causal.recommended.nodes) if self.causal.recommended else None
 

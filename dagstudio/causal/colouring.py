@@ -11,6 +11,7 @@ the edges on those cycles are its biconnected components.
 from collections import defaultdict
 from typing import NamedTuple
 
+from dagstudio.causal.mediation import Mediation
 from dagstudio.causal.question import Question
 from dagstudio.graph import Edge, Kind, NodeSet, Structure, members
 
@@ -21,6 +22,8 @@ _ROOT, _SOURCE, _TARGET = -1, -2, -3
 class Colouring(NamedTuple):
     causal: frozenset[Edge] = frozenset()
     biasing: frozenset[Edge] = frozenset()
+    direct: frozenset[Edge] = frozenset()  # the causal edges on a path round the chosen mediators
+    indirect: frozenset[Edge] = frozenset()  # and those on a path through one
 
 
 def colour(question: Question, given: NodeSet | None = None) -> Colouring:
@@ -40,10 +43,29 @@ def colour(question: Question, given: NodeSet | None = None) -> Colouring:
         biasing = indirect | open_links(rest, exposures, outcomes, given, core, front_door=True)
     elif core & exposures:
         biasing |= open_links(graph, exposures, outcomes, given, core, front_door=True) - causal
-    names = graph.names
-    return Colouring(
-        *(frozenset([Edge(names[a], kind, names[b]) for a, kind, b in links]) for links in (causal, biasing))
-    )
+    return Colouring(_edges(graph, causal), _edges(graph, biasing))
+
+
+def colour_mediation(mediation: Mediation) -> Colouring:
+    """An edge is biasing if it confounds any two of the exposure, the mediators and the outcome."""
+    question, mediators = mediation.question, mediation.mediators
+    graph, exposure, outcome = question.structure, question.exposures, question.outcomes
+    given = (mediation.adjusted | question.selected) & ~(question.ends | mediators)
+    causal = causal_links(graph, exposure, outcome, given)
+    direct = causal_links(graph, exposure, outcome, given | mediators)
+    passed = mediators & sum({1 << head for _, _, head in causal})
+    before, after = graph.ancestors(passed, avoid=given), graph.descendants(passed, avoid=given)
+    indirect = {(tail, kind, head) for tail, kind, head in causal if before >> head & 1 or after >> tail & 1}
+    biasing = [
+        colour(mediation.as_question(one)).biasing for one in mediation.conditions(given) if not one.holds
+    ]
+    # The two ways on from a witness are shown as the direct and the indirect path that they are.
+    confounding = frozenset[Edge]().union(*biasing) - _edges(graph, causal if mediation.witnesses else set())
+    return Colouring(_edges(graph, causal), confounding, _edges(graph, direct), _edges(graph, indirect))
+
+
+def _edges(graph: Structure, links: set[Link]) -> frozenset[Edge]:
+    return frozenset([Edge(graph.names[tail], kind, graph.names[head]) for tail, kind, head in links])
 
 
 def causal_links(graph: Structure, sources: NodeSet, targets: NodeSet, given: NodeSet) -> set[Link]:

@@ -19,7 +19,7 @@ from dagstudio.drawing.page import (
     page_box,
     placed_for_page,
 )
-from dagstudio.drawing.paint import Status, paint_edge, paint_node
+from dagstudio.drawing.paint import MEDIATED, Status, paint_edge, paint_node
 from dagstudio.drawing.placement import uncrowded
 from dagstudio.drawing.sketch import Sketch, sketch_of
 from dagstudio.drawing.text import FONT_SIZE
@@ -69,6 +69,9 @@ def statuses(document: Document, colouring: Colouring | None) -> dict[Edge, Stat
     found = dict.fromkeys(graph.edges, Status.CLOSED if colouring else Status.PLAIN)
     if colouring:
         found |= dict.fromkeys(colouring.causal, Status.CAUSAL)
+        found |= dict.fromkeys(colouring.direct, Status.DIRECT)
+        found |= dict.fromkeys(colouring.indirect, Status.INDIRECT)
+        found |= dict.fromkeys(colouring.direct & colouring.indirect, Status.DIRECT_AND_INDIRECT)
         found |= dict.fromkeys(colouring.biasing, Status.BIASING)
         found |= dict.fromkeys(colouring.causal & colouring.biasing, Status.BOTH)
     found |= dict.fromkeys(tiers.backward_arrows(document), Status.BACKWARD)
@@ -80,7 +83,10 @@ def drawn_statuses(outline: Sketch, found: dict[Edge, Status]) -> dict[Edge, Sta
     drawn = dict(found) if outline.bundles else found
     for edge, behind in outline.bundles.items():
         carried = {found[own] for own in behind}
-        carried |= {Status.BOTH} if carried >= {Status.CAUSAL, Status.BIASING} else set()
+        if carried >= {Status.DIRECT, Status.INDIRECT}:
+            carried.add(Status.DIRECT_AND_INDIRECT)
+        if Status.BIASING in carried and carried & {Status.CAUSAL, *MEDIATED}:
+            carried.add(Status.BOTH)
         drawn[edge] = max(carried, key=lambda status: status.value)
     return drawn
 

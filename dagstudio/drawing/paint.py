@@ -10,7 +10,7 @@ from dagstudio.drawing.edge_labels import label_marks
 from dagstudio.drawing.marks import Bounds, Box, Curve, Mark, Pen, Polygon, Text, text_block
 from dagstudio.drawing.shapes import FORMS, USUAL_WIDTH, EdgeShape, NodeShape, added_width
 from dagstudio.drawing.text import Line
-from dagstudio.drawing.theme import Theme, ink_on, visible
+from dagstudio.drawing.theme import Theme, ink_on, mix, visible
 from dagstudio.graph import Kind, Role
 from dagstudio.project import EdgeInfo
 
@@ -28,9 +28,15 @@ class Status(Enum):
     CLOSED = auto()
     BIASING = auto()
     CAUSAL = auto()
+    DIRECT = auto()
+    INDIRECT = auto()
+    DIRECT_AND_INDIRECT = auto()
     BOTH = auto()
     CYCLE = auto()
     BACKWARD = auto()  # against the time tiers
+
+
+MEDIATED = frozenset({Status.DIRECT, Status.INDIRECT, Status.DIRECT_AND_INDIRECT})  # in place of CAUSAL
 
 
 def paint_node(shape: NodeShape, roles: Collection[Role], theme: Theme) -> list[Mark]:
@@ -80,10 +86,14 @@ def _pens(status: Status, kind: Kind, theme: Theme) -> tuple[Pen, ...]:
         causal = Pen(theme.causal, 3.2)
         biasing = Pen(theme.biasing, 2.4, dashes) if dashes else Pen(theme.biasing, 1.6, _DASH_DOT)
         both = (causal, Pen(theme.biasing, 6.4, (2.5, 5.5)))
+    band = Pen(mix(theme.paper, theme.indirect, 0.32), 9.0)
     return {
         Status.PLAIN: (Pen(theme.muted, USUAL_WIDTH, dashes),),
         Status.CLOSED: (Pen(theme.faint, 1.1, dashes),),
         Status.CAUSAL: (causal,),
+        Status.DIRECT: (causal,),
+        Status.INDIRECT: (band, Pen(theme.indirect, 3.0 if theme.coloured else 1.4)),
+        Status.DIRECT_AND_INDIRECT: (band, causal),
         Status.BIASING: (biasing,),
         Status.BOTH: both,
         Status.BACKWARD: (Pen(theme.warning, 3.0, (2.0, 3.0)),),

@@ -16,6 +16,7 @@ class Theme:
     conditioned: str
     causal: str
     biasing: str
+    indirect: str
     accent: str
     warning: str
     panel: str
@@ -36,6 +37,7 @@ LIGHT = Theme(
     conditioned="#e1e4ea",
     causal="#12834a",
     biasing="#c2187e",
+    indirect="#0b6fb8",
     accent="#2563d9",
     warning="#a85c00",
     panel="#f4f5f8",
@@ -52,6 +54,7 @@ DARK = Theme(
     conditioned="#3c4352",
     causal="#43c985",
     biasing="#ff70c2",
+    indirect="#55b9f5",
     accent="#6ea4ff",
     warning="#f2b04f",
     panel="#20242d",
@@ -62,7 +65,7 @@ DARK = Theme(
 
 JOURNAL = replace(
     LIGHT,
-    **dict.fromkeys(("ink", "muted", "causal", "biasing", "accent", "warning"), "#000000"),  # type: ignore[arg-type]
+    **dict.fromkeys(("ink", "muted", "causal", "biasing", "indirect", "accent", "warning"), "#000000"),  # type: ignore[arg-type]
     **dict.fromkeys(("node", "exposure", "outcome", "conditioned"), "#ffffff"),  # type: ignore[arg-type]
     faint="#707070",
     panel="#f2f2f2",

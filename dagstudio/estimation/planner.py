@@ -20,7 +20,7 @@ from dagstudio.estimation.estimators.two_stages import TWO_STAGES, first_stage_s
 from dagstudio.estimation.plan import Biased, BiasedSet, Estimator, Grounds, NoInstrument, NotIdentified, Plan
 from dagstudio.estimation.table import estimator_named
 from dagstudio.graph import DataError, NodeSet, QuestionError, Role, union
-from dagstudio.project.question import Estimand, EstimateSettings
+from dagstudio.project.question import Estimand, EstimateSettings, is_mediated
 from dagstudio.tables.table import Column
 
 
@@ -67,6 +67,8 @@ class Planner:
         """With `explicit`, an empty adjusted set is a choice too."""
         named, question = self.named, self.question
         chosen = explicit or bool(question.adjusted)
+        if is_mediated(self.estimand.effect):
+            raise QuestionError("Natural and interventional effects cannot be estimated.")
         if self.estimand.hold:
             return self._controlled()
         if named.strategy == "iv" if named else self._settings.instrument:

@@ -20,7 +20,7 @@ from dagstudio.present.spotlight import Spotlight, Stroke, Tone
 from dagstudio.present.verdict import headline, path_row
 from dagstudio.present.words import Words
 from dagstudio.project import Document, EdgeInfo, Variable, edits
-from dagstudio.project.question import Estimand
+from dagstudio.project.question import Estimand, effect_name
 
 Topic = Literal["set", "path"]
 _PATHS_SEARCHED, _PATHS_LISTED = 60, 12
@@ -72,7 +72,7 @@ def prompt(exercise: Exercise, words: Words) -> Row:
             "\n".join([words.path(exercise.path), *notes]),
             spotlight=_traced(question, exercise.path, Tone.PLAIN),
         )
-    effect = f"the {question.effect} effect of {words.names(roles.exposures, 3)} on {words.names(roles.outcomes, 3)}"
+    effect = f"the {effect_name(question.effect)} effect of {words.names(roles.exposures, 3)} on {words.names(roles.outcomes, 3)}"
     among = "" if question.representative_sample else ", among the selected"
     return Row(
         f"What would you adjust for to estimate {effect}{among}?",

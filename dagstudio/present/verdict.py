@@ -14,9 +14,11 @@ from dagstudio.graph import CycleError, GraphError, GraphType
 from dagstudio.graph.errors import joined
 from dagstudio.present.actions import Choose, Edit, MenuItem
 from dagstudio.present.cells import Chain
+from dagstudio.present.mediation_verdict import mediation_row
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import PATH_KINDS, Words, counted, shortened
+from dagstudio.project.question import effect_name
 
 INSTRUMENT_ASSUMPTION = (
     "An instrument needs one assumption beyond the graph: either the effect is the same for everyone, or the "
@@ -122,6 +124,8 @@ def verdict_row(
         row = headline(causal.posed(), causal.verdict, words, most)
         if causal.verdict.fix is not None:
             return replace(row, actions=_fixes(causal, words))
+        if causal.mediation:
+            return mediation_row(causal.mediation, row, words, most)
         if not _may_have_another_way(causal):
             return row
         if found is None and most is None and awaits_search(causal):
@@ -231,7 +235,7 @@ def headline(question: Question, verdict: Verdict, words: Words, most: int | Non
 
 def _unbiased(question: Question, verdict: Verdict, words: Words, most: int | None) -> Row:
     roles = question.graph.roles
-    effect = f"the {question.effect} effect of {words.names(roles.exposures, 3)} on {words.names(roles.outcomes, 3)}"
+    effect = f"the {effect_name(question.effect)} effect of {words.names(roles.exposures, 3)} on {words.names(roles.outcomes, 3)}"
     if roles.adjusted:
         names = words.names(roles.adjusted, most) if most else at_a_glance(roles.adjusted, words)
         text = f"Unbiased: adjusting for {names} identifies {effect}."
@@ -241,7 +245,7 @@ def _unbiased(question: Question, verdict: Verdict, words: Words, most: int | No
         link = "arrow" if question.effect == "direct" else "causal path"
         detail = f"The diagram has no {link} between them, so it says that this effect is zero."
     elif question.effect == "direct":
-        detail = "By the single-door criterion, which assumes that effects are linear."
+        detail = "By the single-door criterion, which assumes linear effects with no interaction."
     elif not question.is_dag:
         detail = f"This holds in every graph that the {question.graph.type.upper()} stands for."
     elif verdict.backdoor_criterion:

@@ -5,9 +5,33 @@ from typing import Literal
 
 from dagstudio.project.settings import Draws, Pair, Renaming, Saved, Seed, revised
 
-Effect = Literal["total", "direct"]
+Effect = Literal[
+    "total",
+    "direct",
+    "natural-direct",
+    "natural-indirect",
+    "interventional-direct",
+    "interventional-indirect",
+]
 Form = Literal["linear", "quadratic", "spline"]
 Family = Literal["linear", "logistic", "poisson"]
+
+
+def effect_name(effect: str) -> str:
+    """Completes “the … effect”. There are several direct effects, so none goes by that word alone."""
+    return "controlled direct" if effect == "direct" else effect.replace("-", " ")
+
+
+def is_mediated(effect: str) -> bool:
+    return effect not in ("total", "direct")
+
+
+def is_interventional(effect: str) -> bool:
+    return effect.startswith("interventional")
+
+
+def is_indirect(effect: str) -> bool:
+    return effect.endswith("indirect")
 
 
 class Estimand(Saved, frozen=True):
@@ -25,10 +49,12 @@ class Estimand(Saved, frozen=True):
     censored: str | None = None  # the level at which follow-up ended with no event
     horizon: float | None = None  # the time by which the risk is estimated
     untimed: bool = False  # The outcome only looks like a time to an event.
+    mediator: tuple[str, ...] = ()  # of a natural or interventional effect; with none, all that are measured
 
     def renamed(self, new: Renaming) -> "Estimand":
         held = {name: value for old, value in self.hold if (name := new(old))}
-        return revised(self, by=self.by and new(self.by), hold=tuple(held.items()))
+        mediator = tuple(sorted(set(filter(None, map(new, self.mediator)))))
+        return revised(self, by=self.by and new(self.by), hold=tuple(held.items()), mediator=mediator)
 
 
 class EstimateSettings(Saved, frozen=True):

@@ -7,7 +7,15 @@ from dagstudio.graph import DagStudioError
 from dagstudio.graph.errors import joined
 from dagstudio.project import edits
 from dagstudio.project.model import Document
-from dagstudio.project.question import Estimand, EstimateSettings, StudyQuestion
+from dagstudio.project.question import (
+    Effect,
+    Estimand,
+    EstimateSettings,
+    StudyQuestion,
+    effect_name,
+    is_indirect,
+    is_mediated,
+)
 from dagstudio.project.settings import revised
 
 
@@ -22,7 +30,8 @@ def _listed(names: Sequence[str], caption: Callable[[str], str]) -> str:
 
 
 def _kind(question: StudyQuestion) -> str:
-    return ", direct" if question.estimand.effect == "direct" else ""
+    effect = question.estimand.effect
+    return "" if effect == "total" else f", {effect_name(effect)}"
 
 
 def short_titles(document: Document) -> list[str]:
@@ -74,6 +83,23 @@ def like(question: StudyQuestion, exposure: str | None = None) -> StudyQuestion:
         estimand=Estimand(event=question.estimand.event),
         settings=design,
     )
+
+
+def asking_for(document: Document, effect: Effect) -> Document:
+    """Mediators are either held at a value or left to follow the exposure, so one choice drops the other."""
+    estimand = document.question.estimand
+    estimand = revised(estimand, hold=()) if is_mediated(effect) else revised(estimand, mediator=())
+    return edits.update_question(document, estimand=revised(estimand, effect=effect))
+
+
+def interventional(document: Document) -> Document:
+    indirect = is_indirect(document.question.estimand.effect)
+    return asking_for(document, "interventional-indirect" if indirect else "interventional-direct")
+
+
+def through(document: Document, mediators: Sequence[str]) -> Document:
+    estimand = revised(document.question.estimand, mediator=tuple(sorted(mediators)))
+    return edits.update_question(document, estimand=estimand)
 
 
 def add(document: Document, question: StudyQuestion) -> Document:

@@ -22,7 +22,7 @@ def captured(
             exposures=question.exposures,
             outcomes=question.outcomes,
             adjusted=question.adjusted,
-            estimand=Estimand(effect=question.estimand.effect),
+            estimand=Estimand(effect=question.estimand.effect, mediator=question.estimand.mediator),
         ),
         focus=focus,
         collapsed=tuple(sorted(document.diagram.collapsed)),
@@ -72,4 +72,5 @@ def _asks_the_same(one: StudyQuestion, other: StudyQuestion) -> bool:
         set(one.exposures) == set(other.exposures)
         and set(one.outcomes) == set(other.outcomes)
         and one.estimand.effect == other.estimand.effect
+        and one.estimand.mediator == other.estimand.mediator
     )

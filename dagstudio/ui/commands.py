@@ -11,7 +11,7 @@ from dagstudio.graph import Kind, Role
 from dagstudio.present.views import VIEWS
 from dagstudio.present.words import SCRIPTS
 from dagstudio.project import Document, arrange, edits
-from dagstudio.project.question import Effect
+from dagstudio.project.question import Effect, effect_name
 from dagstudio.ui import focusing
 from dagstudio.ui.canvas.view import Tool
 from dagstudio.ui.command import Command, Menu
@@ -242,8 +242,9 @@ def _study(window: "MainWindow") -> Iterator[Command | Menu | None]:
         lambda: len(session.document.questions) > 1,
     )
     for effect in get_args(Effect):
-        title = f"{effect.capitalize()} effect"
+        title = f"{effect_name(effect).capitalize()} effect"
         yield Command(effect, title, partial(questions.set_effect, effect), checked=partial(asks_for, effect))
+    yield Command("mediators", "Choose the mediators…", questions.choose_mediators)
     yield None
     table = window.docks["Questions"]
     yield Command(

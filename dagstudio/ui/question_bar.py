@@ -1,15 +1,29 @@
 """The bar above the canvas that names the open question, and the commands on questions."""
 
+from collections.abc import Iterable
 from functools import partial
+from typing import get_args
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
+from dagstudio.graph import GraphError
 from dagstudio.project import edits, questions
-from dagstudio.project.question import Effect
-from dagstudio.project.settings import revised
+from dagstudio.project.question import Effect, effect_name, is_mediated
+from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session
 from dagstudio.ui.tabs import Tabs, tool_button
-from dagstudio.ui.widgets import Choice, ask_for_text, row
+from dagstudio.ui.widgets import Choice, ask_for_text, named, row
+
+
+class MediatorPicker(VariablePicker):
+    def options(self) -> Iterable[str]:
+        """The variables on a causal path. One that no longer is stays, so that it can be unticked."""
+        try:
+            question = self._session.causal.question
+            offered = question.names(question.mediators & question.observed)
+        except GraphError:
+            offered = []
+        return {*offered, *self._session.document.question.estimand.mediator}
 
 
 class QuestionBar(QWidget):
@@ -18,20 +32,29 @@ class QuestionBar(QWidget):
         self._session = session
         self.tabs = Tabs("Questions", self.open)
         self.tabs.tabBarDoubleClicked.connect(lambda place: self.rename() if place >= 0 else None)
-        self.effect = Choice("Effect", {"total": "Total", "direct": "Direct"}, self.set_effect)
+        titles = {effect: effect_name(effect).capitalize() for effect in get_args(Effect)}
+        self.effect = Choice("Effect", titles, self.set_effect)
         self.effect.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.effect.setToolTip("The effect that this question asks for")
+        self._through = QLabel("through")
+        self.mediators = named(MediatorPicker(session, "All mediators"), "Mediators")
+        self.mediators.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.mediators.setFixedWidth(self.fontMetrics().horizontalAdvance("All mediators") + 56)
+        self.mediators.picked.connect(self._set_mediators)
         self.table_button = tool_button("All questions", "Show the table of questions", lambda: None)
         layout = row(
             self.tabs,
             tool_button("+", "New question", self.add),
             None,
             self.effect,
+            self._through,
+            self.mediators,
             self.table_button,
             spacing=4,
         )
         layout.setContentsMargins(0, 1, 4, 1)
         self.setLayout(layout)
+        self._show_mediators()
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -39,6 +62,13 @@ class QuestionBar(QWidget):
         in_full = [questions.title(one, words.name) for one in document.questions]
         self.tabs.display(questions.short_titles(document), document.open_question, in_full)
         self.effect.display(document.question.estimand.effect)
+        self._show_mediators()
+
+    def _show_mediators(self) -> None:
+        estimand = self._session.document.question.estimand
+        for widget in (self._through, self.mediators):
+            widget.setVisible(is_mediated(estimand.effect))
+        self.mediators.display(estimand.mediator)
 
     def open(self, place: int) -> None:
         self._session.navigate(partial(questions.switch, place=place))
@@ -69,5 +99,12 @@ class QuestionBar(QWidget):
         )
 
     def set_effect(self, effect: Effect) -> None:
-        estimand = revised(self._session.document.question.estimand, effect=effect)
-        self._session.edit("Change the effect", partial(edits.update_question, estimand=estimand))
+        self._session.edit("Change the effect", partial(questions.asking_for, effect=effect))
+
+    def choose_mediators(self) -> None:
+        if not is_mediated(self._session.document.question.estimand.effect):
+            self.set_effect("natural-indirect")
+        self.mediators.click()
+
+    def _set_mediators(self) -> None:
+        self._session.edit("Choose the mediators", partial(questions.through, mediators=self.mediators.names))

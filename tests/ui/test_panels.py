@@ -73,10 +73,10 @@ def test_advice_ghosts_and_views(user):
 
 def test_the_direct_effect_has_its_own_verdict(user, example):
     user.load(example("mediator"))
-    user.choose("Effect", "Direct")
+    user.choose("Effect", "Controlled direct")
     assert "the indirect path Exercise → Weight → Blood pressure is open" in user.verdict
     user.push("Adjust for Weight")
-    assert "identifies the direct effect" in user.verdict
+    assert "identifies the controlled direct effect" in user.verdict
 
 
 def test_a_cycle_opens_marked_and_can_be_unrolled(user):

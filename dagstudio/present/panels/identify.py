@@ -12,6 +12,7 @@ from dagstudio.graph import Graph
 from dagstudio.present import derivation
 from dagstudio.present.cells import Column
 from dagstudio.present.identification import Identification
+from dagstudio.present.panels.mediation import mediation_sections
 from dagstudio.present.panels.set_grid import SetGrid
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Tone
@@ -20,6 +21,9 @@ from dagstudio.present.words import Words, counted
 
 
 def identify_sections(causal: CausalAnalysis, words: Words) -> Parts:
+    if causal.mediation:
+        yield from mediation_sections(causal, causal.mediation, words)
+        return
     question, given = causal.posed(), causal.given
     report = Identification(causal, words)
     recommendation = causal.strategies.recommendation
@@ -32,8 +36,9 @@ def identify_sections(causal: CausalAnalysis, words: Words) -> Parts:
         if best is None:
             yield replace(report.no_set(), answer=True)
         yield Row(
-            "Direct effect, by the single-door criterion",
-            "Regress the outcome on the exposure and a valid set. This assumes that effects are linear.",
+            "Controlled direct effect, by the single-door criterion",
+            "Regress the outcome on the exposure and a valid set. This assumes that effects are linear, so that "
+            "the value at which the mediators are held does not matter. The natural direct effect does not assume that.",
         )
         return
     answer, *formulas = report.lead()

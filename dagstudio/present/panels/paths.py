@@ -6,10 +6,11 @@ from itertools import chain, islice
 
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.causal import paths
+from dagstudio.causal.mediation import Mediation
 from dagstudio.causal.path import Path
 from dagstudio.causal.queries import separation_witness
 from dagstudio.graph import Graph, QuestionError
-from dagstudio.present.cells import Column
+from dagstudio.present.cells import Chain, Column
 from dagstudio.present.rows import Parts, Row, Section, count_text
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.verdict import path_line, path_row, verdict_row
@@ -29,12 +30,15 @@ def path_sections(causal: CausalAnalysis, words: Words) -> Parts:
             f"In a {causal.graph.type.upper()}, whether a path is causal or open can depend on the undecided edges, "
             "so paths are not listed. Adjustment sets and separation still apply."
         )
-    direct = causal.effect == "direct"
+    direct, mediation = causal.effect == "direct", causal.mediation
     most = _COUNTED if len(causal.graph.nodes) <= _COUNTED_UP_TO else _PAGE
     recommended = causal.recommended.nodes if causal.recommended else 0
     closers = [*question.names(recommended), *question.names(question.candidates)]
 
     def biasing_paths() -> Iterator[Path]:
+        if mediation:
+            conditions = mediation.conditions(mediation.adjusted)
+            return chain.from_iterable(paths.biasing_paths(mediation.as_question(one)) for one in conditions)
         indirect = (path for path in paths.causal_paths(question) if len(path.edges) > 1) if direct else ()
         return chain(indirect, paths.biasing_paths(question))
 
@@ -81,8 +85,34 @@ def path_sections(causal: CausalAnalysis, words: Words) -> Parts:
     table = partial(Section, columns=_COLUMNS, counted_to=most)
     if first:
         yield table("Open biasing paths", biasing, size=_PAGE)
+    if mediation:
+        yield table("Direct paths", partial(_direct_lines, mediation, words), size=5)
+        yield table("Indirect paths", partial(_indirect_lines, mediation, words), size=5)
+        return
     yield table("The direct path" if direct else "Open causal paths", open_causal, size=5)
     yield table("Closed paths", closed, size=_PAGE)
+
+
+def _direct_lines(mediation: Mediation, words: Words) -> Iterator[Row]:
+    witnesses = mediation.question.names(mediation.witnesses)
+    for path in paths.causal_paths(mediation.question.adjusting(mediation.adjusted | mediation.mediators)):
+        yield _marked_line(path, words, witnesses, "It avoids the mediators.")
+
+
+def _indirect_lines(mediation: Mediation, words: Words) -> Iterator[Row]:
+    mediators, skipped = mediation.question.names(mediation.mediators), 0
+    for path in paths.causal_paths(mediation.question.adjusting(mediation.adjusted)):
+        if not set(mediators).isdisjoint(path.nodes):
+            yield _marked_line(path, words, mediators, "It passes through a mediator.")
+        elif (skipped := skipped + 1) > _OPEN_PATHS_SKIPPED:
+            yield Row(f"The search stopped after {_OPEN_PATHS_SKIPPED:,} direct paths.", tone=Tone.MUTED)
+            return
+
+
+def _marked_line(path: Path, words: Words, names: Collection[str], detail: str) -> Row:
+    marked = [name for name in path.nodes if name in names]
+    lit = Spotlight.on(path.nodes, path.edges, marked, Tone.GOOD)
+    return Row(words.path(path), detail, Tone.GOOD, lit, cells=(Chain.of(path, words, marked),))
 
 
 def separation_rows(

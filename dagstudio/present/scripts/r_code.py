@@ -8,6 +8,7 @@ from dagstudio.formats.ggdag import r_string
 from dagstudio.present.scripts.preparing import r_steps
 from dagstudio.present.scripts.recipe import DIFFERS, Recipe, Term, comment
 from dagstudio.project import Document, arrange, edits
+from dagstudio.project.question import is_mediated
 
 _READERS = {
     ".dta": "haven::read_dta",
@@ -33,9 +34,14 @@ def _graph(document: Document) -> str:
     return "g <- dagitty::dagitty('" + text.rstrip().replace("\\", "\\\\").replace("'", "\\'") + "')"
 
 
+def _has_sets(document: Document) -> bool:
+    """dagitty has none for natural and interventional effects."""
+    return all(document.graph.roles[:2]) and not is_mediated(document.question.estimand.effect)
+
+
 def dagitty_script(document: Document, recipe: Recipe | str) -> Iterator[str]:
     yield _graph(document)
-    if all(document.graph.roles[:2]):
+    if _has_sets(document):
         yield f'print(dagitty::adjustmentSets(g, effect = "{document.question.estimand.effect}"))'
     yield from _estimate(recipe)
 
@@ -44,7 +50,7 @@ def ggdag_script(document: Document, recipe: Recipe | str) -> Iterator[str]:
     yield _graph(document)
     yield "figure <- ggdag::ggdag_status(g) + ggplot2::scale_y_reverse() + ggdag::theme_dag()"
     yield "print(figure)"
-    if all(document.graph.roles[:2]):
+    if _has_sets(document):
         yield f'print(unique(ggdag::dag_adjustment_sets(g, effect = "{document.question.estimand.effect}")$data$set))'
     yield from _estimate(recipe)
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from dagstudio.drawing.legend import legend
 from dagstudio.drawing.marks import Mark, Text, extent
-from dagstudio.drawing.paint import Status
+from dagstudio.drawing.paint import MEDIATED, Status
 from dagstudio.drawing.qt import draw
 from dagstudio.graph import Kind, Role
 from dagstudio.project import Point, tiers
@@ -37,6 +37,8 @@ class LegendStrip(QWidget):
             if session.causal.colouring and not session.concealed
             else set()
         )
+        if statuses and session.causal.mediation:
+            statuses = statuses - {Status.CAUSAL} | MEDIATED
         statuses |= {Status.CYCLE} if graph.structure.cycle else set()
         statuses |= {Status.BACKWARD} if tiers.backward_arrows(session.shown) else set()
         overlaid = bool(

@@ -33,7 +33,7 @@ def conditioning_preview(
     signs: list[Mark] = []
     if now and then.colouring:
         for kind, colour, before, after in zip(
-            ("causal", "biasing"), (theme.causal, theme.biasing), now, then.colouring, strict=True
+            ("causal", "biasing"), (theme.causal, theme.biasing), now[:2], then.colouring[:2], strict=True
         ):
             for action, sign, edges in (("closes", "−", before - after), ("opens", "+", after - before)):
                 if edges:
