@@ -12,6 +12,8 @@ from dagstudio.project import Point
 from dagstudio.project.settings import FigureSettings
 
 _WIDTH, _HEIGHT, _SIZE = 420.0, 260.0, 12.0
+_LINE = 16.0
+_PATTERNS = ((), (5.0, 4.0), (1.5, 3.0), (8.0, 3.0, 1.5, 3.0), (12.0, 4.0))
 
 
 def ticks(low: float, high: float) -> list[tuple[float, str]]:
@@ -32,6 +34,37 @@ def _polyline(points: list[Point], pen: Pen) -> Curve:
     return Curve((points[0], *(point for point in points[1:] for _ in range(2))), pen)
 
 
+def _dashes(series: Series, theme: Theme) -> tuple[float, ...]:
+    if series.style == "dashes":
+        return _PATTERNS[1]
+    return () if theme.coloured else _PATTERNS[series.symbol % len(_PATTERNS)]
+
+
+def _band_marks(plot: Plot, at: Callable[[float, float], Point], theme: Theme) -> Iterator[Mark]:
+    """They go under all the lines. Fills are opaque, so bands that may cover each other get edges too."""
+    banded = [series for series in plot.series if series.low and series.style in ("line", "dashes")]
+    edges = [[list(map(at, series.x, side)) for side in (series.low, series.high)] for series in banded]
+    for series, (low, high) in zip(banded, edges, strict=True):
+        yield Polygon(
+            (*low, *high[::-1]), mix(theme.paper, series.ink(theme), 0.18 if len(banded) == 1 else 0.12)
+        )
+    if len(banded) > 1:
+        for series, sides in zip(banded, edges, strict=True):
+            yield from (_polyline(side, Pen(mix(theme.paper, series.ink(theme), 0.4), 0.6)) for side in sides)
+
+
+def _tally_marks(plot: Plot, across: list[float], top: float, theme: Theme) -> Iterator[Mark]:
+    left = min(
+        across[0] - text_width(one.cells[0], _SIZE) / 2 - 12 - text_width(one.name, _SIZE)
+        for one in plot.tallies
+    )
+    yield Text(Point(min(left, -30), top), plot.tally_title, theme.ink, _SIZE, bold=True, centred=False)
+    for line, tally in enumerate(plot.tallies, 1):
+        y, ink = top + _LINE * line, getattr(theme, tally.colour)
+        yield Text(Point(min(left, -30), y), tally.name, ink, _SIZE, centred=False)
+        yield from (Text(Point(x, y), cell, ink, _SIZE) for x, cell in zip(across, tally.cells, strict=True))
+
+
 def _series_marks(series: Series, at: Callable[[float, float], Point], theme: Theme) -> Iterator[Mark]:
     colour, points = series.ink(theme), list(map(at, series.x, series.y))
     if series.style == "bars":
@@ -42,19 +75,7 @@ def _series_marks(series: Series, at: Callable[[float, float], Point], theme: Th
                 corners, mix(colour, theme.paper, 0.5 if min(series.y) < 0 and not theme.coloured else 0.15)
             )
     elif series.style in ("line", "dashes"):
-        if series.low:
-            yield Polygon(
-                (*map(at, series.x, series.low), *list(map(at, series.x, series.high))[::-1]),
-                mix(theme.paper, colour, 0.18),
-            )
-        yield _polyline(
-            points,
-            Pen(
-                colour,
-                1.2 if series.colour == "muted" else 1.8,
-                (5.0, 4.0) if series.style == "dashes" else (),
-            ),
-        )
+        yield _polyline(points, Pen(colour, 1.2 if series.colour == "muted" else 1.8, _dashes(series, theme)))
     else:
         yield from (
             Curve((at(low, y), at(high, y)), Pen(colour, 1.8))
@@ -99,11 +120,15 @@ def chart(plot: Plot, settings: FigureSettings) -> Figure:
             spot = at(left, y).shifted(-10 - text_width(line, _SIZE), 14 * (row - (len(lines) - 1) / 2))
             marks.append(Text(spot, line, theme.ink if names else theme.muted, _SIZE, centred=False))
     marks += [Text(Point(-30, -14), plot.y_label, theme.ink, _SIZE, centred=False)] if plot.y_label else []
+    marks += _band_marks(plot, at, theme)
     marks += [mark for series in plot.series for mark in _series_marks(series, at, theme)]
     for series, x, y in plot.tags(_WIDTH, height):
         marks.append(Box(at(x, y), text_width(series.tag, 11) + 6, 14, 3, theme.paper, None))
         marks.append(Text(at(x, y), series.tag, series.ink(theme), 11))
     spot = Point(0, height + 60)
+    if plot.tallies:
+        marks += _tally_marks(plot, [at(x, bottom).x for x, _ in plot.x_names], height + 54, theme)
+        spot = spot.shifted(0, _LINE * len(plot.tallies) + 20)
     for series in (series for series in plot.series if series.name and settings.legend):
         room = 44 + text_width(series.name, _SIZE)
         spot = Point(0, spot.y + 20) if spot.x and spot.x + room > _WIDTH + 20 else spot
@@ -111,7 +136,7 @@ def chart(plot: Plot, settings: FigureSettings) -> Figure:
             marks.append(
                 Curve(
                     (spot, spot.shifted(22, 0)),
-                    Pen(series.ink(theme), 1.8, (5.0, 4.0) if series.style == "dashes" else ()),
+                    Pen(series.ink(theme), 1.8, _dashes(series, theme)),
                 )
             )
         else:

@@ -23,12 +23,21 @@ class Series:
     name: str = ""  # in the legend
     low: Sequence[float] = ()
     high: Sequence[float] = ()
-    symbol: int = 0  # circle, square, triangle, diamond: so that colour is not the only cue
+    symbol: int = 0  # circle, square, triangle, diamond, or a pattern of dashes in monochrome: so that colour is not the only cue
     tag: str = ""  # written on the line, where there is room
 
     def ink(self, theme: Theme) -> str:
         colour: str = getattr(theme, self.colour)
         return colour
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A line under a plot, with a cell for each of its `x_names`."""
+
+    name: str
+    colour: Colour
+    cells: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,8 @@ class Plot:
     rows: Sequence[str] = ()  # names for y = 0, -1, -2, …, as in a forest plot
     x_names: Sequence[tuple[float, str]] = ()
     y_names: Sequence[tuple[float, str]] = ()
+    tallies: Sequence[Tally] = ()
+    tally_title: str = ""
 
     def ranges(self) -> tuple[tuple[float, float], tuple[float, float]]:
         xs = [x for s in self.series for x in (*s.x, *((*s.low, *s.high) if s.style == "points" else ()))]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QLabel, QToolButton, QWidget
 
@@ -13,6 +13,7 @@ from dagstudio.drawing.plot import Plot, Series
 from dagstudio.present.actions import (
     ExportPlot,
 )
+from dagstudio.ui.panels.tally_view import TallyView
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import column, label, row, tooltip
 
@@ -47,14 +48,21 @@ class PlotView(QWidget):
         export.clicked.connect(lambda: self.plot and session.perform(ExportPlot("", self.plot)))
         heading = row(self._title, export)
         heading.setStretch(0, 1)
-        self.setLayout(column(heading, self._canvas, self._legend, margin=6, spacing=2))
-        self.layout().setStretchFactor(self._canvas, 1)  # type: ignore[union-attr]
+        self._tallies = TallyView(self._across)
+        self._canvas.getViewBox().sigResized.connect(lambda: self._tallies.update())
+        picture = column(self._canvas, self._tallies, spacing=0)
+        layout = column(heading, picture, self._legend, margin=6, spacing=2)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
         session.theme_changed.connect(self._draw)
 
     def display(self, plot: Plot) -> None:
         if plot != self.plot:
             self.plot = plot
             self._draw()
+
+    def _across(self, x: float) -> float:
+        return float(self._canvas.mapFromScene(self._canvas.getViewBox().mapViewToScene(QPointF(x, 0))).x())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._name_rows()
@@ -80,7 +88,9 @@ class PlotView(QWidget):
             if self.plot.y_names
             else None
         )
-        axis.setWidth(max(map(metrics.horizontalAdvance, names)) + 12 if names else None)
+        widths = [metrics.horizontalAdvance(name) + 12 for name in names]
+        widths += [max(metrics.horizontalAdvance(f"━ {one.name}") + 10, 60) for one in self.plot.tallies]
+        axis.setWidth(max(widths, default=None))
 
     def _draw(self) -> None:
         plot, theme, canvas = self.plot, self._session.theme, self._canvas
@@ -88,11 +98,12 @@ class PlotView(QWidget):
             return
         canvas.clear()
         canvas.setBackground(theme.paper)
-        canvas.setMinimumHeight(50 + 18 * max(len(plot.rows), 2) if plot.rows else _LEAST_HEIGHT)
+        least = _LEAST_HEIGHT - (50 if plot.tallies else 0)
+        canvas.setMinimumHeight(50 + 18 * max(len(plot.rows), 2) if plot.rows else least)
         canvas.setAccessibleName(plot.title)
         canvas.setToolTip(tooltip("\n".join(plot.rows)))
         self._title.setText(plot.title)
-        for side, text in (("bottom", plot.x_label), ("left", plot.y_label)):
+        for side, text in (("bottom", "" if plot.tallies else plot.x_label), ("left", plot.y_label)):
             axis = canvas.getAxis(side)
             axis.setPen(theme.border)
             axis.setTextPen(theme.ink)
@@ -117,14 +128,15 @@ class PlotView(QWidget):
             tag.setPos(x, y)
             canvas.addItem(tag)
         canvas.setRange(xRange=across, yRange=up, padding=0)
+        self._tallies.display(plot, theme)
         keys = (
-            f'<span style="color: {s.ink(theme)}">{_KEYS.get(s.style, _GLYPHS[s.symbol])}</span>&nbsp;'
+            f'<span style="color: {s.ink(theme)}">{_KEYS.get(s.style, _GLYPHS[s.symbol % len(_GLYPHS)])}</span>&nbsp;'
             + html.escape(s.name).replace(" ", "&nbsp;", 4)
             for s in plot.series
             if s.name
         )
         self._legend.setText(" &nbsp; ".join(keys))
-        self._legend.setVisible(bool(self._legend.text()))
+        self._legend.setVisible(bool(self._legend.text()) and not plot.tallies)
 
     def _add(self, series: Series, across: tuple[float, float]) -> None:
         colour, x, y = (
