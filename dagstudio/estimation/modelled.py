@@ -6,22 +6,24 @@ fraction this is the parametric g-formula. A denominator is the same kind of sum
 each particle by an inner sample.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from dagstudio.causal.expression import Expression, Probability, Sum, parts
 from dagstudio.estimation.adjustment import outcome_family
 from dagstudio.estimation.outcome_model import refuse_aliased
+from dagstudio.estimation.plan import Task
 from dagstudio.graph import DataError
-from dagstudio.project.question import EstimateSettings, Family
+from dagstudio.project.question import Family
 from dagstudio.stats.design import Basis, matrix
 from dagstudio.stats.regression import Fit
 from dagstudio.stats.sample import Sample
-from dagstudio.tables.table import Floats
+from dagstudio.tables.table import Column, Floats, Indices
 
 PARTICLES, _INNER = 20_000, 100
 
@@ -65,20 +67,32 @@ def _flatten(expression: Expression, scope: Mapping[str, int], into: _Flat, fres
     return into
 
 
-class _Conditional:
+class Conditional(Protocol):
+    """One variable given others, whose `values` have one entry for each of `rows` particles."""
+
+    def mean(self, values: Mapping[str, Floats], rows: int) -> Floats: ...
+
+    def draw(self, values: Mapping[str, Floats], rows: int, rng: np.random.Generator) -> Floats: ...
+
+    def density(self, values: Mapping[str, Floats], rows: int) -> Floats: ...
+
+
+class _Regressed:
     """One variable given others: a regression with the residuals as noise, or a chain of logistic regressions."""
 
     def __init__(
         self, model: "Modelled", name: str, given: Sequence[str], family: Family | None = None
     ) -> None:
-        sample = model.sample
+        self._model, sample = model, model.sample
         self._column, self._weights = sample.columns[name], sample.weights
         self._bases = [
             Basis.of(sample.columns[other], "linear" if other in model.exposures else model.form)
             for other in given
         ]
         self._switches = [
-            other for other in given if other in model.exposures and sample.columns[other].discrete
+            other
+            for other in given
+            if other in model.held or (other in model.exposures and sample.columns[other].discrete)
         ]
         design, owners = self._design(sample.values, sample.rows)
         sample.require_rows(name, design.shape[1])
@@ -95,7 +109,7 @@ class _Conditional:
                 refuse_aliased(fit, exposure)
 
     def _design(self, values: Mapping[str, Floats], rows: int) -> tuple[Floats, list[str]]:
-        """Main effects, and their products with each discrete exposure."""
+        """Main effects, and their products with each discrete exposure and each held mediator."""
         design, owners = matrix(self._bases, values, rows)
         switches = [place for place, owner in enumerate(owners) if owner in self._switches]
         pairs = [
@@ -121,9 +135,8 @@ class _Conditional:
 
     def draw(self, values: Mapping[str, Floats], rows: int, rng: np.random.Generator) -> Floats:
         if self._column.discrete:
-            uniform = (rng.permutation(rows) + 0.5) / rows
-            return self._column.levels[(self._chances(values, rows).cumsum(0)[:-1] < uniform).sum(0)]
-        return self.mean(values, rows) + self._fits[0].residuals[_spread_rows(self._weights, rows, rng)]
+            return chosen_levels(self._column, self._chances(values, rows), rng)
+        return self.mean(values, rows) + self._fits[0].residuals[self._model.drawn_rows(rows, rng)]
 
     def density(self, values: Mapping[str, Floats], rows: int) -> Floats:
         own = values[self._column.name]
@@ -133,37 +146,43 @@ class _Conditional:
         return np.exp(-((own - self.mean(values, rows)) ** 2) / (2 * variance)) / np.sqrt(variance)
 
 
-def _spread_rows(weights: Floats, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Rows in proportion to their weights, in random order, but with next to no sampling error in the proportions."""
-    return rng.permutation(
-        np.searchsorted(weights.cumsum() / weights.sum(), (np.arange(count) + 0.5) / count).clip(
-            max=len(weights) - 1
-        )
-    )
+def chosen_levels(column: Column, chances: Floats, rng: np.random.Generator) -> Floats:
+    """`chances` has a row for each level and a column for each particle."""
+    uniform = (rng.permutation(chances.shape[1]) + 0.5) / chances.shape[1]
+    return np.asarray(column.levels[(chances.cumsum(0)[:-1] < uniform).sum(0)])
 
 
-class Modelled:
+class Evaluation(ABC):
+    """A formula by particles. A subclass says how a variable is modelled."""
+
     def __init__(
         self,
         sample: Sample,
         formula: Expression,
         outcome: str,
         exposures: Sequence[str],
-        settings: EstimateSettings,
+        seed: int,
         particles: int,
     ) -> None:
-        self.sample, self.exposures, self.form = sample, exposures, settings.form
-        self._outcome, self._seed = outcome, settings.seed
-        self._family = outcome_family(sample, outcome, settings)
+        self.sample, self.exposures = sample, exposures
+        self._outcome, self._seed, self._particles = outcome, seed, particles
         self._flat, self._free = _flatten(formula, {}, _Flat(), count(1)), formula.free - {outcome}
-        self._particles = sample.rows * (particles // sample.rows) or min(sample.rows, 10 * particles)
-        self._models: dict[tuple[object, ...], _Conditional] = {}
-        self.effective_share = 1.0
+        self._models: dict[tuple[object, ...], Conditional] = {}
+        self.is_thin = False  # A few particles have nearly all the weight.
 
-    def _model(self, name: str, given: Sequence[str], family: Family | None = None) -> _Conditional:
-        key = (name, family, *sorted(given))
+    @abstractmethod
+    def conditional(self, name: str, given: Sequence[str], mean_only: bool) -> Conditional: ...
+
+    def drawn_rows(self, count: int, rng: np.random.Generator) -> Indices:
+        """In proportion to their weights, in random order, but with next to no sampling error in the proportions."""
+        weights = self.sample.weights
+        rows = np.searchsorted(weights.cumsum() / weights.sum(), (np.arange(count) + 0.5) / count)
+        return rng.permutation(rows.clip(max=len(weights) - 1))
+
+    def _model(self, name: str, given: Sequence[str], mean_only: bool = False) -> Conditional:
+        key = (name, mean_only, *sorted(given))
         if key not in self._models:
-            self._models[key] = _Conditional(self, name, sorted(given), family)
+            self._models[key] = self.conditional(name, sorted(given), mean_only)
         return self._models[key]
 
     def mean(self, settings: Mapping[str, float]) -> float:
@@ -178,9 +197,7 @@ class Modelled:
         weights = self._run(self._flat, state, self._particles, np.random.default_rng(self._seed), top=True)
         if not weights.sum() > 0:
             raise DataError(f"No overlap: the data say nothing about these values of {', '.join(settings)}.")
-        self.effective_share = min(
-            self.effective_share, float(weights.sum() ** 2 / (weights**2).sum()) / len(weights)
-        )
+        self.is_thin |= bool(weights.sum() ** 2 / (weights**2).sum() < 0.02 * len(weights))
         return float(np.average(state[self._outcome, 0], weights=weights))
 
     def _run(
@@ -193,7 +210,7 @@ class Modelled:
                 raise DataError("This formula can be evaluated for discrete variables only.")
             waiting.remove(atom)
             if not atom.given and not state.keys() & set(atom.of):  # The data are their own best model.
-                chosen = _spread_rows(self.sample.weights, rows, rng)
+                chosen = self.drawn_rows(rows, rng)
                 state.update((slot, self.sample.columns[slot[0]].values[chosen]) for slot in atom.of)
                 continue
             known = {slot[0]: state[slot] for slot in atom.given}
@@ -202,7 +219,7 @@ class Modelled:
                 if slot in state:
                     weights = weights * self._model(name, given).density({**known, name: state[slot]}, rows)
                 elif slot == (self._outcome, 0):
-                    state[slot] = self._model(name, given, self._family).mean(known, rows)
+                    state[slot] = self._model(name, given, mean_only=True).mean(known, rows)
                 else:
                     state[slot] = self._model(name, given).draw(known, rows, rng)
                 known[name] = state[slot]
@@ -222,3 +239,18 @@ class Modelled:
         repeated = {slot: np.repeat(values, _INNER) for slot, values in state.items()}
         result: Floats = self._run(flat, repeated, rows * _INNER, rng).reshape(rows, _INNER).mean(1)
         return np.maximum(result, 1e-300)
+
+
+class Modelled(Evaluation):
+    """By linear, logistic and Poisson regressions."""
+
+    def __init__(self, task: Task, exposures: Sequence[str], particles: int) -> None:
+        sample, plan, settings = task.sample, task.plan, task.settings
+        assert plan.formula is not None
+        particles = sample.rows * (particles // sample.rows) or min(sample.rows, 10 * particles)
+        super().__init__(sample, plan.formula, plan.outcome, exposures, settings.seed, particles)
+        self.form, self.held = settings.form, dict(task.estimand.hold)
+        self._family = outcome_family(sample, plan.outcome, settings)
+
+    def conditional(self, name: str, given: Sequence[str], mean_only: bool) -> Conditional:
+        return _Regressed(self, name, given, self._family if mean_only else None)
