@@ -70,6 +70,12 @@ def size_text(test: TestResult) -> str:
     return f"{test.estimate:z.2f} ({test.ci[0]:z.2f} to {test.ci[1]:z.2f})".replace("-", "−")
 
 
+def _threat_mark(violation: Violation | None) -> str:
+    if violation is None or violation.threatens is None:
+        return ""
+    return "Maybe" if violation.indirectly else "Yes" if violation.threatens else "No"
+
+
 def test_row(
     document: Document, number: int, test: TestResult, words: Words, violation: Violation | None
 ) -> Row:
@@ -84,11 +90,7 @@ def test_row(
         tuple(_remedies(document, test, words)) if test.p_adjusted < 0.05 else (),
         cells=(
             words.independence([test.a], [test.b], []) + (" | …" if test.given else ""),
-            ""
-            if violation is None or violation.threatens is None
-            else "Yes"
-            if violation.threatens
-            else "No",
+            _threat_mark(violation),
             f"{test.estimate:z.2f}".replace("-", "−"),
             Whisker(test.estimate, (test.ci[0], test.ci[1])),
         ),

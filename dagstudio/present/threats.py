@@ -36,6 +36,7 @@ class Violation:
     threatens: bool | None
     change: str  # one that would explain the dependence and bias the estimate
     reason: str
+    indirectly: bool = False  # No edge between the pair would bias it, but a change elsewhere would.
 
 
 class Violations:
@@ -64,10 +65,15 @@ class Violations:
         question = self._stakes.question
         names = self._words.names(question.names(question.adjusted), 6) or "no adjustment"
         named, count = f"{self._title} ({names})", sum(bool(one.threatens) for one in self.all)
+        remote = sum(one.indirectly for one in self.all)
         if len(self.all) == 1:
-            return f"The dependence detected {'threatens' if count else 'does not threaten'} {named}."
-        verb = "threaten" if count > 1 else "threatens"
-        return f"Of the {len(self.all):,} dependences detected, large or small, {count or 'none'} {verb} {named}."
+            verb = "may threaten" if remote else "threatens" if count else "does not threaten"
+            return f"The dependence detected {verb} {named}."
+        opening, direct = f"Of the {len(self.all):,} dependences detected, large or small", count - remote
+        sentence = f"{opening}, {direct or 'none'} {'threaten' if direct > 1 else 'threatens'} {named}"
+        if remote:
+            return f"{sentence} directly, and {remote} would only if the mistake is elsewhere in the diagram."
+        return f"{sentence}."
 
     def _at_stake(self, causal: CausalAnalysis) -> Stakes | None:
         try:
@@ -92,11 +98,17 @@ class Violations:
             return Violation(test.a, test.b, test.given, None, "", self._obstacle)
         threat = self._stakes.threat(test.a, test.b, test.given)
         change = threat_text(threat, self._words) if threat else ""
-        if threat:
+        indirectly = threat is not None and {threat.edge.tail, threat.edge.head} != {test.a, test.b}
+        if indirectly:
+            reason = (
+                f"An edge between the two would do no harm. It threatens {self._title} if the explanation "
+                f"is {change} instead."
+            )
+        elif threat:
             reason = f"It threatens {self._title}, which would be biased if the explanation is {change}."
         else:
             reason = (
                 f"It does not threaten {self._title}: no single change that would explain it biases the "
                 f"estimate.{scope_note(self._stakes.question.graph)}"
             )
-        return Violation(test.a, test.b, test.given, threat is not None, change, reason)
+        return Violation(test.a, test.b, test.given, threat is not None, change, reason, indirectly)

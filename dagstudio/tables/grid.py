@@ -17,6 +17,7 @@ from dagstudio.tables.cells import MISSING, NUMBER, tidy
 from dagstudio.tables.columns import Labels, RowNamer, column_from
 from dagstudio.tables.matrices import refuse_square
 from dagstudio.tables.missing_codes import screened
+from dagstudio.tables.serials import serial_note
 from dagstudio.tables.subtotals import subtotal_rows
 from dagstudio.tables.summary_rows import summary_rows
 from dagstudio.tables.table import Column, Origin, Table
@@ -105,7 +106,7 @@ def table_from(
         columns = columns_without(spare)
     real = _by_column(reading.real_in, titles, notes)
     columns = [_settled(column, real.get(column.name, [])) for column in _named(names, columns, notes)]
-    notes += [column.note for column in columns if column.note]
+    notes += filter(None, (column.note or serial_note(column) for column in columns))
     places = {title: place for place, title in enumerate(titles)}
     origin = Origin(places, missing, len(titles), left_out=np.flatnonzero(spare & ~empty).tolist())
     return replace(Table.of(columns), notes=notes, reading=reading, origin=origin)

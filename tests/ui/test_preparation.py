@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -18,7 +18,7 @@ def preparing(user, tmp_path):
     user.load("x [e] gain [o] age -> x age -> gain x -> gain x -> visits")
     user.drop(tmp_path / "d.csv")
     user.row("300 rows")
-    user.push("Derive columns and filter rows…")
+    user.push("Prepare the data…")
     return user
 
 
@@ -79,7 +79,7 @@ def test_a_filter_after_the_exposure_is_drawn_as_selection(preparing):
     assert user.graph.roles.selected == {"Selected"}
 
 
-def test_binding_a_second_column_says_that_the_first_is_unbound(preparing):
+def test_a_second_column_joins_the_first(preparing):
     user, told = preparing, []
     QTest.keyClick(user.find("Expression"), Qt.Key.Key_Escape)
     user.activate()
@@ -92,4 +92,49 @@ def test_binding_a_second_column_says_that_the_first_is_unbound(preparing):
     menu = QApplication.activePopupWidget()
     choice = next(action for action in menu.actions() if action.text() == "age")
     QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(choice).center())
-    assert told == ["“age” is now measured by “before”, and no longer by “age”."]
+    assert told == ["“age” is now measured by “age” and “before”."]
+    assert user.session.data.measures["age"] == ("age", "before")
+
+
+def tick(user, title):
+    columns = user.find("Its columns")
+    place = columns.visualItemRect(columns.findItems(title, Qt.MatchFlag.MatchExactly)[0])
+    QTest.mouseClick(columns.viewport(), LEFT, pos=QPoint(place.left() + 10, place.center().y()))
+
+
+def test_several_columns_are_previewed_kept_and_undone(preparing):
+    user = preparing
+    user.choose("Step", "Measure")
+    user.choose("Variable", "gain")
+    tick(user, "before")
+    tick(user, "after")
+    user.push("Add")
+    says(user, "needs a single column")
+    user.choose("Variable", "age")
+    tick(user, "before")
+    says(user, "all 2 columns. Of 300 rows, none lacks any")
+    user.push("Add")
+    assert user.find("Steps").item(0).text() == "age is measured by age, before"
+    QTest.keyClick(user.find("Steps"), Qt.Key.Key_Home)
+    user.push("Remove")
+    assert user.session.data.measures["age"] == ("age",)
+    QTest.keyClick(user.find("Steps"), Qt.Key.Key_Escape)
+    user.activate()
+    user.press("Ctrl+Z")
+    assert user.session.data.measures["age"] == ("age", "before")
+
+
+def test_a_columns_menu_leads_to_its_missing_codes(user, tmp_path):
+    FRAME.assign(answer=FRAME.index % 3).to_csv(tmp_path / "d.csv", index=False)
+    user.load("x -> answer")
+    user.drop(tmp_path / "d.csv")
+    user.row("300 rows")
+    columns = user.find("Columns")
+    columns.setCurrentItem(columns.findItems("answer", Qt.MatchFlag.MatchExactly)[0])
+    QTest.keyClick(columns, Qt.Key.Key_Return)
+    menu = QApplication.activePopupWidget()
+    choice = next(action for action in menu.actions() if action.text() == "Missing codes…")
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(choice).center())
+    write(user, "Missing in it", "2")
+    QTest.keyClick(user.find("Missing in it"), Qt.Key.Key_Return)
+    assert user.session.document.data.reading.missing_in == (("answer", "2"),)

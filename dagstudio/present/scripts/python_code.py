@@ -130,6 +130,8 @@ def _estimate(recipe: Recipe | str) -> Iterator[str]:
     if isinstance(recipe, str):
         yield "\n" + comment(recipe)
         return
+    yield ""
+    yield from recipe.claim
     yield from _data(recipe)
     yield f"w = d[{recipe.weights!r}].to_numpy(float)" if recipe.weights else "w = np.ones(len(d))"
     terms = [
@@ -159,7 +161,7 @@ def _estimate(recipe: Recipe | str) -> Iterator[str]:
             yield f"    m = sm.GLM(y[own], Z[own], {family}, var_weights=w[own]).fit().predict(Z)"
             yield "    return np.average(m + inverse * (y - m), weights=w)\n\n"
         yield "effect = mean_at(1) - mean_at(0)"
-    yield f"print(effect)  # DAG Studio: {recipe.estimate:.7g}"
+    yield f"print({recipe.title + ':'!r}, effect)  # DAG Studio: {recipe.estimate:.7g}"
     yield f'if not np.isclose(effect, {recipe.estimate:.7g}, 1e-4):\n    print("{DIFFERS}")'
 
 
@@ -205,9 +207,10 @@ def dowhy_script(document: Document, recipe: Recipe | str) -> Iterator[str]:
     elif (
         (recipe.method, recipe.family) == ("regression", "linear")
         and not recipe.weights
+        and len({term.variable for term in recipe.covariates}) == len(recipe.covariates)
         and not any(t.squared for t in recipe.covariates)
     ):
         yield f"estimand.set_backdoor_variables({[term.variable for term in recipe.covariates]!r})"
         yield 'print(causal_model.estimate_effect(estimand, "backdoor.linear_regression", effect_modifiers=[]).value)'
     else:
-        yield "# DoWhy has no estimator with just these settings, so the estimate above is by statsmodels."
+        yield "# DoWhy has no estimator with just these settings, so the number above is by statsmodels."

@@ -147,6 +147,7 @@ def _estimate(recipe: Recipe | str) -> Iterator[str]:
     if isinstance(recipe, str):
         yield comment(recipe)
         return
+    yield from recipe.claim
     yield from _data(recipe)
     weights = f"columns[[{r_string(recipe.weights)}]]" if recipe.weights else "1"
     yield (
@@ -178,5 +179,5 @@ def _estimate(recipe: Recipe | str) -> Iterator[str]:
             yield f'  m <- predict(glm(y ~ {others}, {family}, d[d$x == value, ], weights = w), d, type = "response")'
             yield "  weighted.mean(m + inverse * (d$y - m), d$w)"
         yield "}\neffect <- mean_at(1) - mean_at(0)"
-    yield f"print(effect)  # DAG Studio: {recipe.estimate:.7g}"
+    yield f'cat("{recipe.title}:", effect, "\\n")  # DAG Studio: {recipe.estimate:.7g}'
     yield f'if (!isTRUE(all.equal(effect, {recipe.estimate:.7g}, 1e-4))) warning("{DIFFERS}")'

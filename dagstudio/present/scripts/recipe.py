@@ -1,13 +1,14 @@
 """What a script needs to know to repeat an estimate, in no particular language."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from dagstudio.analysis import Analysis
+from dagstudio.analysis.dataset import Dataset
 from dagstudio.estimation.adjustment import outcome_family
 from dagstudio.estimation.contrasts import event_level, exposure_levels
-from dagstudio.present.findings import refusal_text
-from dagstudio.present.words import Words
+from dagstudio.estimation.plan import Task
+from dagstudio.estimation.table import estimator_named
 from dagstudio.project.binding import loosely
 from dagstudio.project.question import Family
 from dagstudio.project.settings import Reading
@@ -15,7 +16,7 @@ from dagstudio.tables.cells import MISSING
 from dagstudio.tables.formats import READERS
 from dagstudio.tables.missing_codes import as_numbers
 from dagstudio.tables.preparing.operation import Step
-from dagstudio.tables.table import DATE_LABEL, Column, Origin, Table
+from dagstudio.tables.table import Column, Origin, Table
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,26 @@ class Recipe:
     estimate: float
     steps: list[Step]
     inputs: list[Column]  # the file's columns that the steps use
+    is_shown: bool = True  # Otherwise it is a cross-check of the estimate that DAG Studio shows.
+
+    @property
+    def title(self) -> str:
+        return "The estimate" if self.is_shown else "The cross-check"
+
+    @property
+    def claim(self) -> Iterator[str]:
+        """Comments that say which number the code under them gives."""
+        method = estimator_named(self.method).phrase
+        if self.is_shown:
+            yield comment(
+                f"This repeats the estimate that DAG Studio shows, {self.estimate:.7g}, by {method}."
+            )
+        else:
+            yield comment(
+                "This is a cross-check, and does not repeat the flexible estimate that DAG Studio shows."
+            )
+            yield comment(f"It adjusts for the same variables on the complete rows, by {method}.")
+            yield comment(f"With that method, DAG Studio gives {self.estimate:.7g}.")
 
     @property
     def logical_columns(self) -> set[str]:
@@ -134,31 +155,13 @@ def _origin(table: Table) -> Origin:
     return Origin(places, missing, width=len(places), lines_above=1)
 
 
-def recipe_for(analysis: Analysis) -> Recipe | str:
-    """Or the reason why there is none."""
-    if not analysis.has_data:
-        return "Link data to the model to get the estimate too."
-    dataset = analysis.dataset
-    if analysis.refusal:
-        return f"There is no estimate to repeat. {refusal_text(analysis.refusal, Words())}"
-    task = analysis.estimation.task
+def recipe_of(dataset: Dataset, task: Task) -> Recipe:
     plan, sample, estimand, settings = task.plan, task.sample, task.estimand, task.settings
     exposure, outcome = sample.columns[plan.exposures[0]], sample.columns[plan.outcome]
     levels, family = (
         exposure_levels(exposure, estimand.reference),
         outcome_family(sample, plan.outcome, settings),
     )
-    coded = [
-        column
-        for column in sample.columns.values()
-        if column.label == DATE_LABEL or (column.is_text and column.kind == "ordinal")
-    ]
-    if plan.estimator.name == "flexible":
-        return "Scripts cannot repeat the flexible estimate, which needs DAG Studio's learners. Choose regression, IPW or AIPW for one."
-    if plan.estimator.name not in ("regression", "ipw", "aipw", "iv") or len(levels or ()) > 2 or coded:
-        return "Scripts cover regression, IPW, AIPW and instruments, on numbers and categories, with a binary or numeric exposure."
-    if settings.form == "spline" or settings.interactions or estimand.target == "treated" or estimand.by:
-        return "Scripts do not cover splines, interactions, subgroups or the effect on the treated."
 
     def term(symbol: str, column: Column, one: float | None = None, covariate: bool = False) -> Term:
         value = None if one is None else column.level_name(one) if column.is_text else one
@@ -168,8 +171,7 @@ def recipe_for(analysis: Analysis) -> Recipe | str:
         caseless = column.is_text and len(spellings) == len(column.value_labels)
         return Term(
             symbol,
-            column.name,
-            dataset.sources[column.name][1],
+            *dataset.sources[column.name],
             factor,
             squared,
             value,
@@ -192,13 +194,15 @@ def recipe_for(analysis: Analysis) -> Recipe | str:
         ],
         [term(f"i{number}", sample.columns[name]) for number, name in enumerate(plan.instruments, 1)],
         settings.weights and dataset.table.find(settings.weights).name,
-        analysis.estimation.effects.contrasts[0].estimate,
+        task.run().contrasts[0].estimate,
         list(dataset.table.steps),
         _inputs(dataset.table),
     )
 
 
-DIFFERS = "This differs from the estimate in DAG Studio. Check that the data are the same, and are read the same way."
+DIFFERS = (
+    "This differs from the number in DAG Studio. Check that the data are the same, and are read the same way."
+)
 
 
 def comment(text: str) -> str:

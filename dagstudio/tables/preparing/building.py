@@ -1,14 +1,17 @@
 """Operations from their operands, with the rules on what may be combined with what."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from itertools import pairwise
 
+from dagstudio.tables import serials
 from dagstudio.tables.preparing.operation import Bands, Operation, ValueType, constant
 from dagstudio.tables.table import Table
 
 _EPOCH = date(1970, 1, 1)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Misuse(Exception):
@@ -56,10 +59,39 @@ def arithmetic(name: str, left: Operation, right: Operation) -> Operation:
 def as_date(operand: Operation) -> Operation:
     if operand.type == "date":
         return operand
+    if operand.type == "number":
+        raise _no_date(operand)
     try:
         return constant(float((date.fromisoformat(operand.value) - _EPOCH).days), "date")
     except (TypeError, ValueError):
         raise Misuse(f'{_subject(operand)} is not a date. Write one as "2020-01-31".') from None
+
+
+def counted_from(days: Operation, origin: Operation) -> Operation:
+    """Dates from numbers of days."""
+    return days if days.type == "date" else arithmetic("+", numeric(days), as_date(origin))
+
+
+def _no_date(operand: Operation) -> Misuse:
+    if operand.name == "column":
+        return Misuse(f"{_subject(operand)} holds numbers, not dates. {serials.advice(operand.value)}")
+    if operand.name == "constant":
+        return Misuse('A number is not a date. Write one in quotation marks, as in "2020-01-31".')
+    return Misuse(
+        "This is a number, not a date. If it is one of Excel's day numbers, put it in excel_date()."
+    )
+
+
+def require_one_calendar(operation: Operation, table: Table) -> None:
+    """Day numbers from a spreadsheet start in 1900, so beside a date they would be out by 70 years."""
+    operands = operation.operands[1:] if operation.name == "ifelse" else operation.operands
+    if operation.name == "+" or not any(operand.type == "date" for operand in operands):
+        return
+    for operand in (one for one in operands if one.type == "number"):
+        is_shift = operation.name == "-" and operand is operands[1]
+        is_suspect = operand.name == "column" and serials.may_be_serials(table.columns[operand.value])
+        if is_suspect or (operation.name == "-" and not is_shift):
+            raise _no_date(operand)
 
 
 def _shared_type(operands: Sequence[Operation]) -> ValueType:
@@ -124,8 +156,12 @@ def _value_of(subject: Operation, given: Operation, table: Table) -> Operation:
     """What a constant means beside `subject`. A misspelt level would silently match no row."""
     if given.name != "constant" or subject.name == "constant":
         return given
-    if subject.type == "date" and given.type == "text":
+    if subject.type == "date":
         return as_date(given)
+    if subject.type == "number" and given.type == "text" and _ISO_DATE.fullmatch(given.value):
+        labels = table.columns[subject.value].value_labels if subject.name == "column" else {}
+        if given.value not in labels.values():
+            raise _no_date(subject)
     meanings: dict[str, float | str] = {level: level for level in subject.levels}
     if subject.type != "text":
         if given.type != "text" or subject.name != "column":
@@ -151,6 +187,8 @@ def compared(name: str, left: Operation, right: Operation, table: Table) -> Oper
     if "missing" in (left.type, right.type):
         raise Misuse("Nothing can be compared with a missing value. Use missing(x).")
     left, right = _value_of(right, left, table), _value_of(left, right, table)
+    if {left.type, right.type} == {"date", "number"}:
+        raise _no_date(left if left.type == "number" else right)
     if left.type != "text" or right.type != "text":
         return Operation(name, "condition", (numeric(left), numeric(right)))
     if name not in ("==", "!="):

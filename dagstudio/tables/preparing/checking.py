@@ -14,6 +14,7 @@ from dagstudio.tables.preparing import building as build
 from dagstudio.tables.preparing.building import Misuse
 from dagstudio.tables.preparing.operation import MISSING, Operation, constant
 from dagstudio.tables.preparing.syntax import MAX_DEPTH, Syntax, mistake, parse
+from dagstudio.tables.serials import EXCEL_ORIGIN
 from dagstudio.tables.table import Table
 
 MAX_OPERATIONS = 5000
@@ -52,9 +53,9 @@ _FUNCTIONS: dict[str, tuple[int, int, Callable[..., Operation]]] = {
     "ifelse": (3, 3, build.ifelse),
     "coalesce": (2, 2, build.coalesce),
     "missing": (1, 1, build.is_missing),
-    "date": (1, 1, build.as_date),
+    "excel_date": (1, 1, partial(build.counted_from, origin=constant(EXCEL_ORIGIN))),
 }
-_SPECIAL = {"cut": (2, 3), "recode": (3, MAX_DEPTH), "inlist": (2, _MANY), "between": (3, 3)}
+_SPECIAL = {"cut": (2, 3), "date": (1, 2), "recode": (3, MAX_DEPTH), "inlist": (2, _MANY), "between": (3, 3)}
 
 
 def checked(text: str, table: Table, is_filter: bool = False) -> Operation:
@@ -96,7 +97,9 @@ class _Checker:
 
     def operation(self, tree: Syntax) -> Operation:
         with self.placed_at(tree):
-            return self._built(str(tree.data), tree.children)
+            operation = self._built(str(tree.data), tree.children)
+            build.require_one_calendar(operation, self._table)
+            return operation
 
     def _built(self, rule: str, parts: list[Any]) -> Operation:
         match rule:
@@ -181,6 +184,8 @@ class _Checker:
         match name:
             case "cut":
                 return self._cut(*arguments)
+            case "date":
+                return self._date(*arguments)
             case "recode":
                 return self._recode(self.operation(arguments[0]), arguments[1:])
             case "inlist":
@@ -189,6 +194,13 @@ class _Checker:
             case "between":
                 return self._chain(["<=", "<="], [arguments[1], arguments[0], arguments[2]])
         return _FUNCTIONS[name][2](*map(self.operation, arguments))
+
+    def _date(self, subject: Syntax, origin: Any = None) -> Operation:
+        if origin is None:
+            return build.as_date(self.operation(subject))
+        if origin.data == "option" and origin.children[0] == "origin":
+            origin = origin.children[1]
+        return build.counted_from(self.operation(subject), self.operation(origin))
 
     def _cut(self, subject: Syntax, breaks: Any, side: Any = None) -> Operation:
         if breaks.data == "option" and breaks.children[0] in ("breaks", "bins"):

@@ -1,5 +1,7 @@
 """What a derived column or a filter would do, before it is kept."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from dagstudio.tables.preparing.evaluation import evaluate
@@ -25,6 +27,18 @@ def preview(table: Table, name: str | None, expression: str) -> Preview:
     column = after.columns[name]
     sentence = " ".join([_described(column), *after.notes[len(table.notes) :]])
     return Preview(sentence, [(name, _cells(column)), *shown.items()])
+
+
+def together(table: Table, titles: Sequence[str]) -> Preview:
+    """The columns that would measure one variable."""
+    columns = [table.usable(title) for title in titles]
+    lacking = int(np.logical_or.reduce([np.isnan(column.values) for column in columns]).sum())
+    if len(columns) == 1:
+        sentence = _described(columns[0])
+    else:
+        gaps = f"{lacking:,} lack at least one" if lacking else "none lacks any"
+        sentence = f"Adjusting for it adjusts for all {len(columns)} columns. Of {table.rows:,} rows, {gaps}."
+    return Preview(sentence, [(column.name, _cells(column)) for column in columns])
 
 
 def _text(column: Column, value: float) -> str:

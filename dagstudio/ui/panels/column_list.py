@@ -27,16 +27,19 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
-from dagstudio.graph import Role
 from dagstudio.present.actions import (
     AddColumns,
+    Choose,
     Edit,
+    MenuItem,
 )
-from dagstudio.project import Document, edits
-from dagstudio.project.settings import ColumnKind, Pair, revised
+from dagstudio.project import Document
+from dagstudio.project.settings import ColumnKind, DataLink, Pair, revised
 from dagstudio.tables.summary import HOW_TO_SETTLE, ColumnSummary
 from dagstudio.ui.canvas.view import COLUMNS_MIME
 from dagstudio.ui.clipboard import copy_table
+from dagstudio.ui.panels.measure_editor import NEEDS_ONE, measure, needs_one_column
+from dagstudio.ui.panels.table_dialog import TableDialog
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import mnemonic_free, tooltip
 
@@ -107,13 +110,14 @@ class ColumnList(QTreeWidget):
 
     def _refresh(self) -> None:
         data, words = self.session.data, self.session.words
-        if (state := (data.description, data.bound, words)) == self._shown:
+        if (state := (data.description, data.measures, words)) == self._shown:
             return
         self._shown, self.summaries = state, data.description.columns if data.description else ()
         # A variable that is named as its column gets a tick, which leaves the room to the name.
         variables = {
-            column: "✓" if words.name(name) == column else words.name(name)
-            for name, column in data.bound.items()
+            column: "✓" if (words.name(name),) == own else words.name(name)
+            for name, own in data.measures.items()
+            for column in own
         }
         while self.topLevelItemCount() > len(self.summaries):
             self.takeTopLevelItem(self.topLevelItemCount() - 1)
@@ -161,7 +165,7 @@ class ColumnList(QTreeWidget):
         self._share_width()
 
     def _copy(self) -> None:
-        variables = {column: name for name, column in self.session.data.bound.items()}
+        variables = {column: name for name, own in self.session.data.measures.items() for column in own}
         lines = [
             [one.name, one.kind, str(one.missing), variables.get(one.name, "")] for one in self.summaries
         ]
@@ -195,6 +199,14 @@ class ColumnList(QTreeWidget):
             action = menu.addAction(kind.capitalize(), partial(self._set_kind, summary.name, kind))
             action.setCheckable(True)
             action.setChecked(kind == summary.kind and not summary.problem)
+        link = session.data.source
+        if (
+            column != _VARIABLE
+            and isinstance(link, DataLink)
+            and summary.name not in dict(link.preparation.derived)
+        ):
+            menu.addSeparator()
+            menu.addAction("Missing codes…", partial(self._ask_for_codes, summary.name))
         if column != _KIND:
             menu.addSeparator()
             chosen = [item.text(_NAME) for item in self.selectedItems()]
@@ -202,15 +214,21 @@ class ColumnList(QTreeWidget):
                 "Add to the diagram", partial(session.requested.emit, AddColumns("", tuple(chosen)))
             )
             variables = menu if column == _VARIABLE else menu.addMenu("Stands for")
-            for name in session.document.graph.nodes:
+            for name in sorted(session.document.nodes, key=lambda name: session.words.name(name).casefold()):
                 action = variables.addAction(
-                    mnemonic_free(session.words.name(name)), partial(self._bind, summary.name, name)
+                    mnemonic_free(session.words.name(name)),
+                    partial(self._bind, chosen or [summary.name], name),
                 )
                 action.setCheckable(True)
-                action.setChecked(session.data.bound.get(name) == summary.name)
+                action.setChecked(summary.name in session.data.measures.get(name, ()))
         if column is None:
             menu.addAction("Copy the table", self._copy)
         menu.popup(self.viewport().mapToGlobal(position))
+
+    def _ask_for_codes(self, name: str) -> None:
+        self.session.perform(Choose("", MenuItem.VIEW_DATA))
+        for dialog in self.window().findChildren(TableDialog):
+            dialog.ask_for_codes(name)
 
     def _set_kind(self, name: str, kind: ColumnKind) -> None:
         if source := self.session.data.source:
@@ -218,24 +236,17 @@ class ColumnList(QTreeWidget):
                 "Change a column's kind", kinds=tuple(sorted((dict(source.kinds) | {name: kind}).items()))
             )
 
-    def _bind(self, column: str, name: str) -> None:
-        """A column stands for one variable. Choosing that one again unbinds it."""
-        bound = self.session.data.bound
-
-        def change(document: Document) -> Document:
-            if bound.get(name) == column:
-                return edits.update_variables(document, [name], columns=())
-            document = edits.update_variables(
-                document, [other for other in bound if bound[other] == column], columns=None
-            )
-            return edits.update_variables(
-                edits.set_role(document, [name], Role.LATENT, on=False), [name], columns=(column,)
-            )
-
-        if self.session.edit("Bind a column", change) and bound.get(name, column) != column:
-            self.session.notified.emit(
-                f"“{self.session.words.name(name)}” is now measured by “{column}”, and no longer by “{bound[name]}”."
-            )
+    def _bind(self, columns: Sequence[str], name: str) -> None:
+        """They join the variable's columns, or leave them if they are there already."""
+        own = self.session.data.measures.get(name, ())
+        if set(columns) <= set(own):
+            measure(self.session, name, [one for one in own if one not in columns])
+        elif not needs_one_column(self.session.document, name):
+            measure(self.session, name, list(dict.fromkeys([*own, *columns])))
+        elif len(columns) == 1:
+            measure(self.session, name, columns)
+        else:
+            self.session.notified.emit(NEEDS_ONE)
 
     def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
         data = QMimeData()

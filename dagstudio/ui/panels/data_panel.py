@@ -9,6 +9,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox
 
 from dagstudio.graph import Role
+from dagstudio.graph.errors import joined
 from dagstudio.jobs import work
 from dagstudio.present.actions import (
     AddColumns,
@@ -59,6 +60,21 @@ def _problems(columns: list[ColumnSummary], used: Container[str]) -> Iterator[Ro
     flagged = {summary.problem: summary for summary in columns if summary.problem}
     for problem, summary in sorted(flagged.items(), key=lambda item: item[1].name not in used):
         yield Row("", problem.removesuffix(HOW_TO_SETTLE), Tone.WARNING, actions=settlements(summary))
+
+
+def _lost_columns(session: Session) -> Iterator[Row]:
+    """A variable that lacks one of several columns has none, which would be a puzzle without this."""
+    document, titles = session.document, set(session.data.columns)
+    for name in binding.unbound(document.graph, session.data.bound):
+        own = document.variables[name].columns or ()
+        if left := [title for title in own if title in titles]:
+            lost = joined([f"“{title}”" for title in own if title not in titles])
+            yield Row(
+                "",
+                f"“{session.words.name(name)}” is measured by several columns, and the data lack {lost}.",
+                Tone.WARNING,
+                actions=(Edit("Use the others", partial(binding.measured_by, name=name, columns=left)),),
+            )
 
 
 def _with_sheet(document: Document, sheet: str) -> Document:
@@ -112,7 +128,8 @@ def _status(session: Session) -> Parts:
         )
     for warning in selection_warnings(document, data.bound, found.filters):
         yield Row("", warning.text, Tone.WARNING, actions=(warning.draw,))
-    yield from _problems(found.columns, set(data.bound.values()))
+    yield from _problems(found.columns, {title for own in data.measures.values() for title in own})
+    yield from _lost_columns(session)
     if data.file_changed:
         yield Row(
             "The file has changed since it was linked.",
@@ -131,6 +148,7 @@ def _status(session: Session) -> Parts:
         rows = (
             Row(
                 "",
+                "To give it one column or several, click in the Variable column below.",
                 cells=(session.words.name(name),),
                 spotlight=Spotlight.on(ringed=[name]),
                 actions=(Edit("Mark unobserved", hide(names=[name])),),
@@ -154,7 +172,7 @@ def data_panel(session: Session) -> LivePanel:
         data.fail(Cancelled())
 
     loading = BusyBar(stop_loading)
-    prepare = button("Derive columns and filter rows…", lambda: show_preparation(session, panel))
+    prepare = button("Prepare the data…", lambda: show_preparation(session, panel))
     preparing = holding(row(prepare, None, margin=6))
     listing = holding(column(columns, preparing, loading, spacing=0))
     split = Choice("Adjusted variables", {True: "as strata", False: "taken out"}, lambda _: panel.refresh())

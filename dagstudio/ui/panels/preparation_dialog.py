@@ -1,4 +1,4 @@
-"""The derived columns and row filters of the linked data, with a preview of the one being typed."""
+"""The derived columns, row filters and variables with several columns, with a preview of the one being typed."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,12 +17,14 @@ from PySide6.QtWidgets import (
 )
 
 from dagstudio.jobs import work
+from dagstudio.jobs.measuring import preview_columns
 from dagstudio.jobs.preparing import preview_step
 from dagstudio.jobs.worker import Job
 from dagstudio.present.selection import SelectionWarning, selection_warnings
 from dagstudio.project import edits
 from dagstudio.project.settings import DataLink, Preparation, revised
 from dagstudio.tables.summary import Preview
+from dagstudio.ui.panels.measure_editor import MeasureEditor, measure
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, button, column, form, holding, label, named, row, tooltip
 
@@ -31,6 +33,12 @@ _COLUMN_EXAMPLES = (
     'recode(region, c("North", "East"), "North-east")'
 )
 _FILTER_EXAMPLES = 'age >= 25 and not missing(income)      region in ("North", "East")'
+
+_KINDS = {
+    "derive": "Derive a column",
+    "filter": "Filter the rows",
+    "measure": "Measure a variable by several columns",
+}
 
 Entry = tuple[str | None, str]  # a derived column's name, or None for a filter, and the expression
 
@@ -59,21 +67,25 @@ class PreparationDialog(QDialog):
         self.setWindowTitle("Prepare the data")
         self._session = session
         self._saved: list[Entry] = []
+        self._measured: dict[str, tuple[str, ...]] = {}  # They are listed after the saved steps.
         self._shown: Preview | None = None
         self._warning: SelectionWarning | None = None
         self._steps = named(QListWidget(), "Steps")
         self._steps.setWordWrap(True)
         self._steps.setSpacing(2)
         self._steps.currentRowChanged.connect(self._open_step)
-        self._is_filter = Choice("Step", {False: "Derive a column", True: "Filter the rows"}, self._retype)
+        self._kind = Choice("Step", _KINDS, self._retype)
+        self._measure = MeasureEditor(session, self._preview)
         self._name, self._expression = QLineEdit(), QLineEdit()
         self._columns = Choice("Insert a column", {}, self._insert)
         self._form = form(
             {
-                "Step": self._is_filter,
+                "Step": self._kind,
                 "Name": self._name,
                 "Expression": self._expression,
                 "Insert": self._columns,
+                "Variable": self._measure.variable,
+                "Its columns": self._measure.columns,
             }
         )
         self._examples = label(muted=True)
@@ -94,7 +106,7 @@ class PreparationDialog(QDialog):
         for field in (self._name, self._expression):
             field.textEdited.connect(lambda _: self._typing.start())
         session.data.changed.connect(self._follow)
-        session.changed.connect(self._warn)
+        session.changed.connect(self._follow_variables)
         self._follow()
         self._name.setFocus()
 
@@ -123,8 +135,15 @@ class PreparationDialog(QDialog):
 
     @property
     def _typed(self) -> Entry:
-        name = None if self._is_filter.value else edits.tidy_name(self._name.text())
+        name = None if self._kind.value == "filter" else edits.tidy_name(self._name.text())
         return name, self._expression.text().strip()
+
+    @property
+    def _several(self) -> dict[str, tuple[str, ...]]:
+        return {name: own for name, own in self._session.data.measures.items() if len(own) > 1}
+
+    def _follow_variables(self) -> None:
+        self._warn() if self._several == self._measured else self._follow()
 
     def _follow(self) -> None:
         if self._link is None:
@@ -132,10 +151,10 @@ class PreparationDialog(QDialog):
             return
         self._columns.offer({None: "A column’s name…", **{name: name for name in self._session.data.columns}})
         entries = _entries(self._link.preparation)
-        if entries == self._saved and self._steps.count():
+        if (entries, self._several) == (self._saved, self._measured) and self._steps.count():
             self._typing.start()
             return
-        self._saved = entries
+        self._saved, self._measured = entries, self._several
         with QSignalBlocker(self._steps):
             self._steps.clear()
             for name, expression in entries:
@@ -143,23 +162,40 @@ class PreparationDialog(QDialog):
                     f"Keep rows where {expression}" if name is None else f"{name} = {expression}"
                 )
                 self._steps.item(self._steps.count() - 1).setToolTip(tooltip(expression))
+            for name, own in self._measured.items():
+                self._steps.addItem(f"{self._session.words.name(name)} is measured by {', '.join(own)}")
             self._steps.addItem("New step…")
-        self._steps.setCurrentRow(len(entries))
+        self._steps.setCurrentRow(self._steps.count() - 1)
 
     def _open_step(self) -> None:
-        is_new = self._place == len(self._saved)
-        name, expression = ("", "") if is_new else self._saved[self._place]
-        self._is_filter.display(name is None)
-        self._is_filter.setEnabled(is_new)
+        is_new, is_saved = self._place == self._steps.count() - 1, self._place < len(self._saved)
+        name, expression = self._saved[self._place] if is_saved else ("", "")
+        variable = None if is_new or is_saved else list(self._measured)[self._place - len(self._saved)]
+        if not is_new:  # A new step is of the same kind as the last, as they come in runs.
+            self._kind.display("measure" if variable else "filter" if name is None else "derive")
+        self._kind.setEnabled(is_new)
+        self._measure.display(variable)
+        self._measure.variable.setEnabled(is_new)
         self._name.setText(name or "")
         self._expression.setText(expression)
         self._keep.setText("Add" if is_new else "Change")
         self._remove.setEnabled(not is_new)
-        self._retype(name is None)
+        self._show_fields(self._kind.value)
 
-    def _retype(self, is_filter: bool) -> None:
-        self._form.setRowVisible(self._name, not is_filter)
-        self._examples.setText("Such as:      " + (_FILTER_EXAMPLES if is_filter else _COLUMN_EXAMPLES))
+    def _retype(self, kind: str) -> None:
+        self._measure.display(None)
+        self._show_fields(kind)
+
+    def _show_fields(self, kind: str) -> None:
+        self._form.setRowVisible(self._name, kind == "derive")
+        for field in (self._expression, self._columns):
+            self._form.setRowVisible(field, kind != "measure")
+        for choice in (self._measure.variable, self._measure.columns):
+            self._form.setRowVisible(choice, kind == "measure")
+        self._examples.setVisible(kind != "measure")
+        self._examples.setText(
+            "Such as:      " + (_FILTER_EXAMPLES if kind == "filter" else _COLUMN_EXAMPLES)
+        )
         self._preview()
 
     def _insert(self, name: str | None) -> None:
@@ -171,15 +207,21 @@ class PreparationDialog(QDialog):
 
     def _preview(self) -> None:
         name, expression = self._typed
-        if not expression or self._link is None:
+        ticked = self._measure.ticked if self._kind.value == "measure" else None
+        objection = self._measure.objection if ticked is not None else None
+        if objection or not (expression or ticked) or self._link is None:
             self._session.data_worker.cancel(self)
-            self._display(None, "")
+            self._display(None, objection or "")
             return
         earlier = _preparation(self._saved[: self._place])
         if name is not None:
             earlier = revised(earlier, filters=())
             name = name or edits.free_name(self._session.data.columns, "new column")
-        job = partial(preview_step, revised(self._link, preparation=earlier), name, expression)
+        job = (
+            partial(preview_columns, self._link, ticked)
+            if ticked
+            else partial(preview_step, revised(self._link, preparation=earlier), name, expression)
+        )
         self._session.data_worker.submit(
             self, Job(job, lambda one: self._display(one, one.sentence), self._refuse)
         )
@@ -215,11 +257,19 @@ class PreparationDialog(QDialog):
             self._session.perform(self._warning.draw)
 
     def _keep_step(self) -> None:
-        entries = [*self._saved[: self._place], self._typed, *self._saved[self._place + 1 :]]
-        title = "Filter the rows" if self._is_filter.value else "Derive a column"
-        self._save(title, entries, self._refuse)
+        if self._kind.value != "measure":
+            entries = [*self._saved[: self._place], self._typed, *self._saved[self._place + 1 :]]
+            self._save(_KINDS[self._kind.value], entries, self._refuse)
+        elif objection := self._measure.objection:
+            self._status.setText(f"✕ {objection}")
+        else:
+            measure(self._session, self._measure.variable.value, self._measure.ticked)
 
     def _remove_step(self) -> None:
+        if self._kind.value == "measure":
+            by_name = partial(edits.update_variables, names=[self._measure.variable.value], columns=None)
+            self._session.edit("Remove a step", by_name)
+            return
         entries = [*self._saved[: self._place], *self._saved[self._place + 1 :]]
         if self._session.data.error:  # Several steps may be broken, and each must be able to go.
             self._session.data.revise("Remove a step", preparation=_preparation(entries))
@@ -239,7 +289,7 @@ class PreparationDialog(QDialog):
         def keep(_: object) -> None:
             if self._link == link:
                 self._session.data.revise(title, preparation=preparation)
-                self._name.setFocus()
+                (self._name if self._name.isVisible() else self._expression).setFocus()
 
         self._typing.stop()
         job = partial(work.describe, revised(link, preparation=preparation))

@@ -189,9 +189,17 @@ class TableDialog(QDialog):
         reading = reading.settling(missing=typed) if key == "missing_in" else reading.settling(real=typed)
         self._session.data.read_with(missing_in=reading.missing_in, real_in=reading.real_in)
 
+    def ask_for_codes(self, name: str) -> None:
+        self._column.display(name)
+        self._show_column_codes()
+        self._column_codes["missing_in"].setFocus()
+
     def _offer_columns(self, reading: Reading) -> None:
         """Columns that have codes come first, even if the file no longer has them."""
-        names = [name for name, _ in (*reading.missing_in, *reading.real_in)] + self._session.data.columns
+        link = self._session.data.source
+        derived = dict(link.preparation.derived) if isinstance(link, DataLink) else {}
+        names = [name for name, _ in (*reading.missing_in, *reading.real_in)]
+        names += [name for name in self._session.data.columns if name not in derived]
         chosen = self._column.value
         self._column.offer({name: name for name in names})
         if names:
