@@ -77,7 +77,7 @@ def blank_matrix(rows: int, terms: int) -> Floats:
 
 def row_blocks(design: Floats) -> Iterator[slice]:
     """Working a block at a time spares a copy of the whole design."""
-    size = max(_BLOCK_CELLS // design.shape[1], 1000)
+    size = max(_BLOCK_CELLS // max(design.shape[1], 1), 1000)
     return (slice(start, start + size) for start in range(0, len(design), size))
 
 

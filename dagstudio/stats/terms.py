@@ -60,6 +60,7 @@ class Input:
     def __init__(self, column: Column, place: int) -> None:
         self.column, self.place = column, place
         self.is_quantity = not column.is_factor and len(column.levels) > 2
+        self.is_skewed = False
         self._basis = Basis.of(column)
         if not self.is_quantity:
             self._shares = np.bincount(column.codes)[1:] / len(column.values) if column.is_factor else 0.0
@@ -67,7 +68,7 @@ class Input:
             shares = np.linspace(0.002, 0.998, 100)
             self._quantiles, ties = np.unique(np.quantile(column.values, shares), return_inverse=True)
             self._ranks = np.bincount(ties, shares) / np.bincount(ties)
-            self._is_skewed = abs(np.mean(self._basis(column.values) ** 3)) > _SKEWED
+            self.is_skewed = abs(np.mean(self._basis(column.values) ** 3)) > _SKEWED
 
     def plain(self, inputs: Floats) -> Floats:
         """In standard deviations, or as an indicator for each level but the first."""
@@ -75,7 +76,7 @@ class Input:
 
     def tamed(self, inputs: Floats) -> Floats:
         """A skewed quantity as normal scores, so that a few rows do not decide its products."""
-        if self.is_quantity and self._is_skewed:
+        if self.is_skewed:
             return np.asarray(special.ndtri(self._rank(inputs)))
         plain = self.plain(inputs)
         return plain if self.is_quantity else plain - self._shares
@@ -101,7 +102,7 @@ class Input:
         if not self.is_quantity:
             return []
         found = [Terms(self._waves, 1), Terms(self._square, 1)]
-        if self._is_skewed:
+        if self.is_skewed:
             found.append(Terms(self.tamed, 0.1))
         return found
 
@@ -131,10 +132,10 @@ class Exposure(Input):
         """What lets its effect differ with the other."""
         if self._basis.terms * other._basis.terms > _MAX_TERMS:
             return []
-        return [Terms(lambda inputs: _products(self.tamed(inputs), other.tamed(inputs)), 3)]
+        return [Terms(lambda inputs: products(self.tamed(inputs), other.tamed(inputs)), 3)]
 
 
-def _products(left: Floats, right: Floats) -> Floats:
+def products(left: Floats, right: Floats) -> Floats:
     return (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)
 
 
@@ -149,16 +150,16 @@ def surface(chosen: Sequence[Input]) -> list[Terms]:
             if len(set(group)) > 1 and all(one.is_quantity or group.count(one) == 1 for one in group)
         ]
 
-        def products(inputs: Floats) -> Floats:
+        def columns(inputs: Floats) -> Floats:
             tamed = {one: one.tamed(inputs) for one in narrow}
             blocks = []
             for first, *others in groups:
                 block = tamed[first]
                 for other in others:
-                    block = _products(block, tamed[other])
+                    block = products(block, tamed[other])
                 blocks.append(block)
             return np.hstack(blocks)
 
-        return [Terms(products, penalty)] if groups else []
+        return [Terms(columns, penalty)] if groups else []
 
     return [*of_degree(2, 1), *of_degree(3, 10)]
