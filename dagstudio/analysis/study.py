@@ -96,17 +96,19 @@ class Analysis:
 
     @cached_property
     def estimation(self) -> "Estimation":
+        from dagstudio.analysis.follow_up import with_follow_up
         from dagstudio.estimation.estimate import Estimation
 
         question, table = self.document.question, self.dataset.table
         settings = question.settings
+        columns, estimand = with_follow_up(self)
         return self.computed(
             Estimation,
             self.causal.graph,
             self.causal.pins,
-            question.estimand,
+            estimand,
             settings,
-            tuple(self.dataset.columns.values()),
+            columns,
             weights=table.usable(settings.weights) if settings.weights else None,
             cluster=self._cluster,
             explicit=self._explicit,
@@ -159,6 +161,10 @@ class Analysis:
         from dagstudio.simulation.model import StructuralModel
 
         estimand, roles = self.document.question.estimand, self.causal.graph.roles
+        if estimand.time:
+            from dagstudio.analysis.follow_up import true_effect_by_horizon
+
+            return true_effect_by_horizon(self)
         other_contrast = estimand.reference or estimand.event or estimand.hold or estimand.effect != "total"
         other_contrast = other_contrast or estimand.target == "overlap"
         if self.simulation is None or other_contrast or self.document.question.settings.weights:

@@ -7,9 +7,11 @@ from dagstudio.api.data import estimate
 from dagstudio.cli.data_options import add_model_and_data, assignments, chosen, progress_line, table_from
 from dagstudio.cli.options import add_json, add_roles, print_json, print_rows, read_model, warn
 from dagstudio.estimation.plan import Biased
+from dagstudio.estimation.survival.spotting import UnheededTime
 from dagstudio.estimation.table import ESTIMATORS
 from dagstudio.graph import QuestionError
 from dagstudio.present.estimates import no_bound_text, refutation_rows, result_rows, sensitivity_rows
+from dagstudio.present.follow_up import options_for, unheeded_text
 from dagstudio.present.words import Words
 from dagstudio.project.question import Estimand, EstimateSettings, Family, Form
 
@@ -86,6 +88,8 @@ def run(options: Namespace) -> None:
         raise QuestionError(
             f"{refusal} Choose a valid set with --adjust, or insist with --allow-biased."
         ) from None
+    except UnheededTime as refusal:
+        raise QuestionError(f"{unheeded_text(refusal.found)} {options_for(refusal.found)}") from None
     if options.json:
         for note in filter(None, [result.biased, *result.warnings]):
             warn(note)

@@ -73,11 +73,13 @@ def _levels(estimation: Estimation) -> list[float]:
 def arm_summaries(estimation: Estimation) -> list[ArmSummary]:
     task, adjustment = estimation.task, estimation.effects.adjustment
     outcome, means = task.coded().outcome.values, adjustment.means if adjustment else {}
-    found = []
+    found: list[ArmSummary] = []
     for level in _levels(estimation):
         own = task.exposure.values == level
         events = int(outcome[own].sum()) if estimation.event is not None else None
         observed = float(np.average(outcome[own], weights=task.sample.weights[own]))
+        if survival := estimation.effects.survival:
+            observed = survival.counts[len(found)].risk
         mean, interval = means.get(level, (None, None))
         found.append(
             ArmSummary(task.exposure.level_name(level), int(own.sum()), events, observed, mean, interval)

@@ -33,6 +33,7 @@ from dagstudio.estimation.plan import Effects, Plan, Task
 from dagstudio.estimation.planner import Planner
 from dagstudio.estimation.sensitivity import Sensitivity, sensitivity
 from dagstudio.estimation.subgroups import Heterogeneity, Subgroup, heterogeneity, subgroups
+from dagstudio.estimation.survival.follow_up import follow_up_names
 from dagstudio.graph import DagStudioError, DataError, Graph
 from dagstudio.graph.errors import joined
 from dagstudio.project.question import Estimand, EstimateSettings
@@ -82,7 +83,11 @@ class Estimation:
 
     def _sample_for(self, plans: list[Plan]) -> Sample:
         names = dict.fromkeys(
-            [*(name for plan in plans for name in plan.variables), *dict(self.estimand.hold)]
+            [
+                *(name for plan in plans for name in plan.variables),
+                *dict(self.estimand.hold),
+                *follow_up_names(self.estimand),
+            ]
         )
         columns = [self._by_name[name] for name in names]
         for column in columns:
@@ -96,6 +101,7 @@ class Estimation:
             return task, task.run()
         except DataError as refusal:
             estimator = task.plan.estimator
+            may_fall_back = may_fall_back and not task.estimand.time
             if not may_fall_back or estimator not in (FLEXIBLE, AIPW) or estimator is self.planner.named:
                 raise
             task = replace(task, plan=replace(task.plan, estimator=REGRESSION))
@@ -258,6 +264,7 @@ class Estimation:
             replace(one, plan=self._overall(one.plan))
             for one in ([] if self.estimand.hold else other_plans(self.planner, self._by_name))
             if not (self.estimand.by and one.plan.formula)
+            and (one.plan.estimator.over_time or not self.estimand.time)
         ]
         planned = [
             one for one in planned if not any(self._by_name[name].problem for name in one.plan.variables)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from dagstudio.estimation.contrasts import Contrast
+from dagstudio.estimation.survival.findings import TimeDoubt
 from dagstudio.graph import DataError
 from dagstudio.stats.stacking import Shape
 
@@ -185,5 +186,6 @@ Doubt: TypeAlias = (
     | Contradicted
     | GuessedEvent
     | OrdinalExposure
+    | TimeDoubt
 )
 Finding: TypeAlias = Doubt | Remark

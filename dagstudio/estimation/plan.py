@@ -13,6 +13,7 @@ from dagstudio.causal.strategies import Strategy
 from dagstudio.causal.verdict import Verdict
 from dagstudio.estimation.contrasts import Contrast, Interval, Quantity, event_level
 from dagstudio.estimation.findings import Finding
+from dagstudio.estimation.survival.results import Survival
 from dagstudio.graph import DataError, QuestionError
 from dagstudio.project.question import Estimand, EstimateSettings
 from dagstudio.stats.sample import MIN_ROWS, Sample
@@ -40,6 +41,7 @@ class Estimator:
     serves_treated: bool = False
     serves_overlap: bool = False
     serves_direct: bool = False  # by the single-door criterion
+    over_time: Callable[["Task"], "Effects"] | None = None  # for a time to an event
     place: int = 100  # in menus
 
 
@@ -150,6 +152,7 @@ class Effects:
     correction: Correction | None = None  # of the first contrast, for refutations and sensitivity
     pseudo_outcomes: Callable[[], Floats] | None = None  # whose regression on the dose is its curve
     learning: Learning | None = None  # for the task of the next imputation
+    survival: Survival | None = None  # for a time to an event
 
 
 @dataclass(frozen=True)
@@ -187,7 +190,14 @@ class Task:
 
     def run(self) -> Effects:
         self._check_requirements()
-        return self.plan.estimator.estimate(self.coded())
+        estimator = self.plan.estimator
+        estimate = estimator.over_time if self.estimand.time else estimator.estimate
+        if estimate is None:
+            raise DataError(
+                f"The method “{estimator.name}” does not allow for censoring. A time to an event is analysed by "
+                "adjustment, with the method “flexible”, “aipw” or “ipw”, and the Cox hazard ratio comes with each."
+            )
+        return estimate(self.coded())
 
     def _check_requirements(self) -> None:
         plan, estimator, exposure = self.plan, self.plan.estimator, self.exposure

@@ -53,7 +53,8 @@ class Planner:
             raise QuestionError(
                 f"Subgroups cannot be formed by “{estimand.by}”: it is the outcome, or follows the exposure."
             )
-        self._lacking = question.observed & ~(question.structure.encode(available) | question.selected)
+        variables = available.keys() & question.graph.nodes  # A follow-up time has no node.
+        self._lacking = question.observed & ~(question.structure.encode(variables) | question.selected)
         self.pins = Pins(pins.include | self._by, pins.exclude | self._lacking)
 
     def _require(self, names: Collection[str]) -> None:
@@ -158,7 +159,7 @@ class Planner:
         """Plain regression weights each stratum by its variance, which is the average effect only if that is constant."""
         if self.named and self.named.strategy == "adjustment":
             return self.named
-        if not nodes | self._by or self.question.effect != "total":
+        if not (nodes | self._by or self.estimand.time) or self.question.effect != "total":
             return REGRESSION
         settings = self._settings
         if settings.form == "linear" and settings.family is None and not settings.interactions:

@@ -10,9 +10,11 @@ from dagstudio.estimation.plan import FirstStage
 from dagstudio.estimation.refutation import Refutation, RefutationName
 from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.estimation.subgroups import Heterogeneity
+from dagstudio.estimation.survival.results import HazardRatio, Measure, Survival
 from dagstudio.present.findings import bias_text, finding_text, grounds_text, worded_refusals
 from dagstudio.present.notation import PLAIN
 from dagstudio.present.selection import selection_warnings
+from dagstudio.present.survival import risk_text, with_time
 from dagstudio.present.words import Words
 
 POPULATIONS = {
@@ -90,6 +92,10 @@ class EstimateResult:
     refutations: list[RefutationResult] = field(default_factory=list)
     sensitivity: Sensitivity | None = None
     robustness_value: float | None = None
+    horizon: float | None = None  # This and the next three are for a time to an event.
+    restricted_mean: Measure | None = None
+    hazard_ratio: HazardRatio | None = None
+    survival: Survival | None = None
 
 
 def _step_text(step: Step, words: Words) -> str:
@@ -128,6 +134,8 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
         if estimation.event is None
         else f"the risk of {outcome} = {estimation.event}"
     )
+    if estimand.time:
+        measure = risk_text(analysis, words)
     population = POPULATIONS[estimand.target]
     if plan.instruments:
         population = "those whom the instrument moves (or everyone, if the effect is constant)"
@@ -160,7 +168,7 @@ def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> 
         )
         for group in estimation.subgroups
     ]
-    return EstimateResult(
+    result = EstimateResult(
         estimate=first.estimate,
         std_error=first.std_error,
         ci=first.ci,
@@ -188,3 +196,4 @@ def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> 
         + [one.text for one in selections],
         notes=[finding_text(one, words) for one in findings if isinstance(one, Remark)],
     )
+    return with_time(result, analysis)

@@ -18,6 +18,7 @@ from dagstudio.present.estimate_result import ContrastResult, EstimateResult, Re
 from dagstudio.present.findings import bias_text, finding_text
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.present.survival import measure_rows
 from dagstudio.present.words import Words, counted, figure, numbers, p_text, with_interval
 
 _SHOW_PLOT = SelectRow("Show its plot")  # Choosing a row is what shows its plot.
@@ -79,6 +80,7 @@ def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
             numbers(contrast),
             f"For {contrast.contrast}. {ratios(contrast)}".strip(),
         )
+    yield from measure_rows(result)
     stage = (
         f" First-stage F = {result.first_stage.f_statistic:.1f}; the interval is Anderson and Rubin's."
         if result.first_stage

@@ -7,8 +7,11 @@ from typing import assert_never
 from dagstudio.estimation import findings
 from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.plan import Biased, BiasedSet, Grounds, NoInstrument, NotIdentified, Plan
+from dagstudio.estimation.survival.findings import FewEvents, FewFollowed, RarelyFollowed
+from dagstudio.estimation.survival.spotting import UnheededTime
 from dagstudio.graph import DagStudioError
 from dagstudio.graph.errors import joined
+from dagstudio.present.follow_up import time_doubt_text, unheeded_text
 from dagstudio.present.overlap import rule_text
 from dagstudio.present.verdict import headline
 from dagstudio.present.words import Words, numbers
@@ -104,6 +107,8 @@ def finding_text(finding: Finding, words: Words) -> str:
         case findings.FormulaEvaluated(on_table):
             how = "on the table of the discrete variables" if on_table else "by fitted conditional models"
             return f"The formula is evaluated {how}."
+        case FewEvents() | FewFollowed() | RarelyFollowed():
+            return time_doubt_text(finding, words)
         case _:
             assert_never(finding)
 
@@ -132,6 +137,8 @@ def bias_text(bias: BiasedSet | NoInstrument, words: Words) -> str:
 def refusal_text(refusal: DagStudioError, words: Words) -> str:
     if isinstance(refusal, Biased):
         return bias_text(refusal.bias, words)
+    if isinstance(refusal, UnheededTime):
+        return f"{unheeded_text(refusal.found)} Choose the time, or mark the outcome as untimed."
     if not isinstance(refusal, NotIdentified):
         return str(refusal)
     how = _BY.get(refusal.strategy or "", "") + (" with these covariates" if refusal.with_covariates else "")
@@ -152,6 +159,6 @@ def worded_refusals(words: Words) -> Iterator[None]:
     """Gives a typed refusal its message on the way out."""
     try:
         yield
-    except (Biased, NotIdentified) as refusal:
+    except (Biased, NotIdentified, UnheededTime) as refusal:
         refusal.args = (refusal_text(refusal, words),)
         raise

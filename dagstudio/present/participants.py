@@ -69,6 +69,8 @@ def arms(analysis: Analysis, words: Words) -> TextTable | None:
         f"A standardised {measure} is what {population} would have had at that level." if found[0].ci else ""
     )
     outcome = words.name(estimation.task.plan.outcome) + (f" = {estimation.event}" if is_risk else "")
+    if estimation.estimand.time:
+        outcome = f"{estimation.estimand.status or words.name(estimation.task.plan.outcome)} = {estimation.event} by the horizon"
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     short = ["Arms", *(title.split()[0] for title in list(columns)[1:])]
     return TextTable(f"{outcome}, by arm", list(columns), rows, note, short)

@@ -16,13 +16,20 @@ FAMILIES: dict[NoiseFamily, str] = {
     "skewed": "Linear, skewed noise",
     "binary": "Binary, logistic",
     "count": "Count, Poisson",
+    "event": "Time to event, censored",
 }
+STUDY_END = 10.0  # of a simulated follow-up
 _WANTED = {
     "family": f"one of {', '.join(FAMILIES)}",
     "eps": "a number that is not negative",
     "intercept": "a number",
     "beta": "a number",
 }
+
+
+def time_column(name: str) -> str:
+    """Of a simulated event."""
+    return f"{name}_time"
 
 
 def _refuse_unread(attributes: Mapping[str, str], owner: str) -> None:

@@ -14,7 +14,7 @@ from dagstudio.graph import DagStudioError, GraphType, Kind
 
 ColumnKind = Literal["continuous", "binary", "ordinal", "categorical"]
 TestName = Literal["flexible", "fisherz", "chisq", "gsq", "regression", "kci"]
-NoiseFamily = Literal["gaussian", "uniform", "skewed", "binary", "count"]
+NoiseFamily = Literal["gaussian", "uniform", "skewed", "binary", "count", "event"]
 # "legible" is as drawn, unless a layout for the page would be much easier to read.
 Arrangement = Literal["legible", "drawn", "auto", "right", "down"]
 COLUMN_KINDS = get_args(ColumnKind)

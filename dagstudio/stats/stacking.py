@@ -201,6 +201,15 @@ class Learning:
         self._fitted: dict[Hashable, Stack] = {}
         self._nested: dict[Hashable, Learning] = {}
 
+    def for_another_outcome(self, purpose: Hashable) -> "Learning":
+        """It shares the stacks that have been fitted so far, except that of the outcome."""
+        if purpose not in self._nested:
+            self._nested[purpose] = Learning(self.folds)
+            self._nested[purpose]._fitted = {
+                key: one for key, one in self._fitted.items() if key != "outcome"
+            }
+        return self._nested[purpose]
+
     def nested(self, purpose: Hashable, rows: Indices, weights: Floats) -> "Learning":
         """For a table whose rows are copies of these ones, each in the fold of its original."""
         if purpose not in self._nested:

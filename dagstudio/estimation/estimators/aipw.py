@@ -6,6 +6,7 @@ from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.outcome_model import augmented_mean
 from dagstudio.estimation.plan import Effects, Estimator, Task
 from dagstudio.estimation.propensity import Propensity
+from dagstudio.estimation.survival import methods
 
 
 def estimate(task: Task) -> Effects:
@@ -25,5 +26,6 @@ AIPW = Estimator(
     options=("form", "family", "benchmark"),
     needs_levels=True,
     serves_treated=True,
+    over_time=methods.augmented,
     place=30,
 )

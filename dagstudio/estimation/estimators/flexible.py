@@ -10,6 +10,7 @@ from dagstudio.estimation.contrasts import Quantity
 from dagstudio.estimation.findings import Learned, NoTrees
 from dagstudio.estimation.learned import LearnedDose, LearnedPropensity, learning_for
 from dagstudio.estimation.plan import Correction, Effects, Estimator, Task
+from dagstudio.estimation.survival import methods
 from dagstudio.stats.learners import tree_library
 from dagstudio.stats.stacking import Learning
 from dagstudio.tables.table import Floats
@@ -93,5 +94,6 @@ FLEXIBLE = Estimator(
     interval="influence-function",
     serves_treated=True,
     serves_overlap=True,
+    over_time=methods.learned,
     place=5,
 )

@@ -6,6 +6,7 @@ from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.contrasts import Quantity
 from dagstudio.estimation.plan import Effects, Estimator, Task
 from dagstudio.estimation.propensity import Propensity
+from dagstudio.estimation.survival import methods
 
 
 def estimate(task: Task) -> Effects:
@@ -37,5 +38,6 @@ IPW = Estimator(
     needs_levels=True,
     serves_treated=True,
     serves_overlap=True,
+    over_time=methods.weighted,
     place=20,
 )

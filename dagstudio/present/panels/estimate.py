@@ -12,6 +12,7 @@ from dagstudio.estimation.estimators.aipw import AIPW
 from dagstudio.estimation.estimators.regression import REGRESSION
 from dagstudio.estimation.findings import Doubt
 from dagstudio.estimation.plan import Biased
+from dagstudio.estimation.survival.spotting import UnheededTime
 from dagstudio.estimation.table import ESTIMATORS
 from dagstudio.graph import DagStudioError
 from dagstudio.present import estimate_plots, estimates
@@ -24,8 +25,10 @@ from dagstudio.present.estimate_result import (
     result_of,
 )
 from dagstudio.present.findings import refusal_text, worded_refusals
+from dagstudio.present.follow_up import follow_up_question
 from dagstudio.present.overlap import remedies, rule_text
 from dagstudio.present.panels.cautions import cautions
+from dagstudio.present.panels.survival import over_time
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.verdict import at_a_glance, verdict_row, way_text
@@ -219,8 +222,13 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
         text = "No estimate, as the current set is biased"
         yield Row(text, refusal_text(refusal, words), Tone.BAD, actions=fixes, answer=True)
         return
+    asked = follow_up_question(analysis)
+    if asked and isinstance(refusal, UnheededTime):
+        yield replace(asked, answer=True)
+        return
     if refusal:
         yield Row("No estimate", refusal_text(refusal, words), Tone.IMPOSSIBLE, answer=True)
+        yield from filter(None, [asked])
         with suppress(DagStudioError):
             yield from _overlap_rows(analysis, words)
         return
@@ -235,10 +243,14 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     keep = () if kept in question.kept else (Edit("Keep this result", partial(_keep, kept=kept)),)
     answer = next(estimates.result_rows(result, words))
     yield replace(answer, actions=keep, answer=True)
+    if asked:
+        yield asked
+        result = replace(result, warnings=[one for one in result.warnings if one != asked.detail])
     yield from _other_set_rows(analysis, result, words)
     rules = {rule_text(rule, words) for rule in analysis.estimation.overlap}
     yield from _overlap_rows(analysis, words)
     yield from (Row("", warning, Tone.WARNING) for warning in result.warnings if warning not in rules)
+    yield from over_time(analysis, result, words)
     yield from _contrast_table(result)
     if result.heterogeneity:
         yield Row("", estimates.heterogeneity_text(result))

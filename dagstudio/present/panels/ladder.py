@@ -33,14 +33,14 @@ def rows(document: Document, seed: int, unit: int) -> Iterator[Row]:
     # Bins of equal count, or the values themselves where they are few.
     edges = np.unique(np.quantile(seen[x], np.linspace(0, 1, 10)[1:-1], method="lower"))
     bins = np.unique(
-        np.searchsorted(edges, seen[x]) if model.families[x] != "binary" else seen[x], return_inverse=True
+        np.searchsorted(edges, seen[x]) if not model.is_binary(x) else seen[x], return_inverse=True
     )[1]
     doses, seeing = (np.bincount(bins, seen[name]) / np.bincount(bins) for name in (x, y))
     doing = [float(model.values(population, {x: dose})[y].mean()) for dose in doses]
     own = {source: np.full(len(doses), draws[(unit - 1) % units]) for source, draws in sampled.items()}
     imagining = model.values(own, {x: doses})[y]
     had, got = (float(seen[name][(unit - 1) % units]) for name in (x, y))
-    cause, effect, binary = words.name(x), words.name(y), model.families[x] == "binary"
+    cause, effect, binary = words.name(x), words.name(y), model.is_binary(x)
     series = [
         Series("dashes", doses.tolist(), seeing.tolist(), "biasing", "Seeing"),
         Series("line", doses.tolist(), doing, "causal", "Doing"),

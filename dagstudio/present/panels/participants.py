@@ -7,8 +7,10 @@ from dagstudio.present import participants
 from dagstudio.present.cells import Column
 from dagstudio.present.findings import worded_refusals
 from dagstudio.present.panels.cautions import cautions
+from dagstudio.present.panels.survival import curves_as_numbers
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Tone
+from dagstudio.present.survival_tables import follow_up_table
 from dagstudio.present.words import Words, counted
 from dagstudio.project import Document
 
@@ -21,7 +23,7 @@ def rows(document: Document) -> Parts:
     with worded_refusals(words):
         sample = analysis.estimation.task.sample
     yield Row(f"{counted(sample.rows, 'row')} analysed", answer=True)
-    for table in participants.tables(analysis, words):
+    for table in filter(None, [*participants.tables(analysis, words), follow_up_table(analysis, words)]):
         first, *others = table.short_header or table.header
         lines = [Row(cells[0], cells=tuple(cells)) for cells in table.rows]
         columns = (Column(first), *(Column(title, "number") for title in others))
@@ -30,3 +32,4 @@ def rows(document: Document) -> Parts:
         )
         if table.note:
             yield Row("", table.note, Tone.MUTED)
+    yield from curves_as_numbers(analysis, words)

@@ -14,6 +14,7 @@ from dagstudio.present.estimate_result import estimand_text, result_of
 from dagstudio.present.estimates import gaps_text, heterogeneity_text
 from dagstudio.present.findings import finding_text
 from dagstudio.present.searches import run_title
+from dagstudio.present.survival import method_phrase, method_sentences
 from dagstudio.present.words import Words, counted, numbers
 from dagstudio.project import Document
 
@@ -91,7 +92,8 @@ def _identification(analysis: Analysis, words: Words) -> str:
 def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
     result, settings = result_of(analysis, words), analysis.document.question.settings
     estimator = analysis.estimation.task.plan.estimator
-    clauses = [f"We estimated the effect by {estimator.phrase} ({estimator.citation})"]
+    phrase = method_phrase(analysis) or f"{estimator.phrase} ({estimator.citation})"
+    clauses = [f"We estimated the effect by {phrase}"]
     if result.instruments:
         clauses.append(f"with {words.names(result.instruments)} as instrument")
     if result.adjusted and "form" in estimator.options:
@@ -114,5 +116,6 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
     if result.cluster:
         clauses.append(f"clustered on {result.cluster}")
     yield f"{', '.join(clauses)}."
+    yield from method_sentences(result)
     if result.heterogeneity:
         yield heterogeneity_text(result)

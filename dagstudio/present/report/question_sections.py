@@ -9,7 +9,7 @@ from dagstudio.causal import adjustment
 from dagstudio.causal.robustness import Robustness
 from dagstudio.causal.strategies import adjustment_formula
 from dagstudio.graph import DagStudioError
-from dagstudio.present import estimate_plots, estimates, participants
+from dagstudio.present import estimate_plots, estimates, participants, survival_tables
 from dagstudio.present.estimate_result import EstimateResult, result_of
 from dagstudio.present.findings import refusal_text
 from dagstudio.present.identification import Identification, set_notes
@@ -149,6 +149,9 @@ class QuestionSections:
             return
         yield from _prose(estimates.result_rows(self._result, words))
         yield from _table(participants.arms(analysis, words))
+        yield from _table(survival_tables.follow_up_table(analysis, words))
+        if curves := survival_tables.curves_plot(analysis, words):
+            yield plot_picture(analysis.document, curves, f"{curves.title}, and the numbers at risk.")
         yield from self._alternatives()
         kept = [
             (one.summary, one.detail)

@@ -10,6 +10,7 @@ from dagstudio.estimation.table import ESTIMATORS
 from dagstudio.graph import Role
 from dagstudio.jobs import work
 from dagstudio.ui.fields import ESTIMAND, ESTIMATE, Fields, settings_dialog
+from dagstudio.ui.panels.follow_up_fields import follow_up_line, follow_up_settings
 from dagstudio.ui.panels.live_panel import LivePanel, on_data
 from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session
@@ -82,6 +83,7 @@ def _estimate_settings(session: Session, estimand: Fields, fields: Fields) -> di
         "Effect in": estimand.choice("target", targets),
         "Reference level": estimand.choice("reference", partial(levels, Role.EXPOSURE)),
         "Event, if binary": estimand.choice("event", partial(levels, Role.OUTCOME)),
+        "Follow-up time": follow_up_settings(session, estimand),
         "Subgroups by": estimand.choice("by", partial(variables, "None")),
         **_held_mediators(session, estimand),
         "Covariates enter": optional["form"],
@@ -119,7 +121,7 @@ def estimate_panel(session: Session) -> LivePanel:
     fields.following(count_changes)
     line = row(form({"Method": method}), more, margin=8)
     line.setStretch(0, 1)
-    controls = [holding(line)]
+    controls = [holding(line), follow_up_line(session, estimand)]
     panel.offer(
         {
             "Effect": on_data(session, work.effect_rows, controls),

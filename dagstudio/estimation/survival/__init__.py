@@ -1,0 +1,1 @@
+"""Effects on the time to an event."""

@@ -1,0 +1,116 @@
+"""The settings of a time to an event."""
+
+from functools import partial
+from math import isfinite
+from typing import Any
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from dagstudio.project import Document, edits
+from dagstudio.project.settings import revised
+from dagstudio.ui.fields import Fields, settings_dialog
+from dagstudio.ui.session import Session
+from dagstudio.ui.widgets import Choice, button, form, holding, named, row
+
+
+def _with_time(document: Document, time: str | None) -> Document:
+    """Without a time, the settings that depend on it go too."""
+    estimand = revised(document.question.estimand, time=time, untimed=False)
+    if time is None:
+        event = None if estimand.status else estimand.event
+        estimand = revised(estimand, entry=None, status=None, censored=None, horizon=None, event=event)
+    return edits.update_question(document, estimand=estimand)
+
+
+def _columns(session: Session, nothing: str) -> dict[Any, str]:
+    return {None: nothing, **{name: name for name in session.data.columns}}
+
+
+def _endings(session: Session, estimand: Fields) -> dict[Any, str]:
+    outcomes = {session.data.bound.get(name) for name in session.document.graph.roles.outcomes}
+    names = {estimand.get("status")} if estimand.get("status") else outcomes
+    summaries = session.data.description.columns if session.data.description else ()
+    return {
+        None: "Automatic",
+        **{level: level for one in summaries if one.name in names for level in one.levels},
+    }
+
+
+def _time_choice(session: Session, estimand: Fields) -> Choice:
+    def choose(time: str | None) -> None:
+        session.edit("Change the follow-up time", partial(_with_time, time=time))
+
+    box = Choice("Follow-up time", {}, choose)
+
+    def follow() -> None:
+        time = estimand.get("time")
+        box.offer(_columns(session, "None") | ({time: time} if time else {}))
+        box.display(time)
+
+    estimand.following(follow)
+    return box
+
+
+def _horizon(session: Session, estimand: Fields) -> QLineEdit:
+    field = named(QLineEdit(placeholderText="Automatic"), "Horizon")
+
+    def follow() -> None:
+        if not field.isModified():
+            field.setText("" if (horizon := estimand.get("horizon")) is None else f"{horizon:.15g}")
+
+    def finish() -> None:
+        if not field.isModified():
+            return
+        field.setModified(False)
+        text = field.text().strip()
+        try:
+            horizon = float(text) if text else None
+        except ValueError:
+            horizon = -1.0
+        if horizon is None or (isfinite(horizon) and horizon > 0):
+            estimand.set("horizon", horizon)
+        else:
+            session.notified.emit(f"“{text}” is not a time after 0. Write it as 1826 or 2.5.")
+        follow()
+
+    field.editingFinished.connect(finish)
+    estimand.following(follow)
+    return field
+
+
+def follow_up_line(session: Session, estimand: Fields) -> QWidget:
+    """For the panel itself, where it shows while there is a follow-up time."""
+    line = row(
+        form({"Follow-up": _time_choice(session, estimand)}), form({"Horizon": _horizon(session, estimand)})
+    )
+    line.setContentsMargins(8, 0, 8, 6)
+    shown = holding(line)
+    holder = holding(row(shown))  # The panel shows and hides this one.
+    estimand.following(lambda: shown.setVisible(bool(estimand.get("time"))))
+    return holder
+
+
+def follow_up_settings(session: Session, estimand: Fields) -> QWidget:
+    """The choice of the time, with a button for the rest."""
+    endings = partial(_endings, session, estimand)
+    timed = {
+        "Time of entry": estimand.choice("entry", partial(_columns, session, "None: it starts at 0")),
+        "How it ended": estimand.choice("status", partial(_columns, session, "The outcome's column")),
+        "The event is": estimand.choice("event", endings),
+        "Censored is": estimand.choice("censored", endings),
+        "Horizon": _horizon(session, estimand),
+    }
+    untimed = estimand.switch("untimed", "The outcome only looks like a time to an event")
+
+    def enable() -> None:
+        for widget in timed.values():
+            widget.setEnabled(bool(estimand.get("time")))
+        untimed.setEnabled(not estimand.get("time"))
+
+    estimand.following(enable)
+    line = row(_time_choice(session, estimand), button("More…", lambda: dialog.show()))
+    line.setStretch(0, 1)
+    holder = holding(line)
+    content = form({"Time of exit": _time_choice(session, estimand), **timed, "": untimed})
+    dialog = settings_dialog(holder, "Time to event", content)
+    return holder
