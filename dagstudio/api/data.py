@@ -144,6 +144,8 @@ def estimate(
     adjust: Names = None,
     instrument: Names = None,
     hold: Mapping[str, object] | None = None,
+    sequence: Mapping[str, object] | None = None,
+    against: Mapping[str, object] | None = None,
     reference: object = None,
     event: object = None,
     censored: object = None,
@@ -163,6 +165,7 @@ def estimate(
         exposure, outcome, adjust: A name or a list of names, in place of the question's own.
         instrument: The instruments, for the method "iv".
         hold: Mediators with the values to hold them at, for the controlled direct effect.
+        sequence, against: Exposures with their levels in the two sequences to compare, in place of always and never.
         reference, event: The exposure's level that the others are compared with, and the outcome's whose risk is wanted.
         censored: With `time`, the outcome's level at which follow-up ended with no event.
         allow_biased: Use a set or an instrument that the diagram refuses.
@@ -189,7 +192,8 @@ def estimate(
     document = with_roles(opened(model, diagram, question), exposure, outcome, adjust)
     table = load(data, document, **take_reading(options))
     asked = {key: options.pop(key, None) for key in Estimand.__struct_fields__}
-    asked["hold"] = tuple((name, str(value)) for name, value in hold.items()) if hold else None
+    for key, levels in (("hold", hold), ("sequence", sequence), ("against", against)):
+        asked[key] = tuple((name, str(value)) for name, value in dict(levels).items()) if levels else None
     asked["reference"] = None if reference is None else str(reference)
     asked["event"] = None if event is None else str(event)
     asked["censored"] = None if censored is None else str(censored)

@@ -30,6 +30,18 @@ def configure(parser: ArgumentParser) -> None:
         metavar="V=VALUE",
         help="hold a mediator fixed, for the controlled direct effect",
     )
+    add(
+        "--sequence",
+        action="append",
+        metavar="V=LEVEL",
+        help="an exposure's level in the sequence of interest; binary exposures are otherwise always on",
+    )
+    add(
+        "--against",
+        action="append",
+        metavar="V=LEVEL",
+        help="the same for the sequence that it is compared with, in which they are otherwise never on",
+    )
     add("--target", choices=["all", "treated", "overlap"], help="whom the effect is averaged over")
     add("--reference", metavar="LEVEL", help="the exposure's level that the others are compared with")
     add("--event", metavar="LEVEL", help="the level of a binary outcome whose risk is estimated")
@@ -80,7 +92,7 @@ def run(options: Namespace) -> None:
         "refute",
         "sensitivity",
     )
-    settings["hold"] = assignments(options.hold)
+    settings |= {key: assignments(getattr(options, key)) for key in ("hold", "sequence", "against")}
     try:
         with progress_line():
             result = estimate(model, table, **settings)

@@ -69,7 +69,11 @@ def _makers(
             applies &= estimator.serves_overlap or planner.estimand.target != "overlap"
             if applies and estimator is not planner.estimator_for(nodes):
                 yield [], partial(planner.by_set, nodes, Grounds.NONE, estimator)
-    yield [], partial(planner.by_formula, FRONT_DOOR)
+    named = planner.named
+    doors, formulas = (
+        named if named and named.strategy == usual.strategy else usual for usual in (FRONT_DOOR, FORMULA)
+    )
+    yield [], partial(planner.by_formula, doors)
     yield [], partial(planner.by_instrument, chosen=False)
     if not efficient or question.exposures.bit_count() > 1:
-        yield [], partial(planner.by_formula, FORMULA)
+        yield [], partial(planner.by_formula, formulas)

@@ -93,7 +93,8 @@ class Estimation:
         for column in columns:
             if column.problem:
                 raise DataError(column.problem)
-        return Sample.of(columns, self.weights, self.cluster)
+        lost = plans[0].dropout(self._by_name) if len(plans) == 1 else {}
+        return Sample.of(columns, self.weights, self.cluster, lost)
 
     def _run(self, task: Task, may_fall_back: bool = True) -> tuple[Task, Effects]:
         """Where a doubly robust method was only the default and the data cannot carry it, regression stands in and says so."""
@@ -233,6 +234,8 @@ class Estimation:
             same = task.sample.rows == self.task.sample.rows and task.plan.adjusted == self.task.plan.adjusted
         except DagStudioError:  # There is a comparison even if the estimate itself is refused.
             same = False
+        if same and task.plan.formula and task.plan == self.task.plan:
+            return task, self.effects  # Fewer resamples would give the same estimate a second interval.
         if same and task.plan.estimator is FLEXIBLE and self._flexible:
             return task, self._flexible
         return self._run(task, may_fall_back)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from dagstudio.estimation.contrasts import Contrast
+from dagstudio.estimation.sequential.results import SequenceDoubt, SequenceRemark
 from dagstudio.estimation.survival.findings import TimeDoubt
 from dagstudio.graph import DataError
 from dagstudio.stats.stacking import Shape
@@ -166,7 +167,13 @@ class FormulaEvaluated:
 
 # A remark says how the estimate was made. A doubt may make it wrong.
 Remark: TypeAlias = (
-    OrdinalCovariates | OneEffect | FormulaEvaluated | Learned | WidenedForClusters | RepeatedIdentifier
+    OrdinalCovariates
+    | OneEffect
+    | FormulaEvaluated
+    | Learned
+    | WidenedForClusters
+    | RepeatedIdentifier
+    | SequenceRemark
 )
 Doubt: TypeAlias = (
     SeparatedRows
@@ -187,5 +194,6 @@ Doubt: TypeAlias = (
     | GuessedEvent
     | OrdinalExposure
     | TimeDoubt
+    | SequenceDoubt
 )
 Finding: TypeAlias = Doubt | Remark

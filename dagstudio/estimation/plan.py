@@ -9,10 +9,13 @@ import numpy as np
 
 from dagstudio.causal.expression import Expression
 from dagstudio.causal.question import Question
+from dagstudio.causal.sequential import Stage
 from dagstudio.causal.strategies import Strategy
 from dagstudio.causal.verdict import Verdict
 from dagstudio.estimation.contrasts import Contrast, Interval, Quantity, event_level
 from dagstudio.estimation.findings import Finding
+from dagstudio.estimation.sequential.dropout import Rows, lost_cells
+from dagstudio.estimation.sequential.results import Course
 from dagstudio.estimation.survival.results import Survival
 from dagstudio.graph import DataError, QuestionError
 from dagstudio.project.question import Estimand, EstimateSettings
@@ -56,6 +59,7 @@ class Grounds(Enum):
     INSTRUMENT = auto()
     FRONT_DOOR = auto()
     FORMULA = auto()
+    SEQUENTIAL = auto()
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,7 @@ class Plan:
     formula: Expression | None = None
     mediators: list[str] = field(default_factory=list)  # of a front door
     others: list[str] = field(default_factory=list)  # the formula's other variables
+    stages: tuple[Stage, ...] = ()  # of the g-formula, held mediators among them
     bias: BiasedSet | NoInstrument | None = None
     among_selected: bool = False
     part_of: Mapping[str, str] = field(default_factory=dict)  # the variable of each of several columns
@@ -110,6 +115,12 @@ class Plan:
     def variables(self) -> list[str]:
         return list(
             dict.fromkeys([*self.exposures, self.outcome, *self.adjusted, *self.instruments, *self.others])
+        )
+
+    def dropout(self, columns: Mapping[str, Column]) -> dict[str, Rows]:
+        """The gaps that the estimator allows for by itself. They are neither filled nor a reason to drop a row."""
+        return (
+            lost_cells(self.stages, self.outcome, columns) if self.stages and len(self.exposures) > 1 else {}
         )
 
 
@@ -153,6 +164,7 @@ class Effects:
     pseudo_outcomes: Callable[[], Floats] | None = None  # whose regression on the dose is its curve
     learning: Learning | None = None  # for the task of the next imputation
     survival: Survival | None = None  # for a time to an event
+    courses: tuple[Course, ...] = ()  # the sequences that were compared, the reference first
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """What the graph allows to be estimated, and how. No number is computed that the graph does not justify."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from dagstudio.causal import adjustment, instruments
+from dagstudio.causal import adjustment, instruments, sequential
 from dagstudio.causal.adjustment import Pins
 from dagstudio.causal.expression import name_sets
 from dagstudio.causal.identify import FORMULA_TOO_LONG
@@ -13,10 +14,14 @@ from dagstudio.causal.strategies import Strategies, Strategy, frontdoor_formula
 from dagstudio.causal.verdict import judge
 from dagstudio.estimation.estimators.aipw import AIPW
 from dagstudio.estimation.estimators.flexible import FLEXIBLE
+from dagstudio.estimation.estimators.flexible_door import FLEXIBLE_DOOR
+from dagstudio.estimation.estimators.flexible_formula import FLEXIBLE_FORMULA
 from dagstudio.estimation.estimators.formula import FORMULA, FRONT_DOOR
 from dagstudio.estimation.estimators.ipw import IPW
 from dagstudio.estimation.estimators.regression import REGRESSION
+from dagstudio.estimation.estimators.sequential import SEQUENTIAL
 from dagstudio.estimation.estimators.two_stages import TWO_STAGES, first_stage_strength
+from dagstudio.estimation.formula_choice import is_for_learners
 from dagstudio.estimation.plan import Biased, BiasedSet, Estimator, Grounds, NoInstrument, NotIdentified, Plan
 from dagstudio.estimation.table import estimator_named
 from dagstudio.graph import DataError, NodeSet, QuestionError, Role, union
@@ -72,6 +77,8 @@ class Planner:
             raise QuestionError("Natural and interventional effects cannot be estimated.")
         if self.estimand.hold:
             return self._controlled()
+        if self._has_sequence:
+            return self.by_formula(named or SEQUENTIAL)
         if named.strategy == "iv" if named else self._settings.instrument:
             return self._unless_biased(self.by_instrument(chosen, named or TWO_STAGES), allow_biased)
         if named.strategy != "adjustment" if named else len(self._exposures) > 1:
@@ -161,13 +168,21 @@ class Planner:
             return self.named
         if not (nodes | self._by or self.estimand.time) or self.question.effect != "total":
             return REGRESSION
-        settings = self._settings
-        if settings.form == "linear" and settings.family is None and not settings.interactions:
+        if not self._describes_model:
             return FLEXIBLE
         # Whoever describes a model gets that model.
         if self.estimand.target == "overlap":
             return IPW
         return AIPW if self._available[self._exposures[0]].is_factor else REGRESSION
+
+    @property
+    def _describes_model(self) -> bool:
+        settings = self._settings
+        return settings.form != "linear" or settings.family is not None or settings.interactions
+
+    @property
+    def _has_sequence(self) -> bool:
+        return bool(self.estimand.sequence or self.estimand.against)
 
     def _covariates(self, nodes: NodeSet) -> list[str]:
         """With any selected variable that has a column, as the rows may hold several of its values."""
@@ -229,9 +244,43 @@ class Planner:
         )
 
     def by_formula(self, estimator: Estimator, question: Question | None = None) -> Plan:
+        """Unless a method is named or a model described, the learners take the place of `estimator`."""
         question = question or self.question
         if question.effect != "total":
             raise QuestionError("For a direct effect by formula, hold the mediators at a value.")
+        if self._has_sequence and self.named not in (None, SEQUENTIAL):
+            raise QuestionError("A given sequence is estimated by the method “sequential”.")
+        if estimator is SEQUENTIAL or self._has_sequence:
+            if plan := self._by_stages(question):
+                return plan
+            raise QuestionError(
+                "The sequential back-door criterion is not met with these columns, so the g-formula does not apply."
+            )
+        if self.named or self._describes_model:
+            return self._by_expression(estimator, question)
+        is_joint = estimator is FORMULA and question.exposures.bit_count() > 1
+        if is_joint and (plan := self._by_stages(question)) and is_for_learners(plan, self._available):
+            return plan
+        plan = self._by_expression(estimator, question)
+        learned = FLEXIBLE_DOOR if plan.mediators else FLEXIBLE_FORMULA
+        return replace(plan, estimator=learned) if is_for_learners(plan, self._available) else plan
+
+    def _by_stages(self, question: Question) -> Plan | None:
+        stages = sequential.stages(question, self.pins)
+        if stages is None:
+            return None
+        used = [name for stage in stages for name in (*stage.covariates, stage.exposure)]
+        return Plan(
+            SEQUENTIAL,
+            self._exposures,
+            self._outcome,
+            Grounds.SEQUENTIAL,
+            formula=sequential.g_formula([self._outcome], stages),
+            others=[name for name in used if name not in self._exposures],
+            stages=stages,
+        )
+
+    def _by_expression(self, estimator: Estimator, question: Question) -> Plan:
         # Within a subgroup, the effect given its variable is the formula with that variable constant.
         strategies = Strategies(question, Pins(0, self.pins.exclude), self._by)
         mediators = []

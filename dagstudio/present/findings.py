@@ -7,12 +7,14 @@ from typing import assert_never
 from dagstudio.estimation import findings
 from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.plan import Biased, BiasedSet, Grounds, NoInstrument, NotIdentified, Plan
+from dagstudio.estimation.sequential.results import SequenceDoubt, SequenceRemark
 from dagstudio.estimation.survival.findings import FewEvents, FewFollowed, RarelyFollowed
 from dagstudio.estimation.survival.spotting import UnheededTime
 from dagstudio.graph import DagStudioError
 from dagstudio.graph.errors import joined
 from dagstudio.present.follow_up import time_doubt_text, unheeded_text
 from dagstudio.present.overlap import rule_text
+from dagstudio.present.sequential_findings import sequence_finding_text
 from dagstudio.present.verdict import headline
 from dagstudio.present.words import Words, numbers
 from dagstudio.stats.stacking import Shape
@@ -34,6 +36,8 @@ def _learners(shapes: tuple[Shape, ...]) -> str:
 
 
 def finding_text(finding: Finding, words: Words) -> str:
+    if isinstance(finding, SequenceDoubt | SequenceRemark):
+        return sequence_finding_text(finding, words)
     match finding:
         case findings.SeparatedRows(cause, outcome, rows):
             return f"“{cause}” predicts “{outcome}” perfectly in {rows:,} rows (separation); the model gives them no effect."
@@ -75,10 +79,8 @@ def finding_text(finding: Finding, words: Words) -> str:
         case findings.RepeatedIdentifier(column, values, rows):
             return f"The identifier “{column}” repeats: {rows:,} rows have {values:,} values. The interval is clustered on it."
         case findings.Learned(folds, outcome, exposure):
-            return (
-                f"Chosen on out-of-fold error in {folds} folds, the outcome was modelled by {_learners(outcome)}, "
-                f"and the exposure by {_learners(exposure)}."
-            )
+            also = f", and the exposure by {_learners(exposure)}" if exposure else ""
+            return f"Chosen on out-of-fold error in {folds} folds, the outcome was modelled by {_learners(outcome)}{also}."
         case findings.Contradicted(flexible):
             return (
                 f"The flexible estimate is {numbers(flexible)}, which contradicts this "
@@ -123,6 +125,7 @@ def grounds_text(plan: Plan, words: Words) -> str:
         Grounds.SET_WITHOUT_GAPS: f"{unchosen} is valid, and does without variables that would cost rows.",
         Grounds.INSTRUMENT: f"{words.names(plan.instruments)} reaches the outcome only through the exposure.",
         Grounds.FRONT_DOOR: f"{words.names(plan.mediators)} meets the three front-door conditions.",
+        Grounds.SEQUENTIAL: "Each step has a set that meets the sequential back-door criterion, so the g-formula holds.",
         Grounds.FORMULA: "The ID algorithm finds a formula for the effect.",
     }[plan.grounds]
 

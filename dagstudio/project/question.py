@@ -50,11 +50,21 @@ class Estimand(Saved, frozen=True):
     horizon: float | None = None  # the time by which the risk is estimated
     untimed: bool = False  # The outcome only looks like a time to an event.
     mediator: tuple[str, ...] = ()  # of a natural or interventional effect; with none, all that are measured
+    sequence: tuple[Pair, ...] = ()  # exposures and their levels, where these are not “always”
+    against: tuple[Pair, ...] = ()  # the same for the sequence that it is compared with, which is “never”
 
     def renamed(self, new: Renaming) -> "Estimand":
-        held = {name: value for old, value in self.hold if (name := new(old))}
-        mediator = tuple(sorted(set(filter(None, map(new, self.mediator)))))
-        return revised(self, by=self.by and new(self.by), hold=tuple(held.items()), mediator=mediator)
+        def pairs(given: tuple[Pair, ...]) -> tuple[Pair, ...]:
+            return tuple({name: value for old, value in given if (name := new(old))}.items())
+
+        return revised(
+            self,
+            by=self.by and new(self.by),
+            hold=pairs(self.hold),
+            sequence=pairs(self.sequence),
+            against=pairs(self.against),
+            mediator=tuple(sorted(set(filter(None, map(new, self.mediator))))),
+        )
 
 
 class EstimateSettings(Saved, frozen=True):

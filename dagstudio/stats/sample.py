@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from dagstudio.graph import DataError
@@ -32,11 +33,18 @@ class Sample:
 
     @staticmethod
     def of(
-        columns: Iterable[Column], weights: Column | None = None, cluster: Column | None = None
+        columns: Iterable[Column],
+        weights: Column | None = None,
+        cluster: Column | None = None,
+        lost: Mapping[str, NDArray[np.bool_]] = {},
     ) -> "Sample":
-        """The complete rows, less those with no weight."""
+        """The complete rows, less those with no weight. The cells in `lost` stay missing, and cost no row."""
         columns = list(columns)
-        everything = [*columns, *filter(None, (weights, cluster))]
+        needed = [
+            one.with_values(np.where(lost[one.name], 0, one.values)) if one.name in lost else one
+            for one in columns
+        ]
+        everything = [*needed, *filter(None, (weights, cluster))]
         rows, total = complete_rows(everything), len(columns[0].values)
         shares = np.ones(total)[rows] if weights is None else weights.values[rows]
         if not len(shares):

@@ -189,7 +189,10 @@ def with_every_field():
     second = StudyQuestion("Second", ("z",), ("y",), include=("x",), exclude=("s",), reported=False)
     timed = Estimand(time="left", entry="joined", status="died", censored="0", horizon=5.0, untimed=True)
     model = questions.add(model, StudyQuestion("Over time", ("x",), ("y",), estimand=timed))
-    second = revised(second, estimand=Estimand("natural-indirect", mediator=("x",)))
+    second = revised(
+        second,
+        estimand=Estimand("natural-indirect", mediator=("x",), sequence=(("z", "0"),), against=(("z", "1"),)),
+    )
     equations = (Equation("x", "binary", 2.0, 1.0, recorded=False, selected=True), Equation("y"))
     return replace(
         questions.add(edits.add_node(model, "only here", Point(5, 5)), second),
