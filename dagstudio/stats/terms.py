@@ -68,7 +68,7 @@ class Input:
             shares = np.linspace(0.002, 0.998, 100)
             self._quantiles, ties = np.unique(np.quantile(column.values, shares), return_inverse=True)
             self._ranks = np.bincount(ties, shares) / np.bincount(ties)
-            self.is_skewed = abs(np.mean(self._basis(column.values) ** 3)) > _SKEWED
+            self.is_skewed = abs(float(np.mean(self._basis(column.values) ** 3))) > _SKEWED
 
     def plain(self, inputs: Floats) -> Floats:
         """In standard deviations, or as an indicator for each level but the first."""

@@ -157,8 +157,6 @@ def _origin(table: Table) -> Origin:
 
 def recipe_of(dataset: Dataset, task: Task) -> Recipe:
     plan, sample, estimand, settings = task.plan, task.sample, task.estimand, task.settings
-    if estimand.time:
-        return "Scripts cannot repeat an estimate for a time to an event."
     exposure, outcome = sample.columns[plan.exposures[0]], sample.columns[plan.outcome]
     levels, family = (
         exposure_levels(exposure, estimand.reference),
