@@ -1,6 +1,6 @@
 """What follows from a diagram and a question, without data."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -10,10 +10,11 @@ from dagstudio.causal.adjustment import Efficient, Pins
 from dagstudio.causal.colouring import Colouring, colour, colour_mediation
 from dagstudio.causal.listing import ListedSet, listed_sets
 from dagstudio.causal.mediation import Mediation, MediationStrategies
+from dagstudio.causal.missingness import Recovery, recover
 from dagstudio.causal.question import Question, ask
-from dagstudio.causal.strategies import Strategies
-from dagstudio.causal.verdict import Verdict, judge
-from dagstudio.graph import Graph, GraphError, QuestionError
+from dagstudio.causal.strategies import Recommendation, Strategies
+from dagstudio.causal.verdict import Reason, Verdict, judge
+from dagstudio.graph import Graph, GraphError, NodeSet, QuestionError
 from dagstudio.project import Document
 from dagstudio.project.question import Effect, is_interventional, is_mediated
 
@@ -32,13 +33,25 @@ class CausalAnalysis:
     exclude: frozenset[str] = frozenset()
     given: frozenset[str] = frozenset()  # The effect is wanted within levels of these.
     mediators: tuple[str, ...] = ()
+    incomplete: frozenset[str] | None = None  # the variables with gaps, where there are data
+    subgroups: frozenset[str] = frozenset()
+    treated: bool = False  # The effect is wanted among the treated.
 
     @staticmethod
-    def of(document: Document) -> "CausalAnalysis":
+    def of(document: Document, incomplete: frozenset[str] | None = None) -> "CausalAnalysis":
         question = document.question
         include, exclude = document.among_nodes(question.include), document.among_nodes(question.exclude)
         estimand = question.estimand
-        return CausalAnalysis(document.graph, estimand.effect, include, exclude, mediators=estimand.mediator)
+        return CausalAnalysis(
+            document.graph,
+            estimand.effect,
+            include,
+            exclude,
+            mediators=estimand.mediator,
+            incomplete=incomplete,
+            subgroups=document.among_nodes((estimand.by or "",)),
+            treated=estimand.target == "treated",
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Only the inputs go to a worker."""
@@ -90,13 +103,66 @@ class CausalAnalysis:
     def strategies(self) -> Strategies:
         if self.mediation:
             return MediationStrategies(self.mediation)
-        return Strategies(self.posed(), self.pins, self.graph.structure.encode(self.given))
+        return Strategies(
+            self.posed(), self.pins, self.graph.structure.encode(self.given), self._rescuing_set
+        )
 
     @cached_property
     def recommended(self) -> Efficient | None:
         if mediation := self.mediation:
             return None if mediation.recommended is None else Efficient(mediation.recommended, False)
+        if self._rescuing_set is not None:
+            return Efficient(self._rescuing_set, optimal=False)
         return adjustment.efficient_set(self.posed(), self.pins)
 
     def sets(self) -> Iterator[ListedSet]:
         return listed_sets(self.posed(), self.pins)
+
+    @cached_property
+    def _rescuing_set(self) -> NodeSet | None:
+        """A set that fares better with the gaps than the one that would otherwise be recommended."""
+        question = self.posed()
+        efficient = adjustment.efficient_set(question, self.pins) if question.indicators else None
+        recovery = self.recovery_adjusting(question.names(efficient.nodes)) if efficient else None
+        if recovery and recovery.best and recovery.best.other_set:
+            return question.structure.encode(recovery.best.adjusted)
+        return None
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(self.graph.indicators or self.incomplete)
+
+    def _recovery(self, adjusted: Collection[str], uses: Collection[str] | None) -> Recovery | None:
+        """None if no variable in use has gaps."""
+        if not self.has_gaps:
+            return None
+        found = recover(
+            self.posed(),
+            adjusted,
+            uses=uses,
+            incomplete=self.incomplete,
+            pins=self.pins,
+            by=self.subgroups,
+            treated=self.treated,
+        )
+        return found if found.incomplete else None
+
+    def recovery_adjusting(self, names: Collection[str]) -> Recovery | None:
+        if mediation := self.mediation:
+            later = mediation.intermediate(self.graph.structure.encode(names))
+            return self._recovery(names, self.question.names(mediation.mediators | later))
+        return self._recovery(names, None)
+
+    def recovery_by(self, way: Recommendation) -> Recovery | None:
+        if way.strategy == "adjustment":
+            return self.recovery_adjusting(way.variables)
+        return self._recovery((), (*way.variables, *way.given, *way.reads)) if way.strategy else None
+
+    @cached_property
+    def recovery(self) -> Recovery | None:
+        """With the current set if it is valid, and otherwise by the recommended way."""
+        if not self.has_gaps:
+            return None
+        if self.verdict.reason in (Reason.VALID, Reason.SELECTION) and not self.given:
+            return self.recovery_adjusting(self.graph.roles.adjusted)
+        return self.recovery_by(self.strategies.recommendation)

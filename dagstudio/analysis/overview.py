@@ -31,7 +31,8 @@ def regressors(analysis: Analysis, regression: Regression) -> list[str]:
     if len(roles.outcomes) != 1:
         raise QuestionError("Choose one outcome, to ask about every other variable as the exposure.")
     if regression == "everything" or not roles.exposures:
-        return [name for name in graph.nodes if name not in roles.outcomes | roles.latent | roles.selected]
+        unfit = (roles.outcomes | roles.latent | roles.selected).union(graph.indicated)
+        return [name for name in graph.nodes if name not in unfit]
     return sorted(roles.exposures.union(roles.adjusted or analysis.used_set or ()) - roles.outcomes)
 
 

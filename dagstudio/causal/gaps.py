@@ -22,11 +22,10 @@ class Gaps:
         index = question.structure.index
         in_data = question.structure.encode(name for name in incomplete or () if name in index)
         with_gaps = question.observed if incomplete is None else question.observed & in_data
-        pairs = {index[variable]: index[name] for name, variable in question.graph.indicators}
-        # A selected indicator has already confined the question to the rows that have its variable.
-        active = question.indicators & ~question.selected
         indicator_of = {
-            variable: node for variable, node in pairs.items() if with_gaps >> variable & active >> node & 1
+            index[variable]: index[name]
+            for name, variable in question.graph.indicators
+            if variable in index and with_gaps >> index[variable] & 1
         }
         undrawn = in_data & question.observed & ~sum(1 << variable for variable in indicator_of)
         return Gaps(question, indicator_of, undrawn, question.observed & ~(excluded | question.selected))

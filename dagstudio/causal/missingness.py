@@ -57,6 +57,11 @@ class Recovery:
         """Those that keep the adjustment set in use."""
         return tuple(way for way in self.ways if not way.other_set)
 
+    @property
+    def serves_everyone(self) -> bool:
+        """With the set in use."""
+        return any(way.population is Population.EVERYONE for way in self.own_ways)
+
 
 def recover(
     question: Question,

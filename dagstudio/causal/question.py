@@ -29,8 +29,9 @@ class Question:
         self.ends = self.exposures | self.outcomes
         self.given = (self.adjusted | self.selected) & ~self.ends
         # An indicator says which rows can be used. It is not one of the variables that an estimate draws on.
-        self.indicators = self.structure.encode(graph.indicated) & ~self.ends
-        self.observed = self.structure.everything & ~(self.latent | self.indicators)
+        self.indicators = self.structure.encode(graph.indicated)
+        self.visible = self.structure.everything & ~self.latent
+        self.observed = self.visible & ~self.indicators
 
     def on(self, structure: Structure) -> Self:
         """The same question about other edges among the same nodes."""
@@ -127,5 +128,19 @@ class DirectQuestion(Question):
         return self.structure.descendants(self.outcomes) & ~self.exposures
 
 
+def _check_indicators(graph: Graph) -> None:
+    seen: dict[str, str] = {}
+    for name, variable in graph.indicators:
+        if graph.roles.of(name):
+            raise QuestionError(
+                f"“{name}” only says where “{variable}” is recorded, so it can have no role. Take its role away."
+            )
+        if seen.setdefault(variable, name) != name:
+            raise QuestionError(
+                f"“{variable}” has two indicators, “{seen[variable]}” and “{name}”. Keep one."
+            )
+
+
 def ask(graph: Graph, effect: str = "total") -> Question:
+    _check_indicators(graph)
     return DirectQuestion(graph) if effect == "direct" else Question(graph)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from dagstudio.causal import adjustment, frontdoor, instruments
 from dagstudio.causal.adjustment import NO_PINS, Pins
-from dagstudio.causal.expression import Expression, probability, product, size, total
+from dagstudio.causal.expression import Expression, name_sets, probability, product, size, total
 from dagstudio.causal.frontdoor import FrontDoor
 from dagstudio.causal.halving import each_enough, fewest
 from dagstudio.causal.identify import Identification
@@ -27,6 +27,7 @@ class Recommendation:
     variables: tuple[str, ...] = ()  # the set, the front door's mediators, or the instrument
     given: tuple[str, ...] = ()  # the covariates of a front door or an instrument, or a formula's strata
     impossible: bool = False  # It is proved that nothing identifies the effect.
+    reads: tuple[str, ...] = ()  # the variables in a formula; worked out only where indicators are drawn
 
 
 def adjustment_formula(question: Question, nodes: NodeSet) -> Expression:
@@ -49,14 +50,20 @@ def frontdoor_formula(question: Question, door: FrontDoor) -> Expression:
 
 
 class Strategies:
-    """`given` asks for the effect within levels of those variables. Excluded nodes count as unobserved."""
+    """`given` asks for the effect within levels of those variables. Excluded nodes count as unobserved.
 
-    def __init__(self, question: Question, pins: Pins = NO_PINS, given: NodeSet = 0) -> None:
+    `preferred` is a valid set to recommend in place of the most efficient one.
+    """
+
+    def __init__(
+        self, question: Question, pins: Pins = NO_PINS, given: NodeSet = 0, preferred: NodeSet | None = None
+    ) -> None:
         if clash := question.names(given & (question.ends | question.latent)):
             raise QuestionError(
                 f"The effect cannot be split by “{clash[0]}”: it is unobserved, exposure or outcome."
             )
         self.question, self.pins, self.given = question, pins, given
+        self._preferred = preferred
         self.observed = question.observed & ~pins.exclude | given | question.ends & question.observed
 
     @cached_property
@@ -93,7 +100,11 @@ class Strategies:
         """None where no complete algorithm applies and adjustment does not settle it."""
         question = self.question
         if self.identification:
-            return self.identification.hedge() is None
+            if self.identification.hedge() is None:
+                return True
+            # A hedge takes the indicators for unobserved, so it proves nothing if one of them is a cause.
+            causes = question.structure.ancestors(question.ends | self.given)
+            return None if question.indicators & causes else False
         if question.latent & question.ends or (
             question.undecided and not self.given and not question.selected
         ):
@@ -144,6 +155,8 @@ class Strategies:
         def names(nodes: NodeSet) -> tuple[str, ...]:
             return tuple(question.names(nodes))
 
+        if not self.given and self._preferred is not None:
+            return Recommendation("adjustment", names(self._preferred))
         if not self.given and (efficient := adjustment.efficient_set(question, self.pins)):
             return Recommendation("adjustment", names(efficient.nodes))
         if question.effect != "total":
@@ -151,7 +164,9 @@ class Strategies:
         if self.best == "frontdoor" and self.door:
             return Recommendation("frontdoor", names(self.door.mediators), names(self.door.covariates))
         if self.best == "formula":
-            return Recommendation("formula", given=names(self.given))
+            formula = self.formula if question.indicators else None
+            reads = sorted(set[str]().union(*name_sets(formula))) if formula else ()
+            return Recommendation("formula", given=names(self.given), reads=tuple(reads))
         if self.best == "iv":
             # A direct cause of the exposure is likely to be the strongest.
             direct = names(union(question.structure.parents, question.exposures))

@@ -9,7 +9,7 @@ from dagstudio.drawing.captions import annotation_marks, tier_marks
 from dagstudio.drawing.frames import frame_marks, frames, part_role_marks, stack_marks
 from dagstudio.drawing.geometry import Geometry
 from dagstudio.drawing.label_room import with_room_for_labels
-from dagstudio.drawing.legend import legend
+from dagstudio.drawing.legend import Sign, Subject, legend
 from dagstudio.drawing.marks import Bounds, Mark, Polygon, extent
 from dagstudio.drawing.page import (
     MARGIN,
@@ -123,8 +123,9 @@ def figure(document: Document) -> Figure:
     marks += [mark for note in document.diagram.annotations for mark in annotation_marks(note, theme)]
     bounds = extent(marks)
     if settings.legend:
-        used: set[Role | Status | Kind] = {role for role in Role if graph.roles.holders(role)}
+        used: set[Subject] = {role for role in Role if graph.roles.holders(role)}
         used.update(map(shown.__getitem__, graph.edges), (edge.kind for edge in graph.edges))
+        used.update([Sign.INDICATOR] if graph.indicators else ())
         page_width, _ = page_box(settings) or (320, 0)
         key = legend(
             used, theme, Point(bounds.left, bounds.bottom + 18), max(bounds.width, min(320, page_width))

@@ -1,6 +1,8 @@
 """The key to a diagram."""
 
 from collections.abc import Collection
+from enum import Enum, auto
+from typing import TypeAlias
 
 from dagstudio.drawing.marks import Mark, Text
 from dagstudio.drawing.paint import Status, paint_edge, paint_node
@@ -10,12 +12,19 @@ from dagstudio.drawing.theme import Theme
 from dagstudio.graph import Kind, Role
 from dagstudio.project import Point
 
-_MEANINGS: dict[Role | Status | Kind, str] = {
+
+class Sign(Enum):
+    INDICATOR = auto()
+
+
+Subject: TypeAlias = Role | Sign | Status | Kind
+_MEANINGS: dict[Subject, str] = {
     Role.EXPOSURE: "exposure",
     Role.OUTCOME: "outcome",
     Role.ADJUSTED: "adjusted",
     Role.SELECTED: "selected",
     Role.LATENT: "unobserved",
+    Sign.INDICATOR: "whether recorded",
     Status.CAUSAL: "open causal path",
     Status.DIRECT: "direct path",
     Status.INDIRECT: "indirect path",
@@ -33,9 +42,7 @@ _MEANINGS: dict[Role | Status | Kind, str] = {
 _SIZE, _ROW, _GAP = 12.0, 24.0, 14.0
 
 
-def legend(
-    subjects: Collection[Role | Status | Kind], theme: Theme, corner: Point, width: float
-) -> list[Mark]:
+def legend(subjects: Collection[Subject], theme: Theme, corner: Point, width: float) -> list[Mark]:
     """Entries flow from `corner` to the right, and wrap at `width`."""
     entries = [
         (subject, text)
@@ -45,7 +52,7 @@ def legend(
     marks: list[Mark] = []
     x, y = 0.0, _ROW / 2
     for subject, text in entries:
-        sample = 28.0 if isinstance(subject, Role) else 42.0
+        sample = 28.0 if isinstance(subject, Role | Sign) else 42.0
         needed = sample + 6 + text_width(text, _SIZE)
         if x and x + needed > width:
             x, y = 0.0, y + _ROW
@@ -56,7 +63,9 @@ def legend(
     return marks
 
 
-def _sample(subject: Role | Status | Kind, left: Point, width: float, theme: Theme) -> list[Mark]:
+def _sample(subject: Subject, left: Point, width: float, theme: Theme) -> list[Mark]:
+    if isinstance(subject, Sign):
+        return paint_node(NodeShape(left.shifted(width / 2, 0), width, 19, 9.5, is_indicator=True), [], theme)
     if isinstance(subject, Role):
         radius = 1.0 if subject in (Role.ADJUSTED, Role.SELECTED) else 9.5
         return paint_node(NodeShape(left.shifted(width / 2, 0), width, 19, radius), [subject], theme)

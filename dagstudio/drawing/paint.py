@@ -15,6 +15,7 @@ from dagstudio.graph import Kind, Role
 from dagstudio.project import EdgeInfo
 
 BADGES = {Role.EXPOSURE: "E", Role.OUTCOME: "O", Role.SELECTED: "S"}
+_INDICATOR_BADGE = "R"  # as the literature writes it
 _USUAL = EdgeInfo()
 _HAIRLINE = 0.75  # A finer line fades away.
 _DASHED = (6.0, 4.0)
@@ -48,6 +49,8 @@ def paint_node(shape: NodeShape, roles: Collection[Role], theme: Theme) -> list[
         theme.ink if conditioned else theme.muted, 2.4 if conditioned else 1.3, (4.0, 3.0) if hidden else ()
     )
     ink = theme.muted if hidden else theme.ink
+    if shape.is_indicator and theme.coloured:
+        fill, pen = mix(theme.paper, theme.warning, 0.1), pen._replace(colour=theme.warning)
     if shape.colour and theme.coloured:
         fill, ink = shape.colour, ink_on(shape.colour)
     marks: list[Mark] = []
@@ -63,6 +66,8 @@ def paint_node(shape: NodeShape, roles: Collection[Role], theme: Theme) -> list[
         for role, letter in BADGES.items()
         if role in roles and (theme.outlines or role is Role.SELECTED)
     ]
+    letters = [_INDICATOR_BADGE] if shape.is_indicator else letters
+    badge = theme.warning if shape.is_indicator else theme.ink
     bold = not theme.outlines and (Role.EXPOSURE in roles or Role.OUTCOME in roles)
     lines = [Line(text, runs) for text, runs in zip(shape.lines, shape.runs or repeat(()), strict=False)]
     marks += text_block(shape.centre.shifted(6.5 if letters else 0, 0), lines, ink, bold=bold)
@@ -70,7 +75,7 @@ def paint_node(shape: NodeShape, roles: Collection[Role], theme: Theme) -> list[
         spot = shape.centre.shifted(
             -shape.width / 2 / FORMS.get(shape.form, (1, 1))[0] + 10.5, 13 * place - 6.5 * (len(letters) - 1)
         )
-        marks += [Box(spot, 13, 13, 6.5, theme.ink, None), Text(spot, letter, theme.paper, 9, bold=True)]
+        marks += [Box(spot, 13, 13, 6.5, badge, None), Text(spot, letter, theme.paper, 9, bold=True)]
     return marks
 
 

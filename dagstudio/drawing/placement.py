@@ -39,6 +39,10 @@ def placed(document: Document) -> Document:
             spot = spot.shifted(
                 0 if len(near) > 1 else 170 if downstream else -170, -100 if len(near) > 1 else 0
             )
+        if (variable := document.variables[name].indicates) in shapes and not near:
+            # On the side of its variable that faces away from the diagram, where fewest arrows run.
+            is_high = shapes[variable].centre.y < spot.y - 1
+            spot = shapes[variable].centre.shifted(0, -100 if is_high else 100)
         spot = free_spot(shapes.values(), node_shape(document, name)._replace(centre=spot))
         document = arrange.place(document, {name: spot})
         shapes[name] = node_shape(document, name)

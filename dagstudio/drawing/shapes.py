@@ -33,6 +33,7 @@ class NodeShape(NamedTuple):
     form: str = ""  # one of FORMS, or the rounded box
     colour: str = ""
     runs: tuple[Runs, ...] = ()  # of each line, where the label holds maths
+    is_indicator: bool = False
 
     @property
     def corners(self) -> tuple[Point, ...]:
@@ -82,8 +83,9 @@ def caption_lines(document: Document, name: str) -> tuple[Line, ...]:
 
 def node_shape(document: Document, name: str) -> NodeShape:
     """The size never depends on the roles, so a toggle moves nothing."""
+    variable = document.variables[name]
     lines = caption_lines(document, name)
-    width = max(46.0, max(map(Line.width, lines)) + 25)
+    width = max(46.0, max(map(Line.width, lines)) + (31 if variable.indicates else 25))
     height = len(lines) * LINE_HEIGHT + 13
     structure = document.graph.structure
     heads = min(structure.parents[structure.index[name]].bit_count(), _MOST_HEADS)
@@ -93,7 +95,6 @@ def node_shape(document: Document, name: str) -> NodeShape:
         height += 0.4 * lacking
     roles = document.graph.roles
     boxed = name in roles.adjusted or name in roles.selected
-    variable = document.variables[name]
     wider, taller = FORMS.get(variable.shape, (1, 1))
     return NodeShape(
         document.position(name),
@@ -104,6 +105,7 @@ def node_shape(document: Document, name: str) -> NodeShape:
         "" if boxed else variable.shape,
         variable.colour,
         tuple(line.runs for line in lines) if any(line.runs for line in lines) else (),
+        bool(variable.indicates),
     )
 
 

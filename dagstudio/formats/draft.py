@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from dagstudio.formats.attributes import edge_from, take_pin, take_tier_names, variable_from
+from dagstudio.formats.notices import notify
 from dagstudio.formats.roles import ROLE_WORDS, take_roles, warn_of_lost_roles
 from dagstudio.graph import Edge, FormatError, GraphError, GraphType, Role, Roles
 from dagstudio.graph.model import UNPRINTABLE, check_size
@@ -98,6 +99,10 @@ class Draft:
             label, notes = attributes.pop("label", ""), attributes.pop("notes", "")
             pins[name] = take_pin(attributes)
             variables[name] = variable_from(attributes, "" if label == name else label, notes)
+            if (indicated := variables[name].indicates) and (
+                indicated not in self.nodes or indicated == name
+            ):
+                notify(f"“{name}” indicates “{indicated}”, but no other variable has that name.")
         edges = {}
         for edge, attributes in self.edges.items():
             notes = attributes.pop("notes", "")

@@ -159,12 +159,9 @@ class Graph:
         return graph
 
     def with_indicators(self, indicators: Iterable[Indicator]) -> "Graph":
-        """Only those that make sense here: one for each variable, which is drawn and is no indicator itself."""
-        drawn = self.structure.index
-        offered = sorted(one for one in indicators if one.name in drawn and one.variable in drawn)
-        names = {one.name for one in offered}
-        first = {one.variable: one for one in reversed(offered) if one.variable not in names}
-        graph = replace(self, indicators=tuple(sorted(first.values())))
+        """Those that this graph draws. Their variables need not be drawn."""
+        drawn = sorted(one for one in indicators if one.name in self.structure.index)
+        graph = replace(self, indicators=tuple(drawn))
         vars(graph)["structure"] = self.structure
         return graph
 

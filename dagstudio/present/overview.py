@@ -6,6 +6,7 @@ from dagstudio.analysis import Analysis
 from dagstudio.analysis.overview import Asked
 from dagstudio.causal.coefficients import Coefficient
 from dagstudio.graph import GraphError
+from dagstudio.present.missingness import brief_loss
 from dagstudio.present.spotlight import Tone
 from dagstudio.present.verdict import brief_verdict, verdict_row
 from dagstudio.present.words import Words, with_interval
@@ -100,7 +101,10 @@ def _verdict(analysis: Analysis) -> tuple[str, Tone]:
     verdict, tone = brief_verdict(causal)
     if tone is Tone.GOOD and causal.verdict.no_effect:
         return "No causal path", tone
-    if tone is Tone.IMPOSSIBLE and causal.effect == "total" and (best := causal.strategies.best):
+    is_past_adjustment = tone is Tone.IMPOSSIBLE and causal.effect == "total"
+    if is_past_adjustment and (best := causal.strategies.best):
+        if loss := brief_loss(causal):
+            return loss
         return _OTHER_STRATEGIES.get(best, verdict), Tone.PLAIN
     return verdict, tone
 

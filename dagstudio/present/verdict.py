@@ -15,6 +15,7 @@ from dagstudio.graph.errors import joined
 from dagstudio.present.actions import Choose, Edit, MenuItem
 from dagstudio.present.cells import Chain
 from dagstudio.present.mediation_verdict import mediation_row
+from dagstudio.present.missingness import allowing_for_gaps, beyond_fixing, brief_loss
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import PATH_KINDS, Words, counted, shortened
@@ -123,10 +124,12 @@ def verdict_row(
     try:
         row = headline(causal.posed(), causal.verdict, words, most)
         if causal.verdict.fix is not None:
-            return replace(row, actions=_fixes(causal, words))
+            return replace(row, detail=row.detail or beyond_fixing(causal), actions=_fixes(causal, words))
         if causal.mediation:
-            return mediation_row(causal.mediation, row, words, most)
-        if not _may_have_another_way(causal):
+            row = mediation_row(causal.mediation, row, words, most)
+        if causal.verdict.reason in (Reason.VALID, Reason.SELECTION):
+            return allowing_for_gaps(row, causal.recovery, causal.graph, words, most)
+        if causal.mediation or not _may_have_another_way(causal):
             return row
         if found is None and most is None and awaits_search(causal):
             return replace(row, detail="Looking for another way…")
@@ -152,6 +155,8 @@ def brief_verdict(causal: CausalAnalysis) -> tuple[str, Tone]:
         return "No outcome yet" if causal.graph.roles.exposures else "No exposure yet", Tone.MUTED
     except GraphError:
         return "Cannot be analysed", Tone.WARNING
+    if verdict.reason in (Reason.VALID, Reason.SELECTION) and (loss := brief_loss(causal)):
+        return loss
     if verdict.valid:
         return "Unbiased", Tone.GOOD
     if verdict.reason is Reason.SELECTION:
@@ -180,7 +185,8 @@ def _past_adjustment(
         text = f"Biased: {no_set.lower()}. The effect is {way.text[0].lower()}{way.text[1:]}."
         return Row(text, "", Tone.BAD, row.spotlight, (Edit.adjusting((), "Adjust for nothing"),))
     how = Choose("See how", MenuItem.IDENTIFY_PANEL)
-    return replace(way, text=f"{way.text}.", detail=f"{no_set}: {reason}.", actions=(how,))
+    row = replace(way, text=f"{way.text}.", detail=f"{no_set}: {reason}.", actions=(how,))
+    return allowing_for_gaps(row, causal.recovery_by(recommendation), causal.graph, words, most)
 
 
 def _change_label(adjusted: frozenset[str], names: Collection[str], words: Words) -> str:

@@ -11,7 +11,7 @@ from dagstudio.project.diagram import Diagram, EdgeInfo
 from dagstudio.project.model import Document
 from dagstudio.project.point import Point
 from dagstudio.project.settings import Annotation, Pair, revised
-from dagstudio.project.variable import Variable
+from dagstudio.project.variable import Variable, indicator_title
 
 _ENDS = {Role.EXPOSURE, Role.OUTCOME}
 _CONDITIONS = {Role.ADJUSTED, Role.SELECTED}
@@ -29,7 +29,7 @@ def with_diagrams(document: Document, diagrams: Iterable[Diagram]) -> Document:
 
     return replace(
         document,
-        variables={name: (document.variables.get(name) or Variable()).renamed(still_there) for name in names},
+        variables={name: document.variables.get(name) or Variable() for name in names},
         diagrams=diagrams,
         questions=tuple(question.renamed(still_there) for question in document.questions),
         discovery=document.discovery.renamed(still_there),
@@ -95,7 +95,11 @@ def rename(document: Document, old: str, new: str) -> Document:
     """In every version. Taking the name of a variable that only other versions draw merges the two."""
     if tidy_name(new) == old or new == old:
         return document
-    return renamed(document, {old: _new_name(document, new)})
+    names = {old: _new_name(document, new)}
+    usual = document.variables.get(indicator_title(old))
+    if usual and usual.indicates == old and indicator_title(names[old]) not in document.variables:
+        names[indicator_title(old)] = indicator_title(names[old])
+    return renamed(document, names)
 
 
 def renamed(document: Document, names: Mapping[str, str]) -> Document:
@@ -132,14 +136,18 @@ def combined(ours: Variable, theirs: Variable) -> Variable:
 
 
 def remove(document: Document, nodes: Container[Any] = (), edges: Container[Any] = ()) -> Document:
-    """From the open diagram only. A variable takes its indicator with it."""
-    positions, indicated = document.diagram.positions, document.graph.indicated
-    gone = {name for name in positions if name in nodes or (name in indicated and indicated[name] in nodes)}
+    """From the open diagram only."""
     return redrawn(
         document,
-        {name: position for name, position in positions.items() if name not in gone},
+        {name: position for name, position in document.diagram.positions.items() if name not in nodes},
         {edge: info for edge, info in document.edges.items() if edge not in edges},
     )
+
+
+def delete(document: Document, nodes: Collection[str], edges: Container[Edge] = ()) -> Document:
+    """As `remove`, but a variable takes its indicator with it."""
+    indicators = {one.name for one in document.graph.indicators if one.variable in nodes}
+    return remove(document, indicators.union(nodes), edges)
 
 
 def check_edge(graph: Graph, edge: Edge) -> None:
@@ -205,6 +213,10 @@ def set_role(document: Document, names: Collection[str], role: Role, on: bool = 
     roles = document.graph.roles
     if not on:
         return with_roles(document, roles.assign(role, roles.holders(role).difference(names)))
+    if indicators := sorted(document.graph.indicated.keys() & names):
+        raise GraphError(
+            f"“{indicators[0]}” is an indicator, so it takes no role. The verdict allows for it by itself."
+        )
     if role is Role.ADJUSTED and (ends := sorted((roles.exposures | roles.outcomes).intersection(names))):
         which = "exposure" if ends[0] in roles.exposures else "outcome"
         raise GraphError(f"“{ends[0]}” is the {which}, so it cannot be adjusted for.")
@@ -219,7 +231,8 @@ def toggle_role(document: Document, names: Collection[str], role: Role) -> Docum
     if (
         role is Role.ADJUSTED
     ):  # A selection that takes in the exposure or an unobserved variable toggles the rest.
-        names = set(names) - ((roles.exposures | roles.outcomes | roles.latent) - roles.adjusted) or names
+        unfit = (roles.exposures | roles.outcomes | roles.latent).union(document.graph.indicated)
+        names = set(names) - (unfit - roles.adjusted) or names
     return set_role(document, names, role, on=not roles.holders(role).issuperset(names))
 
 
@@ -258,6 +271,12 @@ def pin(document: Document, include: Iterable[str] = (), exclude: Iterable[str] 
 
 def update_variables(document: Document, names: Iterable[str], **changes: Any) -> Document:
     changed = {name: revised(document.variables[name], **changes) for name in names}
+    if "label" in changes:  # An indicator's label follows its variable's, until it is given its own.
+        label = changes["label"] and indicator_title(changes["label"])
+        for name, one in document.variables.items():
+            old = document.variables[one.indicates].label if one.indicates in changed else None
+            if old is not None and name not in changed and one.label == (old and indicator_title(old)):
+                changed[name] = revised(one, label=label)
     return replace(document, variables={**document.variables, **changed})
 
 

@@ -10,6 +10,11 @@ Colour = Annotated[str, Meta(pattern="^(#[0-9a-f]{6})?$")]
 Shape = Literal["", "ellipse", "hexagon", "diamond"]
 
 
+def indicator_title(title: str) -> str:
+    """The usual name or label of an indicator, from that of its variable."""
+    return f"{title} recorded"
+
+
 class Variable(Saved, frozen=True):
     label: str = ""
     notes: str = ""

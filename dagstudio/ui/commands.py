@@ -171,6 +171,7 @@ def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
         "confound", "&Bidirected edge to…", partial(editing.connect_to, Kind.BIDIRECTED), "Shift+C", editable
     )
     yield Command("confounders", "Make con&founders of the question", editing.confound, "K", editable)
+    yield Command("why_missing", "&Why is it missing?", editing.ask_why_missing, "Shift+M", editable)
     yield {"Grou&ps": list(Grouping(canvas).commands())}
     yield Command(
         "merge",

@@ -24,6 +24,7 @@ from dagstudio.project.binding import alike
 from dagstudio.ui.canvas.view import Canvas
 from dagstudio.ui.diagram_chooser import chosen_reading
 from dagstudio.ui.files import LAYOUT_PATIENCE, QUICK, heavy
+from dagstudio.ui.indicators import ask_why_missing
 from dagstudio.ui.roles import toggle_role
 from dagstudio.ui.waiting import Cancelled, wait_for
 from dagstudio.ui.widgets import ask
@@ -75,6 +76,10 @@ class Editing(QObject):
     def confound(self) -> None:
         self._session.edit("Make confounders", partial(connecting.confound, names=self._session.targets))
 
+    def ask_why_missing(self) -> None:
+        if names := self._targets():
+            ask_why_missing(self._session, names)
+
     def merge(self) -> None:
         """The shorter name stays, as the longer is most often a numbered copy."""
         kept, *others = sorted(self._session.nodes, key=lambda name: (len(name), name))
@@ -107,7 +112,7 @@ class Editing(QObject):
         elif names := session.nodes or self._targets():
             listed = session.words.names(names, 3)
             unseen = names != session.sketch.nodes_for(names) or not self._canvas.hasFocus()
-            if session.edit("Delete", partial(edits.remove, nodes=names)) and unseen:
+            if session.edit("Delete", partial(edits.delete, nodes=names)) and unseen:
                 session.notified.emit(f"Deleted {listed}.")
 
     def set_knowledge(self, kind: Literal["required", "forbidden"]) -> None:
@@ -145,7 +150,7 @@ class Editing(QObject):
 
     def cut(self) -> None:
         self.copy()
-        self._session.edit("Cut", partial(edits.remove, nodes=self._session.nodes, edges=self._session.edges))
+        self._session.edit("Cut", partial(edits.delete, nodes=self._session.nodes, edges=self._session.edges))
 
     def paste(self) -> None:
         session, canvas = self._session, self._canvas

@@ -13,6 +13,7 @@ from dagstudio.present import derivation
 from dagstudio.present.cells import Column
 from dagstudio.present.identification import Identification
 from dagstudio.present.panels.mediation import mediation_sections
+from dagstudio.present.panels.recovery import with_recovery
 from dagstudio.present.panels.set_grid import SetGrid
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Tone
@@ -21,8 +22,12 @@ from dagstudio.present.words import Words, counted
 
 
 def identify_sections(causal: CausalAnalysis, words: Words) -> Parts:
+    return with_recovery(_without_gaps(causal, words), causal, words)
+
+
+def _without_gaps(causal: CausalAnalysis, words: Words) -> Parts:
     if causal.mediation:
-        yield from mediation_sections(causal, causal.mediation, words)
+        yield from mediation_sections(replace(causal, incomplete=frozenset()), causal.mediation, words)
         return
     question, given = causal.posed(), causal.given
     report = Identification(causal, words)

@@ -3,11 +3,11 @@
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from dagstudio.drawing.legend import legend
+from dagstudio.drawing.legend import Sign, Subject, legend
 from dagstudio.drawing.marks import Mark, Text, extent
 from dagstudio.drawing.paint import MEDIATED, Status
 from dagstudio.drawing.qt import draw
-from dagstudio.graph import Kind, Role
+from dagstudio.graph import Role
 from dagstudio.project import Point, tiers
 from dagstudio.ui.session import Session
 
@@ -45,7 +45,8 @@ class LegendStrip(QWidget):
             session.backdrop and session.backdrop.replaces
         )  # The colours then mean something else.
         statuses = set() if overlaid else statuses
-        entries: set[Role | Status | Kind] = {*roles, *statuses, *{edge.kind for edge in graph.edges}}
+        entries: set[Subject] = {*roles, *statuses, *{edge.kind for edge in graph.edges}}
+        entries.update([Sign.INDICATOR] if graph.indicators else ())
         if (listed := (entries, session.theme, self.width())) == self._listed:
             return
         self._listed = listed

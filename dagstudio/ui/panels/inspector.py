@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QScr
 from dagstudio.graph import Edge, GraphType, Kind, Role
 from dagstudio.present.words import counted
 from dagstudio.project import Document, edits
+from dagstudio.ui.indicators import IndicatorFields
 from dagstudio.ui.panels.details import Details, titled
 from dagstudio.ui.roles import toggle_role
 from dagstudio.ui.session import Session
@@ -58,10 +59,12 @@ class Inspector(QScrollArea):
         )
         self._notes_title = label(muted=True)
         self._details = Details(session)
+        self.indicator = IndicatorFields(session)
         self._pages = {
             "diagram": holding(column(titled("Title", self.title), titled("Graph type", self.type))),
             "node": holding(column(titled("Name", self.name), titled("Label", self.label))),
-            "nodes": holding(column(*self.roles.values(), self._details.of_nodes, spacing=0)),
+            "roles": holding(column(*self.roles.values(), spacing=0)),
+            "nodes": holding(column(self.indicator, self._details.of_nodes, spacing=0)),
             "edges": holding(column(titled("Kind", self.kind), self._details.of_edges)),
             "notes": holding(column(self._notes_title, self.notes, spacing=2)),
         }
@@ -87,6 +90,7 @@ class Inspector(QScrollArea):
         shown = {
             "diagram": not chosen,
             "node": isinstance(subject, str),
+            "roles": session.nodes and not session.edges and not _is_bare_indicator(document, subject),
             "nodes": session.nodes and not session.edges,
             "edges": session.edges,
             "notes": len(chosen) < 2,
@@ -104,6 +108,7 @@ class Inspector(QScrollArea):
         )
         self.summary.setVisible(bool(chosen) and not isinstance(subject, str))
         self._details.follow()
+        self.indicator.follow()
         self.type.display(document.graph.type)
         self.kind.display(min(session.edges).kind if session.edges else None)
         for role, box in self.roles.items():
@@ -151,6 +156,12 @@ class Inspector(QScrollArea):
     def _retype(self, kind: Kind) -> None:
         retype_selection(self._session, kind)
         self._refresh()
+
+
+def _is_bare_indicator(document: Document, subject: str | Edge | None) -> bool:
+    """One that a file gave a role keeps its boxes, so that the role can be taken away."""
+    graph = document.graph
+    return isinstance(subject, str) and subject in graph.indicated and not graph.roles.of(subject)
 
 
 def retype_selection(session: Session, kind: Kind) -> None:
