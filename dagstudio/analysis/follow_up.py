@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from dagstudio.estimation.survival.follow_up import Timed, require_time, timed
+from dagstudio.estimation.survival.follow_up import Timed, is_mere_tail, require_time, timed
 from dagstudio.estimation.survival.spotting import Unheeded, UnheededTime, unheeded_time
 from dagstudio.project.mechanisms import time_column
 from dagstudio.simulation.model import StructuralModel
@@ -20,7 +20,9 @@ def with_follow_up(analysis: "Analysis") -> Timed:
     if not estimand.time:
         return Timed(columns, estimand)
     entry, status = (table.usable(name) if name else None for name in (estimand.entry, estimand.status))
-    time = table.usable(estimand.time)
+    time = table.find(estimand.time)
+    if not is_mere_tail(time):
+        time = table.usable(estimand.time)
     return analysis.computed(timed, columns, roles.exposures, roles.outcomes, estimand, time, entry, status)
 
 

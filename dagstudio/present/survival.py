@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _PHRASES = {
     "flexible": (
         "cross-fitted doubly robust estimation, with stacked learners for the exposure and for the hazards of the "
-        "event and of censoring, which were not assumed to be proportional (Westling et al. 2024)"
+        "event and of censoring, which were not assumed to be proportional (Rubin and van der Laan 2007; Chernozhukov et al. 2018)"
     ),
     "aipw": (
         "augmented inverse-probability weighting, with a logistic model of the exposure and Cox models of each "

@@ -44,3 +44,13 @@ def test_the_command_writes_a_file_that_reads_back_and_runs_nothing_in_a_spreads
     found, frame = dagstudio.describe("d.csv"), dagstudio.simulate(dagstudio.read(path), 30, 4)
     assert {column.name: column.mean for column in found.columns} == pytest.approx(frame.mean().to_dict())
     assert "no variable named “q”" in cli("simulate", path, "--do", "q=1")[2]
+
+
+def test_an_event_is_censored_and_its_true_risk_is_known():
+    model = dagstudio.parse("x [e,family=binary] y [o,family=event] x -> y [beta=0.7]")
+    frame = dagstudio.simulate(model, 50_000)
+    rates = frame.groupby("x").y.sum() / frame.groupby("x").y_time.sum()
+    assert list(rates) == pytest.approx([0.1, 0.1 * np.exp(0.7)], rel=0.03)
+    assert frame.y_time.max() == 10 and (frame.y_time[frame.y == 0] < 10).mean() > 0.5
+    truth = StructuralModel(mechanisms.of(model)).true_effect(["x"], "y", 1, horizon=4)
+    assert truth == pytest.approx(np.exp(-0.4) - np.exp(-0.4 * np.exp(0.7)), abs=0.005)

@@ -54,6 +54,15 @@ def may_mark_censoring(column: Column) -> bool:
     return "cens" in column.name.lower() and not column.value_labels
 
 
+def is_mere_tail(time: Column) -> bool:
+    """Whether what looks like a missing code, such as 99, is just among the longest of times that thin out."""
+    if time.is_text or not time.suspects or not all(code.isdigit() for code in time.suspects):
+        return False
+    suspected = np.isin(time.values, [float(code) for code in time.suspects])
+    others = time.values[~suspected & ~np.isnan(time.values)]
+    return bool(0 < suspected.sum() <= 3 and len(others) and time.values[suspected].max() <= 2 * others.max())
+
+
 def require_time(estimand: Estimand) -> None:
     given = [key for key in ("entry", "status", "censored", "horizon") if getattr(estimand, key) is not None]
     if given and not estimand.time:

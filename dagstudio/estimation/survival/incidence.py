@@ -1,6 +1,6 @@
 """An arm's cumulative incidence, step by step: each row's predicted course, and what its own follow-up corrects.
 
-The correction is that of the efficient influence function (Moore and van der Laan 2009; Ozenne et al. 2020), as a
+The correction is that of the efficient influence function (Ozenne et al. 2020), as a
 recursion, so that nothing of the size of rows times steps is kept. Within a step, rows are weighted for censoring at
 their exact times. With level hazards, the result is therefore exactly Aalen and Johansen's, however long the steps.
 """

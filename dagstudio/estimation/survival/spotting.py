@@ -17,7 +17,7 @@ from dagstudio.tables.table import Column, Table
 _UNIT = r"(days?|weeks?|wks?|months?|mos?|years|yrs|duration|dur|tenure|spell|t|tt|stop)"
 _FOLLOW_UP = re.compile(
     r"\b(follow ?up\w*|fup?|fu(time|days|months|years|yrs)|surv\w*|tte|tstop|lenfol|os|pfs|dfs|rfs|efs"
-    r"|(person|p) ?(time|years|yrs|days|months)|permth|(time|days|weeks|months|years) ?(to|until)\b.*)\b"
+    r"|person ?(time|years|yrs|days|months)|pyrs|pyears|permth|(time|days|weeks|months|years) ?(to|until)\b.*)\b"
 )
 _TIME = re.compile(r"\b([a-z]?|event|death|obs|cens|fail|stop|exit|life|os|pfs|dfs|rfs)times?\d?\b")
 _OTHER_TIME = re.compile(
@@ -25,7 +25,7 @@ _OTHER_TIME = re.compile(
     r"|of day|part|full|spent|times|smok\w*|work\w*|exper\w*|stamp|baseline)\b"
 )
 _EVENT = re.compile(
-    r"\b([a-z]{0,4}status|f?stat|[a-z]?event\w*|death\w*|dead|died|deceased|mort\w*|cens\w*|cnsr|relapse\w*|recur\w*"
+    r"\b([a-z]{0,4}status|[a-z]{0,2}stat|[a-z]?event\w*|death\w*|dead|died|deceased|mort\w*|cens\w*|cnsr|relapse\w*|recur\w*"
     r"|progress\w*|fail\w*|churn\w*|arrest\w*|delta|vital)\b"
 )
 _OTHER_STATUS = re.compile(
@@ -99,13 +99,14 @@ def _shared(first: Column, second: Column) -> int:
     return len(set(_words(first).split()) & set(_words(second).split()))
 
 
-def _ends_early(status: Column, time: Column) -> bool:
-    """Whether the rows of one status clearly have the shorter times, as events do."""
+def _earliness(status: Column, time: Column) -> float:
+    """How much shorter the times of one status are, as those of events are. It is 0 unless that is clear."""
     known = ~(np.isnan(status.values) | np.isnan(time.values))
     marks, times = status.values[known] != status.baseline, time.values[known]
     if not (known.any() and np.ptp(times) and 0 < marks.mean() < 1):
-        return False
-    return bool(np.corrcoef(marks, times)[0, 1] < -max(0.1, 3 / len(times) ** 0.5))
+        return 0.0
+    earliness = -float(np.corrcoef(marks, times)[0, 1])
+    return earliness if earliness > max(0.1, 3 / len(times) ** 0.5) else 0.0
 
 
 def _choices(status: Column) -> tuple[tuple[str, str], ...]:
@@ -140,15 +141,20 @@ def _times_beside(status: Column, columns: list[Column]) -> Iterator[tuple[tuple
     for column in columns:
         if not (rank := _timeliness(column)) or not _is_recorded(column, status):
             continue
-        shared = _shared(column, status)
-        belongs = bool(is_event or shared or _ends_early(status, column))
-        if belongs or rank == 3 or (rank == 2 and " " not in _words(column)):
-            found = Unheeded(False, column.name, None, status.name, _choices(status), belongs and rank > 1)
-            yield (found.is_clear, shared, rank, column.name[0] == status.name[0]), found
+        shared, earliness = _shared(column, status), _earliness(status, column)
+        # Another column that is named as an event has the better claim, unless the times say otherwise.
+        rivals = [
+            _earliness(one, column) for one in columns if _is_named_as_event(one) and _has_few_levels(one)
+        ]
+        is_named = is_event or shared > 0
+        is_plain = rank == 3 or (rank == 2 and " " not in _words(column))
+        if is_named or earliness > max(rivals, default=0.0) or (is_plain and not rivals):
+            found = Unheeded(False, column.name, None, status.name, _choices(status), is_named and rank > 1)
+            yield (found.is_clear, shared, column.name[0] == status.name[0], rank), found
     for start, end in _spans(columns, status):
-        if is_event or _ends_early(status, end.with_values(end.values - start.values)):
+        if is_event or _earliness(status, end.with_values(end.values - start.values)):
             found = Unheeded(False, end.name, start.name, status.name, _choices(status), is_event)
-            yield (is_event, _shared(end, status), 2 + (not is_date(end)), False), found
+            yield (is_event, _shared(end, status), False, 2 + (not is_date(end))), found
 
 
 def _time_beside(status: Column, columns: list[Column]) -> Unheeded | None:
