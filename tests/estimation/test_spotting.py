@@ -53,7 +53,7 @@ def test_a_clear_case_is_refused_and_a_doubtful_one_loses_its_tick():
     clear, doubtful = (dagstudio.parse(f"x [e] {name} [o] x -> {name}") for name in ("death", "y"))
     with pytest.raises(dagstudio.DagStudioError, match="ignores censoring"):
         dagstudio.estimate(clear, frame)
-    assert "ignores censoring" in dagstudio.estimate(doubtful, frame).warnings[0]
+    assert "ignores censoring" in dagstudio.estimate(doubtful, frame.drop(columns="death")).warnings[0]
     assert not dagstudio.estimate(clear, frame, untimed=True).warnings
 
 

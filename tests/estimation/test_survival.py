@@ -35,11 +35,12 @@ def cohort(rows=600, seed=0):
 def aalen_johansen(rows, horizon):
     """The risk and the area above its curve, from the definition."""
     free, risk, area = 1.0, 0.0, horizon
-    for time in np.unique(rows.time[rows.time <= horizon]):
-        at_risk, now = rows.w[rows.time >= time].sum(), rows[rows.time == time]
-        gain = free * now.w[now.y == 1].sum() / at_risk
+    times, ends, weights = rows[["time", "y", "w"]].to_numpy().T
+    for time in np.unique(times[times <= horizon]):
+        at_risk, now = weights[times >= time].sum(), weights * (times == time)
+        gain = free * now[ends == 1].sum() / at_risk
         risk, area = risk + gain, area - gain * (horizon - time)
-        free *= 1 - now.w[now.y > 0].sum() / at_risk
+        free *= 1 - now[ends > 0].sum() / at_risk
     return risk, area
 
 
