@@ -102,10 +102,11 @@ def check(graph: Graph, named: tuple[Column, ...], test: TestName | None = None,
         return Checks(_results(done, test, pending), list(untested), unbound, truncated, sampled)
 
     watcher, due = _watcher.get(), monotonic() + _FIRST_NEWS
+    has_reported = False
     for number, statement in enumerate(progress.counting("Testing", statements)):
         if watcher and done and monotonic() > due:
             watcher(so_far(len(statements) - number), len(statements))
-            due = monotonic() + _LATER_NEWS
+            due, has_reported = monotonic() + _LATER_NEWS, True
         statement = Implication(statement.a, statement.b, statement.given + strata) if strata else statement
         try:
             done.append((statement, tester.run(statement)))
@@ -113,7 +114,10 @@ def check(graph: Graph, named: tuple[Column, ...], test: TestName | None = None,
             untested.append(Untested(statement.a, statement.b, statement.given, str(error)))
     if untested and not done:
         raise DataError(f"Nothing could be tested. {untested[0].reason}")
-    return so_far(0)
+    result = so_far(0)
+    if watcher and has_reported:  # What the caller does next may be slow too.
+        watcher(result, len(statements))
+    return result
 
 
 def _results(done: Sequence[tuple[Implication, Outcome]], test: TestName, pending: int) -> list[TestResult]:

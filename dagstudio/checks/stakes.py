@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from dagstudio import progress
 from dagstudio.causal import adjustment
 from dagstudio.causal.question import Question, ask
 from dagstudio.causal.robustness import Robustness, Threat
@@ -18,9 +19,15 @@ class Stakes:
 
     def __init__(self, question: Question) -> None:
         self.question = question
+        self._known: dict[tuple[str, ...], Threat | None] = {}
 
     def threat(self, a: str, b: str, given: Sequence[str]) -> Threat | None:
         """Such a change, if there is one. An edge between the pair comes first, as the plainest."""
+        if (key := (a, b, *given)) not in self._known:
+            self._known[key] = self._first_threat(a, b, given)
+        return self._known[key]
+
+    def _first_threat(self, a: str, b: str, given: Sequence[str]) -> Threat | None:
         for threat in self._joining(a, b):
             if not _holds(self._after(threat)):
                 return threat
@@ -45,7 +52,7 @@ class Stakes:
         threats = sorted(
             Robustness(self.question).threats, key=lambda one: -len(ends & {one.edge.tail, one.edge.head})
         )
-        changes = ((threat, self._after(threat)) for threat in threats)
+        changes = ((threat, self._after(threat)) for threat in progress.counting("Trying changes", threats))
         return [(threat, changed) for threat, changed in changes if not _holds(changed)]
 
     def _after(self, threat: Threat) -> Question:

@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from dagstudio import progress
 from dagstudio.analysis import CausalAnalysis
+from dagstudio.analysis.cache import remembered
 from dagstudio.causal import adjustment
+from dagstudio.causal.question import ask
 from dagstudio.causal.robustness import NEAREST, Threat
 from dagstudio.checks.stakes import Stakes
 from dagstudio.graph import Edge, Graph, GraphError, QuestionError
 from dagstudio.present.words import Words
+from dagstudio.project.question import Effect
 
 if TYPE_CHECKING:  # It needs numpy, which a question about the graph alone must not wait for.
     from dagstudio.checks.check import Checks, TestResult
@@ -39,16 +43,20 @@ class Violation:
     indirectly: bool = False  # No edge between the pair would bias it, but a change elsewhere would.
 
 
+def _stakes(graph: Graph, effect: Effect) -> Stakes:
+    return Stakes(ask(graph, effect))
+
+
 class Violations:
     """What the failed tests mean for the current set or, if that is biased already, for the recommended one."""
 
     def __init__(self, causal: CausalAnalysis, checks: "Checks", words: Words) -> None:
         self._words, self._title, self._obstacle = words, "the current set", ""
         self._stakes = self._at_stake(causal)
+        detected = [test for test in checks.tests if test.p_adjusted < 0.05]
         self._found = {
             (test.a, test.b, *test.given): self._judged(test)
-            for test in checks.tests
-            if test.p_adjusted < 0.05
+            for test in progress.counting("Looking for threats", detected)
         }
         self.all = list(self._found.values())
         self.judged = bool(self.all and self._stakes)
@@ -83,10 +91,12 @@ class Violations:
             elif not question.posed:
                 self._obstacle = "Without an exposure and an outcome, there is no adjustment set to threaten."
             elif adjustment.blocks_bias(question, question.adjusted):
-                return Stakes(question)
+                return remembered(_stakes, question.graph, question.effect)
             elif causal.recommended:
                 self._title = "the recommended set"
-                return Stakes(question.adjusting(causal.recommended.nodes))
+                return remembered(
+                    _stakes, question.adjusting(causal.recommended.nodes).graph, question.effect
+                )
             else:
                 self._obstacle = "No adjustment set is valid, so there is none to threaten."
         except (GraphError, QuestionError) as error:

@@ -62,7 +62,7 @@ def test_a_failure_that_is_shown_early_is_never_taken_back(monkeypatch):
         last = checking.check(graph, named(values))
     final = {(one.a, one.b, *one.given): one.p_adjusted for one in last.tests}
     assert [(len(result.tests), total) for result, total in news] == [
-        (n, len(final)) for n in range(1, len(final))
+        (n, len(final)) for n in range(1, len(final) + 1)
     ]
     assert all(
         one.p_adjusted >= final[one.a, one.b, *one.given] for result, _ in news for one in result.tests

@@ -154,3 +154,12 @@ def test_two_levels_that_are_left_are_binary():
 def test_a_column_is_not_replaced():
     with pytest.raises(DagStudioError, match="already"):
         load(PEOPLE, derive=[("age", "age + 1")])
+
+
+def test_bands_can_be_named_and_conditions_made_numbers():
+    frame = pd.DataFrame({"age": [30, 50, 70]})
+    named = 'cut(age, c(0, 50, Inf), labels = c("young", "old"), right = FALSE)'
+    table = load(frame, derive=[("band", named), ("old", 'as.numeric(band == "old") + I(age^2)')])
+    assert table.columns["old"].values.tolist() == [900, 2501, 4901]
+    with pytest.raises(DagStudioError, match="2 bands need as many different labels"):
+        load(frame, derive=[("band", 'cut(age, c(0, 50, Inf), labels = c("a", "a"))')])

@@ -112,7 +112,7 @@ def test_several_columns_are_previewed_kept_and_undone(preparing):
     says(user, "needs a single column")
     user.choose("Variable", "age")
     tick(user, "before")
-    says(user, "all 2 columns. Of 300 rows, none lacks any")
+    says(user, "these 2 columns. Of 300 rows, none lacks any")
     user.push("Add")
     assert user.find("Steps").item(0).text() == "age is measured by age, before"
     QTest.keyClick(user.find("Steps"), Qt.Key.Key_Home)

@@ -19,7 +19,7 @@ from dagstudio.tables.table import DATE_LABEL
 
 _METHODS = ("regression", "ipw", "aipw", "iv")
 # Any other field, such as one that is added later, must have its default.
-_KNOWN_OF_ESTIMAND = ("effect", "reference", "event")
+_KNOWN_OF_ESTIMAND = ("effect", "reference", "event", "untimed")
 _KNOWN_SETTINGS = (
     "method",
     "form",

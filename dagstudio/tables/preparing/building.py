@@ -133,11 +133,16 @@ def rounded(operand: Operation, digits: Operation | None = None) -> Operation:
     return arithmetic("/", rounded(arithmetic("*", operand, scale)), scale)
 
 
-def cut(operand: Operation, breaks: Sequence[Operation], right: bool) -> Operation:
+def cut(
+    operand: Operation, breaks: Sequence[Operation], right: bool, labels: Sequence[Operation] = ()
+) -> Operation:
     points = tuple(point.value for point in breaks if point.name == "constant" and point.type != "text")
     if len(points) < max(2, len(breaks)) or not all(low < high for low, high in pairwise(points)):
         raise Misuse("The cut points must be a list of rising numbers, such as c(-Inf, 25, 40, Inf).")
-    bands = Bands(points, right)
+    names = tuple(label.value for label in labels if (label.name, label.type) == ("constant", "text"))
+    if labels and not len(labels) == len(set(names)) == len(points) - 1:
+        raise Misuse(f"The {len(points) - 1} bands need as many different labels, in quotation marks.")
+    bands = Bands(points, right, names)
     return Operation("cut", "text", (numeric(operand),), bands, bands.labels)
 
 

@@ -39,13 +39,24 @@ _SYNONYMS = {
     "minimum": "min",
     "maximum": "max",
     "as.Date": "date",
+    **dict.fromkeys(("as.numeric", "as.double", "float", "I"), "number"),
     **dict.fromkeys(("if_else", "cond", "where"), "ifelse"),
     **dict.fromkeys(("is.na", "isna", "isnan", "isnull", "mi"), "missing"),
+}
+_ADVICE = {
+    **dict.fromkeys(
+        ("factor", "as.factor", "C"), " To treat a column as categories, click its kind in the Data panel."
+    ),
+    **dict.fromkeys(
+        ("mean", "median", "sd", "std", "sum", "scale", "quantile"),
+        " An expression sees one row at a time, so type the number that you need.",
+    ),
 }
 _OF_A_NUMBER = ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "floor", "ceil")
 # The fewest and the most arguments, and what is made of them.
 _FUNCTIONS: dict[str, tuple[int, int, Callable[..., Operation]]] = {
     **{name: (1, 1, build.of_number(name)) for name in _OF_A_NUMBER},
+    "number": (1, 1, lambda operand: build.arithmetic("*", constant(1.0), operand)),
     "round": (1, 2, build.rounded),
     "mod": (2, 2, partial(build.arithmetic, "%")),
     "min": (2, _MANY, partial(build.extreme, "min")),
@@ -55,7 +66,7 @@ _FUNCTIONS: dict[str, tuple[int, int, Callable[..., Operation]]] = {
     "missing": (1, 1, build.is_missing),
     "excel_date": (1, 1, partial(build.counted_from, origin=constant(EXCEL_ORIGIN))),
 }
-_SPECIAL = {"cut": (2, 3), "date": (1, 2), "recode": (3, MAX_DEPTH), "inlist": (2, _MANY), "between": (3, 3)}
+_SPECIAL = {"cut": (2, 4), "date": (1, 2), "recode": (3, MAX_DEPTH), "inlist": (2, _MANY), "between": (3, 3)}
 
 
 def checked(text: str, table: Table, is_filter: bool = False) -> Operation:
@@ -173,7 +184,7 @@ class _Checker:
             return self._built("listing", arguments)
         if name not in _FUNCTIONS and name not in _SPECIAL:
             known = sorted([*_FUNCTIONS, *_SPECIAL])
-            hint = _suggestion(name, known) or f" The functions are {', '.join(known)}."
+            hint = _ADVICE.get(name) or _suggestion(name, known) or f" The functions are {', '.join(known)}."
             raise Misuse(f"There is no function “{spelling}”.{hint}")
         fewest, most = _SPECIAL.get(name) or _FUNCTIONS[name][:2]
         if not fewest <= len(arguments) <= most:
@@ -202,16 +213,18 @@ class _Checker:
             origin = origin.children[1]
         return build.counted_from(self.operation(subject), self.operation(origin))
 
-    def _cut(self, subject: Syntax, breaks: Any, side: Any = None) -> Operation:
+    def _cut(self, subject: Syntax, breaks: Any, *others: Any) -> Operation:
         if breaks.data == "option" and breaks.children[0] in ("breaks", "bins"):
             breaks = breaks.children[1]
-        right = _CONSTANTS["TRUE"]
-        if side:
-            is_right = side.data == "option" and side.children[0] == "right"
-            right = self.operation(side.children[1]) if is_right else MISSING
-        if (right.name, right.type) != ("constant", "condition"):
-            raise Misuse("The cut points go in one list, which only right = FALSE may follow.")
-        return build.cut(self.operation(subject), self._listed(breaks), bool(right.value))
+        options = {str(one.children[0]): one.children[1] for one in others if one.data == "option"}
+        right = self.operation(options["right"]) if "right" in options else _CONSTANTS["TRUE"]
+        known = options.keys() & {"right", "labels"}
+        if len(known) < len(others) or (right.name, right.type) != ("constant", "condition"):
+            raise Misuse(
+                "The cut points go in one list, which only right = FALSE and labels = c(…) may follow."
+            )
+        labels = self._listed(options["labels"]) if "labels" in options else []
+        return build.cut(self.operation(subject), self._listed(breaks), bool(right.value), labels)
 
     def _recode(self, subject: Operation, rules: list[Syntax]) -> Operation:
         """Pairs of old levels and a new one, and perhaps a last value for all the others."""

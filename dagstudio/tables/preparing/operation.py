@@ -11,9 +11,12 @@ ValueType = Literal["number", "condition", "text", "date", "missing"]
 class Bands:
     breaks: tuple[float, ...]
     right: bool  # A band includes its upper end, not its lower one.
+    names: tuple[str, ...] = ()
 
     @property
     def labels(self) -> tuple[str, ...]:
+        if self.names:
+            return self.names
         opening, closing = "(]" if self.right else "[)"
         ends = zip(self.breaks, self.breaks[1:], strict=False)
         return tuple(f"{opening}{low:.15g}, {high:.15g}{closing}" for low, high in ends)

@@ -37,7 +37,9 @@ def together(table: Table, titles: Sequence[str]) -> Preview:
         sentence = _described(columns[0])
     else:
         gaps = f"{lacking:,} lack at least one" if lacking else "none lacks any"
-        sentence = f"Adjusting for it adjusts for all {len(columns)} columns. Of {table.rows:,} rows, {gaps}."
+        sentence = (
+            f"Adjusting for it adjusts for these {len(columns)} columns. Of {table.rows:,} rows, {gaps}."
+        )
     return Preview(sentence, [(column.name, _cells(column)) for column in columns])
 
 
