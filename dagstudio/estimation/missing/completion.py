@@ -1,0 +1,196 @@
+"""From rows with gaps to the complete samples that an estimator is given."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from dagstudio import progress
+from dagstudio.causal.missingness import Population, Way
+from dagstudio.causal.question import Question
+from dagstudio.estimation.adjustment import outcome_family
+from dagstudio.estimation.findings import Finding
+from dagstudio.estimation.missing import findings
+from dagstudio.estimation.missing.helpers import chosen_helpers
+from dagstudio.estimation.missing.weights import Factor, Rows, Unrecorded, Weigher, having
+from dagstudio.estimation.plan import Task
+from dagstudio.estimation.survival.follow_up import follow_up_names
+from dagstudio.graph import DataError
+from dagstudio.stats.imputation.sampler import imputations
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Column
+
+_FEWEST_RECORDED = 5  # outcomes in each arm
+_MOSTLY = 0.6
+_NEARLY_ALL = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Completion:
+    recorded: Sample  # the rows that are used, with their gaps
+    samples: Sequence[Sample]  # one for each imputation, or just one
+    findings: Sequence[Finding] = ()
+    unrecorded: Unrecorded | None = None  # With it, the samples' outcome is coded and corrected for those rows.
+
+    @staticmethod
+    def of(sample: Sample, *found: Finding) -> "Completion":
+        return Completion(sample, [sample], found)
+
+    def tasks(self, task: Task) -> list[Task]:
+        return [replace(task, sample=one, is_coded=self.unrecorded is not None) for one in self.samples]
+
+
+def imputation_count(rows: int) -> int:
+    return 20 if rows <= 5000 else 10 if rows <= 50_000 else 5
+
+
+@dataclass
+class Completer:
+    """`task` has the plan, and a sample of all rows with every column that the way may draw on."""
+
+    task: Task
+    way: Way
+    question: Question
+    parts: Mapping[str, Sequence[str]]  # the columns of each variable
+    found: list[Finding] = field(default_factory=list)
+
+    def _columns(self, variables: Iterable[str]) -> list[str]:
+        return [name for variable in variables for name in self.parts.get(variable, ())]
+
+    def _with_gaps(self, names: Iterable[str]) -> list[str]:
+        return [name for name in dict.fromkeys(names) if not having(self.task.sample, [name]).all()]
+
+    @property
+    def _used(self) -> list[str]:
+        return list(dict.fromkeys([*self.task.plan.variables, *dict(self.task.estimand.hold)]))
+
+    @property
+    def _can_correct(self) -> bool:
+        """A corrected outcome may lie outside 0 to 1, so it suits only estimates that are linear in the outcome."""
+        task, estimator = self.task, self.task.plan.estimator
+        if task.estimand.time or estimator.strategy not in ("adjustment", "iv") or task.plan.mediators:
+            return False
+        has_model = "family" in estimator.options and bool(task.plan.adjusted)
+        return not has_model or outcome_family(task.sample, task.plan.outcome, task.settings) == "linear"
+
+    def completed(self, lost: Mapping[str, Rows]) -> Completion:
+        """The cells in `lost` stay missing."""
+        way, task, recorded = self.way, self.task, self.task.sample
+        outcome = task.plan.outcome
+        self._check_gaps()
+        factors = [(tuple(self._columns(one.variables)), tuple(self._columns(one.given))) for one in way.weights]
+        filled = self._with_gaps(self._columns(name for one in way.imputations for name in one.variables))
+        known = self._columns(name for one in way.imputations for name in (*one.needs, *one.may_use))
+        if any(one.assumed for one in (*way.imputations, *way.weights)):
+            filled, known, factors = self._narrowed(filled, known, factors)
+        if outcome in filled and not factors and (self._can_correct or task.estimand.time):
+            filled.remove(outcome)
+            factors = [((outcome,), tuple(name for name in dict.fromkeys([*self._used, *known, *filled]) if name != outcome))]
+        corrects = [names for names, _ in factors] == [(outcome,)] and self._can_correct
+        if corrects and self._with_gaps(name for name in factors[0][1] if name not in filled):
+            corrects = False
+        if way.population is not Population.EVERYONE:
+            self.found.append(findings.AmongRecorded(way.dropped))
+        samples = self._imputed(filled, known, lost) if filled else [recorded]
+        if not factors:
+            return Completion(recorded, samples, self.found)
+        return self._weighted(samples, factors, corrects)
+
+    def _narrowed(self, filled: list[str], known: list[str], factors: list[Factor]) -> tuple[list[str], list[str], list[Factor]]:
+        """Where gaps are only assumed to be explained by everything else, most of that is of no help."""
+        drawn = [one for one in self.way.weights if not one.assumed]
+        needed = {*self._used, *self._columns(name for one in drawn for name in one.given)}
+        needed.update(self._columns(name for one in self.way.imputations if not one.assumed for name in (*one.variables, *one.needs)))
+        offered = [name for name in dict.fromkeys([*filled, *known, *(name for _, given in factors for name in given)]) if name not in needed]
+        kept = needed | set(chosen_helpers(self.task.sample, offered, self._with_gaps(self._used)))
+
+        def narrow(names: Iterable[str]) -> list[str]:
+            return [name for name in names if name in kept]
+
+        return narrow(filled), narrow(known), [(names, tuple(narrow(given))) for names, given in factors]
+
+    def _check_gaps(self) -> None:
+        task, exposure = self.task, self.task.exposure
+        arms = exposure.levels[:30] if exposure.is_factor else ()
+        for name in self._with_gaps(self._used):
+            present = having(task.sample, [name])
+            if not present.any():
+                raise DataError(f"“{name}” is missing in every row.")
+            if present.mean() < 1 - _MOSTLY:
+                self.found.append(findings.MostlyMissing(name, float(1 - present.mean())))
+                continue
+            for level in arms:
+                own, title = present[exposure.values == level], exposure.level_name(level)
+                if name == task.plan.outcome and own.sum() < min(_FEWEST_RECORDED, len(own)):
+                    raise DataError(f"Only {own.sum()} of the rows with “{exposure.name}” = {title} have “{name}”.")
+                if own.mean() < 1 - _NEARLY_ALL:
+                    self.found.append(findings.MostlyMissing(name, float(1 - own.mean()), title))
+
+    def _in_causal_order(self, names: Iterable[str]) -> list[str]:
+        """What precedes the exposure and is complete needs no model, so it comes first. The outcome comes last."""
+        question, task = self.question, self.task
+        variable_of = {name: variable for variable, parts in self.parts.items() for name in parts}
+        structure = question.structure
+        later = structure.descendants(question.exposures)
+
+        def place(name: str) -> tuple[bool, bool, int]:
+            node = structure.encode([variable_of[name]])
+            follows = bool(node & later)
+            return follows, not follows and bool(self._with_gaps([name])), structure.ancestors(node).bit_count()
+
+        causes = sorted((name for name in dict.fromkeys(names) if name != task.plan.outcome), key=place)
+        return [*causes, *(follow_up_names(task.estimand)[::-1] or [task.plan.outcome])]
+
+    def _imputed(self, filled: list[str], known: list[str], lost: Mapping[str, Rows]) -> list[Sample]:
+        task, sample = self.task, self.task.sample
+        samples = [sample] * imputation_count(sample.rows)
+        steps = [self._columns((*one.variables, *one.needs, *one.may_use)) for one in self.way.imputations]
+        # A later step may use less than an earlier one did, as more would make its gaps informative.
+        for step, allowed in zip(self.way.imputations, steps, strict=True):
+            own = [name for name in self._columns(step.variables) if name in filled]
+            if not own:
+                continue
+            order = self._in_causal_order(name for name in allowed if name in (*filled, *known))
+            groups = [samples] if samples[0] is samples[-1] else [[one] for one in samples]
+            samples = [
+                _filled(group[0], {name: fills[name] for name in own}, lost)
+                for number, group in enumerate(groups)
+                for fills in imputations(_inputs(group[0], order), task.plan.exposures[0], len(group), task.settings.seed + number)
+            ]
+        helpers = [name for name in dict.fromkeys([*filled, *known]) if name not in self._used]
+        self.found.append(findings.Imputed(tuple(filled), len(samples), tuple(helpers)))
+        return samples
+
+    def _weighted(self, samples: list[Sample], factors: list[Factor], corrects: bool) -> Completion:
+        task, weigher = self.task, Weigher(self.task.settings.seed)
+        outcome, exposure = task.plan.outcome, task.plan.exposures[0]
+        given = [name for _, names in factors for name in names]
+        counted: Iterator[Sample] = progress.counting("Weighting for the gaps", samples)
+        unrecorded = None
+        if corrects:
+            given = [name for name in dict.fromkeys([*self._used, *given]) if name != outcome]
+            pairs = [weigher.corrected(replace(task, sample=one).coded().sample, outcome, exposure, given) for one in counted]
+            samples, unrecorded = [sample for sample, _ in pairs], pairs[0][1]
+        else:
+            samples = [weigher.weighted(one, factors) for one in counted]
+        weighted = tuple(name for names, _ in factors for name in names)
+        remark = findings.Reweighted(weighted, tuple(dict.fromkeys(given)), corrects)
+        return Completion(task.sample, samples, [*self.found, remark, *weigher.doubts.values()], unrecorded)
+
+
+def _inputs(sample: Sample, order: Sequence[str]) -> list[Column]:
+    """Survey weights carry what the design knew, so they help to explain the gaps."""
+    columns = [sample.columns[name] for name in order if len(sample.columns[name].levels) > 1 or name == order[-1] or not having(sample, [name]).all()]
+    if np.ptp(sample.weights):
+        columns.insert(0, Column("\0weight", np.log(sample.weights), declared="continuous"))
+    return columns
+
+
+def _filled(sample: Sample, fills: Mapping[str, np.ndarray], lost: Mapping[str, Rows]) -> Sample:
+    for name, drawn in fills.items():
+        values = sample.columns[name].values.copy()
+        values[np.isnan(values)] = drawn
+        if name in lost:
+            values[lost[name]] = np.nan
+        sample = sample.with_column(replace(sample.columns[name], values=values))
+    return sample

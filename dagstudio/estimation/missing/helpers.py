@@ -1,0 +1,48 @@
+"""Which of a diagram's other variables are worth using to explain the gaps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Column, Floats
+
+MOST_COMPLETE = 20
+MOST_INCOMPLETE = 6  # Each must be imputed too.
+_MOST_LEVELS = 20
+_GROUPS = 8
+_ROWS = 20_000
+
+
+def _explained(column: Column, values: Floats) -> float:
+    """The share of the variance that its levels, or eighths, explain beyond chance."""
+    known = ~(np.isnan(column.values) | np.isnan(values))
+    if known.sum() < 2 * _GROUPS or not np.ptp(values[known]):
+        return 0.0
+    own, centred = column.values[known], values[known] - values[known].mean()
+    cuts = column.levels if column.is_factor else np.quantile(own, np.arange(1, _GROUPS) / _GROUPS)
+    groups = np.searchsorted(cuts, own)
+    sizes = np.bincount(groups)
+    share = np.sum(np.bincount(groups, centred) ** 2 / np.maximum(sizes, 1)) / (centred @ centred)
+    return max(0.0, float(share) - np.count_nonzero(sizes) / known.sum())
+
+
+def chosen_helpers(sample: Sample, offered: Sequence[str], incomplete: Sequence[str]) -> list[str]:
+    """All that can be used or, of many, those most related both to the values with gaps and to where the gaps are."""
+    sample = sample.part(_ROWS, 0)
+    targets = [sample.columns[name].values for name in incomplete]
+    has_gap = np.logical_or.reduce([np.zeros(sample.rows, bool), *map(np.isnan, targets)])
+
+    def is_usable(column: Column) -> bool:
+        # One that is missing wherever it is needed can tell nothing.
+        is_there = (~np.isnan(column.values[has_gap])).sum() >= 0.1 * has_gap.sum()
+        is_plain = not column.is_factor or len(column.levels) <= _MOST_LEVELS
+        return bool(is_there) and is_plain and len(column.levels) > 1
+
+    def worth(column: Column) -> float:
+        return sum(_explained(column, one) * (0.01 + _explained(column, 1.0 * np.isnan(one))) for one in targets)
+
+    usable = sorted(filter(is_usable, (sample.columns[name] for name in offered)), key=worth, reverse=True)
+    whole = [column.name for column in usable if not np.isnan(column.values).any()]
+    gapped = [column.name for column in usable if column.name not in whole]
+    return [*whole[:MOST_COMPLETE], *gapped[:MOST_INCOMPLETE]]

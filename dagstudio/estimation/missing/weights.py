@@ -1,0 +1,83 @@
+"""Letting the rows that are recorded stand for those that are not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import log, sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dagstudio.estimation.missing.findings import RarelyRecorded
+from dagstudio.stats.sample import Sample
+from dagstudio.stats.stacking import Folds, Learning
+from dagstudio.tables.table import Column, Floats
+
+Rows = NDArray[np.bool_]
+Factor = tuple[tuple[str, ...], tuple[str, ...]]  # columns with gaps, and those that their chance depends on
+_RARELY = 0.02
+_FEWEST_GAPS = 10  # Fewer cannot show what they depend on.
+
+
+def having(sample: Sample, names: Sequence[str]) -> Rows:
+    return np.logical_and.reduce([np.ones(sample.rows, bool), *(~np.isnan(sample.columns[one].values) for one in names)])
+
+
+@dataclass(frozen=True, eq=False)
+class Unrecorded:
+    """The rows that lack the outcome, with what is predicted for every row."""
+
+    rows: Rows
+    predictions: Floats
+
+
+class Weigher:
+    """Its learners are fitted to the first sample that it is given, and serve for the other imputations too."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._learnings: dict[tuple[str, ...], Learning] = {}
+        self.doubts: dict[tuple[str, ...], RarelyRecorded] = {}
+
+    def _learning(self, names: tuple[str, ...], sample: Sample, width: int) -> Learning:
+        if names not in self._learnings:
+            strata = having(sample, names).astype(np.intp)
+            self._learnings[names] = Learning(Folds.dealt(strata, sample.weights, sample.clusters, width, self._seed))
+        return self._learnings[names]
+
+    def _chances(self, names: tuple[str, ...], sample: Sample, given: Sequence[Column], exposure: Column | None = None) -> Floats:
+        recorded = having(sample, names)
+        if (~recorded).sum() < _FEWEST_GAPS:
+            return np.full(sample.rows, recorded.mean())
+        learning = self._learning(names, sample, len(given))
+        chances = learning.stack("recorded", recorded.astype(float), given, exposure).predict()
+        if (share := sample.mean(1.0 * (chances < _RARELY))) > _RARELY:
+            self.doubts.setdefault(names, RarelyRecorded(names, share))
+        least = min(_RARELY, 5 / sqrt(sample.rows) / log(sample.rows))
+        return np.maximum(chances, least)
+
+    def weighted(self, sample: Sample, factors: Sequence[Factor]) -> Sample:
+        """The rows that have them all, each weighted by one over its chance of that."""
+        weights, kept = sample.weights.copy(), np.ones(sample.rows, bool)
+        for names, given in factors:
+            rows = np.flatnonzero(kept & having(sample, given))
+            part = sample.taken(rows)
+            weights[rows] /= self._chances(names, part, [part.columns[name] for name in given])
+            kept &= having(sample, names)
+        return replace(sample, weights=weights).taken(np.flatnonzero(kept))
+
+    def corrected(self, sample: Sample, outcome: str, exposure: str, given: Sequence[str]) -> tuple[Sample, Unrecorded]:
+        """Every row gets a prediction of its outcome, plus its error over its chance of being recorded, if it is.
+
+        Any mean of those values is right if either the predictions or the chances are (Robins et al. 1994).
+        """
+        column, recorded = sample.columns[outcome], having(sample, [outcome])
+        others, exposed = [sample.columns[name] for name in given if name != exposure], sample.columns[exposure]
+        chances = self._chances((outcome,), sample, others, exposed)
+        learning = self._learning((outcome,), sample, len(given))
+        predictions = learning.stack("outcome", column.values, others, exposed, among=recorded).predict()
+        weights = recorded / chances
+        # With a mean of 1 in each arm, the weights cannot take an arm's mean past its recorded values by much.
+        arms = exposed.codes if exposed.is_factor else np.zeros(sample.rows, int)
+        weights *= (np.bincount(arms, sample.weights) / np.maximum(np.bincount(arms, sample.weights * weights), 1e-300))[arms]
+        values = predictions + weights * np.nan_to_num(column.values - predictions)
+        return sample.with_column(column.with_values(values)), Unrecorded(~recorded, predictions)
