@@ -6,7 +6,7 @@ from typing import Any
 
 from dagstudio.analysis import Analysis
 from dagstudio.api.loading import load, take_reading
-from dagstudio.api.options import Choice, Names, names_in, opened, with_roles
+from dagstudio.api.options import Choice, Names, names_in, opened, with_effect, with_roles
 from dagstudio.checks.check import Checks
 from dagstudio.present.checks import method_text, summary
 from dagstudio.present.estimate_result import EstimateResult, RefutationResult, result_of
@@ -143,6 +143,7 @@ def estimate(
     outcome: Names = None,
     adjust: Names = None,
     instrument: Names = None,
+    mediator: Names = None,
     hold: Mapping[str, object] | None = None,
     sequence: Mapping[str, object] | None = None,
     against: Mapping[str, object] | None = None,
@@ -164,6 +165,7 @@ def estimate(
         data: A pandas data frame or the path of a file. Without it, the model's linked or simulated data.
         exposure, outcome, adjust: A name or a list of names, in place of the question's own.
         instrument: The instruments, for the method "iv".
+        mediator: The mediators, for an `effect` such as "natural-indirect". By default, all that are measured.
         hold: Mediators with the values to hold them at, for the controlled direct effect.
         sequence, against: Exposures with their levels in the two sequences to compare, in place of always and never.
         reference, event: The exposure's level that the others are compared with, and the outcome's whose risk is wanted.
@@ -190,6 +192,7 @@ def estimate(
         (['z'], 2.0)
     """
     document = with_roles(opened(model, diagram, question), exposure, outcome, adjust)
+    document = with_effect(document, options.pop("effect", None), mediator)
     table = load(data, document, **take_reading(options))
     asked = {key: options.pop(key, None) for key in Estimand.__struct_fields__}
     for key, levels in (("hold", hold), ("sequence", sequence), ("against", against)):

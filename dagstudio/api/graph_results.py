@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from dagstudio.analysis import CausalAnalysis
-from dagstudio.api.options import Choice, Names, names_in, opened, with_roles
+from dagstudio.api.mediation import MediationSummary
+from dagstudio.api.options import Choice, Names, names_in, opened, with_effect, with_roles
 from dagstudio.api.results import jsonable
 from dagstudio.causal import adjustment, frontdoor
 from dagstudio.causal.adjustment import Pins
@@ -78,7 +79,7 @@ class GraphResults:
         if limit < 0:
             raise QuestionError("The limit cannot be negative. Use 0 for no limit.")
         self._causal = causal
-        # The keys are about the total effect, but for those that say “direct” and the verdict.
+        # The keys are about the total effect, but for those that say “direct”, `mediation` and the verdict.
         self._total = causal if causal.effect == "total" else replace(causal, effect="total")
         self.question = self._total.question
         self._pins = causal.pins
@@ -210,6 +211,11 @@ class GraphResults:
         )
 
     @cached_property
+    def mediation(self) -> MediationSummary | None:
+        found = self._causal.mediation if self._posed else None
+        return MediationSummary.of(found) if found else None
+
+    @cached_property
     def frontdoor_sets(self) -> list[list[str]] | None:
         if not frontdoor.applies(self.question):
             return None
@@ -337,6 +343,8 @@ def analyze(
     include: Names = None,
     exclude: Names = None,
     given: Names = None,
+    effect: str | None = None,
+    mediator: Names = None,
     diagram: Choice = None,
     question: Choice = None,
 ) -> GraphResults:
@@ -348,6 +356,7 @@ def analyze(
         limit: The most entries in any list, or 0 for all. `truncated` names the lists that were cut.
         include, exclude: Variables to pin into every set, or out of every strategy, besides the saved pins.
         given: Variables within whose levels the effect is wanted.
+        effect, mediator: As for `estimate`. They decide `verdict` and `mediation`; the other keys keep their meaning.
         diagram, question: Which of the document's, by name or by number from 1.
 
     Returns:
@@ -364,11 +373,12 @@ def analyze(
         True
     """
     if isinstance(model, Graph) and all(
-        option is None for option in (exposure, outcome, adjust, diagram, question)
+        option is None for option in (exposure, outcome, adjust, effect, mediator, diagram, question)
     ):
         causal = CausalAnalysis(model)
     else:
-        causal = CausalAnalysis.of(with_roles(opened(model, diagram, question), exposure, outcome, adjust))
+        document = with_roles(opened(model, diagram, question), exposure, outcome, adjust)
+        causal = CausalAnalysis.of(with_effect(document, effect, mediator))
     pinned_in, pinned_out, strata = (frozenset(names_in(names)) for names in (include, exclude, given))
     causal.graph.require(pinned_in | pinned_out | strata)
     causal = replace(

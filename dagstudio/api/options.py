@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
-from dagstudio.graph import Graph, Role
+from dagstudio.graph import Graph, QuestionError, Role
 from dagstudio.project import Document, edits, questions, versions
+from dagstudio.project.question import is_mediated
+from dagstudio.project.settings import overridden
 
 Names = str | Iterable[str] | None
 Choice = str | int | None  # a name, or a number from 1
@@ -22,6 +24,21 @@ def graph_of(model: Document | Graph, diagram: Choice = None, question: Choice =
     if isinstance(model, Graph) and diagram is None and question is None:
         return model
     return opened(model, diagram, question).graph
+
+
+def with_effect(document: Document, effect: str | None, mediator: Names) -> Document:
+    """Each that is given replaces the open question's."""
+    if effect is not None:
+        checked = overridden(document.question.estimand, {"effect": effect})
+        document = questions.asking_for(document, checked.effect)
+    if not (mediators := names_in(mediator)):
+        return document
+    document.graph.require(mediators)
+    if not is_mediated(document.question.estimand.effect):
+        raise QuestionError(
+            "Mediators are chosen for a natural or interventional effect, such as “natural-indirect”."
+        )
+    return questions.through(document, list(dict.fromkeys(mediators)))
 
 
 def with_roles(

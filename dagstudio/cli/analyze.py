@@ -4,18 +4,19 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from dagstudio.api.graph_results import KEYS, CovariateDoor, Hedge, Screening, Selection, analyze
+from dagstudio.api.mediation import MediationSummary
 from dagstudio.causal.controls import Control
 from dagstudio.causal.implications import Implication
 from dagstudio.causal.instruments import Instrument
 from dagstudio.causal.path import Path
 from dagstudio.causal.robustness import Threat
-from dagstudio.cli.options import add_json, add_model, add_roles, print_json, read_model, warn
+from dagstudio.cli.options import add_effect, add_json, add_model, add_roles, print_json, read_model, warn
 from dagstudio.graph import Edge
 from dagstudio.present.threats import threat_text
 from dagstudio.present.words import Words
 
 _SUMMARY = (
-    "verdict", "paths", "minimal_sets", "recommended_set", "selection", "direct_sets", "frontdoor_sets",
+    "verdict", "mediation", "paths", "minimal_sets", "recommended_set", "selection", "direct_sets", "frontdoor_sets",
     "instruments", "identifiable", "formula", "hedge", "implications",
 )  # fmt: skip
 _RECOVERED = {"population": "for the population", "strata": "among the selected only", "none": "not at all"}
@@ -25,6 +26,7 @@ _WORDS = Words()
 def configure(parser: ArgumentParser) -> None:
     add_model(parser)
     add_roles(parser)
+    add_effect(parser)
     parser.add_argument("--include", action="append", metavar="V", help="pin a variable into every set")
     parser.add_argument("--exclude", action="append", metavar="V", help="keep a variable out of every set")
     parser.add_argument(
@@ -40,7 +42,17 @@ def configure(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     chosen = {
         key: getattr(options, key)
-        for key in ("exposure", "outcome", "adjust", "limit", "include", "exclude", "given")
+        for key in (
+            "exposure",
+            "outcome",
+            "adjust",
+            "limit",
+            "include",
+            "exclude",
+            "given",
+            "effect",
+            "mediator",
+        )
     }
     analysis = analyze(read_model(options), **chosen)
     only = options.only and [key.strip() for keys in options.only for key in keys.split(",") if key.strip()]
@@ -95,8 +107,20 @@ def _text(value: Any) -> str:
             return threat_text(value, _WORDS)
         case Selection(recovered, sets):
             return f"recovered {_RECOVERED[recovered]}" + "".join(f"\n  {_text(names)}" for names in sets)
+        case MediationSummary():
+            return _mediation_text(value)
         case Hedge(nodes, root, measure):
             return f"{_text(nodes)} over {_text(root)}" + "".join(
                 f"\n  enough to measure {_text(one)}" for one in measure
             )
     return str(value)
+
+
+def _mediation_text(found: MediationSummary) -> str:
+    named = {
+        "mediators": found.mediators,
+        "recanting witnesses": found.witnesses,
+        "later confounders": found.later_confounders,
+    }
+    way = "no set works" if found.recommended_set is None else f"adjust for {_text(found.recommended_set)}"
+    return "; ".join([*(f"{title} {_text(names)}" for title, names in named.items() if names), way])

@@ -5,7 +5,7 @@ from typing import get_args
 
 from dagstudio.api.data import estimate
 from dagstudio.cli.data_options import add_model_and_data, assignments, chosen, progress_line, table_from
-from dagstudio.cli.options import add_json, add_roles, print_json, print_rows, read_model, warn
+from dagstudio.cli.options import add_effect, add_json, add_roles, print_json, print_rows, read_model, warn
 from dagstudio.estimation.plan import Biased
 from dagstudio.estimation.survival.spotting import UnheededTime
 from dagstudio.estimation.table import ESTIMATORS
@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     methods = "; ".join(f"{row.name}: {row.phrase} ({row.citation})" for row in ESTIMATORS.values())
     add("--method", choices=ESTIMATORS, help=f"by default, the graph decides. {methods}".replace("%", "%%"))
     add("--instrument", action="append", metavar="V")
-    add("--effect", choices=["total", "direct"])
+    add_effect(parser)
     add(
         "--hold",
         action="append",

@@ -5,12 +5,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from dagstudio.api.results import jsonable
 from dagstudio.formats.files import reading_of
 from dagstudio.present.rows import Row
 from dagstudio.project import Document, questions
+from dagstudio.project.question import Effect
 
 
 def add_model(parser: ArgumentParser, metavar: str = "MODEL", several_questions: bool = False) -> None:
@@ -60,6 +61,16 @@ def add_roles(parser: ArgumentParser) -> None:
         const=[],
         metavar="V",
         help="replaces the model's adjusted variables; alone, adjusts for none",
+    )
+
+
+def add_effect(parser: ArgumentParser) -> None:
+    parser.add_argument("--effect", choices=get_args(Effect), help="“direct” is the controlled direct effect")
+    parser.add_argument(
+        "--mediator",
+        action="append",
+        metavar="V",
+        help="of a natural or interventional effect; by default, all",
     )
 
 

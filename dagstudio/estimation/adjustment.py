@@ -141,23 +141,30 @@ class Adjustment:
         reference, *others = self.arms
         found = []
         for step, level in zip(self.steps, others, strict=True):
-            treated, critical = self.treated(level), self.critical_value(level, reference)
+            treated = self.treated(level)
             high, low = mean_under(level, treated), mean_under(reference, treated)
             if treated is None or len(others) == 1:  # Otherwise each contrast has a population of its own.
                 self.means |= {
                     reference: self._with_interval(low, reference),
                     level: self._with_interval(high, level),
                 }
-            ratios = (self._ratio(high, low, scale, critical) for scale in (_log_risk, _log_odds))
-            found.append(self.contrast(step, high.minus(low), *ratios))
+            found.append(self.between(step, high, low))
         return found
+
+    def _compared(self, step: Step) -> tuple[float, ...]:
+        return (self.levels[self.steps.index(step) + 1], self.levels[0]) if self.levels else ()
+
+    def between(self, step: Step, high: Quantity, low: Quantity) -> Contrast:
+        """The difference of two means and, for risks, their ratios."""
+        critical = self.critical_value(*self._compared(step))
+        ratios = (self._ratio(high, low, scale, critical) for scale in (_log_risk, _log_odds))
+        return self.contrast(step, high.minus(low), *ratios)
 
     def contrast(
         self, step: Step, effect: Quantity, risk_ratio: Ratio | None = None, odds_ratio: Ratio | None = None
     ) -> Contrast:
-        compared = (self.levels[self.steps.index(step) + 1], self.levels[0]) if self.levels else ()
         error = self.sample.std_error(effect.influence)
-        reach = self.critical_value(*compared) * error
+        reach = self.critical_value(*self._compared(step)) * error
         interval = (effect.value - reach, effect.value + reach)
         return Contrast(
             Change((step,)), effect.value, error, interval, risk_ratio, odds_ratio, influence=effect.influence

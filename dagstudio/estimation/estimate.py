@@ -27,6 +27,8 @@ from dagstudio.estimation.findings import (
     SelectedSample,
     StandIn,
 )
+from dagstudio.estimation.mediation.interaction import interactions
+from dagstudio.estimation.mediation.robust import MULTIPLY_ROBUST
 from dagstudio.estimation.overlap import overlap_rules, rows_with_overlap
 from dagstudio.estimation.parts import by_columns
 from dagstudio.estimation.plan import Effects, Plan, Task
@@ -36,7 +38,7 @@ from dagstudio.estimation.subgroups import Heterogeneity, Subgroup, heterogeneit
 from dagstudio.estimation.survival.follow_up import follow_up_names
 from dagstudio.graph import DagStudioError, DataError, Graph
 from dagstudio.graph.errors import joined
-from dagstudio.project.question import Estimand, EstimateSettings
+from dagstudio.project.question import Estimand, EstimateSettings, is_mediated
 from dagstudio.project.settings import revised
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column
@@ -168,6 +170,12 @@ class Estimation:
         exposure, outcome = self.task.exposure, self.task.outcome
         found: list[Finding] = [SelectedSample()] if plan.among_selected else []
         found += self.effects.findings
+        if self.estimand.effect == "direct" and self.effects.adjustment:
+            total = ask(self.graph)
+            held = [
+                name for name in plan.adjusted if plan.part_of.get(name, name) in total.names(total.mediators)
+            ]
+            found += interactions(self.effects.adjustment, held)
         if self.cluster and sample.clusters is not None:
             count = int(sample.clusters.max()) + 1
             if self.settings.cluster is None and count < sample.rows:
@@ -179,26 +187,31 @@ class Estimation:
         if exposure.kind == "ordinal" and self.estimand.reference is None:
             found.append(OrdinalExposure(exposure.name, tuple(map(exposure.level_name, exposure.levels))))
         ordinal = tuple(name for name in plan.adjusted if sample.columns[name].kind == "ordinal")
-        if ordinal and plan.estimator is not FLEXIBLE:
+        if ordinal and plan.estimator.name != FLEXIBLE.name:
             found.append(OrdinalCovariates(ordinal))
         return list(dict.fromkeys(found))
 
     @property
     def _has_flexible_rival(self) -> bool:
         plan = self.task.plan
-        by_set = plan.estimator.strategy == "adjustment" and bool(plan.adjusted)
-        return by_set and self.estimand.effect == "total" and plan.estimator is not FLEXIBLE
+        by_set = plan.estimator.strategy == "adjustment" and bool(plan.adjusted or plan.mediators)
+        return by_set and plan.estimator.name != FLEXIBLE.name
+
+    @property
+    def _rival(self) -> Plan:
+        plan = self.task.plan
+        return replace(plan, estimator=MULTIPLY_ROBUST if plan.mediators else FLEXIBLE)
 
     @cached_property
     def _flexible(self) -> Effects | None:
         """For the same rows and covariates, if the effect is one by adjustment and the data allow it."""
         plan = self.task.plan
-        if plan.estimator is FLEXIBLE:
+        if plan.estimator.name == FLEXIBLE.name:
             return self.effects
         if not self._has_flexible_rival:
             return None
         try:
-            return replace(self.task, plan=replace(plan, estimator=FLEXIBLE)).run()
+            return replace(self.task, plan=self._rival).run()
         except DataError:
             return None
 
@@ -209,7 +222,7 @@ class Estimation:
             return self.effects, self._flexible
         part = replace(task, sample=task.sample.part(_SECOND_OPINION_ROWS, self.settings.seed))
         try:
-            return part.run(), replace(part, plan=replace(task.plan, estimator=FLEXIBLE)).run()
+            return part.run(), replace(part, plan=self._rival).run()
         except DataError:
             return self.effects, None
 
@@ -263,6 +276,8 @@ class Estimation:
     @cached_property
     def comparison(self) -> tuple[list[Alternative], Sample | None]:
         """Other sets and strategies, all on the rows that are complete for every one of them."""
+        if is_mediated(self.estimand.effect):
+            return [], None
         planned = [
             replace(one, plan=self._overall(one.plan))
             for one in ([] if self.estimand.hold else other_plans(self.planner, self._by_name))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from dagstudio.estimation.contrasts import Contrast
+from dagstudio.estimation.mediation.findings import MediationFinding
 from dagstudio.estimation.sequential.results import SequenceDoubt, SequenceRemark
 from dagstudio.estimation.survival.findings import TimeDoubt
 from dagstudio.graph import DataError
@@ -191,6 +192,7 @@ Doubt: TypeAlias = (
     | FewClustersAtLevel
     | NoTrees
     | Contradicted
+    | MediationFinding
     | GuessedEvent
     | OrdinalExposure
     | TimeDoubt

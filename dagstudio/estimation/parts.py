@@ -11,7 +11,7 @@ Parts = Mapping[str, list[str]]
 
 
 def by_columns(plan: Plan, columns: Mapping[str, Column], by: str | None) -> Plan:
-    """Covariates and instruments give way to their parts. A variable in any other place stays, and is refused."""
+    """Covariates, mediators and instruments give way to their parts. A variable in any other place stays, and is refused."""
     whole = {*plan.exposures, plan.outcome, by, *(stage.exposure for stage in plan.stages)}
     several = {
         name: [part.name for part in columns[name].parts]
@@ -25,8 +25,9 @@ def by_columns(plan: Plan, columns: Mapping[str, Column], by: str | None) -> Pla
         adjusted=_spread(plan.adjusted, several),
         instruments=_spread(plan.instruments, several),
         formula=plan.formula and _spread_formula(plan.formula, several),
-        others=_spread(plan.others, several) if plan.formula else plan.others,
         stages=tuple(one._replace(covariates=tuple(_spread(one.covariates, several))) for one in plan.stages),
+        mediators=plan.mediators if plan.formula else _spread(plan.mediators, several),
+        others=_spread(plan.others, several),
         part_of={key: name for name, keys in several.items() for key in keys},
     )
 

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from dagstudio.causal.expression import Expression
+from dagstudio.causal.mediation import Mediation
 from dagstudio.causal.question import Question
 from dagstudio.causal.sequential import Stage
 from dagstudio.causal.strategies import Strategy
 from dagstudio.causal.verdict import Verdict
 from dagstudio.estimation.contrasts import Contrast, Interval, Quantity, event_level
 from dagstudio.estimation.findings import Finding
+from dagstudio.estimation.mediation.decomposition import Decomposition
 from dagstudio.estimation.sequential.dropout import Rows, lost_cells
 from dagstudio.estimation.sequential.results import Course
 from dagstudio.estimation.survival.results import Survival
@@ -56,6 +58,7 @@ class Grounds(Enum):
     OPTIMAL_SET = auto()
     EFFICIENT_SET = auto()
     SET_WITHOUT_GAPS = auto()
+    MEDIATION_SET = auto()
     INSTRUMENT = auto()
     FRONT_DOOR = auto()
     FORMULA = auto()
@@ -89,6 +92,7 @@ class NotIdentified(QuestionError):
     lacking: list[str]  # variables with no column, with which it might be
     better: Strategy | None = None
     with_covariates: bool = False
+    mediation: Mediation | None = None  # if the effect is a natural or an interventional one
 
 
 @dataclass(frozen=True)
@@ -100,9 +104,9 @@ class Plan:
     adjusted: list[str] = field(default_factory=list)
     instruments: list[str] = field(default_factory=list)
     formula: Expression | None = None
-    mediators: list[str] = field(default_factory=list)  # of a front door
-    others: list[str] = field(default_factory=list)  # the formula's other variables
     stages: tuple[Stage, ...] = ()  # of the g-formula, held mediators among them
+    mediators: list[str] = field(default_factory=list)  # of a front door, or of an indirect effect
+    others: list[str] = field(default_factory=list)  # the formula's other variables, mediators included
     bias: BiasedSet | NoInstrument | None = None
     among_selected: bool = False
     part_of: Mapping[str, str] = field(default_factory=dict)  # the variable of each of several columns
@@ -161,6 +165,9 @@ class Effects:
         None  # a short cut to that many estimates with the exposure shuffled
     )
     correction: Correction | None = None  # of the first contrast, for refutations and sensitivity
+    decompositions: list[Decomposition] = field(
+        default_factory=list
+    )  # one a contrast, if there are mediators
     pseudo_outcomes: Callable[[], Floats] | None = None  # whose regression on the dose is its curve
     learning: Learning | None = None  # for the task of the next imputation
     survival: Survival | None = None  # for a time to an event

@@ -9,6 +9,7 @@ from dagstudio.causal import adjustment, instruments, sequential
 from dagstudio.causal.adjustment import Pins
 from dagstudio.causal.expression import name_sets
 from dagstudio.causal.identify import FORMULA_TOO_LONG
+from dagstudio.causal.mediation import Mediation
 from dagstudio.causal.question import Question
 from dagstudio.causal.strategies import Strategies, Strategy, frontdoor_formula
 from dagstudio.causal.verdict import judge
@@ -22,10 +23,11 @@ from dagstudio.estimation.estimators.regression import REGRESSION
 from dagstudio.estimation.estimators.sequential import SEQUENTIAL
 from dagstudio.estimation.estimators.two_stages import TWO_STAGES, first_stage_strength
 from dagstudio.estimation.formula_choice import is_for_learners
+from dagstudio.estimation.mediation.planning import mediation_plan
 from dagstudio.estimation.plan import Biased, BiasedSet, Estimator, Grounds, NoInstrument, NotIdentified, Plan
 from dagstudio.estimation.table import estimator_named
 from dagstudio.graph import DataError, NodeSet, QuestionError, Role, union
-from dagstudio.project.question import Estimand, EstimateSettings, is_mediated
+from dagstudio.project.question import Estimand, EstimateSettings, is_interventional, is_mediated
 from dagstudio.tables.table import Column
 
 
@@ -74,7 +76,7 @@ class Planner:
         named, question = self.named, self.question
         chosen = explicit or bool(question.adjusted)
         if is_mediated(self.estimand.effect):
-            raise QuestionError("Natural and interventional effects cannot be estimated.")
+            return self._unless_biased(self._mediated(explicit), allow_biased)
         if self.estimand.hold:
             return self._controlled()
         if self._has_sequence:
@@ -247,7 +249,7 @@ class Planner:
         """Unless a method is named or a model described, the learners take the place of `estimator`."""
         question = question or self.question
         if question.effect != "total":
-            raise QuestionError("For a direct effect by formula, hold the mediators at a value.")
+            raise QuestionError("For the controlled direct effect by formula, hold the mediators at a value.")
         if self._has_sequence and self.named not in (None, SEQUENTIAL):
             raise QuestionError("A given sequence is estimated by the method “sequential”.")
         if estimator is SEQUENTIAL or self._has_sequence:
@@ -306,6 +308,14 @@ class Planner:
             mediators=mediators,
             others=sorted(set[str]().union(*name_sets(formula)) - {*self._exposures, self._outcome}),
         )
+
+    def _mediated(self, explicit: bool) -> Plan:
+        question, estimand = self.question, self.estimand
+        mediation = Mediation(question, estimand.mediator, is_interventional(estimand.effect), self.pins)
+        lacking = question.names(self._lacking & question.structure.ancestors(question.ends))
+        chosen = explicit or bool(mediation.adjusted)
+        is_dose = not self._available[self._exposures[0]].is_factor and estimand.reference is None
+        return mediation_plan(mediation, estimand, self._settings, chosen, is_dose, lacking, self._require)
 
     def _controlled(self) -> Plan:
         """The controlled direct effect is a joint intervention on the exposure and the mediators."""

@@ -40,6 +40,7 @@ class Sensitivity:
     estimate: float  # that the robustness value is about: the flexible one, or else that of least squares
     is_of_result: bool  # whether that is the estimate shown
     bias_scale: float = field(repr=False)
+    of_mediators: bool = False  # The hidden confounder is one of the mediators and the outcome.
 
 
 def adjusted_estimate(estimate: float, scale: float, r2_exposure: float, r2_outcome: float) -> float:
@@ -73,6 +74,10 @@ def sensitivity(found: Effects, benchmark: str | None) -> Sensitivity:
         raise DataError(
             "Sensitivity to hidden confounding is worked out for adjustment, with a binary or numeric exposure."
         )
+    if found.decompositions and (benchmark or not found.correction):
+        raise DataError(
+            "For direct and indirect effects, sensitivity is worked out for the flexible method, with no benchmark."
+        )
     sample, name = model.sample, model.exposure.name
     exposure = model.dose
     response, spread = model.task.outcome.values, float(exposure.std())
@@ -96,7 +101,7 @@ def sensitivity(found: Effects, benchmark: str | None) -> Sensitivity:
         reach = sample.critical_value(model.terms) * sample.std_error(correction.effect.influence)
         f_critical = reach / scale if scale else 0.0
 
-    covariates = list(dict.fromkeys(owners[1:]))
+    covariates = [] if found.decompositions else list(dict.fromkeys(owners[1:]))
     if benchmark is not None and benchmark not in covariates:
         raise DataError(f"The benchmark “{benchmark}” must be one of the adjusted variables.")
     strengths = {other: (_partial_r2(assignment, other), _partial_r2(full, other)) for other in covariates}
@@ -140,4 +145,5 @@ def sensitivity(found: Effects, benchmark: str | None) -> Sensitivity:
         estimate,
         isclose(estimate, contrast.estimate, rel_tol=1e-6),
         scale,
+        of_mediators=bool(found.decompositions),
     )

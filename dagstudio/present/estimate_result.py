@@ -12,10 +12,12 @@ from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.estimation.subgroups import Heterogeneity
 from dagstudio.estimation.survival.results import HazardRatio, Measure, Survival
 from dagstudio.present.findings import bias_text, finding_text, grounds_text, worded_refusals
+from dagstudio.present.mediation import DecompositionResult
 from dagstudio.present.notation import PLAIN
 from dagstudio.present.selection import selection_warnings
 from dagstudio.present.survival import risk_text, with_time
 from dagstudio.present.words import Words
+from dagstudio.project.question import effect_name, is_indirect
 
 POPULATIONS = {
     "all": "everyone",
@@ -89,6 +91,8 @@ class EstimateResult:
     cluster: str | None
     warnings: list[str]
     notes: list[str]
+    mediators: list[str] = field(default_factory=list)
+    decomposition: list[DecompositionResult] = field(default_factory=list)  # one for each of `contrasts`
     refutations: list[RefutationResult] = field(default_factory=list)
     sensitivity: Sensitivity | None = None
     robustness_value: float | None = None
@@ -145,8 +149,12 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
         population += ", in the rows where " + " and ".join(f"“{one.expression}”" for one in filters)
     if analysis.dataset.table.simulated:
         population += ", in simulated data"
-    kind = "controlled direct" if estimand.hold else estimand.effect
+    kind = "controlled direct" if estimand.hold else effect_name(estimand.effect)
     change = change_text(estimation.effects.contrasts[0].change, words)
+    if estimation.effects.decompositions:
+        measure += f", {'through' if is_indirect(estimand.effect) else 'not through'} {words.names(plan.variables_of(plan.mediators))}"
+    elif estimand.effect == "direct" and not estimand.hold:
+        measure += ", assuming no interaction with the mediators"
     return f"{kind} effect of {change} on {measure}, averaged over {population}"
 
 
@@ -188,6 +196,11 @@ def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> 
         subgroups=subgroups,
         heterogeneity=estimation.heterogeneity,
         instruments=plan.variables_of(plan.instruments),
+        mediators=plan.variables_of(plan.mediators),
+        decomposition=[
+            DecompositionResult.of(one, change_text(one.total.change, words), estimation.estimand.effect)
+            for one in effects.decompositions
+        ],
         first_stage=effects.first_stage,
         formula=PLAIN.expression(plan.formula, [*plan.exposures, plan.outcome]) if plan.formula else None,
         weights=estimation.settings.weights,

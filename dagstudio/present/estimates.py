@@ -7,6 +7,7 @@ from dagstudio.estimation import descriptives, diagnostics
 from dagstudio.estimation.alternatives import Alternative, SetKind
 from dagstudio.estimation.estimate import Estimation
 from dagstudio.estimation.findings import Doubt
+from dagstudio.estimation.mediation.robust import MULTIPLY_ROBUST
 from dagstudio.estimation.propensity import Propensity
 from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.estimation.table import ESTIMATORS
@@ -16,6 +17,7 @@ from dagstudio.present import estimate_plots as plots
 from dagstudio.present.actions import SelectRow
 from dagstudio.present.estimate_result import ContrastResult, EstimateResult, RefutationResult
 from dagstudio.present.findings import bias_text, finding_text
+from dagstudio.present.mediation import decomposition_rows, mediation_sensitivity_rows
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.survival import measure_rows
@@ -29,8 +31,13 @@ REFUTATIONS = {
 }
 
 
+def method_title(result: EstimateResult) -> str:
+    is_multiply_robust = result.decomposition and result.method == MULTIPLY_ROBUST.name
+    return (MULTIPLY_ROBUST if is_multiply_robust else ESTIMATORS[result.method]).title
+
+
 def how(result: EstimateResult, words: Words) -> str:
-    parts = [ESTIMATORS[result.method].title]
+    parts = [method_title(result)]
     if result.instruments:
         parts.append(f"by {words.names(result.instruments)}")
     if result.formula is None:
@@ -81,6 +88,7 @@ def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
             f"For {contrast.contrast}. {ratios(contrast)}".strip(),
         )
     yield from measure_rows(result)
+    yield from decomposition_rows(result.decomposition)
     stage = (
         f" First-stage F = {result.first_stage.f_statistic:.1f}; the interval is Anderson and Rubin's."
         if result.first_stage
@@ -188,6 +196,9 @@ def no_bound_text(found: Sensitivity, words: Words) -> str:
 
 
 def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
+    if found.of_mediators:
+        yield from mediation_sensitivity_rows(found)
+        return
     subject = "the estimate" if found.is_of_result else "the least-squares estimate"
     caveat = "" if found.is_of_result else " That is not the estimate shown under Effect."
     yield Row(

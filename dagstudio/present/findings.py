@@ -6,6 +6,7 @@ from typing import assert_never
 
 from dagstudio.estimation import findings
 from dagstudio.estimation.findings import Finding
+from dagstudio.estimation.mediation.findings import MediatorInteraction, PoorMediatorOverlap
 from dagstudio.estimation.plan import Biased, BiasedSet, Grounds, NoInstrument, NotIdentified, Plan
 from dagstudio.estimation.sequential.results import SequenceDoubt, SequenceRemark
 from dagstudio.estimation.survival.findings import FewEvents, FewFollowed, RarelyFollowed
@@ -13,6 +14,7 @@ from dagstudio.estimation.survival.spotting import UnheededTime
 from dagstudio.graph import DagStudioError
 from dagstudio.graph.errors import joined
 from dagstudio.present.follow_up import time_doubt_text, unheeded_text
+from dagstudio.present.mediation import mediation_finding_text, unidentified_text
 from dagstudio.present.overlap import rule_text
 from dagstudio.present.sequential_findings import sequence_finding_text
 from dagstudio.present.verdict import headline
@@ -86,6 +88,8 @@ def finding_text(finding: Finding, words: Words) -> str:
                 f"The flexible estimate is {numbers(flexible)}, which contradicts this "
                 "one. This method's model probably misses a curve or an interaction."
             )
+        case PoorMediatorOverlap() | MediatorInteraction():
+            return mediation_finding_text(finding, words)
         case findings.NoTrees():
             return (
                 "Boosted trees were left out, as the OpenMP library is missing. "
@@ -123,6 +127,7 @@ def grounds_text(plan: Plan, words: Words) -> str:
         Grounds.OPTIMAL_SET: f"{unchosen} has the least variance of all valid sets.",
         Grounds.EFFICIENT_SET: f"{unchosen} is valid, and at least as precise as any minimal set.",
         Grounds.SET_WITHOUT_GAPS: f"{unchosen} is valid, and does without variables that would cost rows.",
+        Grounds.MEDIATION_SET: f"{unchosen} closes every biasing path among exposure, mediators and outcome.",
         Grounds.INSTRUMENT: f"{words.names(plan.instruments)} reaches the outcome only through the exposure.",
         Grounds.FRONT_DOOR: f"{words.names(plan.mediators)} meets the three front-door conditions.",
         Grounds.SEQUENTIAL: "Each step has a set that meets the sequential back-door criterion, so the g-formula holds.",
@@ -144,6 +149,8 @@ def refusal_text(refusal: DagStudioError, words: Words) -> str:
         return f"{unheeded_text(refusal.found)} Choose the time, or mark the outcome as untimed."
     if not isinstance(refusal, NotIdentified):
         return str(refusal)
+    if refusal.mediation:
+        return unidentified_text(refusal.mediation, refusal.lacking, words)
     how = _BY.get(refusal.strategy or "", "") + (" with these covariates" if refusal.with_covariates else "")
     sentences = [f"The effect is not identifiable{how}, so there is no estimate."]
     if refusal.obstacle:

@@ -1,5 +1,6 @@
 """The verdict on direct and indirect effects, where adjusting for another set would not change it."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -29,7 +30,7 @@ def mediation_row(mediation: Mediation, general: Row, words: Words, most: int | 
     if verdict.pinned or verdict.reason is not Reason.OPEN_PATH or verdict.path is None:
         return general
     if mediation.witnesses and not mediation.interventional:
-        return _recanting(mediation, words, most or 3)
+        return _recanting(mediation, words, most)
     reason = f"{words.path(verdict.path, (most or 5) + 1)} cannot be closed"
     actions = (*_more_mediators(mediation, words), _SEE_WHY)
     if mediation.identifiable is False:
@@ -73,16 +74,16 @@ def witness_spotlight(mediation: Mediation, witness: NodeSet) -> Spotlight:
     return Spotlight.on(edges=arrows, ringed=question.names(witness), tone=Tone.BAD)
 
 
-def _recanting(mediation: Mediation, words: Words, most: int) -> Row:
+def _recanting(mediation: Mediation, words: Words, most: int | None) -> Row:
     question, witnesses = mediation.question, mediation.witnesses
-    names = words.names(question.names(witnesses), most)
+    names = words.names(question.names(witnesses), most or 3)
     verb = "is a recanting witness" if witnesses.bit_count() == 1 else "are recanting witnesses"
     text = f"Not identified: {names} {verb}, on both a direct and an indirect path."
     actions = _more_mediators(mediation, words)
     if mediation.asking(mediation.mediators, interventional=True).recommended is None:
         detail = "No set gives the interventional effects either."
     else:
-        detail = "The interventional effects are identified."
+        detail = "The interventional effects are identified." if most else ""
         actions = (Edit("Use interventional effects", questions.interventional), *actions)
     lit = witness_spotlight(mediation, witnesses & -witnesses)
     return Row(text, detail, Tone.IMPOSSIBLE, lit, actions or (_SEE_WHY,))
@@ -97,3 +98,31 @@ def _more_mediators(mediation: Mediation, words: Words) -> tuple[Action, ...]:
         f"Add {words.name(added[0])} as a mediator" if is_short else f"Add {counted(len(added), 'mediator')}"
     )
     return (Edit(label, partial(questions.through, mediators=(*names(mediation.mediators), *added))),)
+
+
+def meaning_rows(mediation: Mediation, words: Words) -> Iterator[Row]:
+    names = mediation.question.names
+    exposure, through = (
+        words.names(names(mediation.question.exposures)),
+        words.names(names(mediation.mediators)),
+    )
+    if mediation.interventional:
+        yield Row(
+            "Interventional direct effect",
+            f"The effect of {exposure} if everyone's {through} were drawn from unexposed people with the same covariates.",
+        )
+        yield Row(
+            "Interventional indirect effect",
+            f"With everyone exposed, the effect of drawing {through} from the exposed instead of the unexposed. "
+            "The two need not add up to the total effect.",
+        )
+    else:
+        yield Row(
+            "Natural direct effect",
+            f"The effect of {exposure} if each person's {through} stayed as without it: E[Y(1, M(0)) − Y(0, M(0))].",
+        )
+        yield Row(
+            "Natural indirect effect",
+            f"With everyone exposed, the effect of the change that {exposure} makes in {through}: "
+            "E[Y(1, M(1)) − Y(1, M(0))]. The two add up to the total effect.",
+        )

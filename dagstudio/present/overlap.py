@@ -83,7 +83,7 @@ def _with_overlap_weights(document: Document) -> Document:
 def remedies(rules: Sequence[NoOverlap], analysis: Analysis) -> tuple[Edit, ...]:
     """Each changes whom the effect is for."""
     filters = tuple(filter(None, (filter_for(rule, analysis) for rule in rules)))
-    weigh = Edit("Use overlap weights", _with_overlap_weights)
+    weigh = () if analysis.causal.mediation else (Edit("Use overlap weights", _with_overlap_weights),)
     if not filters or not analysis.document.data or analysis.simulation:
-        return (weigh,)
-    return (Edit("Leave these rows out", partial(_restricted, filters=filters)), weigh)
+        return weigh
+    return (Edit("Leave these rows out", partial(_restricted, filters=filters)), *weigh)

@@ -41,6 +41,8 @@ def short_titles(document: Document) -> list[str]:
         is_sibling = place != document.open_question and question.outcomes == document.question.outcomes
         if is_sibling and question.exposures and not question.name:
             titles.append(_listed(question.exposures, document.caption) + _kind(question))
+        elif place == document.open_question:  # Its effect stands beside the tabs.
+            titles.append(title(revised(question, estimand=Estimand()), document.caption))
         else:
             titles.append(title(question, document.caption))
     return titles

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import get_args
 
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from dagstudio.graph import GraphError
 from dagstudio.project import edits, questions
@@ -12,7 +12,9 @@ from dagstudio.project.question import Effect, effect_name, is_mediated
 from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session
 from dagstudio.ui.tabs import Tabs, tool_button
-from dagstudio.ui.widgets import Choice, ask_for_text, named, row
+from dagstudio.ui.widgets import Choice, ask_for_text, column, holding, named, row
+
+_ARROW_ROOM = 44
 
 
 class MediatorPicker(VariablePicker):
@@ -34,40 +36,44 @@ class QuestionBar(QWidget):
         self.tabs.tabBarDoubleClicked.connect(lambda place: self.rename() if place >= 0 else None)
         titles = {effect: effect_name(effect).capitalize() for effect in get_args(Effect)}
         self.effect = Choice("Effect", titles, self.set_effect)
-        self.effect.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.effect.view().setMinimumWidth(max(map(self._width_for, titles.values())))
         self.effect.setToolTip("The effect that this question asks for")
-        self._through = QLabel("through")
         self.mediators = named(MediatorPicker(session, "All mediators"), "Mediators")
-        self.mediators.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.mediators.setFixedWidth(self.fontMetrics().horizontalAdvance("All mediators") + 56)
+        mediator_line = row(QLabel("The indirect paths pass through"), self.mediators)
+        mediator_line.setStretch(1, 1)
+        mediator_line.setContentsMargins(10, 0, 0, 2)
+        self._mediator_line = holding(mediator_line)
         self.mediators.picked.connect(self._set_mediators)
         self.table_button = tool_button("All questions", "Show the table of questions", lambda: None)
-        layout = row(
+        tabs_line = row(
             self.tabs,
             tool_button("+", "New question", self.add),
             None,
             self.effect,
-            self._through,
-            self.mediators,
             self.table_button,
             spacing=4,
         )
+        layout = column(tabs_line, self._mediator_line, spacing=2)
         layout.setContentsMargins(0, 1, 4, 1)
         self.setLayout(layout)
-        self._show_mediators()
+        self._show_effect()
         session.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         document, words = self._session.document, self._session.words
         in_full = [questions.title(one, words.name) for one in document.questions]
         self.tabs.display(questions.short_titles(document), document.open_question, in_full)
-        self.effect.display(document.question.estimand.effect)
-        self._show_mediators()
+        self._show_effect()
 
-    def _show_mediators(self) -> None:
+    def _width_for(self, title: str) -> int:
+        return self.effect.fontMetrics().horizontalAdvance(title) + _ARROW_ROOM
+
+    def _show_effect(self) -> None:
         estimand = self._session.document.question.estimand
-        for widget in (self._through, self.mediators):
-            widget.setVisible(is_mediated(estimand.effect))
+        self.effect.display(estimand.effect)
+        # The longest title would take the tabs' room in every question.
+        self.effect.setFixedWidth(self._width_for(self.effect.currentText()))
+        self._mediator_line.setVisible(is_mediated(estimand.effect))
         self.mediators.display(estimand.mediator)
 
     def open(self, place: int) -> None:

@@ -9,7 +9,13 @@ import numpy as np
 from dagstudio.causal.missingness import Method, Population, Recovery, Way, recover
 from dagstudio.estimation.learned import MIN_ROWS
 from dagstudio.estimation.missing.completion import Completer, Completion
-from dagstudio.estimation.missing.findings import AmongRecorded, AssumedAtRandom, CompleteRowsMislead, NotRecovered, TooFewToFill
+from dagstudio.estimation.missing.findings import (
+    AmongRecorded,
+    AssumedAtRandom,
+    CompleteRowsMislead,
+    NotRecovered,
+    TooFewToFill,
+)
 from dagstudio.estimation.missing.weights import having
 from dagstudio.estimation.plan import Grounds, Plan, Task
 from dagstudio.estimation.planner import Planner
@@ -30,8 +36,16 @@ class GapPlanner:
     @cached_property
     def _parts(self) -> dict[str, list[str]]:
         """The columns of each variable that can be used."""
-        own = {name: self.columns[name].parts or (self.columns[name],) for name in self.planner.question.graph.nodes if name in self.columns}
-        return {name: [one.name for one in parts] for name, parts in own.items() if not any(one.problem for one in parts)}
+        own = {
+            name: self.columns[name].parts or (self.columns[name],)
+            for name in self.planner.question.graph.nodes
+            if name in self.columns
+        }
+        return {
+            name: [one.name for one in parts]
+            for name, parts in own.items()
+            if not any(one.problem for one in parts)
+        }
 
     def _variables(self, plan: Plan) -> list[str]:
         estimand = self.planner.estimand
@@ -47,11 +61,19 @@ class GapPlanner:
         if not any(map(self._has_gaps, used)):
             return None
         by = list(filter(None, [estimand.by]))
-        is_adjustment = plan.estimator.strategy == "adjustment" and estimand.effect == "total" and not plan.bias
-        unusable = question.structure.encode(name for name in question.graph.nodes if name in self.columns and name not in self._parts)
+        is_adjustment = (
+            plan.estimator.strategy == "adjustment" and estimand.effect == "total" and not plan.bias
+        )
+        unusable = question.structure.encode(
+            name for name in question.graph.nodes if name in self.columns and name not in self._parts
+        )
         return recover(
             question,
-            [name for name in plan.variables_of(plan.adjusted) if name not in (*by, *question.graph.roles.selected)],
+            [
+                name
+                for name in plan.variables_of(plan.adjusted)
+                if name not in (*by, *question.graph.roles.selected)
+            ],
             uses=None if is_adjustment else used,
             incomplete=list(filter(self._has_gaps, self._parts)),
             pins=planner.pins._replace(exclude=planner.pins.exclude | unusable),
@@ -78,15 +100,25 @@ class GapPlanner:
         plan, sample = task.plan, task.sample
         if way is None:
             return self._as_it_is(task)
-        is_drawn = {variable for _, variable in self.planner.question.graph.indicators}.intersection(self._variables(plan))
+        is_drawn = {variable for _, variable in self.planner.question.graph.indicators}.intersection(
+            self._variables(plan)
+        )
         if not (sample.dropped or is_drawn):
             return Completion.of(sample)
-        if sample.rows < MIN_ROWS and min(self._recorded_counts(task)) < MIN_ROWS and way.method is not Method.COMPLETE_ROWS:
+        if (
+            sample.rows < MIN_ROWS
+            and min(self._recorded_counts(task)) < MIN_ROWS
+            and way.method is not Method.COMPLETE_ROWS
+        ):
             return Completion.of(sample, TooFewToFill(), *self._as_it_is(task).findings)
         whole = self._all_rows(task, way)
         lost = {} if is_drawn else plan.dropout(whole.columns)
-        completion = Completer(replace(task, sample=whole), way, self.planner.question, self._parts).completed(lost)
-        assumed = [name for step in (*way.imputations, *way.weights) if step.assumed for name in step.variables]
+        completion = Completer(
+            replace(task, sample=whole), way, self.planner.question, self._parts
+        ).completed(lost)
+        assumed = [
+            name for step in (*way.imputations, *way.weights) if step.assumed for name in step.variables
+        ]
         if assumed := [name for name in self._variables(plan) if name in assumed]:
             return replace(completion, findings=[AssumedAtRandom(tuple(assumed)), *completion.findings])
         return completion
@@ -110,13 +142,23 @@ class GapPlanner:
     def _all_rows(self, task: Task, way: Way) -> Sample:
         """Less those that the way leaves out, and those that have nothing that the estimate uses."""
         steps = [name for one in way.imputations for name in (*one.variables, *one.may_use)]
-        drawn_on = [name for variable in (*way.needs, *steps, *way.dropped) for name in self._parts.get(variable, ())]
+        drawn_on = [
+            name for variable in (*way.needs, *steps, *way.dropped) for name in self._parts.get(variable, ())
+        ]
         columns = {name: self.columns[name] for name in (*task.sample.columns, *drawn_on)}
         dropped = {name for variable in way.dropped for name in self._parts[variable]}
         if task.plan.outcome in dropped:
             dropped.update(follow_up_names(task.estimand))
         is_blank = np.logical_and.reduce([np.isnan(columns[name].values) for name in task.plan.variables])
-        spared = {name: ~is_blank if name in task.plan.variables else np.ones(len(is_blank), bool) for name in columns if name not in dropped}
+        spared = {
+            name: ~is_blank if name in task.plan.variables else np.ones(len(is_blank), bool)
+            for name in columns
+            if name not in dropped
+        }
         sample = Sample.of(columns.values(), self.weights, self.cluster, spared)
-        kept = {name: column for name, column in sample.columns.items() if name in task.sample.columns or having(sample, [name]).any()}
+        kept = {
+            name: column
+            for name, column in sample.columns.items()
+            if name in task.sample.columns or having(sample, [name]).any()
+        }
         return replace(sample, columns=kept) if len(kept) == len(columns) else sample

@@ -30,7 +30,9 @@ class Completion:
     recorded: Sample  # the rows that are used, with their gaps
     samples: Sequence[Sample]  # one for each imputation, or just one
     findings: Sequence[Finding] = ()
-    unrecorded: Unrecorded | None = None  # With it, the samples' outcome is coded and corrected for those rows.
+    unrecorded: Unrecorded | None = (
+        None  # With it, the samples' outcome is coded and corrected for those rows.
+    )
 
     @staticmethod
     def of(sample: Sample, *found: Finding) -> "Completion":
@@ -78,14 +80,21 @@ class Completer:
         way, task, recorded = self.way, self.task, self.task.sample
         outcome = task.plan.outcome
         self._check_gaps()
-        factors = [(tuple(self._columns(one.variables)), tuple(self._columns(one.given))) for one in way.weights]
+        factors = [
+            (tuple(self._columns(one.variables)), tuple(self._columns(one.given))) for one in way.weights
+        ]
         filled = self._with_gaps(self._columns(name for one in way.imputations for name in one.variables))
         known = self._columns(name for one in way.imputations for name in (*one.needs, *one.may_use))
         if any(one.assumed for one in (*way.imputations, *way.weights)):
             filled, known, factors = self._narrowed(filled, known, factors)
         if outcome in filled and not factors and (self._can_correct or task.estimand.time):
             filled.remove(outcome)
-            factors = [((outcome,), tuple(name for name in dict.fromkeys([*self._used, *known, *filled]) if name != outcome))]
+            factors = [
+                (
+                    (outcome,),
+                    tuple(name for name in dict.fromkeys([*self._used, *known, *filled]) if name != outcome),
+                )
+            ]
         corrects = [names for names, _ in factors] == [(outcome,)] and self._can_correct
         if corrects and self._with_gaps(name for name in factors[0][1] if name not in filled):
             corrects = False
@@ -96,12 +105,25 @@ class Completer:
             return Completion(recorded, samples, self.found)
         return self._weighted(samples, factors, corrects)
 
-    def _narrowed(self, filled: list[str], known: list[str], factors: list[Factor]) -> tuple[list[str], list[str], list[Factor]]:
+    def _narrowed(
+        self, filled: list[str], known: list[str], factors: list[Factor]
+    ) -> tuple[list[str], list[str], list[Factor]]:
         """Where gaps are only assumed to be explained by everything else, most of that is of no help."""
         drawn = [one for one in self.way.weights if not one.assumed]
         needed = {*self._used, *self._columns(name for one in drawn for name in one.given)}
-        needed.update(self._columns(name for one in self.way.imputations if not one.assumed for name in (*one.variables, *one.needs)))
-        offered = [name for name in dict.fromkeys([*filled, *known, *(name for _, given in factors for name in given)]) if name not in needed]
+        needed.update(
+            self._columns(
+                name
+                for one in self.way.imputations
+                if not one.assumed
+                for name in (*one.variables, *one.needs)
+            )
+        )
+        offered = [
+            name
+            for name in dict.fromkeys([*filled, *known, *(name for _, given in factors for name in given)])
+            if name not in needed
+        ]
         kept = needed | set(chosen_helpers(self.task.sample, offered, self._with_gaps(self._used)))
 
         def narrow(names: Iterable[str]) -> list[str]:
@@ -122,7 +144,9 @@ class Completer:
             for level in arms:
                 own, title = present[exposure.values == level], exposure.level_name(level)
                 if name == task.plan.outcome and own.sum() < min(_FEWEST_RECORDED, len(own)):
-                    raise DataError(f"Only {own.sum()} of the rows with “{exposure.name}” = {title} have “{name}”.")
+                    raise DataError(
+                        f"Only {own.sum()} of the rows with “{exposure.name}” = {title} have “{name}”."
+                    )
                 if own.mean() < 1 - _NEARLY_ALL:
                     self.found.append(findings.MostlyMissing(name, float(1 - own.mean()), title))
 
@@ -136,7 +160,11 @@ class Completer:
         def place(name: str) -> tuple[bool, bool, int]:
             node = structure.encode([variable_of[name]])
             follows = bool(node & later)
-            return follows, not follows and bool(self._with_gaps([name])), structure.ancestors(node).bit_count()
+            return (
+                follows,
+                not follows and bool(self._with_gaps([name])),
+                structure.ancestors(node).bit_count(),
+            )
 
         causes = sorted((name for name in dict.fromkeys(names) if name != task.plan.outcome), key=place)
         return [*causes, *(follow_up_names(task.estimand)[::-1] or [task.plan.outcome])]
@@ -155,7 +183,9 @@ class Completer:
             samples = [
                 _filled(group[0], {name: fills[name] for name in own}, lost)
                 for number, group in enumerate(groups)
-                for fills in imputations(_inputs(group[0], order), task.plan.exposures[0], len(group), task.settings.seed + number)
+                for fills in imputations(
+                    _inputs(group[0], order), task.plan.exposures[0], len(group), task.settings.seed + number
+                )
             ]
         helpers = [name for name in dict.fromkeys([*filled, *known]) if name not in self._used]
         self.found.append(findings.Imputed(tuple(filled), len(samples), tuple(helpers)))
@@ -169,7 +199,10 @@ class Completer:
         unrecorded = None
         if corrects:
             given = [name for name in dict.fromkeys([*self._used, *given]) if name != outcome]
-            pairs = [weigher.corrected(replace(task, sample=one).coded().sample, outcome, exposure, given) for one in counted]
+            pairs = [
+                weigher.corrected(replace(task, sample=one).coded().sample, outcome, exposure, given)
+                for one in counted
+            ]
             samples, unrecorded = [sample for sample, _ in pairs], pairs[0][1]
         else:
             samples = [weigher.weighted(one, factors) for one in counted]
@@ -180,7 +213,11 @@ class Completer:
 
 def _inputs(sample: Sample, order: Sequence[str]) -> list[Column]:
     """Survey weights carry what the design knew, so they help to explain the gaps."""
-    columns = [sample.columns[name] for name in order if len(sample.columns[name].levels) > 1 or name == order[-1] or not having(sample, [name]).all()]
+    columns = [
+        sample.columns[name]
+        for name in order
+        if len(sample.columns[name].levels) > 1 or name == order[-1] or not having(sample, [name]).all()
+    ]
     if np.ptp(sample.weights):
         columns.insert(0, Column("\0weight", np.log(sample.weights), declared="continuous"))
     return columns

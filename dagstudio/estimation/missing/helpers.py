@@ -40,7 +40,9 @@ def chosen_helpers(sample: Sample, offered: Sequence[str], incomplete: Sequence[
         return bool(is_there) and is_plain and len(column.levels) > 1
 
     def worth(column: Column) -> float:
-        return sum(_explained(column, one) * (0.01 + _explained(column, 1.0 * np.isnan(one))) for one in targets)
+        return sum(
+            _explained(column, one) * (0.01 + _explained(column, 1.0 * np.isnan(one))) for one in targets
+        )
 
     usable = sorted(filter(is_usable, (sample.columns[name] for name in offered)), key=worth, reverse=True)
     whole = [column.name for column in usable if not np.isnan(column.values).any()]

@@ -19,7 +19,9 @@ Scale = tuple[Callable[[float], float], Callable[[float], float]]
 _PLAIN: Scale = (float, float)
 
 
-def _interval(parts: Sequence[tuple[float, Interval | None]], scale: Scale = _PLAIN) -> tuple[float, Interval | None]:
+def _interval(
+    parts: Sequence[tuple[float, Interval | None]], scale: Scale = _PLAIN
+) -> tuple[float, Interval | None]:
     """Each error is read from its interval, which already allows for few rows or clusters."""
     there, back = scale
     values, intervals = [there(value) for value, _ in parts], [interval for _, interval in parts if interval]
@@ -34,7 +36,11 @@ def _interval(parts: Sequence[tuple[float, Interval | None]], scale: Scale = _PL
 
 def _ratio(parts: Sequence[Ratio | None]) -> Ratio | None:
     known = [(one.estimate, one.ci) for one in parts if one]
-    return Ratio(*_interval(known, (log, lambda value: exp(min(value, 700))))) if len(known) == len(parts) else None
+    return (
+        Ratio(*_interval(known, (log, lambda value: exp(min(value, 700)))))
+        if len(known) == len(parts)
+        else None
+    )
 
 
 def _contrast(parts: Sequence[Contrast]) -> Contrast:
@@ -46,7 +52,7 @@ def _contrast(parts: Sequence[Contrast]) -> Contrast:
 
 
 def _mean(parts: Sequence[tuple[float, Interval]], is_risk: bool) -> tuple[float, Interval]:
-    is_inside = is_risk and all(0 < low and high < 1 for _, (low, high) in parts)
+    is_inside = is_risk and all(low > 0 and high < 1 for _, (low, high) in parts)
     interval = _interval(parts, (logit, lambda value: float(expit(value))) if is_inside else _PLAIN)[1]
     assert interval
     return float(np.mean([mean for mean, _ in parts])), interval
@@ -65,7 +71,9 @@ def run_all(tasks: Sequence[Task], share_learners: bool = True) -> Effects:
         if [one.change for one in found.contrasts] != [one.change for one in first.contrasts]:
             raise DataError(f"Some level of “{task.plan.exposures[0]}” occurs in some imputations only.")
         # Only the numbers are kept, as the models of a long table are large.
-        results.append(Effects(found.contrasts, survival=found.survival, courses=found.courses, means=found.arm_means))
+        results.append(
+            Effects(found.contrasts, survival=found.survival, courses=found.courses, means=found.arm_means)
+        )
     is_risk = tasks[0].outcome.kind == "binary"
     courses = []
     for parts in zip(*(one.courses for one in results), strict=True):
@@ -75,7 +83,9 @@ def run_all(tasks: Sequence[Task], share_learners: bool = True) -> Effects:
         first,
         contrasts=[_contrast(parts) for parts in zip(*(one.contrasts for one in results), strict=True)],
         means={level: _mean([one.arm_means[level] for one in results], is_risk) for level in first.arm_means},
-        survival=pooled_survival([one.survival for one in results if one.survival]) if first.survival else None,
+        survival=pooled_survival([one.survival for one in results if one.survival])
+        if first.survival
+        else None,
         courses=tuple(courses),
         of_first_imputation=first,
     )

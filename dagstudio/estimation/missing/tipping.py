@@ -15,7 +15,9 @@ from dagstudio.tables.table import Floats
 class Tipping:
     """For the rows of one arm that lack the outcome. A shift is added to each one's prediction."""
 
-    level: str | None  # For a dose, it is None, and the rows are those above what the covariates predict, or below.
+    level: (
+        str | None
+    )  # For a dose, it is None, and the rows are those above what the covariates predict, or below.
     is_exposed: bool
     rows: int
     predicted: float  # their mean
@@ -45,7 +47,11 @@ def tipping_points(effects: Effects, contrast: Contrast, unrecorded: Unrecorded)
     if weights is None or model is None or contrast.ci is None:
         return []
     step, found = contrast.change.steps[0], []
-    sides = [model.arms[level] > 0 for level in model.levels[1::-1]] if model.levels else [weights > 0, weights < 0]
+    sides = (
+        [model.arms[level] > 0 for level in model.levels[1::-1]]
+        if model.levels
+        else [weights > 0, weights < 0]
+    )
     for is_exposed, side in zip((True, False), sides, strict=True):
         rows = side & unrecorded.rows
         if pull := float(weights[rows].sum()):

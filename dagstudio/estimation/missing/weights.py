@@ -19,7 +19,9 @@ _FEWEST_GAPS = 10  # Fewer cannot show what they depend on.
 
 
 def having(sample: Sample, names: Sequence[str]) -> Rows:
-    return np.logical_and.reduce([np.ones(sample.rows, bool), *(~np.isnan(sample.columns[one].values) for one in names)])
+    return np.logical_and.reduce(
+        [np.ones(sample.rows, bool), *(~np.isnan(sample.columns[one].values) for one in names)]
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +43,14 @@ class Weigher:
     def _learning(self, names: tuple[str, ...], sample: Sample, width: int) -> Learning:
         if names not in self._learnings:
             strata = having(sample, names).astype(np.intp)
-            self._learnings[names] = Learning(Folds.dealt(strata, sample.weights, sample.clusters, width, self._seed))
+            self._learnings[names] = Learning(
+                Folds.dealt(strata, sample.weights, sample.clusters, width, self._seed)
+            )
         return self._learnings[names]
 
-    def _chances(self, names: tuple[str, ...], sample: Sample, given: Sequence[Column], exposure: Column | None = None) -> Floats:
+    def _chances(
+        self, names: tuple[str, ...], sample: Sample, given: Sequence[Column], exposure: Column | None = None
+    ) -> Floats:
         recorded = having(sample, names)
         if (~recorded).sum() < _FEWEST_GAPS:
             return np.full(sample.rows, recorded.mean())
@@ -65,19 +71,27 @@ class Weigher:
             kept &= having(sample, names)
         return replace(sample, weights=weights).taken(np.flatnonzero(kept))
 
-    def corrected(self, sample: Sample, outcome: str, exposure: str, given: Sequence[str]) -> tuple[Sample, Unrecorded]:
+    def corrected(
+        self, sample: Sample, outcome: str, exposure: str, given: Sequence[str]
+    ) -> tuple[Sample, Unrecorded]:
         """Every row gets a prediction of its outcome, plus its error over its chance of being recorded, if it is.
 
         Any mean of those values is right if either the predictions or the chances are (Robins et al. 1994).
         """
         column, recorded = sample.columns[outcome], having(sample, [outcome])
-        others, exposed = [sample.columns[name] for name in given if name != exposure], sample.columns[exposure]
+        others, exposed = (
+            [sample.columns[name] for name in given if name != exposure],
+            sample.columns[exposure],
+        )
         chances = self._chances((outcome,), sample, others, exposed)
         learning = self._learning((outcome,), sample, len(given))
         predictions = learning.stack("outcome", column.values, others, exposed, among=recorded).predict()
         weights = recorded / chances
         # With a mean of 1 in each arm, the weights cannot take an arm's mean past its recorded values by much.
         arms = exposed.codes if exposed.is_factor else np.zeros(sample.rows, int)
-        weights *= (np.bincount(arms, sample.weights) / np.maximum(np.bincount(arms, sample.weights * weights), 1e-300))[arms]
+        weights *= (
+            np.bincount(arms, sample.weights)
+            / np.maximum(np.bincount(arms, sample.weights * weights), 1e-300)
+        )[arms]
         values = predictions + weights * np.nan_to_num(column.values - predictions)
         return sample.with_column(column.with_values(values)), Unrecorded(~recorded, predictions)

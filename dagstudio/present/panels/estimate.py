@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 from dagstudio.analysis import Analysis
+from dagstudio.analysis.mediation import true_decomposition
 from dagstudio.estimation.alternatives import Alternative
 from dagstudio.estimation.contrasts import Contrast
 from dagstudio.estimation.estimators.aipw import AIPW
 from dagstudio.estimation.estimators.regression import REGRESSION
 from dagstudio.estimation.findings import Doubt
-from dagstudio.estimation.plan import Biased
+from dagstudio.estimation.plan import Biased, NotIdentified
 from dagstudio.estimation.survival.spotting import UnheededTime
-from dagstudio.estimation.table import ESTIMATORS
 from dagstudio.graph import DagStudioError
 from dagstudio.present import estimate_plots, estimates
 from dagstudio.present.actions import Edit, ExportPlot
@@ -26,6 +26,7 @@ from dagstudio.present.estimate_result import (
 )
 from dagstudio.present.findings import refusal_text, worded_refusals
 from dagstudio.present.follow_up import follow_up_question
+from dagstudio.present.mediation import decomposition_tables
 from dagstudio.present.overlap import remedies, rule_text
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.panels.survival import over_time
@@ -129,7 +130,7 @@ def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) ->
         return
     used = set(analysis.used_set or ())
     subgroups = {analysis.document.question.estimand.by}
-    if used - subgroups == roles.adjusted - roles.selected - subgroups and not is_red:
+    if used - subgroups == roles.adjusted - roles.selected - subgroups - set(plan.others) and not is_red:
         return
     left_out = set(recommendation.variables) - used - subgroups - roles.selected
     which = "another valid set" if left_out else "the recommended set"
@@ -152,7 +153,7 @@ def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) ->
 
 
 def _fact_rows(result: EstimateResult, others: list[str], words: Words) -> Iterator[Row]:
-    yield Row("", estimates.how(result, words), cells=("Method", ESTIMATORS[result.method].title))
+    yield Row("", estimates.how(result, words), cells=("Method", estimates.method_title(result)))
     if result.instruments:
         lit = Spotlight.on(ringed=result.instruments)
         yield Row(
@@ -168,6 +169,14 @@ def _fact_rows(result: EstimateResult, others: list[str], words: Words) -> Itera
         lit = Spotlight.on(ringed=result.adjusted)
         names = at_a_glance(result.adjusted, words) or "nothing"
         yield Row(words.set(result.adjusted), result.reason, spotlight=lit, cells=("Adjusted for", names))
+    if result.decomposition and (later := [name for name in others if name not in result.mediators]):
+        detail = "The exposure affects them, so they are modelled and not adjusted for."
+        yield Row(
+            "",
+            detail,
+            spotlight=Spotlight.on(ringed=later),
+            cells=("Later confounders", at_a_glance(later, words)),
+        )
     if result.first_stage:
         strength = f"{result.first_stage.f_statistic:.1f}"
         yield Row("", "The interval is Anderson and Rubin's.", cells=("First-stage F", strength))
@@ -213,12 +222,16 @@ def _overlap_rows(analysis: Analysis, words: Words) -> Iterator[Row]:
         )
 
 
+def _verdict_edits(analysis: Analysis, words: Words) -> tuple[Edit, ...]:
+    return tuple(
+        action for action in verdict_row(analysis.causal, words, 5).actions if isinstance(action, Edit)
+    )
+
+
 def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     question, refusal = analysis.document.question, analysis.refusal
     if isinstance(refusal, Biased):
-        fixes = tuple(
-            action for action in verdict_row(analysis.causal, words, 5).actions if isinstance(action, Edit)
-        )
+        fixes = _verdict_edits(analysis, words)
         text = "No estimate, as the current set is biased"
         yield Row(text, refusal_text(refusal, words), Tone.BAD, actions=fixes, answer=True)
         return
@@ -227,7 +240,9 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
         yield replace(asked, answer=True)
         return
     if refusal:
-        yield Row("No estimate", refusal_text(refusal, words), Tone.IMPOSSIBLE, answer=True)
+        is_mediation = isinstance(refusal, NotIdentified) and refusal.mediation
+        fixes = _verdict_edits(analysis, words) if is_mediation else ()
+        yield Row("No estimate", refusal_text(refusal, words), Tone.IMPOSSIBLE, actions=fixes, answer=True)
         yield from filter(None, [asked])
         with suppress(DagStudioError):
             yield from _overlap_rows(analysis, words)
@@ -251,10 +266,13 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     yield from _overlap_rows(analysis, words)
     yield from (Row("", warning, Tone.WARNING) for warning in result.warnings if warning not in rules)
     yield from over_time(analysis, result, words)
+    if result.decomposition:
+        yield from decomposition_tables(result.decomposition, true_decomposition(analysis))
     yield from _contrast_table(result)
     if result.heterogeneity:
         yield Row("", estimates.heterogeneity_text(result))
-    facts = list(_fact_rows(result, analysis.estimation.task.plan.others, words))
+    plan = analysis.estimation.task.plan
+    facts = list(_fact_rows(result, plan.variables_of(plan.others), words))
     yield Section("How it was estimated", lambda: facts, columns=(Column("Fact"), Column("", "number")))
     yield from (Row("", note, Tone.MUTED) for note in result.notes)
 

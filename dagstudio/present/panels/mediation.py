@@ -8,7 +8,7 @@ from dagstudio.causal.mediation import Leg, Mediation
 from dagstudio.graph import NodeSet, members
 from dagstudio.present.actions import Edit
 from dagstudio.present.cells import Column
-from dagstudio.present.mediation_verdict import witness_spotlight
+from dagstudio.present.mediation_verdict import meaning_rows, witness_spotlight
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.verdict import recommendation_row, verdict_row
@@ -83,31 +83,3 @@ def _condition_lines(mediation: Mediation, words: Words) -> Iterator[Row]:
             yield Row("", f"{words.path(path)} is open.", Tone.BAD, lit, cells=(title, "open"))
         else:
             yield Row("", "No biasing path between them is open.", Tone.GOOD, cells=(title, "closed"))
-
-
-def meaning_rows(mediation: Mediation, words: Words) -> Iterator[Row]:
-    names = mediation.question.names
-    exposure, through = (
-        words.names(names(mediation.question.exposures)),
-        words.names(names(mediation.mediators)),
-    )
-    if mediation.interventional:
-        yield Row(
-            "Interventional direct effect",
-            f"The effect of {exposure} if everyone's {through} were drawn from unexposed people with the same covariates.",
-        )
-        yield Row(
-            "Interventional indirect effect",
-            f"With everyone exposed, the effect of drawing {through} from the exposed instead of the unexposed. "
-            "The two need not add up to the total effect.",
-        )
-    else:
-        yield Row(
-            "Natural direct effect",
-            f"The effect of {exposure} if each person's {through} stayed as without it: E[Y(1, M(0)) − Y(0, M(0))].",
-        )
-        yield Row(
-            "Natural indirect effect",
-            f"With everyone exposed, the effect of the change that {exposure} makes in {through}: "
-            "E[Y(1, M(1)) − Y(1, M(0))]. The two add up to the total effect.",
-        )

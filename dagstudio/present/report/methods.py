@@ -13,10 +13,12 @@ from dagstudio.graph.errors import joined
 from dagstudio.present.estimate_result import estimand_text, result_of
 from dagstudio.present.estimates import gaps_text, heterogeneity_text
 from dagstudio.present.findings import finding_text
+from dagstudio.present.mediation import decomposition_sentences, identification_sentence
 from dagstudio.present.searches import run_title
 from dagstudio.present.survival import method_phrase, method_sentences
 from dagstudio.present.words import Words, counted, numbers
 from dagstudio.project import Document
+from dagstudio.project.question import effect_name
 
 _FORMS = {
     "linear": "linearly",
@@ -34,7 +36,8 @@ _WITHOUT_A_SET = {
 
 def effect_text(analysis: Analysis, words: Words) -> str:
     roles = analysis.causal.graph.roles
-    return f"the {analysis.causal.effect} effect of {words.names(roles.exposures)} on {words.names(roles.outcomes)}"
+    effect = effect_name(analysis.causal.effect)
+    return f"the {effect} effect of {words.names(roles.exposures)} on {words.names(roles.outcomes)}"
 
 
 def searched(document: Document) -> str:
@@ -79,6 +82,8 @@ def methods_paragraph(analysis: Analysis, checks: Checks | None, words: Words) -
 
 def _identification(analysis: Analysis, words: Words) -> str:
     question, used = analysis.causal.question, analysis.used_set
+    if analysis.causal.mediation:
+        return identification_sentence(analysis.causal.mediation, used, words)
     if used is None:
         best = analysis.causal.strategies.best if question.effect == "total" else None
         return f"Under these assumptions, {_WITHOUT_A_SET[best]}."
@@ -117,5 +122,6 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
         clauses.append(f"clustered on {result.cluster}")
     yield f"{', '.join(clauses)}."
     yield from method_sentences(result)
+    yield from decomposition_sentences(result.decomposition)
     if result.heterogeneity:
         yield heterogeneity_text(result)

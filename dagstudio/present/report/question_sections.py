@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import islice
 
 from dagstudio.analysis import Analysis
-from dagstudio.causal import adjustment
 from dagstudio.causal.robustness import Robustness
 from dagstudio.causal.strategies import adjustment_formula
 from dagstudio.graph import DagStudioError
@@ -13,6 +12,7 @@ from dagstudio.present import estimate_plots, estimates, participants, survival_
 from dagstudio.present.estimate_result import EstimateResult, result_of
 from dagstudio.present.findings import refusal_text
 from dagstudio.present.identification import Identification, set_notes
+from dagstudio.present.mediation_verdict import meaning_rows
 from dagstudio.present.participants import TextTable
 from dagstudio.present.report.blocks import Block, Formula, Grid, Heading, Paragraph
 from dagstudio.present.report.diagram_sections import LISTED, plot_picture, with_used_set
@@ -66,9 +66,7 @@ class QuestionSections:
             yield Paragraph(method, f"Estimate: {numbers(result)}.")
         else:
             yield Paragraph(f"The question is {effect_text(self._analysis, words)}.")
-        is_replaced = self._analysis.used_set is not None and not adjustment.blocks_bias(
-            question, question.adjusted
-        )
+        is_replaced = self._analysis.used_set is not None and self._analysis.causal.verdict.fix is not None
         if question.adjusted and is_replaced:
             yield Paragraph(
                 f"The model adjusts for {words.names(question.names(question.adjusted))}. "
@@ -80,6 +78,9 @@ class QuestionSections:
         analysis, question, result, words = self._analysis, self._question, self._result, self._words
         identification, strategies = Identification(analysis.causal, words), analysis.causal.strategies
         yield self._heading("Identification")
+        if mediation := self._as_used.mediation:
+            yield from _prose([verdict_row(self._as_used, words, 1000), *meaning_rows(mediation, words)])
+            return
         if analysis.used_set is not None:
             verdict = verdict_row(self._as_used, words, 1000)
             used = self._as_used.question.adjusted
@@ -114,6 +115,12 @@ class QuestionSections:
     def assumptions(self) -> Iterator[Block]:
         yield self._heading("Absent edges that the conclusion rests on")
         question = self._as_used.question
+        if self._as_used.mediation:
+            yield Paragraph(
+                "Every edge that the diagram lacks is an assumption. Above all, it has no hidden common cause of a "
+                "mediator and the outcome, which randomising the exposure would not rule out."
+            )
+            return
         if self._analysis.used_set is None or not (question.is_dag and question.representative_sample):
             yield Paragraph(
                 "Every edge that the diagram lacks is an assumption. The critical ones are listed for adjustment in a DAG only."

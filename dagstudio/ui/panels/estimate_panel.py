@@ -110,9 +110,10 @@ def estimate_panel(session: Session) -> LivePanel:
 
     def count_changes() -> None:
         question = session.document.question
-        # A record leaves its defaults out. The effect and the method are always in view.
+        # A record leaves its defaults out. The effect, its mediators and the method are always in view.
         changed = {*msgspec.to_builtins(question.estimand), *msgspec.to_builtins(question.settings)} - {
             "effect",
+            "mediator",
             "method",
         }
         more.setText(f"Settings ({len(changed)} set)…" if changed else "Settings…")
