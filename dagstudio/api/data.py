@@ -175,7 +175,7 @@ def estimate(
         refute, sensitivity: Add the refutations, or the sensitivity to hidden confounding.
         diagram, question: Which of the document's, by name or by number from 1.
         **options: `method`, `effect`, `target`, `by`, `form`, `family`, `interactions`, `weights`, `cluster`,
-            `benchmark`, `bootstrap`, `seed`, `time`, `entry`, `status`, `horizon` and `untimed`,
+            `complete_cases`, `benchmark`, `bootstrap`, `seed`, `time`, `entry`, `status`, `horizon` and `untimed`,
             as for `dagstudio estimate`; and how to read a file, as for `describe`.
 
     Returns:

@@ -58,6 +58,10 @@ class Way:
         return Method.IMPUTATION if self.imputations else Method.COMPLETE_ROWS
 
     @property
+    def steps(self) -> tuple[Imputation | Weight, ...]:
+        return (*self.imputations, *self.weights)
+
+    @property
     def needs(self) -> tuple[str, ...]:
         """All that the weights and the imputations must draw on."""
         groups = [*(one.needs for one in self.imputations), *(one.given for one in self.weights)]

@@ -57,6 +57,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--interactions", action="store_true", default=None, help="let the effect differ with the covariates")
     add("--weights", metavar="COLUMN", help="survey weights")
     add("--cluster", metavar="COLUMN", help='by default, an identifier that repeats; "" for none')
+    add("--complete-cases", action="store_true", default=None, help="leave out the rows that have gaps")
     add("--seed", type=int, metavar="S")
     add(
         "--bootstrap",

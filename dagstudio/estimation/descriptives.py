@@ -1,8 +1,8 @@
 """Who was analysed: each arm's counts and means, and the covariates by arm, as in a paper's Table 1."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,6 +43,7 @@ class Characteristic:
     cells: list[Cell]
     before: float | None
     after: float | None
+    counts_gaps: bool = False  # It is the line of the rows that lack the variable.
 
 
 @dataclass(frozen=True)
@@ -71,26 +72,29 @@ def _levels(estimation: Estimation) -> list[float]:
 
 
 def arm_summaries(estimation: Estimation) -> list[ArmSummary]:
-    task, adjustment = estimation.task, estimation.effects.adjustment
-    outcome, means = task.coded().outcome.values, adjustment.means if adjustment else {}
+    """The counts and the observed means are of what is recorded."""
+    task = replace(estimation.task, sample=estimation.recorded, is_coded=False).coded()
+    outcome, effects = task.outcome.values, estimation.effects
     found: list[ArmSummary] = []
     for level in _levels(estimation):
-        own = task.exposure.values == level
+        arm = task.exposure.values == level
+        own = arm & ~np.isnan(outcome)
         events = int(outcome[own].sum()) if estimation.event is not None else None
-        observed = float(np.average(outcome[own], weights=task.sample.weights[own]))
-        if survival := estimation.effects.survival:
-            observed = survival.counts[len(found)].risk
-        mean, interval = means.get(level, (None, None))
+        observed = _cell(outcome[own], task.sample.weights[own], is_share=False).mean
+        if effects.survival:
+            observed = effects.survival.counts[len(found)].risk
+        mean, interval = effects.arm_means.get(level, (None, None))
         found.append(
-            ArmSummary(task.exposure.level_name(level), int(own.sum()), events, observed, mean, interval)
+            ArmSummary(task.exposure.level_name(level), int(arm.sum()), events, observed, mean, interval)
         )
     return found
 
 
 def baseline_table(estimation: Estimation) -> BaselineTable:
-    task, levels = estimation.task, _levels(estimation)
-    sample = task.sample
-    arms = [np.flatnonzero(task.exposure.values == level) for level in levels] or [np.arange(sample.rows)]
+    """Its cells are of what is recorded. The differences after weighting are those of the first imputation."""
+    task, levels, sample = estimation.task, _levels(estimation), estimation.recorded
+    exposure = sample.columns[task.exposure.name]
+    arms = [np.flatnonzero(exposure.values == level) for level in levels] or [np.arange(sample.rows)]
     balancing = _balancing_weights(estimation, levels)
     rows, unlisted = [], []
     for name in dict.fromkeys([*task.plan.adjusted, *task.plan.instruments]):
@@ -98,14 +102,21 @@ def baseline_table(estimation: Estimation) -> BaselineTable:
         if column.discrete and len(column.levels) > MOST_LEVELS:
             unlisted.append(name)
             continue
-        for level, values in _summarised(column):
-            cells = [_cell(values[arm], sample.weights[arm], is_share=level is not None) for arm in arms]
-            after = [float(high @ values - low @ values) for low, high in balancing]
+        gaps = np.isnan(column.values)
+        present = [arm[~gaps[arm]] for arm in arms]
+        for level in _listed_levels(column):
+            values, filled = _summarised(column, level), _summarised(task.sample.columns[name], level)
+            cells = [_cell(values[arm], sample.weights[arm], is_share=level is not None) for arm in present]
+            after = [float(high @ filled - low @ filled) for low, high in balancing]
             before = [cell.mean - cells[0].mean for cell in cells[1:]]
+            title = None if level is None else column.level_name(level)
             rows.append(
-                Characteristic(name, level, cells, _standardised(before, cells), _standardised(after, cells))
+                Characteristic(name, title, cells, _standardised(before, cells), _standardised(after, cells))
             )
-    titles: list[str | None] = [*map(task.exposure.level_name, levels)] if levels else [None]
+        if gaps.any():
+            cells = [_cell(gaps[arm].astype(float), sample.weights[arm], is_share=True) for arm in arms]
+            rows.append(Characteristic(name, None, cells, None, None, counts_gaps=True))
+    titles: list[str | None] = [*map(exposure.level_name, levels)] if levels else [None]
     return BaselineTable([(title, len(arm)) for title, arm in zip(titles, arms, strict=True)], rows, unlisted)
 
 
@@ -122,16 +133,20 @@ def balance(estimation: Estimation) -> list[Balance]:
     return sorted(found, key=lambda entry: -abs(entry.before))
 
 
-def _summarised(column: Column) -> Iterator[tuple[str | None, Floats]]:
+def _listed_levels(column: Column) -> list[float | None]:
+    """None stands for its mean."""
     if not column.discrete:
-        yield None, column.values
-        return
-    for level in column.levels:
-        if column.kind != "binary" or level != column.baseline:
-            yield column.level_name(level), (column.values == level).astype(float)
+        return [None]
+    return [level for level in column.levels if column.kind != "binary" or level != column.baseline]
+
+
+def _summarised(column: Column, level: float | None) -> Floats:
+    return column.values if level is None else (column.values == level).astype(float)
 
 
 def _cell(values: Floats, weights: Floats, is_share: bool) -> Cell:
+    if not len(values):
+        return Cell(0, np.nan, np.nan)
     mean = float(np.average(values, weights=weights))
     variance = float(np.average((values - mean) ** 2, weights=weights))
     if is_share:

@@ -1,52 +1,38 @@
 """One estimate, from the estimand to all that a reader needs beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from dagstudio import progress
 from dagstudio.causal.adjustment import Pins
+from dagstudio.causal.missingness import Way
 from dagstudio.causal.question import ask
 from dagstudio.estimation import refutation
 from dagstudio.estimation.alternatives import Alternative, other_plans
-from dagstudio.estimation.contrasts import event_level
-from dagstudio.estimation.estimators.aipw import AIPW
-from dagstudio.estimation.estimators.flexible import FLEXIBLE
-from dagstudio.estimation.estimators.regression import REGRESSION
-from dagstudio.estimation.findings import (
-    BorrowedEffect,
-    Contradicted,
-    Extrapolation,
-    FewClusters,
-    Finding,
-    GuessedEvent,
-    NoOverlap,
-    OrdinalCovariates,
-    OrdinalExposure,
-    PoorOverlap,
-    RepeatedIdentifier,
-    SelectedSample,
-    StandIn,
-)
-from dagstudio.estimation.mediation.interaction import interactions
-from dagstudio.estimation.mediation.robust import MULTIPLY_ROBUST
-from dagstudio.estimation.overlap import overlap_rules, rows_with_overlap
+from dagstudio.estimation.contrasts import Contrast, event_level
+from dagstudio.estimation.findings import Contradicted, Finding, NoOverlap
+from dagstudio.estimation.fitting import Fitted, fitted
+from dagstudio.estimation.general_findings import general_findings
+from dagstudio.estimation.missing.choice import RowChooser
+from dagstudio.estimation.missing.completion import Completion
+from dagstudio.estimation.missing.tipping import Tipping, tipping_points
+from dagstudio.estimation.overlap import overlap_rules
 from dagstudio.estimation.parts import by_columns
 from dagstudio.estimation.plan import Effects, Plan, Task
 from dagstudio.estimation.planner import Planner
+from dagstudio.estimation.second_opinion import contradiction, flexible_rival
 from dagstudio.estimation.sensitivity import Sensitivity, sensitivity
 from dagstudio.estimation.subgroups import Heterogeneity, Subgroup, heterogeneity, subgroups
-from dagstudio.estimation.survival.follow_up import follow_up_names
 from dagstudio.graph import DagStudioError, DataError, Graph
-from dagstudio.graph.errors import joined
 from dagstudio.project.question import Estimand, EstimateSettings, is_mediated
 from dagstudio.project.settings import revised
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column
 
-_SECOND_OPINION_ROWS = 20_000
-_LEAST_OVERLAP = 0.02  # of the rows
-_ENOUGH_CLUSTERS = 20
-_VagueOverlap = PoorOverlap | BorrowedEffect | Extrapolation
+_COMPARED_RESAMPLES = 50
+_COMPARED_WHOLE = 20_000  # rows; a longer table is compared with the flexible estimate on a part of this size
 
 
 @dataclass(frozen=True)
@@ -74,6 +60,10 @@ class Estimation:
             ask(self.graph, self.estimand.effect), self.pins, self.estimand, self.settings, variables
         )
 
+    @cached_property
+    def _rows(self) -> RowChooser:
+        return RowChooser(self.planner, self.settings, self._by_name, self.weights, self.cluster)
+
     def _overall(self, plan: Plan) -> Plan:
         """In terms of columns. Over all subgroups, their variable is one more covariate."""
         plan = by_columns(plan, self._by_name, self.estimand.by)
@@ -83,60 +73,58 @@ class Estimation:
             raise DataError("Effects by subgroup are estimated by adjustment or with an instrument.")
         return replace(plan, adjusted=[*plan.adjusted, self.estimand.by])
 
-    def _sample_for(self, plans: list[Plan]) -> Sample:
-        names = dict.fromkeys(
-            [
-                *(name for plan in plans for name in plan.variables),
-                *dict(self.estimand.hold),
-                *follow_up_names(self.estimand),
-            ]
-        )
-        columns = [self._by_name[name] for name in names]
-        for column in columns:
-            if column.problem:
-                raise DataError(column.problem)
-        lost = plans[0].dropout(self._by_name) if len(plans) == 1 else {}
-        return Sample.of(columns, self.weights, self.cluster, lost)
-
-    def _run(self, task: Task, may_fall_back: bool = True) -> tuple[Task, Effects]:
-        """Where a doubly robust method was only the default and the data cannot carry it, regression stands in and says so."""
-        try:
-            return task, task.run()
-        except DataError as refusal:
-            estimator = task.plan.estimator
-            may_fall_back = may_fall_back and not task.estimand.time
-            if not may_fall_back or estimator not in (FLEXIBLE, AIPW) or estimator is self.planner.named:
-                raise
-            task = replace(task, plan=replace(task.plan, estimator=REGRESSION))
-            found = task.run()
-            return task, replace(found, findings=[StandIn(refusal.with_traceback(None)), *found.findings])
+    @cached_property
+    def _chosen(self) -> tuple[Plan, Way | None]:
+        plan, way = self._rows.chosen(self.planner.plan(self.explicit, self.allow_biased), self.allow_biased)
+        return self._overall(plan), way
 
     @cached_property
-    def _planned(self) -> Task:
-        plan = self._overall(self.planner.plan(self.explicit, self.allow_biased))
-        return Task(self._sample_for([plan]), plan, self.estimand, self.settings)
+    def completion(self) -> Completion:
+        return self._rows.completion(*self._chosen)
+
+    @property
+    def recorded(self) -> Sample:
+        """The rows that the estimate uses, with their gaps."""
+        return self.completion.recorded
+
+    def _tasks(self, plan: Plan) -> list[Task]:
+        return self.completion.tasks(Task(self.recorded, plan, self.estimand, self.settings))
 
     @cached_property
-    def _fitted(self) -> tuple[Task, Effects]:
-        task, effects = self._run(self._planned)
-        rules = self._overlap_rules(effects.findings)
-        if rules and not self.planner.named and rows_with_overlap(task, rules).mean() < _LEAST_OVERLAP:
-            causes = joined(dict.fromkeys(f"“{one.variable}”" for rule in rules for one in rule.conditions))
-            raise DataError(
-                f"No overlap (separation): “{task.exposure.name}” is decided by {causes}, so no rows are alike but for it."
-            )
-        # A rule says the same as these, and better.
-        others = [one for one in effects.findings if not (rules and isinstance(one, _VagueOverlap))]
-        return task, replace(effects, findings=[*rules, *others])
+    def _fits(self) -> dict[Hashable, Fitted]:
+        return {}
 
-    def _overlap_rules(self, findings: Sequence[Finding] | None) -> list[NoOverlap]:
-        """`findings` are None if the estimate was refused."""
-        plan = self._planned.plan
-        if plan.estimator.strategy != "adjustment" or len(plan.exposures) > 1:
-            return []
-        return overlap_rules(
-            self._planned, findings is None or any(isinstance(one, _VagueOverlap) for one in findings)
+    def _on_complete_rows(self, task: Task, is_default: bool) -> Fitted:
+        """A flexible fit is slow, so none is repeated. The same columns in as many complete rows are the same rows."""
+        plan = task.plan
+        key = (
+            plan.estimator.name,
+            *map(tuple, (plan.adjusted, plan.instruments, plan.others)),
+            plan.formula,
+            task.sample.rows,
         )
+        if key not in self._fits:
+            self._fits[key] = fitted([task], is_default)
+        return self._fits[key]
+
+    def _run(self, plan: Plan, is_default: bool) -> Fitted:
+        tasks = self._tasks(plan)
+        if self.completion.fills_gaps:
+            return fitted(tasks, is_default)
+        return self._on_complete_rows(tasks[0], is_default)
+
+    @cached_property
+    def _fitted(self) -> Fitted:
+        return self._run(self._chosen[0], self.planner.named is None)
+
+    @property
+    def task(self) -> Task:
+        """Of the first imputation, if there are several."""
+        return self._fitted.task
+
+    @property
+    def effects(self) -> Effects:
+        return self._fitted.effects
 
     @cached_property
     def overlap(self) -> list[NoOverlap]:
@@ -144,20 +132,12 @@ class Estimation:
         try:
             return [finding for finding in self.effects.findings if isinstance(finding, NoOverlap)]
         except DataError:
-            return self._overlap_rules(None)
-
-    @property
-    def task(self) -> Task:
-        return self._fitted[0]
-
-    @property
-    def effects(self) -> Effects:
-        return self._fitted[1]
+            return overlap_rules(self._tasks(self._chosen[0])[0], is_known_to_fail=True)
 
     @property
     def event(self) -> str | None:
         """The level whose risk is estimated, if the outcome is binary."""
-        outcome = self.task.outcome
+        outcome = self.recorded.columns[self.task.plan.outcome]
         return (
             outcome.level_name(event_level(outcome, self.estimand.event))
             if outcome.kind == "binary"
@@ -166,98 +146,48 @@ class Estimation:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        plan, sample = self.task.plan, self.task.sample
-        exposure, outcome = self.task.exposure, self.task.outcome
-        found: list[Finding] = [SelectedSample()] if plan.among_selected else []
-        found += self.effects.findings
-        if self.estimand.effect == "direct" and self.effects.adjustment:
-            total = ask(self.graph)
-            held = [
-                name for name in plan.adjusted if plan.part_of.get(name, name) in total.names(total.mediators)
-            ]
-            found += interactions(self.effects.adjustment, held)
-        if self.cluster and sample.clusters is not None:
-            count = int(sample.clusters.max()) + 1
-            if self.settings.cluster is None and count < sample.rows:
-                found.append(RepeatedIdentifier(self.cluster.name, count, sample.rows))
-            if count < (_ENOUGH_CLUSTERS // 2 if self.effects.adjustment else _ENOUGH_CLUSTERS):
-                found.append(FewClusters(count, self.cluster.name))
-        if self.event and self.estimand.event is None and not outcome.has_plain_baseline:
-            found.append(GuessedEvent(self.event, outcome.level_name(outcome.baseline)))
-        if exposure.kind == "ordinal" and self.estimand.reference is None:
-            found.append(OrdinalExposure(exposure.name, tuple(map(exposure.level_name, exposure.levels))))
-        ordinal = tuple(name for name in plan.adjusted if sample.columns[name].kind == "ordinal")
-        if ordinal and plan.estimator.name != FLEXIBLE.name:
-            found.append(OrdinalCovariates(ordinal))
-        return list(dict.fromkeys(found))
-
-    @property
-    def _has_flexible_rival(self) -> bool:
-        plan = self.task.plan
-        by_set = plan.estimator.strategy == "adjustment" and bool(plan.adjusted or plan.mediators)
-        return by_set and plan.estimator.name != FLEXIBLE.name
-
-    @property
-    def _rival(self) -> Plan:
-        plan = self.task.plan
-        return replace(plan, estimator=MULTIPLY_ROBUST if plan.mediators else FLEXIBLE)
-
-    @cached_property
-    def _flexible(self) -> Effects | None:
-        """For the same rows and covariates, if the effect is one by adjustment and the data allow it."""
-        plan = self.task.plan
-        if plan.estimator.name == FLEXIBLE.name:
-            return self.effects
-        if not self._has_flexible_rival:
-            return None
-        try:
-            return replace(self.task, plan=self._rival).run()
-        except DataError:
-            return None
-
-    def _second_opinion(self) -> tuple[Effects, Effects | None]:
-        """The method's own effects and the flexible ones. Of a long table, a part is enough to tell them apart."""
-        task = self.task
-        if task.sample.rows <= _SECOND_OPINION_ROWS:
-            return self.effects, self._flexible
-        part = replace(task, sample=task.sample.part(_SECOND_OPINION_ROWS, self.settings.seed))
-        try:
-            return part.run(), replace(part, plan=self._rival).run()
-        except DataError:
-            return self.effects, None
+        general = general_findings(
+            replace(self.task, sample=self.recorded), self.effects, self.graph, self.cluster
+        )
+        return list(dict.fromkeys([*self.effects.findings, *self.completion.findings, *general]))
 
     @cached_property
     def contradiction(self) -> Contradicted | None:
         """It is apart from `findings` because it takes far longer than a method that was chosen for its speed."""
-        if not self._has_flexible_rival:
+        task = self.task
+        if not (rival := flexible_rival(task.plan)):
             return None
-        own, flexible = self._second_opinion()
-        for ours, other in zip(own.contrasts, flexible.contrasts if flexible else (), strict=False):
-            # The two share their rows, so chance alone separates them by less than either's error.
-            if (
-                abs(ours.estimate - other.estimate)
-                > 2 * max(ours.std_error or 0, other.std_error or 0) + 1e-9
-            ):
-                return Contradicted(other)
-        return None
-
-    def _compared(self, task: Task, may_fall_back: bool) -> tuple[Task, Effects]:
-        """A flexible fit is slow, so one that is at hand is not repeated."""
         try:
-            same = task.sample.rows == self.task.sample.rows and task.plan.adjusted == self.task.plan.adjusted
-        except DagStudioError:  # There is a comparison even if the estimate itself is refused.
-            same = False
-        if same and task.plan.formula and task.plan == self.task.plan:
-            return task, self.effects  # Fewer resamples would give the same estimate a second interval.
-        if same and task.plan.estimator is FLEXIBLE and self._flexible:
-            return task, self._flexible
-        return self._run(task, may_fall_back)
+            if task.sample.rows <= _COMPARED_WHOLE:
+                return contradiction(self.effects, self._run(rival, is_default=False).effects)
+            part = replace(task, sample=task.sample.part(_COMPARED_WHOLE, self.settings.seed))
+            return contradiction(part.run(), replace(part, plan=rival).run())
+        except DataError:
+            return None
+
+    @cached_property
+    def complete_cases(self) -> tuple[Contrast, int] | None:
+        """The first contrast in the complete rows alone, and their number, where the estimate uses others too."""
+        if not self.completion.fills_gaps:
+            return None
+        try:
+            plan = self._chosen[0]
+            task = Task(self._rows.complete([plan]), plan, self.estimand, self.settings)
+            found = self._on_complete_rows(task, self.planner.named is None).effects.contrasts[0]
+        except DataError:
+            return None
+        return (found, task.sample.rows) if found.change == self.effects.contrasts[0].change else None
+
+    @cached_property
+    def tipping_points(self) -> list[Tipping]:
+        unrecorded = self.completion.unrecorded
+        return tipping_points(self.effects, unrecorded) if unrecorded else []
 
     @cached_property
     def subgroups(self) -> list[Subgroup]:
         if not self.estimand.by:
             return []
-        return list(subgroups(self.task, self.effects.contrasts, lambda task: task.run().contrasts))
+        return list(subgroups(self._tasks(self.task.plan), self.effects.contrasts))
 
     @cached_property
     def heterogeneity(self) -> Heterogeneity | None:
@@ -271,34 +201,39 @@ class Estimation:
 
     @cached_property
     def refutations(self) -> list[refutation.Refutation]:
-        return refutation.refutations(self.task, self.effects)
+        return refutation.refutations(self.task, self.effects.of_first_imputation or self.effects)
 
     @cached_property
-    def comparison(self) -> tuple[list[Alternative], Sample | None]:
-        """Other sets and strategies, all on the rows that are complete for every one of them."""
-        if is_mediated(self.estimand.effect):
-            return [], None
+    def alternatives(self) -> list[Alternative]:
+        """Other sets and strategies, not yet estimated."""
+        if is_mediated(self.estimand.effect) or self.estimand.hold:
+            return []
         planned = [
             replace(one, plan=self._overall(one.plan))
-            for one in ([] if self.estimand.hold else other_plans(self.planner, self._by_name))
+            for one in other_plans(self.planner, self._by_name)
             if not (self.estimand.by and one.plan.formula)
             and (one.plan.estimator.over_time or not self.estimand.time)
         ]
-        planned = [
-            one for one in planned if not any(self._by_name[name].problem for name in one.plan.variables)
-        ]
-        if not planned:
+        return [one for one in planned if not any(self._by_name[name].problem for name in one.plan.variables)]
+
+    @cached_property
+    def comparison(self) -> tuple[list[Alternative], Sample | None]:
+        """The alternatives, all on the rows that are complete for every one of them."""
+        if not self.alternatives:
             return [], None
-        sample = self._sample_for([one.plan for one in planned])
-        settings = revised(self.settings, bootstrap=min(self.settings.bootstrap, 50))
+        with suppress(DagStudioError):  # There is a comparison even if the estimate itself is refused.
+            self._fitted  # noqa: B018 (one that is the estimate itself then has its interval too)
+        sample = self._rows.complete([one.plan for one in self.alternatives])
+        settings = revised(self.settings, bootstrap=min(self.settings.bootstrap, _COMPARED_RESAMPLES))
         found = []
-        for one in planned:
+        for one in progress.counting("Comparing", self.alternatives):
             try:
-                task, effects = self._compared(
-                    Task(sample, one.plan, self.estimand, settings), may_fall_back=bool(one.sets)
+                task, effects = self._on_complete_rows(
+                    Task(sample, one.plan, self.estimand, settings), bool(one.sets)
                 )
+                plan = replace(one.plan, estimator=task.plan.estimator)
                 found.append(
-                    replace(one, plan=task.plan, contrast=effects.contrasts[0], findings=effects.findings)
+                    replace(one, plan=plan, contrast=effects.contrasts[0], findings=effects.findings)
                 )
             except DataError as error:
                 found.append(replace(one, problem=error.with_traceback(None)))

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from dagstudio.estimation.contrasts import Contrast
 from dagstudio.estimation.mediation.findings import MediationFinding
+from dagstudio.estimation.missing.findings import GapDoubt, GapRemark
 from dagstudio.estimation.sequential.results import SequenceDoubt, SequenceRemark
 from dagstudio.estimation.survival.findings import TimeDoubt
 from dagstudio.graph import DataError
@@ -174,6 +175,7 @@ Remark: TypeAlias = (
     | Learned
     | WidenedForClusters
     | RepeatedIdentifier
+    | GapRemark
     | SequenceRemark
 )
 Doubt: TypeAlias = (
@@ -196,6 +198,7 @@ Doubt: TypeAlias = (
     | GuessedEvent
     | OrdinalExposure
     | TimeDoubt
+    | GapDoubt
     | SequenceDoubt
 )
 Finding: TypeAlias = Doubt | Remark

@@ -38,7 +38,7 @@ def learning_for(adjustment: Adjustment) -> Learning:
         return task.learning
     strata = exposure.codes if adjustment.levels else np.zeros(sample.rows, int)
     if task.outcome.kind == "binary":
-        strata = 2 * strata + task.outcome.codes
+        strata = 2 * strata + (task.outcome.values > 0.5)
     width, seed = len(task.covariates), task.settings.seed
     return Learning(Folds.dealt(strata, sample.weights, whole, width, seed))
 

@@ -156,6 +156,8 @@ class _Search:
 def overlap_rules(task: Task, is_known_to_fail: bool) -> list[NoOverlap]:
     """The largest first. A rule that holds in a part of a long table is counted in all of it."""
     exposure, estimand = task.exposure, task.estimand
+    if task.plan.estimator.strategy != "adjustment" or len(task.plan.exposures) > 1:
+        return []
     levels = exposure_levels(exposure, estimand.reference)
     covariates = [column for column in task.covariates if not (column.is_factor and column.is_identifier)]
     if not (levels and covariates) or len(levels) > _MOST_LEVELS or estimand.target == "overlap":

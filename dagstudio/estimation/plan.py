@@ -58,6 +58,7 @@ class Grounds(Enum):
     OPTIMAL_SET = auto()
     EFFICIENT_SET = auto()
     SET_WITHOUT_GAPS = auto()
+    SET_FOR_GAPS = auto()
     MEDIATION_SET = auto()
     INSTRUMENT = auto()
     FRONT_DOOR = auto()
@@ -172,6 +173,13 @@ class Effects:
     learning: Learning | None = None  # for the task of the next imputation
     survival: Survival | None = None  # for a time to an event
     courses: tuple[Course, ...] = ()  # the sequences that were compared, the reference first
+    means: Mapping[float, tuple[float, Interval]] | None = None  # in place of those of `adjustment`
+    of_first_imputation: "Effects | None" = None  # if these are pooled
+
+    @property
+    def arm_means(self) -> Mapping[float, tuple[float, Interval]]:
+        """The standardised mean at each level, with its interval."""
+        return self.means or (self.adjustment.means if self.adjustment else {})
 
 
 @dataclass(frozen=True)

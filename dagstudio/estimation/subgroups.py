@@ -1,18 +1,21 @@
 """The effect within each level of a variable, and a test of whether those effects differ."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
+from dagstudio import progress
 from dagstudio.estimation.contrasts import Contrast, Interval
+from dagstudio.estimation.missing.pooling import run_all
 from dagstudio.estimation.plan import Task
 from dagstudio.graph import DataError
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Floats
 
 MAX_SUBGROUPS = 20
+_FEW_IMPUTATIONS = 5
 
 
 @dataclass(frozen=True)
@@ -34,24 +37,32 @@ class Heterogeneity:
     ci: Interval | None
 
 
-def subgroups(
-    task: Task, overall: Sequence[Contrast], run: Callable[[Task], list[Contrast]]
-) -> Iterator[Subgroup]:
-    by = task.estimand.by
+def subgroups(tasks: Sequence[Task], overall: Sequence[Contrast]) -> Iterator[Subgroup]:
+    """There is a task for each imputation."""
+    first, by = tasks[0], tasks[0].estimand.by
     assert by
-    column = task.sample.columns[by]
+    column = first.sample.columns[by]
     if len(column.levels) > MAX_SUBGROUPS:
         raise DataError(f"“{by}” has {len(column.levels):,} values; subgroups need {MAX_SUBGROUPS} at most.")
-    plan = replace(task.plan, adjusted=[name for name in task.plan.adjusted if name != by])
-    for level in column.levels:
-        rows = np.flatnonzero(column.values == level)
+    plan = replace(first.plan, adjusted=[name for name in first.plan.adjusted if name != by])
+    # Where the subgroup itself is imputed, each imputation has other rows, and so needs learners of its own.
+    same_rows = all(np.array_equal(column.values, task.sample.columns[by].values) for task in tasks[1:])
+    for level in progress.counting("Estimating in each subgroup", list(column.levels)):
+        parts = [
+            replace(
+                task,
+                sample=task.sample.taken(np.flatnonzero(task.sample.columns[by].values == level)),
+                plan=plan,
+            )
+            for task in (tasks if same_rows else tasks[:_FEW_IMPUTATIONS])
+        ]
         try:
-            contrasts = run(replace(task, sample=task.sample.taken(rows), plan=plan))
+            contrasts = run_all(parts, share_learners=same_rows).contrasts
             if [one.change for one in contrasts] != [one.change for one in overall]:
                 raise DataError(f"Some level of “{plan.exposures[0]}” does not occur in it.")
-            yield Subgroup(column.level_name(level), len(rows), contrasts)
+            yield Subgroup(column.level_name(level), parts[0].sample.rows, contrasts)
         except DataError as error:
-            yield Subgroup(column.level_name(level), len(rows), [], error.with_traceback(None))
+            yield Subgroup(column.level_name(level), parts[0].sample.rows, [], error.with_traceback(None))
 
 
 def _correlations(sample: Sample, by: str, groups: dict[int, Contrast]) -> Floats:

@@ -6,11 +6,14 @@ from dagstudio.analysis import Analysis
 from dagstudio.estimation.contrasts import Change, Contrast, Interval, Ratio, Step
 from dagstudio.estimation.descriptives import ArmSummary, arm_summaries
 from dagstudio.estimation.findings import Doubt, Remark
+from dagstudio.estimation.missing.findings import AmongRecorded
+from dagstudio.estimation.missing.tipping import Tipping
 from dagstudio.estimation.plan import FirstStage
 from dagstudio.estimation.refutation import Refutation, RefutationName
 from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.estimation.subgroups import Heterogeneity
 from dagstudio.estimation.survival.results import HazardRatio, Measure, Survival
+from dagstudio.present.filled_gaps import CompleteCases, complete_cases
 from dagstudio.present.findings import bias_text, finding_text, grounds_text, worded_refusals
 from dagstudio.present.mediation import DecompositionResult
 from dagstudio.present.notation import PLAIN
@@ -73,6 +76,8 @@ class EstimateResult:
     n: int
     dropped: int
     gaps: dict[str, int]  # how many rows lack each variable; a row may lack several
+    complete_cases: CompleteCases | None  # where the estimate uses rows with gaps too
+    tipping_points: list[Tipping]  # where some outcomes are not recorded
     method: str
     adjusted: list[str]
     estimand: str
@@ -143,6 +148,9 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
     population = POPULATIONS[estimand.target]
     if plan.instruments:
         population = "those whom the instrument moves (or everyone, if the effect is constant)"
+    for finding in estimation.completion.findings:
+        if isinstance(finding, AmongRecorded):
+            population += f" with {words.names(finding.variables)} recorded"
     if plan.among_selected:
         population += " in the selected sample"
     if filters := analysis.dataset.table.filters:
@@ -159,10 +167,10 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
 
 
 def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> EstimateResult:
-    """With `second_opinion`, it warns if the flexible estimate contradicts a named method."""
+    """With `second_opinion`, it has the complete rows' estimate, and sets a named method against the flexible one."""
     with worded_refusals(words):
         estimation = analysis.estimation
-        plan, sample, effects = estimation.task.plan, estimation.task.sample, estimation.effects
+        plan, sample, effects = estimation.task.plan, estimation.recorded, estimation.effects
     first = effects.contrasts[0]
     contradiction = estimation.contradiction if second_opinion else None
     findings = [*filter(None, [contradiction]), *estimation.findings]
@@ -184,6 +192,8 @@ def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> 
         n=sample.rows,
         dropped=sample.dropped,
         gaps=dict(sample.gaps),
+        complete_cases=complete_cases(estimation) if second_opinion else None,
+        tipping_points=estimation.tipping_points,
         method=plan.estimator.name,
         adjusted=plan.variables_of(plan.adjusted),
         estimand=f"The {estimand_text(analysis, words)}.",

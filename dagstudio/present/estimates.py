@@ -16,6 +16,7 @@ from dagstudio.graph.errors import joined
 from dagstudio.present import estimate_plots as plots
 from dagstudio.present.actions import SelectRow
 from dagstudio.present.estimate_result import ContrastResult, EstimateResult, RefutationResult
+from dagstudio.present.filled_gaps import complete_cases_text, tipping_text
 from dagstudio.present.findings import bias_text, finding_text
 from dagstudio.present.mediation import decomposition_rows, mediation_sensitivity_rows
 from dagstudio.present.rows import Row
@@ -49,6 +50,8 @@ def how(result: EstimateResult, words: Words) -> str:
     if result.cluster:
         parts.append(f"clustered on {result.cluster}")
     rows = counted(result.n, "row")
+    if result.gaps and not result.dropped:
+        rows += f", with gaps in {gaps_text(result, words)}"
     if result.dropped:
         cause = "missing values or no weight" if result.weights else "missing values"
         rows += f"; {result.dropped:,} dropped for {cause} in {gaps_text(result, words)}"
@@ -104,6 +107,10 @@ def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
     for group in result.subgroups:
         found = "; ".join(numbers(contrast) for contrast in group.contrasts)
         yield Row(f"{group.group}: {found or 'no estimate'}", group.problem or counted(group.n, "row") + ".")
+    if result.complete_cases:
+        yield Row("", complete_cases_text(result.complete_cases))
+    if result.tipping_points:
+        yield Row("", tipping_text(result.tipping_points, result.ci, result.risk_ratio is not None))
     if result.heterogeneity:
         yield Row("", heterogeneity_text(result))
     yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)

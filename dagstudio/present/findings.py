@@ -7,12 +7,14 @@ from typing import assert_never
 from dagstudio.estimation import findings
 from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.mediation.findings import MediatorInteraction, PoorMediatorOverlap
+from dagstudio.estimation.missing.findings import GapDoubt, GapRemark, NotRecovered
 from dagstudio.estimation.plan import Biased, BiasedSet, Grounds, NoInstrument, NotIdentified, Plan
 from dagstudio.estimation.sequential.results import SequenceDoubt, SequenceRemark
 from dagstudio.estimation.survival.findings import FewEvents, FewFollowed, RarelyFollowed
 from dagstudio.estimation.survival.spotting import UnheededTime
 from dagstudio.graph import DagStudioError
 from dagstudio.graph.errors import joined
+from dagstudio.present.filled_gaps import gap_finding_text, unrecovered_text
 from dagstudio.present.follow_up import time_doubt_text, unheeded_text
 from dagstudio.present.mediation import mediation_finding_text, unidentified_text
 from dagstudio.present.overlap import rule_text
@@ -40,6 +42,8 @@ def _learners(shapes: tuple[Shape, ...]) -> str:
 def finding_text(finding: Finding, words: Words) -> str:
     if isinstance(finding, SequenceDoubt | SequenceRemark):
         return sequence_finding_text(finding, words)
+    if isinstance(finding, GapRemark | GapDoubt):
+        return gap_finding_text(finding, words)
     match finding:
         case findings.SeparatedRows(cause, outcome, rows):
             return f"“{cause}” predicts “{outcome}” perfectly in {rows:,} rows (separation); the model gives them no effect."
@@ -126,8 +130,9 @@ def grounds_text(plan: Plan, words: Words) -> str:
         Grounds.CHOSEN_SET: "The adjusted variables close every biasing path.",
         Grounds.OPTIMAL_SET: f"{unchosen} has the least variance of all valid sets.",
         Grounds.EFFICIENT_SET: f"{unchosen} is valid, and at least as precise as any minimal set.",
-        Grounds.SET_WITHOUT_GAPS: f"{unchosen} is valid, and does without variables that would cost rows.",
+        Grounds.SET_WITHOUT_GAPS: f"{unchosen} is valid, and does without variables that have gaps.",
         Grounds.MEDIATION_SET: f"{unchosen} closes every biasing path among exposure, mediators and outcome.",
+        Grounds.SET_FOR_GAPS: f"{unchosen} is valid, and lets the effect be recovered despite the gaps.",
         Grounds.INSTRUMENT: f"{words.names(plan.instruments)} reaches the outcome only through the exposure.",
         Grounds.FRONT_DOOR: f"{words.names(plan.mediators)} meets the three front-door conditions.",
         Grounds.SEQUENTIAL: "Each step has a set that meets the sequential back-door criterion, so the g-formula holds.",
@@ -147,6 +152,8 @@ def refusal_text(refusal: DagStudioError, words: Words) -> str:
         return bias_text(refusal.bias, words)
     if isinstance(refusal, UnheededTime):
         return f"{unheeded_text(refusal.found)} Choose the time, or mark the outcome as untimed."
+    if isinstance(refusal, NotRecovered):
+        return unrecovered_text(refusal.recovery, words)
     if not isinstance(refusal, NotIdentified):
         return str(refusal)
     if refusal.mediation:
@@ -169,6 +176,6 @@ def worded_refusals(words: Words) -> Iterator[None]:
     """Gives a typed refusal its message on the way out."""
     try:
         yield
-    except (Biased, NotIdentified, UnheededTime) as refusal:
+    except (Biased, NotRecovered, NotIdentified, UnheededTime) as refusal:
         refusal.args = (refusal_text(refusal, words),)
         raise

@@ -22,21 +22,24 @@ def _percent(share: float) -> str:
 
 
 def flow(analysis: Analysis, words: Words) -> TextTable:
-    table, sample = analysis.dataset.table, analysis.estimation.task.sample
+    table, sample = analysis.dataset.table, analysis.estimation.recorded
     total = table.filters[0].before if table.filters else table.rows
     rows = [["Simulated" if table.simulated else "In the data", f"{total:,}"]]
     rows += [
         [f"Left out by the filter {one.expression}", f"{one.before - one.kept:,}"] for one in table.filters
     ]
-    note = ""
     if sample.dropped:
         causes = "a missing value or no weight" if analysis.estimation.weights else "a missing value"
         rows.append([f"Left out for {causes}", f"{sample.dropped:,}"])
-        lacking = (f"{count:,} lack {words.name(name)}" for name, count in sample.gaps.items())
-        note = f"Of those left out, {joined(lacking, 12)}." + " A row may lack several." * (
-            len(sample.gaps) > 1
-        )
-    return TextTable("The flow of rows", ["", "Rows"], [*rows, ["Analysed", f"{sample.rows:,}"]], note)
+    rows.append(["Analysed", f"{sample.rows:,}"])
+    kept = analysis.estimation.completion.gaps(analysis.estimation.task.plan)
+    rows += [[f"Of those, lacking {words.name(name)}", f"{count:,}"] for name, count in kept.items()]
+    left_out = {name: count - kept.get(name, 0) for name, count in sample.gaps.items()}
+    lacking = [f"{count:,} lack {words.name(name)}" for name, count in left_out.items() if count]
+    notes = [f"Of those left out, {joined(lacking, 12)}."] if lacking else []
+    if len(lacking) > 1 or len(kept) > 1:
+        notes.append("A row may lack several.")
+    return TextTable("The flow of rows", ["", "Rows"], rows, " ".join(notes))
 
 
 def arms(analysis: Analysis, words: Words) -> TextTable | None:
@@ -77,11 +80,19 @@ def arms(analysis: Analysis, words: Words) -> TextTable | None:
 
 
 def _cell_text(row: Characteristic, cell: Cell) -> str:
-    if row.level is not None:
+    if row.level is not None or row.counts_gaps:
         return f"{cell.n:,} ({_percent(cell.mean)})"
-    scale = max(one.sd for one in row.cells)
+    if not cell.n:
+        return ""
+    scale = max(one.sd for one in row.cells if one.n)
     scale /= 10 if 10 <= scale < 100 else 1  # so that an age keeps a decimal
     return f"{figure(cell.mean, scale)} ({figure(cell.sd, scale)})"
+
+
+def _line_title(row: Characteristic) -> str:
+    if row.counts_gaps:
+        return ", missing"
+    return "" if row.level is None else f" = {row.level}"
 
 
 def _difference_text(size: float | None) -> str:
@@ -104,7 +115,7 @@ def baseline(analysis: Analysis, words: Words) -> TextTable | None:
     ]
     rows = [
         [
-            words.name(row.variable) + ("" if row.level is None else f" = {row.level}"),
+            words.name(row.variable) + _line_title(row),
             *(_cell_text(row, cell) for cell in row.cells),
         ]
         for row in table.rows

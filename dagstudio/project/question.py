@@ -78,6 +78,7 @@ class EstimateSettings(Saved, frozen=True):
     benchmark: str | None = None
     weights: str | None = None  # This and `cluster` are columns; the other names are variables.
     cluster: str | None = None
+    complete_cases: bool = False  # Rows with gaps are left out.
     seed: Seed = 1
     bootstrap: Draws = 200
 

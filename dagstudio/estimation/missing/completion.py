@@ -12,8 +12,9 @@ from dagstudio.estimation.adjustment import outcome_family
 from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.missing import findings
 from dagstudio.estimation.missing.helpers import chosen_helpers
-from dagstudio.estimation.missing.weights import Factor, Rows, Unrecorded, Weigher, having
-from dagstudio.estimation.plan import Task
+from dagstudio.estimation.missing.weights import Factor, Unrecorded, Weigher, having
+from dagstudio.estimation.plan import Plan, Task
+from dagstudio.estimation.sequential.dropout import Rows
 from dagstudio.estimation.survival.follow_up import follow_up_names
 from dagstudio.graph import DataError
 from dagstudio.stats.imputation.sampler import imputations
@@ -37,6 +38,16 @@ class Completion:
     @staticmethod
     def of(sample: Sample, *found: Finding) -> "Completion":
         return Completion(sample, [sample], found)
+
+    @property
+    def fills_gaps(self) -> bool:
+        """Whether it uses rows that are not complete."""
+        return self.samples[0] is not self.recorded
+
+    def gaps(self, plan: Plan) -> dict[str, int]:
+        """How many of the rows that are used lack each of its columns."""
+        counts = {name: int(np.isnan(self.recorded.columns[name].values).sum()) for name in plan.variables}
+        return {name: count for name, count in counts.items() if count}
 
     def tasks(self, task: Task) -> list[Task]:
         return [replace(task, sample=one, is_coded=self.unrecorded is not None) for one in self.samples]
@@ -85,7 +96,7 @@ class Completer:
         ]
         filled = self._with_gaps(self._columns(name for one in way.imputations for name in one.variables))
         known = self._columns(name for one in way.imputations for name in (*one.needs, *one.may_use))
-        if any(one.assumed for one in (*way.imputations, *way.weights)):
+        if any(one.assumed for one in way.steps):
             filled, known, factors = self._narrowed(filled, known, factors)
         if outcome in filled and not factors and (self._can_correct or task.estimand.time):
             filled.remove(outcome)
@@ -111,19 +122,10 @@ class Completer:
         """Where gaps are only assumed to be explained by everything else, most of that is of no help."""
         drawn = [one for one in self.way.weights if not one.assumed]
         needed = {*self._used, *self._columns(name for one in drawn for name in one.given)}
-        needed.update(
-            self._columns(
-                name
-                for one in self.way.imputations
-                if not one.assumed
-                for name in (*one.variables, *one.needs)
-            )
-        )
-        offered = [
-            name
-            for name in dict.fromkeys([*filled, *known, *(name for _, given in factors for name in given)])
-            if name not in needed
-        ]
+        for step in self.way.imputations:
+            needed.update(() if step.assumed else self._columns([*step.variables, *step.needs]))
+        given = [name for _, names in factors for name in names]
+        offered = [name for name in dict.fromkeys([*filled, *known, *given]) if name not in needed]
         kept = needed | set(chosen_helpers(self.task.sample, offered, self._with_gaps(self._used)))
 
         def narrow(names: Iterable[str]) -> list[str]:
@@ -213,11 +215,7 @@ class Completer:
 
 def _inputs(sample: Sample, order: Sequence[str]) -> list[Column]:
     """Survey weights carry what the design knew, so they help to explain the gaps."""
-    columns = [
-        sample.columns[name]
-        for name in order
-        if len(sample.columns[name].levels) > 1 or name == order[-1] or not having(sample, [name]).all()
-    ]
+    columns = [sample.columns[name] for name in order]
     if np.ptp(sample.weights):
         columns.insert(0, Column("\0weight", np.log(sample.weights), declared="continuous"))
     return columns

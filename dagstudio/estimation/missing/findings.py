@@ -32,6 +32,11 @@ class AssumedAtRandom:
 
 
 @dataclass(frozen=True)
+class CompleteRowsSuffice:
+    variables: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class AmongRecorded:
     """The effect is that among the rows that have these."""
 
@@ -61,5 +66,5 @@ class CompleteRowsMislead:
     """They were asked for, and the diagram does not justify them."""
 
 
-GapRemark: TypeAlias = Imputed | Reweighted | AssumedAtRandom
+GapRemark: TypeAlias = Imputed | Reweighted | AssumedAtRandom | CompleteRowsSuffice
 GapDoubt: TypeAlias = AmongRecorded | MostlyMissing | RarelyRecorded | TooFewToFill | CompleteRowsMislead

@@ -9,6 +9,7 @@ from scipy.special import expit, logit, ndtri
 
 from dagstudio import progress
 from dagstudio.estimation.contrasts import Contrast, Interval, Ratio
+from dagstudio.estimation.mediation.decomposition import Decomposition
 from dagstudio.estimation.plan import Effects, Task
 from dagstudio.estimation.survival.results import pooled_survival
 from dagstudio.graph import DataError
@@ -51,6 +52,10 @@ def _contrast(parts: Sequence[Contrast]) -> Contrast:
     return Contrast(parts[0].change, estimate, error, interval, *ratios, influence=parts[0].influence)
 
 
+def _decomposition(parts: Sequence[Decomposition]) -> Decomposition:
+    return Decomposition(*map(_contrast, zip(*(vars(one).values() for one in parts), strict=True)))
+
+
 def _mean(parts: Sequence[tuple[float, Interval]], is_risk: bool) -> tuple[float, Interval]:
     is_inside = is_risk and all(low > 0 and high < 1 for _, (low, high) in parts)
     interval = _interval(parts, (logit, lambda value: float(expit(value))) if is_inside else _PLAIN)[1]
@@ -72,7 +77,13 @@ def run_all(tasks: Sequence[Task], share_learners: bool = True) -> Effects:
             raise DataError(f"Some level of “{task.plan.exposures[0]}” occurs in some imputations only.")
         # Only the numbers are kept, as the models of a long table are large.
         results.append(
-            Effects(found.contrasts, survival=found.survival, courses=found.courses, means=found.arm_means)
+            Effects(
+                found.contrasts,
+                decompositions=found.decompositions,
+                survival=found.survival,
+                courses=found.courses,
+                means=found.arm_means,
+            )
         )
     is_risk = tasks[0].outcome.kind == "binary"
     courses = []
@@ -87,5 +98,8 @@ def run_all(tasks: Sequence[Task], share_learners: bool = True) -> Effects:
         if first.survival
         else None,
         courses=tuple(courses),
+        decompositions=[
+            _decomposition(parts) for parts in zip(*(one.decompositions for one in results), strict=True)
+        ],
         of_first_imputation=first,
     )

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dagstudio.estimation.contrasts import Contrast
 from dagstudio.estimation.missing.weights import Unrecorded
 from dagstudio.estimation.plan import Effects
 from dagstudio.stats.regression import Fit
@@ -41,9 +40,9 @@ def _row_weights(effects: Effects) -> Floats | None:
     return weights / (weights @ model.dose)
 
 
-def tipping_points(effects: Effects, contrast: Contrast, unrecorded: Unrecorded) -> list[Tipping]:
+def tipping_points(effects: Effects, unrecorded: Unrecorded) -> list[Tipping]:
     """The estimate is linear in the outcomes, so a shift moves it and its interval by the same amount."""
-    weights, model = _row_weights(effects), effects.adjustment
+    weights, model, contrast = _row_weights(effects), effects.adjustment, effects.contrasts[0]
     if weights is None or model is None or contrast.ci is None:
         return []
     step, found = contrast.change.steps[0], []

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from math import log, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dagstudio.estimation.missing.findings import RarelyRecorded
+from dagstudio.estimation.sequential.dropout import Rows
 from dagstudio.stats.sample import Sample
 from dagstudio.stats.stacking import Folds, Learning
 from dagstudio.tables.table import Column, Floats
 
-Rows = NDArray[np.bool_]
 Factor = tuple[tuple[str, ...], tuple[str, ...]]  # columns with gaps, and those that their chance depends on
 _RARELY = 0.02
 _FEWEST_GAPS = 10  # Fewer cannot show what they depend on.
@@ -56,7 +55,7 @@ class Weigher:
             return np.full(sample.rows, recorded.mean())
         learning = self._learning(names, sample, len(given))
         chances = learning.stack("recorded", recorded.astype(float), given, exposure).predict()
-        if (share := sample.mean(1.0 * (chances < _RARELY))) > _RARELY:
+        if (share := sample.mean((chances < _RARELY).astype(float))) > _RARELY:
             self.doubts.setdefault(names, RarelyRecorded(names, share))
         least = min(_RARELY, 5 / sqrt(sample.rows) / log(sample.rows))
         return np.maximum(chances, least)

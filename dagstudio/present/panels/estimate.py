@@ -29,6 +29,7 @@ from dagstudio.present.follow_up import follow_up_question
 from dagstudio.present.mediation import decomposition_tables
 from dagstudio.present.overlap import remedies, rule_text
 from dagstudio.present.panels.cautions import cautions
+from dagstudio.present.panels.filled_gaps import beside_complete_rows, tipping_rows
 from dagstudio.present.panels.survival import over_time
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
@@ -268,6 +269,7 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     yield from over_time(analysis, result, words)
     if result.decomposition:
         yield from decomposition_tables(result.decomposition, true_decomposition(analysis))
+    yield from beside_complete_rows(result)
     yield from _contrast_table(result)
     if result.heterogeneity:
         yield Row("", estimates.heterogeneity_text(result))
@@ -294,7 +296,7 @@ def _comparison_rows(analysis: Analysis, words: Words) -> Parts:
     )
     yield Row(
         "",
-        f"All on the same {counted(sample.rows, 'row')}.{known}",
+        f"All on the same {counted(sample.rows, 'complete row' if sample.dropped else 'row')}.{known}",
         actions=(ExportPlot("Export plot…", plot),),
     )
 
@@ -331,6 +333,7 @@ def sensitivity_rows(document: Document) -> Parts:
         answer, *others = estimates.sensitivity_rows(analysis.estimation.sensitivity, words)
     yield replace(answer, answer=True)
     yield from others
+    yield from tipping_rows(analysis.estimation)
 
 
 def refutation_rows(document: Document) -> Parts:

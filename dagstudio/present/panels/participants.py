@@ -21,7 +21,7 @@ def rows(document: Document) -> Parts:
     analysis, words = Analysis(document), Words(document.labels)
     yield from cautions(analysis)
     with worded_refusals(words):
-        sample = analysis.estimation.task.sample
+        sample = analysis.estimation.recorded
     yield Row(f"{counted(sample.rows, 'row')} analysed", answer=True)
     for table in filter(None, [*participants.tables(analysis, words), follow_up_table(analysis, words)]):
         first, *others = table.short_header or table.header

@@ -9,9 +9,11 @@ from dagstudio.analysis import Analysis
 from dagstudio.checks.check import Checks
 from dagstudio.discovery.table import SEARCHES
 from dagstudio.estimation.findings import Learned, StandIn, WidenedForClusters
+from dagstudio.estimation.missing.findings import GapRemark
 from dagstudio.graph.errors import joined
 from dagstudio.present.estimate_result import estimand_text, result_of
 from dagstudio.present.estimates import gaps_text, heterogeneity_text
+from dagstudio.present.filled_gaps import complete_cases_text
 from dagstudio.present.findings import finding_text
 from dagstudio.present.mediation import decomposition_sentences, identification_sentence
 from dagstudio.present.searches import run_title
@@ -108,7 +110,7 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
         rows += f" after excluding {result.dropped:,} with missing values in {gaps_text(result, words)}"
     yield f"{', '.join(clauses)}, in {result.n:,} {rows}."
     for finding in analysis.estimation.findings:
-        if isinstance(finding, Learned | StandIn | WidenedForClusters):
+        if isinstance(finding, Learned | StandIn | WidenedForClusters | GapRemark):
             yield finding_text(finding, words)
     yield f"The estimand, as a difference, was the {estimand_text(analysis, words)}."
     clauses = [f"The estimate was {numbers(result)}"]
@@ -123,5 +125,7 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
     yield f"{', '.join(clauses)}."
     yield from method_sentences(result)
     yield from decomposition_sentences(result.decomposition)
+    if result.complete_cases:
+        yield complete_cases_text(result.complete_cases)
     if result.heterogeneity:
         yield heterogeneity_text(result)

@@ -28,6 +28,7 @@ _KNOWN_SETTINGS = (
     "benchmark",
     "weights",
     "cluster",
+    "complete_cases",
     "seed",
     "bootstrap",
 )
@@ -97,7 +98,7 @@ def recipe_for(analysis: Analysis) -> Recipe | str:
     task = analysis.estimation.task
     if obstacle := _obstacle(task):
         return f"{_CANNOT}: {obstacle}."
-    if task.plan.estimator.name not in _METHODS:
+    if task.plan.estimator.name not in _METHODS or analysis.estimation.completion.fills_gaps:
         return _cross_check(analysis)
     try:
         recipe = recipe_of(analysis.dataset, _plain(analysis, task.plan.estimator))

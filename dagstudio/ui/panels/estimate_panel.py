@@ -90,6 +90,7 @@ def _estimate_settings(session: Session, estimand: Fields, fields: Fields) -> di
         "Outcome model": optional["family"],
         "": optional["interactions"],
         "Instruments": optional["instrument"],
+        "Missing values": fields.switch("complete_cases", "Leave out the rows that have gaps"),
         "Survey weights": fields.choice("weights", partial(columns, {None: "None"})),
         "Clusters": fields.choice(
             "cluster", partial(columns, {None: "An identifier that repeats", "": "None"})
