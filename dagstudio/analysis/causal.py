@@ -116,7 +116,7 @@ class CausalAnalysis:
         return adjustment.efficient_set(self.posed(), self.pins)
 
     def sets(self) -> Iterator[ListedSet]:
-        return listed_sets(self.posed(), self.pins)
+        return listed_sets(self.posed(), self.pins, self._rescuing_set)
 
     @cached_property
     def _rescuing_set(self) -> NodeSet | None:

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from dagstudio.graph import DataError
+from dagstudio.graph import DataError, Graph
 from dagstudio.graph.errors import joined
-from dagstudio.project import edits
+from dagstudio.project import edits, indicators
 from dagstudio.project.settings import Pair
 from dagstudio.tables.table import Column, Table
 
@@ -70,6 +70,11 @@ class Dataset:
             if (twin := self.table.columns.get(f"{name} (1)")) and twin.repeated:
                 found[name] = replace(twin, name=name)
         return found
+
+    def incomplete(self, graph: Graph) -> frozenset[str]:
+        columns = self.table.columns
+        with_gaps = {title for _, title in self.pairs if np.isnan(columns[title].values).any()}
+        return indicators.incomplete(graph, self.measures, with_gaps)
 
     def _column(self, name: str) -> Column:
         if name not in self.columns:

@@ -1,6 +1,7 @@
 """The object that every front end asks."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -30,10 +31,18 @@ class Analysis:
     ) -> None:
         """With `explicit`, an empty adjusted set is a choice too."""
         self.document = binding.with_measures(document, table.measures) if table else document
-        self.causal = CausalAnalysis.of(document)
         self._table = table
         self._explicit = explicit
         self._allow_biased = allow_biased
+
+    @cached_property
+    def causal(self) -> CausalAnalysis:
+        """It knows which variables have gaps, if the data can be read."""
+        incomplete = None
+        if self.has_data:
+            with suppress(DagStudioError):
+                incomplete = self.dataset.incomplete(self.document.graph)
+        return CausalAnalysis.of(self.document, incomplete)
 
     def of(self, document: Document) -> "Analysis":
         """Of another question or version, with the same data."""
@@ -83,7 +92,8 @@ class Analysis:
 
         # The diagram's own graph has none of the question's roles, so a toggle tests nothing again.
         columns = self.dataset.all_usable
-        return self.computed(check, self.document.diagram.graph, columns, self.document.test, seed)
+        graph = self.document.diagram.graph.with_indicators(self.document.graph.indicators)
+        return self.computed(check, graph, columns, self.document.test, seed)
 
     @property
     def _cluster(self) -> "Column | None":

@@ -25,6 +25,7 @@ from dagstudio.causal.strategies import Strategies, Strategy
 from dagstudio.causal.verdict import as_drawn
 from dagstudio.graph import Edge, Graph, NodeSet, QuestionError
 from dagstudio.present import derivation
+from dagstudio.present.missingness import steps_text
 from dagstudio.present.notation import LATEX, PLAIN, plain_text
 from dagstudio.present.verdict import verdict_row
 from dagstudio.present.words import Words
@@ -50,6 +51,24 @@ class Formula:
 class Selection:
     recovered: str  # "population", "strata" or "none"
     sets: list[list[str]]  # minimal for the effect among the selected
+
+
+@dataclass(frozen=True)
+class WayPastGaps:
+    method: str  # "complete_rows", "weighting" or "imputation"
+    population: str  # "everyone" or "complete_rows"
+    adjusted: list[str]
+    needs: list[str]  # what the weights or the imputation must draw on
+    steps: str
+
+
+@dataclass(frozen=True)
+class Missingness:
+    recovered: str  # "everyone", "complete_rows" or "none", by the best way
+    impossible: bool  # It is proved that no method gives the effect for everyone.
+    incomplete: list[str]
+    ways: list[WayPastGaps]
+    blame: Path | None
 
 
 @dataclass(frozen=True)
@@ -191,6 +210,24 @@ class GraphResults:
         return Selection(
             "none" if not sets else "population" if self.question.representative_sample else "strata", sets
         )
+
+    @cached_property
+    def missingness(self) -> Missingness | None:
+        found = self._causal.recovery if self._posed else None
+        if found is None:
+            return None
+        ways = [
+            WayPastGaps(
+                way.method.value,
+                way.population.value,
+                list(way.adjusted),
+                list(way.needs),
+                steps_text(way, Words()),
+            )
+            for way in found.ways
+        ]
+        recovered = ways[0].population if ways else "none"
+        return Missingness(recovered, found.impossible, list(found.incomplete), ways, found.blame)
 
     @cached_property
     def direct_sets(self) -> list[list[str]] | None:

@@ -72,7 +72,7 @@ def controls(question: Question) -> Iterator[Control]:
     graph = question.structure
     labels = _Labels(question)
     ancestors = graph.ancestors(question.ends) | question.forbidden
-    others = graph.everything & ~(question.ends | question.selected)
+    others = graph.everything & ~(question.ends | question.selected | question.indicators)
     for group in (question.adjusted, ancestors & ~question.adjusted, ~(ancestors | question.adjusted)):
         for node in members(group & others):
             consequence, path = _consequence(question, 1 << node)

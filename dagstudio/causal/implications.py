@@ -43,8 +43,8 @@ def _inseparable(graph: Structure) -> list[NodeSet]:
 
 def implications(question: Question, first_only: bool = False) -> Iterator[Implication]:
     """Each minimal separator of each pair, or just one a pair."""
-    graph, usable = question.structure, question.observed & ~question.selected
-    tied = _inseparable(project(graph, question.observed))
+    graph, usable = question.structure, question.visible & ~question.selected
+    tied = _inseparable(project(graph, question.visible))
     for first in members(usable):
         others = usable & ~tied[first] & -(2 << first)
         linked = connected(graph, 1 << first, question.selected) if others else 0
@@ -72,13 +72,13 @@ def factors(question: Question) -> Iterator[Factor]:
     With nothing hidden, each node is independent of its non-descendants given its parents. Otherwise
     it is independent of its predecessors given its district and the district's parents (Richardson 2003).
     """
-    graph = project(question.structure, question.observed)
+    graph = project(question.structure, question.visible)
     earlier = 0
     districts: dict[
         NodeSet, NodeSet
     ] = {}  # those among the earlier nodes that can still grow, each with its parents
     for node in graph.order:
-        if not question.observed >> node & 1:
+        if not question.visible >> node & 1:
             continue
         district = 1 << node
         given = graph.parents[node]
@@ -89,7 +89,7 @@ def factors(question: Question) -> Iterator[Factor]:
             given |= joined | districts.pop(joined)
         if graph.siblings[node]:
             districts[district] = given
-        others = earlier if graph.confounded else question.observed & ~graph.descendants_of[node]
+        others = earlier if graph.confounded else question.visible & ~graph.descendants_of[node]
         yield Factor(node, given, others & ~given)
         earlier |= 1 << node
 

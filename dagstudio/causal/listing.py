@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from dagstudio.causal import adjustment
-from dagstudio.causal.adjustment import Pins
+from dagstudio.causal.adjustment import Efficient, Pins
 from dagstudio.causal.path import Path, open_path
 from dagstudio.causal.question import Question
 from dagstudio.causal.verdict import as_drawn
+from dagstudio.graph import NodeSet
 
 _COMPARED = 50  # With fewer minimal sets than this, the smallest is found among them.
 
@@ -24,8 +25,9 @@ class ListedSet:
     backdoor: bool | None  # Pearl's criterion; None where it does not apply
 
 
-def listed_sets(question: Question, pins: Pins) -> Iterator[ListedSet]:
-    efficient = adjustment.efficient_set(question, pins)
+def listed_sets(question: Question, pins: Pins, preferred: NodeSet | None = None) -> Iterator[ListedSet]:
+    """`preferred` is recommended in place of the most efficient set."""
+    efficient = adjustment.efficient_set(question, pins) if preferred is None else Efficient(preferred, False)
     if efficient is None:
         return
     later = adjustment.minimal_sets(question, pins)

@@ -48,7 +48,7 @@ def blanket(graph: Structure, node: int, earlier: NodeSet) -> NodeSet:
 
 
 def with_edges(graph: Graph, edges: Iterable[Edge], type: GraphType | None = None) -> Graph:
-    return Graph.of(graph.nodes, edges, graph.roles, type or graph.type)
+    return Graph.of(graph.nodes, edges, graph.roles, type or graph.type).with_indicators(graph.indicators)
 
 
 def _require_dag(question: Question, view: str) -> None:
@@ -79,9 +79,10 @@ def moral_graph(question: Question) -> Graph:
 
 def observed_projection(question: Question) -> Graph:
     _require_dag(question, "projection")
-    kept = frozenset(question.names(question.observed))
+    kept = frozenset(question.names(question.visible))
     roles = Roles(*(names & kept for names in question.graph.roles))
-    return Graph.of(kept, edges_of(project(question.structure, question.observed)), roles, GraphType.DAG)
+    edges = edges_of(project(question.structure, question.visible))
+    return Graph.of(kept, edges, roles, GraphType.DAG).with_indicators(question.graph.indicators)
 
 
 def equivalence_class(question: Question) -> Pattern:
@@ -98,10 +99,11 @@ def equivalence_class(question: Question) -> Pattern:
 def relevant_nodes(graph: Graph) -> frozenset[str]:
     """All that can lie on an open path between the exposure and the outcome, or open one.
 
-    They are the possible causes of those two and of what is conditioned on.
+    They are the possible causes of those two, of what is conditioned on, and of the indicators.
     """
     roles, structure = graph.roles, graph.structure
-    reached = frontier = structure.encode(roles.exposures | roles.outcomes | roles.adjusted | roles.selected)
+    start = (roles.exposures | roles.outcomes | roles.adjusted | roles.selected).union(graph.indicated)
+    reached = frontier = structure.encode(start)
     possible_causes = [0] * len(structure.names)
     for tail, kind, head in graph.edges:
         for cause, effect, mark in ((tail, head, kind.marks[0]), (head, tail, kind.marks[1])):
@@ -119,4 +121,5 @@ def relevant_part(question: Question) -> Graph:
         raise QuestionError("Choose an exposure and an outcome first.")
     kept = relevant_nodes(graph)
     edges = (edge for edge in graph.edges if edge.tail in kept and edge.head in kept)
-    return Graph.of(kept, edges, Roles(*(holders & kept for holders in graph.roles)), graph.type)
+    part = Graph.of(kept, edges, Roles(*(holders & kept for holders in graph.roles)), graph.type)
+    return part.with_indicators(graph.indicators)

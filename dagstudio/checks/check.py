@@ -13,6 +13,7 @@ import numpy as np
 from dagstudio import progress
 from dagstudio.causal.implications import Implication, implications
 from dagstudio.causal.question import Question
+from dagstudio.checks.indicators import hides_its_own_test, indicator_columns, require_true_of_complete_rows
 from dagstudio.checks.testers import Tester
 from dagstudio.graph import DataError, Graph, Roles
 from dagstudio.project import binding
@@ -83,15 +84,19 @@ def check(graph: Graph, named: tuple[Column, ...], test: TestName | None = None,
         raise DataError(
             f"Fewer than two variables have a column. These have none: {', '.join(unbound[:12])}."
         )
+    derived = indicator_columns(graph, columns)
+    columns, named = columns | derived, (*named, *derived.values())
+    unseen = roles.latent.union(unbound, graph.indicated.keys() - derived.keys())
     # A selected variable that still varies in the data has to be conditioned on by hand.
     strata = [
         name
         for name in sorted(roles.selected & columns.keys())
         if columns[name].parts or len(columns[name].levels) > 1
     ]
-    question = Question(graph.with_roles(Roles(latent=roles.latent.union(unbound), selected=roles.selected)))
+    question = Question(graph.with_roles(Roles(latent=unseen, selected=roles.selected)))
     test = test or "flexible"
     statements, truncated = _statements(question, _FLEXIBLE_TESTS if test == "flexible" else MAX_TESTS)
+    statements = [one for one in statements if not hides_its_own_test(graph, one)]
     tester = Tester(named, test, len(statements), seed)
     done: list[tuple[Implication, Outcome]] = []
     untested: list[Untested] = []
@@ -109,6 +114,7 @@ def check(graph: Graph, named: tuple[Column, ...], test: TestName | None = None,
             due, has_reported = monotonic() + _LATER_NEWS, True
         statement = Implication(statement.a, statement.b, statement.given + strata) if strata else statement
         try:
+            require_true_of_complete_rows(graph, statement, columns)
             done.append((statement, tester.run(statement)))
         except Untestable as error:
             untested.append(Untested(statement.a, statement.b, statement.given, str(error)))

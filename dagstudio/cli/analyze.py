@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from dagstudio.api.graph_results import KEYS, CovariateDoor, Hedge, Screening, Selection, analyze
+from dagstudio.api.graph_results import KEYS, CovariateDoor, Hedge, Missingness, Screening, Selection, analyze
 from dagstudio.api.mediation import MediationSummary
 from dagstudio.causal.controls import Control
 from dagstudio.causal.implications import Implication
@@ -16,10 +16,15 @@ from dagstudio.present.threats import threat_text
 from dagstudio.present.words import Words
 
 _SUMMARY = (
-    "verdict", "mediation", "paths", "minimal_sets", "recommended_set", "selection", "direct_sets", "frontdoor_sets",
-    "instruments", "identifiable", "formula", "hedge", "implications",
+    "verdict", "mediation", "paths", "minimal_sets", "recommended_set", "selection", "missingness", "direct_sets",
+    "frontdoor_sets", "instruments", "identifiable", "formula", "hedge", "implications",
 )  # fmt: skip
 _RECOVERED = {"population": "for the population", "strata": "among the selected only", "none": "not at all"}
+_PAST_GAPS = {
+    "everyone": "for everyone",
+    "complete_rows": "among the complete rows only",
+    "none": "by no known way",
+}
 _WORDS = Words()
 
 
@@ -109,6 +114,13 @@ def _text(value: Any) -> str:
             return f"recovered {_RECOVERED[recovered]}" + "".join(f"\n  {_text(names)}" for names in sets)
         case MediationSummary():
             return _mediation_text(value)
+        case Missingness(recovered, _, _, ways, blame):
+            lines = [
+                f"{way.steps} Adjust for {_text(way.adjusted)}." if way.adjusted else way.steps
+                for way in ways
+            ]
+            lines += [f"To blame: {_WORDS.path(blame)}"] if blame else []
+            return "\n  ".join([f"recovered {_PAST_GAPS[recovered]}", *lines])
         case Hedge(nodes, root, measure):
             return f"{_text(nodes)} over {_text(root)}" + "".join(
                 f"\n  enough to measure {_text(one)}" for one in measure

@@ -96,6 +96,12 @@ def plot_rows(document: Document, pair: tuple[str, ...], as_strata: bool) -> Par
     return explore.rows(document, pair, as_strata)
 
 
+def gap_rows(document: Document) -> Parts:
+    from dagstudio.present.panels import gaps
+
+    return gaps.rows(document)
+
+
 def ladder_rows(document: Document, seed: int, unit: int) -> Parts:
     from dagstudio.present.panels import ladder
 

@@ -30,7 +30,7 @@ def measures(document: Document, columns: Collection[str]) -> dict[str, tuple[st
 
     One that lacks any of its columns has none, as adjusting for the rest would not be adjusting for it.
     """
-    observed = document.nodes - document.diagram.graph.roles.latent
+    observed = document.nodes - document.graph.roles.latent - document.graph.indicated.keys()
     by_hand = {name: own for name in observed if (own := document.variables[name].columns) is not None}
     taken = {column for own in by_hand.values() for column in own}
     matched = {name: name for name in observed - by_hand.keys() if name in columns and name not in taken}
@@ -63,6 +63,6 @@ def with_measures(document: Document, chosen: Mapping[str, Iterable[str]]) -> Do
 
 
 def unbound(graph: Graph, bound: Collection[str]) -> list[str]:
-    """Observed variables with no column. A selected one needs none, as it is the same in every row."""
-    roles = graph.roles
-    return [name for name in graph.nodes if name not in bound and name not in roles.latent | roles.selected]
+    """Observed variables with no column. An indicator needs none, and nor does a selected variable."""
+    exempt = (graph.roles.latent | graph.roles.selected).union(graph.indicated)
+    return [name for name in graph.nodes if name not in bound and name not in exempt]

@@ -19,6 +19,7 @@ FAMILIES: dict[NoiseFamily, str] = {
     "event": "Time to event, censored",
 }
 STUDY_END = 10.0  # of a simulated follow-up
+INDICATOR_INTERCEPT = 1.0  # About seven values in ten are then recorded.
 _WANTED = {
     "family": f"one of {', '.join(FAMILIES)}",
     "eps": "a number that is not negative",
@@ -55,6 +56,9 @@ def _equation(document: Document, name: str) -> Equation:
     _refuse_unread(
         {key: text for key, text in variable.attributes.items() if typed.get(key, 0) is None}, f"“{name}”"
     )
+    if variable.indicates:
+        intercept = INDICATOR_INTERCEPT if variable.intercept is None else variable.intercept
+        return Equation(name, "binary", intercept=intercept, recorded=False, indicates=variable.indicates)
     asked_about = name in roles.exposures or name in roles.outcomes
     return Equation(
         name,

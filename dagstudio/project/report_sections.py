@@ -5,6 +5,7 @@ from typing import Literal
 Section = Literal[
     "estimand",
     "diagram",
+    "gaps",
     "identification",
     "participants",
     "estimates",
@@ -17,6 +18,7 @@ Section = Literal[
 SECTIONS: dict[Section, str] = {
     "estimand": "Estimand",
     "diagram": "Diagram, variables and edges",
+    "gaps": "Pattern of missing values",
     "identification": "Identification",
     "participants": "Flow of rows and Table 1",
     "estimates": "Estimates",
@@ -26,4 +28,4 @@ SECTIONS: dict[Section, str] = {
     "methods": "Methods paragraph",
     "repeating": "How to repeat it",
 }
-NEEDING_DATA: frozenset[Section] = frozenset({"participants", "estimates", "diagnostics", "checks"})
+NEEDING_DATA: frozenset[Section] = frozenset({"gaps", "participants", "estimates", "diagnostics", "checks"})

@@ -103,6 +103,7 @@ class Equation(Saved, frozen=True):
     intercept: float = 0.0
     recorded: bool = True
     selected: bool = False
+    indicates: str = ""  # the variable that is left blank where this one is 0
 
 
 class Mechanisms(Saved, frozen=True):

@@ -29,7 +29,13 @@ def unroll(document: Document, steps: int, lagged: Collection[Edge], carry_over:
         variable = document.variables[name]
         for step in times:  # Each copy finds a column by its own name, such as dose_2.
             label = variable.label and f"{variable.label} {step}"
-            variables[at(name, step)] = revised(variable, label=label, tier=step, columns=None)
+            variables[at(name, step)] = revised(
+                variable,
+                label=label,
+                tier=step,
+                columns=None,
+                indicates=variable.indicates and at(variable.indicates, step),
+            )
     edges = {
         Edge(at(edge.tail, step), edge.kind, at(edge.head, step + (edge in lagged))): replace(info, bend=())
         for edge, info in document.edges.items()

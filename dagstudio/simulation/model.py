@@ -128,6 +128,10 @@ class StructuralModel:
                 )
                 recorded[name] = (times <= last).astype(float)
                 recorded[time_column(name)] = np.minimum(times, last)
+        for name in self.order:
+            if (variable := self._equations[name].indicates) in recorded:
+                for title in [variable, time_column(variable)] if variable in self._events else [variable]:
+                    recorded[title] = np.where(values[name] == 1, recorded[title], np.nan)
         return recorded
 
     def _sampled_parts(self, count: int, seed: int, do: Mapping[str, float] | None) -> Iterator[Noise]:
@@ -180,12 +184,15 @@ class StructuralModel:
         ]
         if not columns:
             raise DataError("Every variable is unobserved or selected, so there is nothing to record.")
+        indicators = {name for name in hidden if self._equations[name].indicates}
+        sentences = ["These data are simulated."]
+        if hidden - indicators:
+            sentences.append("Unobserved and selected variables are left out.")
+        if indicators:
+            sentences.append("A value is blank where its indicator is 0.")
         return replace(
             Table.of(columns),
-            notes=[
-                "These data are simulated."
-                + " Unobserved and selected variables are left out." * bool(hidden)
-            ],
+            notes=[" ".join(sentences)],
             simulated=True,
         )
 

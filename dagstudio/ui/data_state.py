@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from dagstudio.disk import Stamp, file_stamp
 from dagstudio.jobs import work
 from dagstudio.jobs.worker import Job
-from dagstudio.project import Document, binding, edits, mechanisms
+from dagstudio.project import Document, binding, edits, indicators, mechanisms
 from dagstudio.project.settings import DataLink, Simulation, revised
 from dagstudio.tables.summary import Description
 from dagstudio.ui.imports import import_in_background
@@ -53,6 +53,14 @@ class DataState(QObject):
         """The first column of each variable."""
         self._match()
         return self._matched[2]
+
+    @property
+    def incomplete(self) -> frozenset[str] | None:
+        """The variables with gaps, once there are data."""
+        if self.description is None:
+            return None
+        with_gaps = {column.name for column in self.description.columns if column.missing}
+        return indicators.incomplete(self._session.document.graph, self.measures, with_gaps)
 
     def _match(self) -> None:
         document = self._session.document

@@ -30,6 +30,7 @@ _ON_NODES = (
     "connect",
     "confound",
     "confounders",
+    "why_missing",
     "merge",
     None,
     "group",

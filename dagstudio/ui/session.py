@@ -86,6 +86,11 @@ class Session(QObject):
         self.data_worker = Worker(self._delivered.emit, work.prepare_for_data, grace=4.0)
         self.search_worker = Worker(self._delivered.emit, None, grace=0.0)
         self.data = DataState(self)
+        self.data.changed.connect(self._follow_gaps)
+
+    def _follow_gaps(self) -> None:
+        if self.view is None and self.data.incomplete != self.causal.incomplete:
+            self._refresh(None)
 
     def _call(self, callback: Callable[[], None]) -> None:
         callback()
@@ -209,7 +214,7 @@ class Session(QObject):
         document = self.document
         self.view, self.shown = view, edits.with_graph(document, view.graph) if view else document
         words = Words(document.labels)
-        causal = CausalAnalysis(view.graph) if view else CausalAnalysis.of(document)
+        causal = CausalAnalysis(view.graph) if view else CausalAnalysis.of(document, self.data.incomplete)
         if causal != self.causal or words != self.words:
             self.causal = self.causal if causal == self.causal else causal
             self.words = words

@@ -11,7 +11,7 @@ import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.analysis.mediation import true_decomposition
 from dagstudio.api.loading import load
-from dagstudio.estimation.mediation.decomposition import pooled_decomposition
+from dagstudio.estimation.missing.pooling import run_all
 from dagstudio.project import mechanisms, questions
 from tests.estimation import mediated
 from tests.estimation.mediated import (
@@ -178,7 +178,7 @@ def test_imputations_share_their_learners_and_pool(shape):
         task, sample=task.sample.with_column(z.with_values(z.values[::-1])), learning=first.learning
     )
     both = [first.decompositions[0], other.run().decompositions[0]]
-    found = pooled_decomposition(both)
+    found = run_all([task, other]).decompositions[0]
     assert found.direct.estimate == pytest.approx((both[0].direct.estimate + both[1].direct.estimate) / 2)
     assert found.direct.std_error > min(one.direct.std_error for one in both)
     if shape is Binary:

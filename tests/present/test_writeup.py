@@ -28,7 +28,7 @@ def test_the_report_covers_the_study_and_holds_no_rows_or_stale_results(example,
     )
     dagstudio.report(model, tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8")
-    assert len(re.findall("<h2>", page)) == 13
+    assert len(re.findall("<h2>", page)) == 14
     for words in (
         "3.44 (95% CI",
         "Older smokers quit more often",

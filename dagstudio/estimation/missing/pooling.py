@@ -77,11 +77,13 @@ def run_all(tasks: Sequence[Task], share_learners: bool = True) -> Effects:
             raise DataError(f"Some level of “{task.plan.exposures[0]}” occurs in some imputations only.")
         # Only the numbers are kept, as the models of a long table are large.
         results.append(
-            Effects(
-                found.contrasts,
-                decompositions=found.decompositions,
-                survival=found.survival,
-                courses=found.courses,
+            replace(
+                found,
+                adjustment=None,
+                weighting=None,
+                correction=None,
+                placebos=None,
+                pseudo_outcomes=None,
                 means=found.arm_means,
             )
         )

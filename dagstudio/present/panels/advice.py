@@ -90,7 +90,9 @@ def control_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
         islice(later, _GRADED_AT_ONCE), key=lambda control: words.label(control.variable).casefold()
     )
     groups = {grade: [control for control in graded if control.grade == grade] for grade in _GRADES}
-    ungraded = len(graph.nodes) - (question.ends | question.selected).bit_count() - len(graded)
+    ungraded = (
+        len(graph.nodes) - (question.ends | question.selected | question.indicators).bit_count() - len(graded)
+    )
     among = f" These are of the first {len(graded)}." if ungraded else ""
     yield Row(
         f"{counted(len(groups['good']), 'good control')}, {len(groups['bad'])} bad and {len(groups['neutral'])} neutral"

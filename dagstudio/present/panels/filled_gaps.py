@@ -7,13 +7,13 @@ from dagstudio.present.cells import Column, Whisker, forest_column
 from dagstudio.present.estimate_result import EstimateResult
 from dagstudio.present.filled_gaps import is_possible, tipping_plot, tipping_side, tipping_text
 from dagstudio.present.rows import Parts, Row, Section
-from dagstudio.present.words import figure, numbers
+from dagstudio.present.words import Estimated, figure, numbers
 
 
 def beside_complete_rows(result: EstimateResult) -> Iterator[Section]:
     if not (complete := result.complete_cases):
         return
-    lines = (
+    lines: tuple[tuple[str, Estimated, str], ...] = (
         (f"All {result.n:,} rows", result, "This is the estimate above."),
         (f"{complete.n:,} complete", complete, "This is what leaving out the rows with gaps would give."),
     )

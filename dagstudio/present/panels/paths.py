@@ -11,6 +11,7 @@ from dagstudio.causal.path import Path
 from dagstudio.causal.queries import separation_witness
 from dagstudio.graph import Graph, QuestionError
 from dagstudio.present.cells import Chain, Column
+from dagstudio.present.missingness import brief_loss
 from dagstudio.present.rows import Parts, Row, Section, count_text
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.verdict import path_line, path_row, verdict_row
@@ -77,7 +78,7 @@ def path_sections(causal: CausalAnalysis, words: Words) -> Parts:
         yield Row(text, "A box marks the variable that decides a path, or could.", Tone.BAD, answer=True)
     else:
         # A set can do harm without opening a path, as by blocking a causal one.
-        is_valid = causal.verdict.valid
+        is_valid = causal.verdict.valid and not brief_loss(causal)
         detail = (
             "A box marks the variable that closes a path." if is_valid else verdict_row(causal, words, 5).text
         )

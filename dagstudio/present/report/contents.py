@@ -13,6 +13,7 @@ from dagstudio.present import overview
 from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Picture
 from dagstudio.present.report.diagram_sections import consistency, diagram, with_used_set
 from dagstudio.present.report.methods import methods_paragraph
+from dagstudio.present.report.missing_values import pattern_of_gaps
 from dagstudio.present.report.provenance import repeating, searches
 from dagstudio.present.report.question_sections import QuestionSections
 from dagstudio.present.words import Words
@@ -80,6 +81,7 @@ class Report:
         yield "estimand", sections.estimand()
         yield "diagram", diagram(self._first, self._words, with_question=True)
         yield "diagram", searches(self._document)
+        yield "gaps", pattern_of_gaps(self._first, self._words)
         yield from self._results(sections)
         yield "checks", self._consistency()
         yield "methods", self._methods(self._first, minor=False)
@@ -103,6 +105,7 @@ class Report:
         yield "estimand", self._overview()
         yield "diagram", diagram(self._first, words, with_question=False)
         yield "diagram", searches(self._document)
+        yield "gaps", pattern_of_gaps(self._first, self._words)
         for number, analysis in enumerate(self._analyses, 1):
             sections = QuestionSections(analysis, words, minor=True)
             title = questions.title(analysis.document.question, words.name)

@@ -17,6 +17,7 @@ from dagstudio.present.participants import TextTable
 from dagstudio.present.report.blocks import Block, Formula, Grid, Heading, Paragraph
 from dagstudio.present.report.diagram_sections import LISTED, plot_picture, with_used_set
 from dagstudio.present.report.methods import effect_text
+from dagstudio.present.report.missing_values import ways_past_gaps
 from dagstudio.present.rows import Row
 from dagstudio.present.threats import scope_note
 from dagstudio.present.verdict import verdict_row
@@ -100,6 +101,7 @@ class QuestionSections:
                 yield from _prose(islice(identification.general(), 6) if strategies.identification else ())
         if result and analysis.used_set is None:
             yield Paragraph(f"{result.reason} {result.formula or ''}", "The strategy used.")
+        yield from ways_past_gaps(analysis, words)
         sets = list(islice(analysis.causal.sets(), LISTED + 1))
         rows = [
             (

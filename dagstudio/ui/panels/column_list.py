@@ -33,11 +33,13 @@ from dagstudio.present.actions import (
     Edit,
     MenuItem,
 )
+from dagstudio.present.missingness import WHY_MISSING
 from dagstudio.project import Document
 from dagstudio.project.settings import ColumnKind, DataLink, Pair, revised
 from dagstudio.tables.summary import HOW_TO_SETTLE, ColumnSummary
 from dagstudio.ui.canvas.view import COLUMNS_MIME
 from dagstudio.ui.clipboard import copy_table
+from dagstudio.ui.indicators import ask_why_missing
 from dagstudio.ui.panels.measure_editor import NEEDS_ONE, measure, needs_one_column
 from dagstudio.ui.panels.table_dialog import TableDialog
 from dagstudio.ui.session import Session
@@ -131,7 +133,7 @@ class ColumnList(QTreeWidget):
                 [
                     summary.name,
                     f"{kind} ▾",
-                    f"{summary.missing:,}",
+                    f"{summary.missing:,}" + (" ▾" if summary.missing and summary.name in variables else ""),
                     "",
                     f"{variables.get(summary.name, '—')} ▾",
                 ]
@@ -172,8 +174,17 @@ class ColumnList(QTreeWidget):
         copy_table([["Column", "Kind", "Missing", "Variable"], *lines])
         self.session.notified.emit("Copied.")
 
+    def _incomplete_variable(self, column: str) -> str | None:
+        """The variable that the column stands for, if the column has gaps."""
+        owners = (name for name, own in self.session.data.measures.items() if column in own)
+        has_gaps = any(one.missing for one in self.summaries if one.name == column)
+        return next(owners, None) if has_gaps else None
+
     def _clicked(self, item: QTreeWidgetItem, column: int) -> None:
-        if column in (_KIND, _VARIABLE) and len(self.selectedItems()) == 1:
+        has_menu = column in (_KIND, _VARIABLE) or (
+            column == _MISSING and self._incomplete_variable(item.text(_NAME))
+        )
+        if has_menu and len(self.selectedItems()) == 1:
             self._offer(self.visualRect(self.currentIndex()).bottomLeft(), column)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -190,6 +201,12 @@ class ColumnList(QTreeWidget):
             return
         summary, menu, session = self.summaries[self.currentIndex().row()], QMenu(self), self.session
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if column in (None, _MISSING) and (variable := self._incomplete_variable(summary.name)):
+            menu.addAction(WHY_MISSING, partial(ask_why_missing, session, [variable]))
+            if column == _MISSING:
+                menu.popup(self.viewport().mapToGlobal(position))
+                return
+            menu.addSeparator()
         if column != _VARIABLE and summary.suspects:
             codes = mnemonic_free(", ".join(summary.suspects))
             for edit in settlements(summary):
@@ -214,7 +231,10 @@ class ColumnList(QTreeWidget):
                 "Add to the diagram", partial(session.requested.emit, AddColumns("", tuple(chosen)))
             )
             variables = menu if column == _VARIABLE else menu.addMenu("Stands for")
-            for name in sorted(session.document.nodes, key=lambda name: session.words.name(name).casefold()):
+            for name in sorted(
+                session.document.nodes - session.document.graph.indicated.keys(),
+                key=lambda name: session.words.name(name).casefold(),
+            ):
                 action = variables.addAction(
                     mnemonic_free(session.words.name(name)),
                     partial(self._bind, chosen or [summary.name], name),

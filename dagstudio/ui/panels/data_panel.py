@@ -28,7 +28,7 @@ from dagstudio.project import Document, binding, edits
 from dagstudio.project.settings import MAX_SIMULATED_ROWS, DataLink, Mechanisms, Simulation, revised
 from dagstudio.tables.summary import HOW_TO_SETTLE, ColumnSummary, Description, SheetNeeded
 from dagstudio.ui.panels.column_list import ColumnList, settlements
-from dagstudio.ui.panels.live_panel import NO_DATA, LivePanel, Runs, Topic, failure_row
+from dagstudio.ui.panels.live_panel import NO_DATA, LivePanel, Runs, Topic, failure_row, on_data
 from dagstudio.ui.panels.preparation_dialog import show_preparation
 from dagstudio.ui.panels.table_dialog import ENCODINGS, SEPARATORS
 from dagstudio.ui.session import Session
@@ -233,6 +233,7 @@ def data_panel(session: Session) -> LivePanel:
     panel.offer(
         {
             "Columns": Topic(lambda: partial(_status, session), runs=Runs.HERE, table=listing),
+            "Gaps": on_data(session, work.gap_rows, []),
             "Plot": Topic(
                 plot, [holding(row(label("Adjusted variables"), split, None, margin=8))], Runs.ON_THE_DATA
             ),

@@ -28,7 +28,9 @@ def _pickers(panel: LivePanel, *titles: str) -> dict[str, VariablePicker]:
 
 
 def _asking(session: Session, rows: Callable[[CausalAnalysis, Words], Parts]) -> Topic:
-    return Topic(lambda: partial(rows, CausalAnalysis.of(session.document), session.words))
+    return Topic(
+        lambda: partial(rows, CausalAnalysis.of(session.document, session.data.incomplete), session.words)
+    )
 
 
 def _on_graph(session: Session, rows: Callable[[Graph, Words], Parts]) -> Topic:
@@ -88,7 +90,9 @@ def identify_panel(session: Session) -> LivePanel:
         options.announce(sum(bool(picker.names) for picker in (always, never, within)))
 
     def strategies() -> partial[Parts]:
-        causal = replace(CausalAnalysis.of(session.document), given=frozenset(within.names))
+        causal = replace(
+            CausalAnalysis.of(session.document, session.data.incomplete), given=frozenset(within.names)
+        )
         return partial(identify.identify_sections, causal, session.words)
 
     options = Folded(
