@@ -12,7 +12,6 @@ from dagstudio.causal.robustness import NEAREST, Threat
 from dagstudio.checks.stakes import Stakes
 from dagstudio.graph import Edge, Graph, GraphError, QuestionError
 from dagstudio.present.words import Words
-from dagstudio.project.question import Effect
 
 if TYPE_CHECKING:  # It needs numpy, which a question about the graph alone must not wait for.
     from dagstudio.checks.check import Checks, TestResult
@@ -43,7 +42,7 @@ class Violation:
     indirectly: bool = False  # No edge between the pair would bias it, but a change elsewhere would.
 
 
-def _stakes(graph: Graph, effect: Effect) -> Stakes:
+def _stakes(graph: Graph, effect: str) -> Stakes:
     return Stakes(ask(graph, effect))
 
 
