@@ -32,6 +32,8 @@ from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column
 
 _COMPARED_RESAMPLES = 50
+_COMPARED_CELLS = 300_000  # Each alternative is a fit of its own, so a larger table is compared on a part.
+_COMPARED_AT_LEAST = 5000  # rows
 _COMPARED_WHOLE = 20_000  # rows; a longer table is compared with the flexible estimate on a part of this size
 
 
@@ -218,12 +220,15 @@ class Estimation:
 
     @cached_property
     def comparison(self) -> tuple[list[Alternative], Sample | None]:
-        """The alternatives, all on the rows that are complete for every one of them."""
+        """The alternatives, all on the same rows, which are complete for every one of them."""
         if not self.alternatives:
             return [], None
         with suppress(DagStudioError):  # There is a comparison even if the estimate itself is refused.
             self._fitted  # noqa: B018 (one that is the estimate itself then has its interval too)
         sample = self._rows.complete([one.plan for one in self.alternatives])
+        most = max(_COMPARED_CELLS // len(sample.columns), _COMPARED_AT_LEAST)
+        if sample.rows > most:
+            sample = sample.part(most, self.settings.seed)
         settings = revised(self.settings, bootstrap=min(self.settings.bootstrap, _COMPARED_RESAMPLES))
         found = []
         for one in progress.counting("Comparing", self.alternatives):

@@ -23,6 +23,7 @@ from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.survival import measure_rows
 from dagstudio.present.words import Words, counted, figure, numbers, p_text, with_interval
+from dagstudio.stats.sample import Sample
 
 _SHOW_PLOT = SelectRow("Show its plot")  # Choosing a row is what shows its plot.
 REFUTATIONS = {
@@ -132,6 +133,11 @@ def alternative_titles(alternatives: Sequence[Alternative]) -> list[str]:
             title = "Unadjusted" if first is SetKind.EMPTY else f"{first.name.capitalize()} set"
             titles.append(f"{title} ({', '.join(kind.name.lower() for kind in others)})" if others else title)
     return titles
+
+
+def compared_rows(sample: Sample) -> str:
+    rows = counted(sample.rows, "complete row" if sample.dropped else "row")
+    return f"the same {rows}, drawn at random" if sample.is_part else f"the same {rows}"
 
 
 def alternative_numbers(one: Alternative) -> str:

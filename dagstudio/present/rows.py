@@ -60,15 +60,15 @@ def page(
 ) -> list[Row]:
     """The rows to show. `limits` holds the user's choices, by section title. Early rows are reported as progress."""
     rows: list[Row] = []
-    reported = time.monotonic()
+    started = time.monotonic()
     try:
         for part in build():
             rows += (
                 [part] if isinstance(part, Row) else _section_rows(part, limits.get(part.title, part.size))
             )
-            if time.monotonic() - reported > 0.15:
+            # Once one part has been slow, the next may be too, so nothing is held back.
+            if time.monotonic() - started > 0.15:
                 progress.report(rows)
-                reported = time.monotonic()
     except DagStudioError as error:
         rows.append(Row(str(error), tone=Tone.WARNING))
     return rows

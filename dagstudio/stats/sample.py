@@ -30,6 +30,7 @@ class Sample:
     clusters: Indices | None = None
     dropped: int = 0
     gaps: Mapping[str, int] = field(default_factory=dict)  # the rows that each column lacks, most first
+    is_part: bool = False  # It was drawn at random from the rows that could be used.
 
     @staticmethod
     def of(
@@ -98,7 +99,8 @@ class Sample:
 
     def part(self, rows: int, seed: int) -> "Sample":
         """That many rows, at random."""
-        return self.taken(np.sort(np.random.default_rng(seed).permutation(self.rows)[:rows]))
+        chosen = np.sort(np.random.default_rng(seed).permutation(self.rows)[:rows])
+        return replace(self.taken(chosen), is_part=rows < self.rows)
 
     def most_rows(self, rng: np.random.Generator) -> Indices:
         """Four fifths of the rows, or of the clusters, at random."""

@@ -9,6 +9,7 @@ from dagstudio import progress
 from dagstudio.causal.missingness import Population, Way
 from dagstudio.causal.question import Question
 from dagstudio.estimation.adjustment import outcome_family
+from dagstudio.estimation.estimators.ipw import IPW
 from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.missing import findings
 from dagstudio.estimation.missing.helpers import chosen_helpers
@@ -54,7 +55,7 @@ class Completion:
 
 
 def imputation_count(rows: int) -> int:
-    return 20 if rows <= 5000 else 10 if rows <= 50_000 else 5
+    return 20 if rows <= 2000 else 10 if rows <= 50_000 else 5
 
 
 @dataclass
@@ -194,9 +195,13 @@ class Completer:
         return samples
 
     def _weighted(self, samples: list[Sample], factors: list[Factor], corrects: bool) -> Completion:
-        task, weigher = self.task, Weigher(self.task.settings.seed)
+        task = self.task
         outcome, exposure = task.plan.outcome, task.plan.exposures[0]
         given = [name for _, names in factors for name in names]
+        # The textbook's weighting has logistic weights for dropout too. Its form says nothing of further variables.
+        is_textbook = task.plan.estimator is IPW and set(given) <= set(self._used)
+        weigher = Weigher(task.settings.seed, task.settings.form if is_textbook else None)
+        corrects = corrects and not is_textbook
         counted: Iterator[Sample] = progress.counting("Weighting for the gaps", samples)
         unrecorded = None
         if corrects:

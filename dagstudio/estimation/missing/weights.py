@@ -8,6 +8,8 @@ import numpy as np
 
 from dagstudio.estimation.missing.findings import RarelyRecorded
 from dagstudio.estimation.sequential.dropout import Rows
+from dagstudio.project.question import Form
+from dagstudio.stats.regression import Fit
 from dagstudio.stats.sample import Sample
 from dagstudio.stats.stacking import Folds, Learning
 from dagstudio.tables.table import Column, Floats
@@ -34,8 +36,9 @@ class Unrecorded:
 class Weigher:
     """Its learners are fitted to the first sample that it is given, and serve for the other imputations too."""
 
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
+    def __init__(self, seed: int, form: Form | None = None) -> None:
+        """With a `form`, the chances come from a logistic regression in which the variables enter so."""
+        self._seed, self._form = seed, form
         self._learnings: dict[tuple[str, ...], Learning] = {}
         self.doubts: dict[tuple[str, ...], RarelyRecorded] = {}
 
@@ -53,8 +56,12 @@ class Weigher:
         recorded = having(sample, names)
         if (~recorded).sum() < _FEWEST_GAPS:
             return np.full(sample.rows, recorded.mean())
-        learning = self._learning(names, sample, len(given))
-        chances = learning.stack("recorded", recorded.astype(float), given, exposure).predict()
+        if self._form:
+            design, owners = sample.design([column.name for column in given], self._form)
+            chances = Fit("logistic", design, recorded.astype(float), sample.weights, owners).predict()
+        else:
+            learning = self._learning(names, sample, len(given))
+            chances = learning.stack("recorded", recorded.astype(float), given, exposure).predict()
         if (share := sample.mean((chances < _RARELY).astype(float))) > _RARELY:
             self.doubts.setdefault(names, RarelyRecorded(names, share))
         least = min(_RARELY, 5 / sqrt(sample.rows) / log(sample.rows))

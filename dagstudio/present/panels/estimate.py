@@ -296,7 +296,7 @@ def _comparison_rows(analysis: Analysis, words: Words) -> Parts:
     )
     yield Row(
         "",
-        f"All on the same {counted(sample.rows, 'complete row' if sample.dropped else 'row')}.{known}",
+        f"All on {estimates.compared_rows(sample)}.{known}",
         actions=(ExportPlot("Export plot…", plot),),
     )
 

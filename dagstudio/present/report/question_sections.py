@@ -184,7 +184,7 @@ class QuestionSections:
         alternatives, sample = self._analysis.estimation.comparison
         if sample and len(alternatives) > 1:
             titles = estimates.alternative_titles(alternatives)
-            caption = f"Other sets and strategies, all on the same {counted(sample.rows, 'row')}."
+            caption = f"Other sets and strategies, all on {estimates.compared_rows(sample)}."
             yield plot_picture(
                 self._analysis.document, estimate_plots.forest(alternatives, titles, None), caption
             )

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 import numpy as np
-from scipy import linalg, special
+from scipy import linalg
 
 from dagstudio.stats.design import weighted_gram
 from dagstudio.tables.table import Floats, Indices
@@ -122,7 +122,7 @@ class Tilted:
     def log_density(self, values: Floats, scores: Floats) -> Floats:
         bins = self._bins_of(values)
         grid = np.linspace(scores.min(), scores.max() + 1e-9, max(_GRID, int(10 * np.ptp(scores))))
-        totals = special.logsumexp(self._levels[:, None] + self._steps[:, None] * grid, axis=0)
+        totals = self._chances(self._levels, grid)[1]
         # The grid is even, so no search is needed to interpolate in it.
         places = (scores - grid[0]) / (grid[1] - grid[0])
         below = np.minimum(places.astype(np.intp), len(grid) - 2)
