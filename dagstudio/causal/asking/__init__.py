@@ -1,0 +1,1 @@
+"""Any question of probability, asked of a diagram and of the distributions at hand."""
