@@ -32,5 +32,7 @@ def sequence_finding_text(finding: results.SequenceDoubt | results.SequenceRemar
                 f"Poor overlap: the rows that follow the sequence up to {words.name(exposure)} = {level} are worth "
                 f"only {rows:.0f} once weighted, so the interval may be too narrow."
             )
+        case results.DecidedDose(exposure):
+            return f"Poor overlap: the other variables largely decide {words.name(exposure)}, so the estimate extrapolates."
         case _:
             assert_never(finding)

@@ -11,10 +11,13 @@ from dagstudio.project.question import StudyQuestion
 from dagstudio.project.settings import revised
 
 
-def unroll(document: Document, steps: int, lagged: Collection[Edge], carry_over: bool = True) -> Document:
+def unroll(
+    document: Document, steps: int, lagged: Collection[Edge], carry_over: bool = True, repeated: bool = False
+) -> Document:
     """`lagged` arrows take one step to act. With `carry_over`, each variable also affects its next value.
 
-    The exposure is kept at the first step and the outcome at the last. Positions are left to a layout.
+    The outcome is kept at the last step, and the exposure at the first or, with `repeated`, also at every later one
+    that can affect the outcome. Positions are left to a layout.
     """
     graph = document.graph
     if cycle := Graph.of(graph.nodes, set(graph.edges).difference(lagged)).structure.cycle:
@@ -48,6 +51,8 @@ def unroll(document: Document, steps: int, lagged: Collection[Edge], carry_over:
     def copies(names: Iterable[str], steps: Iterable[int]) -> frozenset[str]:
         return frozenset(at(name, step) for name in names if name in document.nodes for step in steps)
 
+    unrolled = Graph.of(variables, edges).structure
+
     def asked_over_time(question: StudyQuestion) -> StudyQuestion:
         """The old names stay for the versions that still draw them."""
         when = {"exposures": [1], "outcomes": [steps], "include": times, "exclude": times}
@@ -55,6 +60,10 @@ def unroll(document: Document, steps: int, lagged: Collection[Edge], carry_over:
         for field, chosen in when.items():
             names = getattr(question, field)
             changes[field] = tuple(sorted(copies(names, chosen).union(names)))
+        if repeated:
+            causes = unrolled.decode(unrolled.ancestors(unrolled.encode(copies(question.outcomes, [steps]))))
+            later = copies(question.exposures, times).intersection(causes)
+            changes["exposures"] = tuple(sorted(later.union(changes["exposures"])))
         return revised(question, **changes)
 
     roles = Roles(latent=copies(graph.roles.latent, times), selected=copies(graph.roles.selected, times))

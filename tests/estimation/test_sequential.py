@@ -123,6 +123,12 @@ def test_a_time_without_overlap_is_named():
     assert any("under a 1% chance of b = 1" in warning for warning in found.warnings)
 
 
+def test_a_dose_that_its_history_decides_is_named():
+    frame = cohort(500)
+    found = dagstudio.estimate(MODEL, frame.assign(b=frame.l + np.random.default_rng(0).normal(0, 0.05, 500)))
+    assert any("largely decide b" in warning for warning in found.warnings)
+
+
 def test_the_next_imputation_reuses_the_learners():
     estimation = Analysis(MODEL, load(cohort(400), MODEL)).estimation
     again = replace(estimation.task, learning=estimation.effects.learning).run()
@@ -134,6 +140,7 @@ def test_the_next_imputation_reuses_the_learners():
     ("change", "options", "words"),
     [
         (lambda d: d.assign(b=1 - d.a), {}, "too few rows have “a” = 0, “b” = 0"),
+        (lambda d: with_dropout(d.assign(b=0)), {}, "“b” is constant"),
         (lambda d: d, {"sequence": {"l": 1}}, "“l”, which is not an exposure"),
         (lambda d: d, {"sequence": {"b": 2}}, "not a value of “b”"),
         (lambda d: d, {"sequence": {"a": 0, "b": 0}}, "sequences are the same"),

@@ -38,7 +38,7 @@ def _per_unit(adjustment: Adjustment, learning: Learning) -> Effects:
     learned = Learned(learning.folds.count, tuple(remaining.outcome_shapes), tuple(remaining.exposure_shapes))
     return Effects(
         [adjustment.contrast(adjustment.steps[0], correction.effect)],
-        [*adjustment.findings, learned],
+        [*adjustment.findings, *remaining.doubts, learned],
         correction=correction,
         learning=learning,
     )

@@ -17,14 +17,13 @@ from dagstudio.estimation.sequential.courses import Actions, Comparison, compari
 from dagstudio.estimation.sequential.engine import Dose, Sequencer, Traced, combined
 from dagstudio.project.settings import Pair, revised
 from dagstudio.stats.learners import tree_library
-from dagstudio.tables.table import Column
-
-_ENOUGH_FOLLOWERS = 20
-_UNLIKELY_SHARE = 0.02
+from dagstudio.tables.table import Column, require_variation
 
 
 def estimate(task: Task) -> Effects:
     plan, whole = task.plan, replace(task, sample=dropout.padded(task.sample))
+    for name in (*plan.exposures, plan.outcome):
+        require_variation(whole.sample.columns[name])
     wanted = comparisons(whole)
     learning = learning_for(_adjustment(whole, whole.sample.columns[plan.stages[0].exposure]))
     sequencer = Sequencer(task.sample, plan.stages, plan.outcome, learning)
@@ -45,7 +44,7 @@ def estimate(task: Task) -> Effects:
             contrast = adjustment.contrast(adjustment.steps[0], _correction(comparison, traced).effect)
         contrasts.append(replace(contrast, change=comparison.change))
         findings += adjustment.findings
-    findings += _remarks(task, wanted[0])
+    findings += [*sequencer.doubts, *_remarks(task, wanted[0])]
     findings.append(
         Learned(learning.folds.count, tuple(sequencer.outcome_shapes), tuple(sequencer.exposure_shapes))
     )
@@ -104,10 +103,10 @@ def _doubts(task: Task, traced: Mapping[Actions, Traced]) -> Iterator[Finding]:
             if not column.discrete and is_rare(column, value):
                 yield RareValues((name,))
         for time in one.times:
-            if time.unlikely > _UNLIKELY_SHARE:
+            if time.is_unlikely:
                 yield results.UnlikelyStep(time.exposure, time.level, time.unlikely)
                 break
-            if time.effective_rows < _ENOUGH_FOLLOWERS:
+            if time.is_poor:
                 yield results.FewFollowers(time.exposure, time.level, time.effective_rows)
                 break
 

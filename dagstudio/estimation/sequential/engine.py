@@ -20,7 +20,7 @@ from dagstudio.estimation.plan import Correction
 from dagstudio.estimation.sequential import dropout
 from dagstudio.estimation.sequential.balancing import Curves, balanced
 from dagstudio.estimation.sequential.dropout import Rows
-from dagstudio.estimation.sequential.results import Followed
+from dagstudio.estimation.sequential.results import DecidedDose, Followed
 from dagstudio.graph import DataError
 from dagstudio.stats.regression import Fit
 from dagstudio.stats.sample import Sample
@@ -28,6 +28,7 @@ from dagstudio.stats.stacking import Learning, Shape, Stack
 from dagstudio.tables.table import Column, Floats
 
 _MIN_FOLLOWERS = 5
+_DECIDED = 0.02  # the share of a dose's variance that its history leaves
 _TOO_FEW_TO_MODEL = 10  # rows that drop out at one time
 
 
@@ -40,9 +41,20 @@ Action: TypeAlias = float | Dose  # A number is the value that the exposure is s
 OfExposure: TypeAlias = Callable[[Floats], Floats]  # from a value for each row, with its own history
 
 
-def floored(chances: Floats, overall: float) -> Floats:
+def _least_chance(rows: int, overall: float) -> float:
     """The bound of Gruber et al. (2022), lowered for what is rare everywhere."""
-    return np.maximum(chances, min(5 / sqrt(len(chances)) / log(len(chances)), overall / 5))
+    return min(5 / sqrt(rows) / log(rows), overall / 5)
+
+
+def floored(chances: Floats, overall: float) -> Floats:
+    return np.maximum(chances, _least_chance(len(chances), overall))
+
+
+def _capped(ratios: Floats) -> Floats:
+    """The same bound for a product of ratios, as chances that are each fair can multiply to next to nothing."""
+    return np.minimum(
+        ratios, 1 / _least_chance(len(ratios), max(int(np.count_nonzero(ratios)), 1) / len(ratios))
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +120,7 @@ class Sequencer:
             for place, stage in enumerate(stages)
         ]
         self._predicted: dict[Hashable, Floats] = {}
+        self.doubts: list[DecidedDose] = []
         self.outcome_shapes: dict[Shape, None] = {}
         self.exposure_shapes: dict[Shape, None] = {}
 
@@ -160,6 +173,9 @@ class Sequencer:
 
     def _backward(self, actions: Sequence[Action]) -> list[_Regression]:
         following = corrected = self._outcome
+        later: list[
+            tuple[Floats, Floats]
+        ] = []  # the residuals of each later step, with its ratio from here on
         found: list[_Regression] = []
         for step, action in zip(self._steps[::-1], actions[::-1], strict=True):
             has_ratio = step.is_level(action) or action is Dose.KEPT
@@ -171,7 +187,9 @@ class Sequencer:
             )
             following = found[-1].predictions
             # Learning from corrected predictions is what keeps an error at a later step out of the earlier ones.
-            corrected = following + (self._ratio(step, action) * (corrected - fitted) if has_ratio else 0)
+            ratio = self._ratio(step, action) if has_ratio else np.zeros(len(fitted))
+            later = [(found[-1].residuals, ratio), *((left, _capped(ratio * own)) for left, own in later)]
+            corrected = following + sum(left * own for left, own in later)
         return found[::-1]
 
     def _mean(
@@ -196,6 +214,9 @@ class Sequencer:
 
     def _curves(self, step: _Step, response: Floats) -> Curves:
         expected, weights = self._expected_dose(step), self._sample.weights * step.used
+        doses = step.exposure.values[step.used]
+        if np.var(doses - expected[step.used]) < _DECIDED * np.var(doses):
+            self.doubts.append(DecidedDose(step.exposure.name))
         return Curves.of(step.exposure, step.covariates, step.earlier, expected, response, weights)
 
     def _smooth_weights(self, step: _Step, action: Action, before: Floats, curves: Curves) -> Floats:
@@ -237,16 +258,18 @@ class Sequencer:
         predictions = regressions[0].predictions
         weights = self._sample.weights / self._sample.rows
         value = float(weights @ predictions)
+        start, ratio = weights, np.ones(len(weights))  # where a run of ratios began, and their product
         influence, times = weights * (predictions - value), []
         for step, action, regression in zip(self._steps, actions, regressions, strict=True):
             before, left = weights, regression.residuals
             if regression.curves is None:
-                weights = before * self._ratio(step, action)
-                weights *= np.abs(before).sum() / np.abs(weights).sum()
+                ratio = _capped(ratio * self._ratio(step, action))
+                weights = start * ratio * np.abs(start).sum() / (np.abs(start) @ ratio)
                 if not isinstance(action, Dose):
                     times.append(self._followed(step, action, before, weights))
             else:
                 weights = self._smooth_weights(step, action, before, regression.curves)
+                start, ratio = weights, np.ones(len(weights))
             correction = float(weights @ left)
             value += correction
             influence += weights * (left - correction * weights.sum())

@@ -7,6 +7,9 @@ from dagstudio.estimation.contrasts import Interval
 from dagstudio.project.settings import Pair
 from dagstudio.tables.table import Floats
 
+_ENOUGH_FOLLOWERS = 20
+_UNLIKELY_SHARE = 0.02
+
 
 @dataclass(frozen=True, eq=False)
 class Followed:
@@ -18,6 +21,14 @@ class Followed:
     effective_rows: float  # what those are worth once weighted
     chances: Floats  # of this level, in the rows that had followed the sequence until now
     unlikely: float  # the share of the population with under a 1% chance of it
+
+    @property
+    def is_unlikely(self) -> bool:
+        return self.unlikely > _UNLIKELY_SHARE
+
+    @property
+    def is_poor(self) -> bool:
+        return self.is_unlikely or self.effective_rows < _ENOUGH_FOLLOWERS
 
 
 @dataclass(frozen=True)
@@ -61,5 +72,10 @@ class FewFollowers:
     effective_rows: float
 
 
+@dataclass(frozen=True)
+class DecidedDose:
+    exposure: str
+
+
 SequenceRemark: TypeAlias = DroppedOut | HeldOnCurve | DosesAtMeans
-SequenceDoubt: TypeAlias = UnlikelyStep | FewFollowers
+SequenceDoubt: TypeAlias = UnlikelyStep | FewFollowers | DecidedDose
