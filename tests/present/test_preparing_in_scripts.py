@@ -17,7 +17,7 @@ from tests.tables.random_expressions import FRAME, RandomExpression
 
 MODEL = edits.update_question(
     dagstudio.parse("x [e] gain [o] x -> gain x <- band -> gain x <- area -> gain x <- stay -> gain"),
-    settings=EstimateSettings(method="regression"),
+    settings=EstimateSettings(method="regression", complete_cases=True),
 )
 STEPS = {
     "derive": [

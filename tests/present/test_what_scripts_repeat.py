@@ -44,11 +44,12 @@ def test_the_default_is_repeated_exactly_beside_a_cross_check(path, capsys):
         "measure": [("z", "z"), ("z", "z2"), ("z", "grade")],
     }
     names = run(dagstudio.code(model, "statsmodels", path, **reading), capsys)
-    shown, plain = (dagstudio.estimate(model, path, method=method, **reading) for method in (None, "aipw"))
+    shown = dagstudio.estimate(model, path, **reading)
+    plain = dagstudio.estimate(model, path, method="aipw", complete_cases=True, **reading)
     assert (names["result"].estimate, names["result"].ci) == (shown.estimate, shown.ci)
     assert names["effect"] == pytest.approx(plain.estimate, rel=1e-5) != shown.estimate
     in_r = dagstudio.code(model, "dagitty", path, **reading)
-    assert "does not repeat the flexible estimate" in in_r
+    assert "does not repeat the estimate" in in_r
     assert f"{shown.estimate:.7g}, is repeated by its Python scripts" in in_r
 
 
@@ -77,3 +78,13 @@ def test_a_field_that_recipes_were_never_told_of_stops_them(monkeypatch, capsys)
     script = dagstudio.code(model, "statsmodels")
     assert "no recipe for this choice of seed" in script
     assert run(script, capsys)["result"].estimate == dagstudio.estimate(model).estimate
+
+
+def test_where_gaps_are_filled_the_cross_check_keeps_the_method(capsys, tmp_path):
+    model = dagstudio.parse("x [e] y [o] i -> x -> y x <-> y i <- z -> y")
+    frame = dagstudio.simulate(model, 200)
+    frame.loc[:19, "z"] = None
+    frame.to_csv(path := tmp_path / "d.csv", index=False)
+    names = run(dagstudio.code(model, "statsmodels", path), capsys)
+    assert names["effect"] == pytest.approx(dagstudio.estimate(model, path, complete_cases=True).estimate)
+    assert (names["result"].method, names["result"].n) == ("iv", 200)

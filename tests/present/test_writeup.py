@@ -111,8 +111,8 @@ def test_the_script_reads_levels_and_missing_codes_as_the_estimate_did(tmp_path)
     frame.loc[:9, "z"] = -99
     frame.to_csv(path := tmp_path / "d.csv", index=False)
     model = replace(model, data=DataLink(str(path), reading=Reading(missing=("-99",))))
-    assert "does not repeat the flexible estimate" in dagstudio.code(model, "statsmodels")
-    model = edits.update_question(model, settings=EstimateSettings("aipw"))
+    assert "does not repeat the estimate" in dagstudio.code(model, "statsmodels")
+    model = edits.update_question(model, settings=EstimateSettings("aipw", complete_cases=True))
     names = {}
     exec(dagstudio.code(model, "statsmodels"), names)
     assert names["effect"] == pytest.approx(

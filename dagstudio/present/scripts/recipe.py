@@ -80,11 +80,9 @@ class Recipe:
                 f"This repeats the estimate that DAG Studio shows, {self.estimate:.7g}, by {method}."
             )
         else:
-            yield comment(
-                "This is a cross-check, and does not repeat the flexible estimate that DAG Studio shows."
-            )
-            yield comment(f"It adjusts for the same variables on the complete rows, by {method}.")
-            yield comment(f"With that method, DAG Studio gives {self.estimate:.7g}.")
+            yield comment("This is a cross-check, and does not repeat the estimate that DAG Studio shows.")
+            yield comment(f"It uses the same variables on the complete rows, by {method}.")
+            yield comment(f"With that method and those rows, DAG Studio gives {self.estimate:.7g}.")
 
     @property
     def logical_columns(self) -> set[str]:

@@ -78,14 +78,16 @@ def _plain(analysis: Analysis, estimator: Estimator) -> Task:
 
 
 def _cross_check(analysis: Analysis) -> Recipe | str:
-    for method in ("aipw", "regression"):
+    """On the complete rows, by the same method if it has a recipe. An instrument must never give way to adjustment."""
+    own = analysis.estimation.task.plan.estimator.name
+    for method in [own] if own in _METHODS else ["aipw", "regression"]:
         try:
             return replace(
                 recipe_of(analysis.dataset, _plain(analysis, estimator_named(method))), is_shown=False
             )
         except DataError:
             continue
-    return f"{_CANNOT}: it needs DAG Studio's learners."
+    return f"{_CANNOT}: it needs DAG Studio's learners or its way with gaps."
 
 
 def recipe_for(analysis: Analysis) -> Recipe | str:
