@@ -74,7 +74,7 @@ def expected():
 
 
 def regression(model):
-    return edits.update_question(model, settings=EstimateSettings(method="regression"))
+    return edits.update_question(model, settings=EstimateSettings("regression", complete_cases=True))
 
 
 def test_the_python_script(model):
