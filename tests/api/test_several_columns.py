@@ -25,13 +25,25 @@ BOTH = [("z", "a"), ("z", "b")]
 @pytest.mark.parametrize("method", [None, "regression", "ipw", "aipw", "formula"])
 def test_every_method_adjusts_for_all_of_them(method):
     frame = FRAME.assign(b=FRAME.b.mask(FRAME.index < 7))
-    options = {"method": method, "bootstrap": 0}
+    options = {"method": method, "bootstrap": 0, "complete_cases": True}
     joined = dagstudio.estimate(
         dagstudio.parse("x [e] y [o] x <- z -> y x -> y"), frame, measure=BOTH, **options
     )
     apart = dagstudio.estimate(dagstudio.parse("x [e] y [o] {a b} -> {x y} x -> y"), frame, **options)
     assert (joined.estimate, joined.n) == (pytest.approx(apart.estimate, abs=0.02), apart.n)
     assert joined.adjusted == ([] if method == "formula" else ["z"])
+
+
+def test_the_gaps_of_one_are_filled_with_the_help_of_the_others():
+    rng = np.random.default_rng(1)
+    a, own, noise = rng.normal(size=(3, 2000))
+    b = a + 0.2 * own
+    x = 1 * (b + rng.normal(size=2000) > 0)
+    frame = pd.DataFrame({"a": a, "b": np.where(rng.random(2000) < 0.4, np.nan, b), "x": x})
+    frame["y"] = x + 3 * (b - a) + 0.1 * noise
+    model = dagstudio.parse("x [e] y [o] x <- z -> y x -> y")
+    result = dagstudio.estimate(model, frame, measure=BOTH, method="regression")
+    assert (result.n, result.estimate) == (2000, pytest.approx(1, abs=0.03))
 
 
 def test_they_serve_subgroups_instruments_and_a_benchmark():

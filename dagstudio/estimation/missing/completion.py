@@ -97,6 +97,9 @@ class Completer:
         ]
         filled = self._with_gaps(self._columns(name for one in way.imputations for name in one.variables))
         known = self._columns(name for one in way.imputations for name in (*one.needs, *one.may_use))
+        # Of a variable's several columns, the complete ones say much about the others.
+        own = self._columns(name for one in way.imputations for name in one.variables)
+        known += [name for name in own if name not in filled]
         if any(one.assumed for one in way.steps):
             filled, known, factors = self._narrowed(filled, known, factors)
         if outcome in filled and not factors and (self._can_correct or task.estimand.time):
