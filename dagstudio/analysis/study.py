@@ -175,15 +175,22 @@ class Analysis:
             from dagstudio.analysis.follow_up import true_effect_by_horizon
 
             return true_effect_by_horizon(self)
-        other_contrast = estimand.reference or estimand.event or estimand.hold or estimand.effect != "total"
+        other_contrast = estimand.reference or estimand.event or estimand.effect != "total"
         other_contrast = other_contrast or estimand.target == "overlap"
         if self.simulation is None or other_contrast or self.document.question.settings.weights:
             return None
         model = StructuralModel(self.simulation.model)
         exposures = [self.dataset.bound[name] for name in sorted(roles.exposures)]
+        bound, seed = self.dataset.bound, self.simulation.seed
+        outcome = bound[min(roles.outcomes)]
+        if estimand.sequence or estimand.against:
+            means = [
+                model.true_mean(outcome, {bound[name]: float(level) for name, level in course.levels}, seed)
+                for course in self.estimation.effects.courses
+            ]
+            return means[1] - means[0] if means else None
+        held = {bound[name]: float(level) for name, level in estimand.hold}
         treated = estimand.target == "treated"
         if treated and model.families[exposures[0]] != "binary":
             return None
-        return model.true_effect(
-            exposures, self.dataset.bound[min(roles.outcomes)], self.simulation.seed, treated
-        )
+        return model.true_effect(exposures, outcome, seed, treated, held)

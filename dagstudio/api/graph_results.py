@@ -10,7 +10,7 @@ from dagstudio.analysis import CausalAnalysis
 from dagstudio.api.mediation import MediationSummary
 from dagstudio.api.options import Choice, Names, names_in, opened, with_effect, with_roles
 from dagstudio.api.results import jsonable
-from dagstudio.causal import adjustment, frontdoor
+from dagstudio.causal import adjustment, frontdoor, sequential
 from dagstudio.causal.adjustment import Pins
 from dagstudio.causal.colouring import Colouring
 from dagstudio.causal.controls import Control, controls
@@ -75,6 +75,12 @@ class Missingness:
 class CovariateDoor:
     mediators: list[str]
     given: list[str]
+
+
+@dataclass(frozen=True)
+class TimeSet:
+    exposure: str
+    adds: list[str]  # to the earlier exposures and their sets
 
 
 @dataclass(frozen=True)
@@ -251,6 +257,12 @@ class GraphResults:
     def mediation(self) -> MediationSummary | None:
         found = self._causal.mediation if self._posed else None
         return MediationSummary.of(found) if found else None
+
+    @cached_property
+    def sequential_sets(self) -> list[TimeSet] | None:
+        if not (sequential.applies(self.question) and self._strategies.is_sequence):
+            return None
+        return [TimeSet(one.exposure, list(one.covariates)) for one in self._strategies.stages or ()]
 
     @cached_property
     def frontdoor_sets(self) -> list[list[str]] | None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal
 
-from dagstudio.causal import adjustment, frontdoor, instruments
+from dagstudio.causal import adjustment, frontdoor, instruments, sequential
 from dagstudio.causal.adjustment import NO_PINS, Pins
 from dagstudio.causal.expression import Expression, name_sets, probability, product, size, total
 from dagstudio.causal.frontdoor import FrontDoor
@@ -28,6 +28,7 @@ class Recommendation:
     given: tuple[str, ...] = ()  # the covariates of a front door or an instrument, or a formula's strata
     impossible: bool = False  # It is proved that nothing identifies the effect.
     reads: tuple[str, ...] = ()  # the variables in a formula; worked out only where indicators are drawn
+    stages: tuple[sequential.Stage, ...] = ()  # With these, the formula is the g-formula.
 
 
 def adjustment_formula(question: Question, nodes: NodeSet) -> Expression:
@@ -69,6 +70,14 @@ class Strategies:
     @cached_property
     def minimal_set(self) -> NodeSet | None:
         return next(adjustment.minimal_sets(self.question, self.pins), None)
+
+    @property
+    def is_sequence(self) -> bool:
+        return self.question.exposures.bit_count() > 1 and not self.given
+
+    @cached_property
+    def stages(self) -> tuple[sequential.Stage, ...] | None:
+        return sequential.stages(self.question, self.pins) if self.is_sequence else None
 
     def doors(self) -> Iterator[FrontDoor]:
         question, exclude = self.question, self.pins.exclude
@@ -163,6 +172,9 @@ class Strategies:
             return Recommendation(None)
         if self.best == "frontdoor" and self.door:
             return Recommendation("frontdoor", names(self.door.mediators), names(self.door.covariates))
+        if self.stages:
+            covariates = tuple(name for stage in self.stages for name in stage.covariates)
+            return Recommendation("formula", covariates, stages=self.stages)
         if self.best == "formula":
             formula = self.formula if question.indicators else None
             reads = sorted(set[str]().union(*name_sets(formula))) if formula else ()

@@ -3,7 +3,16 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from dagstudio.api.graph_results import KEYS, CovariateDoor, Hedge, Missingness, Screening, Selection, analyze
+from dagstudio.api.graph_results import (
+    KEYS,
+    CovariateDoor,
+    Hedge,
+    Missingness,
+    Screening,
+    Selection,
+    TimeSet,
+    analyze,
+)
 from dagstudio.api.mediation import MediationSummary
 from dagstudio.causal.controls import Control
 from dagstudio.causal.implications import Implication
@@ -17,7 +26,7 @@ from dagstudio.present.words import Words
 
 _SUMMARY = (
     "verdict", "mediation", "paths", "minimal_sets", "recommended_set", "selection", "missingness", "direct_sets",
-    "frontdoor_sets", "instruments", "identifiable", "formula", "hedge", "implications",
+    "sequential_sets", "frontdoor_sets", "instruments", "identifiable", "formula", "hedge", "implications",
 )  # fmt: skip
 _RECOVERED = {"population": "for the population", "strata": "among the selected only", "none": "not at all"}
 _PAST_GAPS = {
@@ -106,6 +115,8 @@ def _text(value: Any) -> str:
             return _WORDS.independence([variable], others, given)
         case Instrument(subject, given) | CovariateDoor(subject, given):
             return _text(subject) + (f" given {_text(given)}" if given else "")
+        case TimeSet(exposure, adds):
+            return f"{exposure}: add {_text(adds) if adds else 'nothing'}"
         case Control():
             return f"{value.variable}: {value.label}; {value.grade} control"
         case Threat():

@@ -122,6 +122,11 @@ class Plan:
             dict.fromkeys([*self.exposures, self.outcome, *self.adjusted, *self.instruments, *self.others])
         )
 
+    @property
+    def drawn_stages(self) -> list[Stage]:
+        """In terms of the diagram's variables."""
+        return [Stage(one.exposure, tuple(self.variables_of(one.covariates))) for one in self.stages]
+
     def dropout(self, columns: Mapping[str, Column]) -> dict[str, Rows]:
         """The gaps that the estimator allows for by itself. They are neither filled nor a reason to drop a row."""
         return (

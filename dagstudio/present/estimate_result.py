@@ -13,12 +13,15 @@ from dagstudio.estimation.refutation import Refutation, RefutationName
 from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.estimation.subgroups import Heterogeneity
 from dagstudio.estimation.survival.results import HazardRatio, Measure, Survival
+from dagstudio.graph.errors import joined
 from dagstudio.present.filled_gaps import CompleteCases, complete_cases
 from dagstudio.present.findings import bias_text, finding_text, grounds_text, worded_refusals
 from dagstudio.present.mediation import DecompositionResult
 from dagstudio.present.notation import PLAIN
 from dagstudio.present.selection import selection_warnings
+from dagstudio.present.sequence_result import SequenceResult, sequence_results
 from dagstudio.present.survival import risk_text, with_time
+from dagstudio.present.waves import wave_rows
 from dagstudio.present.words import Words
 from dagstudio.project.question import effect_name, is_indirect
 
@@ -87,6 +90,8 @@ class EstimateResult:
     odds_ratio: Ratio | None
     contrasts: list[ContrastResult]
     arms: list[ArmSummary]
+    sequences: list[SequenceResult]
+    sequential_sets: dict[str, list[str]]  # what each exposure adds to the history, in the order of time
     subgroups: list[SubgroupResult]
     heterogeneity: Heterogeneity | None
     instruments: list[str]
@@ -115,6 +120,13 @@ def _step_text(step: Step, words: Words) -> str:
 
 def change_text(change: Change, words: Words) -> str:
     holding = "".join(f", with {words.name(name)} held at {level}," for name, level in change.held)
+    first, names = change.steps[0], joined(words.name(step.exposure) for step in change.steps)
+    if (
+        len(change.steps) > 1
+        and first.level
+        and len({(one.level, one.reference) for one in change.steps}) == 1
+    ):
+        return f"{names} (always {first.level} against always {first.reference}){holding}"
     return " and ".join(_step_text(step, words) for step in change.steps) + holding
 
 
@@ -175,6 +187,7 @@ def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> 
     contradiction = estimation.contradiction if second_opinion else None
     findings = [*filter(None, [contradiction]), *estimation.findings]
     selections = selection_warnings(analysis.document, analysis.dataset.bound, analysis.dataset.table.filters)
+    matches = [row.detail for row in wave_rows(analysis.document, analysis.dataset.table.columns)]
     subgroups = [
         SubgroupResult(
             f"{words.name(estimation.estimand.by)} = {group.level}",
@@ -203,6 +216,8 @@ def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> 
         odds_ratio=first.odds_ratio,
         contrasts=_worded(effects.contrasts, words),
         arms=arm_summaries(estimation),
+        sequences=sequence_results(estimation),
+        sequential_sets={one.exposure: list(one.covariates) for one in plan.drawn_stages},
         subgroups=subgroups,
         heterogeneity=estimation.heterogeneity,
         instruments=plan.variables_of(plan.instruments),
@@ -217,6 +232,6 @@ def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> 
         cluster=estimation.cluster.name if estimation.cluster else None,
         warnings=[finding_text(one, words) for one in findings if isinstance(one, Doubt)]
         + [one.text for one in selections],
-        notes=[finding_text(one, words) for one in findings if isinstance(one, Remark)],
+        notes=[finding_text(one, words) for one in findings if isinstance(one, Remark)] + matches,
     )
     return with_time(result, analysis)

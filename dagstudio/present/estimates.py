@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from math import isclose
 
+from dagstudio.causal.sequential import Stage
 from dagstudio.estimation import descriptives, diagnostics
 from dagstudio.estimation.alternatives import Alternative, SetKind
 from dagstudio.estimation.estimate import Estimation
@@ -20,6 +21,7 @@ from dagstudio.present.filled_gaps import complete_cases_text, tipping_text
 from dagstudio.present.findings import bias_text, finding_text
 from dagstudio.present.mediation import decomposition_rows, mediation_sensitivity_rows
 from dagstudio.present.rows import Row
+from dagstudio.present.sequential import stages_text
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.survival import measure_rows
 from dagstudio.present.words import Words, counted, figure, numbers, p_text, with_interval
@@ -46,6 +48,9 @@ def how(result: EstimateResult, words: Words) -> str:
         parts.append(
             f"adjusted for {words.names(result.adjusted)}" if result.adjusted else "with no adjustment"
         )
+    if result.sequential_sets:
+        stages = [Stage(exposure, tuple(names)) for exposure, names in result.sequential_sets.items()]
+        parts.append(f"adjusting {stages_text(stages, words)}")
     if result.weights:
         parts.append(f"weighted by {result.weights}")
     if result.cluster:

@@ -10,6 +10,7 @@ from dagstudio.causal.expression import Expression
 from dagstudio.causal.identify import FORMULA_TOO_LONG
 from dagstudio.causal.listing import ListedSet
 from dagstudio.causal.queries import NEEDS_SIMPLE
+from dagstudio.causal.sequential import g_formula
 from dagstudio.causal.strategies import adjustment_formula, frontdoor_formula
 from dagstudio.graph import Edge, NodeSet, QuestionError
 from dagstudio.graph.errors import joined
@@ -17,6 +18,7 @@ from dagstudio.present import derivation
 from dagstudio.present.actions import Copy
 from dagstudio.present.notation import LATEX, abbreviated, rich, typeset
 from dagstudio.present.rows import Row
+from dagstudio.present.sequential import WHY_NOT_ONE_SET
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.verdict import INSTRUMENT_ASSUMPTION, at_a_glance, headline, recommendation_row
 from dagstudio.present.words import Words
@@ -97,6 +99,9 @@ class Identification:
                 yield row
                 nodes = question.structure.encode(recommendation.variables)
                 yield self.formula_row(adjustment_formula(question, nodes))
+            elif stages := recommendation.stages:
+                yield replace(row, detail=WHY_NOT_ONE_SET)
+                yield self.formula_row(g_formula(question.names(question.outcomes), stages))
             elif recommendation.strategy == "frontdoor" and strategies.door:
                 yield replace(
                     row, detail=self.no_set().text if self._is_pinned else "No adjustment set works."

@@ -17,6 +17,7 @@ from dagstudio.present.cells import Chain
 from dagstudio.present.mediation_verdict import mediation_row
 from dagstudio.present.missingness import allowing_for_gaps, beyond_fixing, brief_loss
 from dagstudio.present.rows import Row
+from dagstudio.present.sequential import WHY_NOT_ONE_SET
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import PATH_KINDS, Words, counted, shortened
 from dagstudio.project.question import effect_name
@@ -70,6 +71,8 @@ def way_text(recommendation: Recommendation, words: Words) -> str:
     given = at_a_glance(recommendation.given, words)
     if recommendation.strategy == "adjustment":
         return f"by adjusting for {names}" if names else "with no adjustment"
+    if recommendation.stages:
+        return "by the g-formula, with a set for each time"
     if recommendation.strategy == "formula":
         return f"within levels of {given} by a general formula" if given else "by a general formula"
     way = (
@@ -159,6 +162,8 @@ def brief_verdict(causal: CausalAnalysis) -> tuple[str, Tone]:
         return loss
     if verdict.valid:
         return "Unbiased", Tone.GOOD
+    if verdict.fix is None and not causal.question.adjusted and causal.strategies.stages:
+        return "By the g-formula", Tone.GOOD
     if verdict.reason is Reason.SELECTION:
         return "Unbiased among the selected", Tone.WARNING
     return (
@@ -185,7 +190,8 @@ def _past_adjustment(
         text = f"Biased: {no_set.lower()}. The effect is {way.text[0].lower()}{way.text[1:]}."
         return Row(text, "", Tone.BAD, row.spotlight, (Edit.adjusting((), "Adjust for nothing"),))
     how = Choose("See how", MenuItem.IDENTIFY_PANEL)
-    row = replace(way, text=f"{way.text}.", detail=f"{no_set}: {reason}.", actions=(how,))
+    detail = WHY_NOT_ONE_SET if recommendation.stages else f"{no_set}: {reason}."
+    row = replace(way, text=f"{way.text}.", detail=detail, actions=(how,))
     return allowing_for_gaps(row, causal.recovery_by(recommendation), causal.graph, words, most)
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from dagstudio.graph import Graph
-from dagstudio.project import edits
+from dagstudio.project import edits, waves
 from dagstudio.project.model import Document
 
 
@@ -25,17 +25,30 @@ def alike(spellings: Mapping[str, str], others: Iterable[str]) -> dict[str, str]
     return {names[0]: theirs[key][0] for key, names in ours.items() if len(names) == len(theirs[key]) == 1}
 
 
+def _by_hand(document: Document) -> tuple[dict[str, tuple[str, ...]], set[str]]:
+    """The columns that were chosen for variables, and the observed variables that are left."""
+    observed = document.nodes - document.graph.roles.latent - document.graph.indicated.keys()
+    chosen = {name: own for name in observed if (own := document.variables[name].columns) is not None}
+    return chosen, set(observed).difference(chosen)
+
+
+def waves_of(document: Document, columns: Collection[str]) -> waves.Waves:
+    by_hand, left = _by_hand(document)
+    return waves.match(document, left, set(columns).difference(*by_hand.values()), loosely)
+
+
 def measures(document: Document, columns: Collection[str]) -> dict[str, tuple[str, ...]]:
-    """Each variable's columns: by hand, by name, or by a name or a label that is `alike`.
+    """Each variable's columns: by hand, by the number of their time, by name, or by a name or a label that is `alike`.
 
     One that lacks any of its columns has none, as adjusting for the rest would not be adjusting for it.
     """
-    observed = document.nodes - document.graph.roles.latent - document.graph.indicated.keys()
-    by_hand = {name: own for name in observed if (own := document.variables[name].columns) is not None}
-    taken = {column for own in by_hand.values() for column in own}
-    matched = {name: name for name in observed - by_hand.keys() if name in columns and name not in taken}
+    by_hand, left = _by_hand(document)
+    numbered = waves_of(document, columns)
+    left -= numbered.decided
+    taken = {*numbered.columns.values(), *(column for own in by_hand.values() for column in own)}
+    matched = numbered.columns | {name: name for name in left if name in columns and name not in taken}
     for spelling in (str, document.caption):
-        free = {name: spelling(name) for name in observed - by_hand.keys() - matched.keys()}
+        free = {name: spelling(name) for name in left - matched.keys()}
         matched |= alike(free, set(columns).difference(taken, matched.values()))
     found = by_hand | {name: (column,) for name, column in matched.items()}
     return {name: own for name, own in sorted(found.items()) if own and all(one in columns for one in own)}

@@ -196,6 +196,11 @@ class StructuralModel:
             simulated=True,
         )
 
+    def true_mean(self, outcome: str, do: Mapping[str, float], seed: int) -> float:
+        """The same units are used for every intervention, so that chance cancels from a difference."""
+        units = min(TRUTH_UNITS, MAX_CELLS // 20 // len(self.order))
+        return float(self.values(self.noise(units, seed + 1), do)[outcome].mean())
+
     def true_effect(
         self,
         exposures: list[str],

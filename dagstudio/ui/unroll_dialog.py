@@ -27,6 +27,8 @@ class UnrollDialog(QDialog):
         self.steps = QSpinBox(minimum=2, maximum=50, value=3)
         self.carry_over = QCheckBox("Each variable affects its own next value")
         self.carry_over.setChecked(True)
+        self.repeated = QCheckBox("Ask about the exposure at every step, not only the first")
+        self.repeated.setChecked(True)
         self.lagged, self._problem = named(QListWidget(), "Lagged arrows"), label()
         suggested, words = suggested_lags(document.graph), Words(document.labels)
         # The arrows that break a cycle come first, so that no tick is out of sight.
@@ -55,6 +57,7 @@ class UnrollDialog(QDialog):
                 self.lagged,
                 form({"Time steps": self.steps}),
                 self.carry_over,
+                self.repeated,
                 self._problem,
                 buttons,
                 margin=12,
@@ -68,7 +71,13 @@ class UnrollDialog(QDialog):
             if self.lagged.item(place).checkState() == Qt.CheckState.Checked
         }
         try:
-            self.unrolled = unroll(self._document, self.steps.value(), lagged, self.carry_over.isChecked())
+            self.unrolled = unroll(
+                self._document,
+                self.steps.value(),
+                lagged,
+                self.carry_over.isChecked(),
+                self.repeated.isChecked(),
+            )
         except GraphError as error:
             self._problem.setText(f"✕ {error}")
         else:

@@ -84,7 +84,7 @@ def test_a_cycle_opens_marked_and_can_be_unrolled(user):
     assert {status.name for status in user.canvas.diagram.statuses.values()} == {"CYCLE"}
     with user.answering("OK"):
         user.push("Unroll over time…")
-    assert "dose_1 on lab_3" in user.verdict
+    assert "dose_1" in user.graph.roles.exposures and user.graph.roles.outcomes == {"lab_3"}
 
 
 def test_the_inspector_writes_notes_as_one_step(user):

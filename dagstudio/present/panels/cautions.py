@@ -8,10 +8,12 @@ from dagstudio.analysis import Analysis
 from dagstudio.present.actions import Action, Choose, Edit, MenuItem
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Tone
+from dagstudio.present.waves import wave_rows
 from dagstudio.project import mechanisms
 
 
 def cautions(analysis: Analysis) -> Iterator[Row]:
+    yield from wave_rows(analysis.document, analysis.dataset.table.columns)
     link, simulation = analysis.document.data, analysis.simulation
     if simulation:
         current = mechanisms.are_current(simulation.model, analysis.document)

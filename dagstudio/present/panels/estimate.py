@@ -15,7 +15,7 @@ from dagstudio.estimation.findings import Doubt
 from dagstudio.estimation.plan import Biased, NotIdentified
 from dagstudio.estimation.survival.spotting import UnheededTime
 from dagstudio.graph import DagStudioError
-from dagstudio.present import estimate_plots, estimates
+from dagstudio.present import estimate_plots, estimates, sequence_estimates
 from dagstudio.present.actions import Edit, ExportPlot
 from dagstudio.present.cells import Column, Whisker, forest_column
 from dagstudio.present.estimate_result import (
@@ -113,7 +113,9 @@ def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) ->
                 result.reason,
                 Tone.WARNING,
             )
-        elif plan.estimator.strategy != recommendation.strategy and recommendation.strategy:
+        elif (
+            plan.estimator.strategy != recommendation.strategy and recommendation.strategy and not plan.stages
+        ):
             yield Row("", f"The recommended way is another: {way_text(recommendation, words)}.", Tone.MUTED)
         if (
             recommendation.strategy == "iv"
@@ -160,7 +162,9 @@ def _fact_rows(result: EstimateResult, others: list[str], words: Words) -> Itera
         yield Row(
             "", result.reason, spotlight=lit, cells=("Instrument", at_a_glance(result.instruments, words))
         )
-    if result.formula:
+    if result.sequential_sets:
+        yield Row("", f"{result.reason} {result.formula}", cells=("Identified by", "The g-formula"))
+    elif result.formula:
         yield Row(
             "",
             f"{result.reason} {result.formula}",
@@ -271,6 +275,7 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
         yield from decomposition_tables(result.decomposition, true_decomposition(analysis))
     yield from beside_complete_rows(result)
     yield from _contrast_table(result)
+    yield from sequence_estimates.effect_sections(analysis.estimation, words)
     if result.heterogeneity:
         yield Row("", estimates.heterogeneity_text(result))
     plan = analysis.estimation.task.plan
@@ -314,6 +319,9 @@ def diagnostic_rows(document: Document) -> Parts:
     analysis, words = Analysis(document), Words(document.labels)
     yield from cautions(analysis)
     with worded_refusals(words):
+        if sequence_estimates.has_overlap(analysis.estimation):
+            yield from sequence_estimates.overlap_parts(analysis.estimation, words)
+            return
         rows = list(estimates.diagnostic_rows(analysis.estimation, words))
     if rows[-1].tone is not Tone.PLAIN:
         is_balanced = rows[-1].tone is Tone.GOOD

@@ -16,6 +16,7 @@ from dagstudio.present.panels.mediation import mediation_sections
 from dagstudio.present.panels.recovery import with_recovery
 from dagstudio.present.panels.set_grid import SetGrid
 from dagstudio.present.rows import Parts, Row, Section
+from dagstudio.present.sequential import sequential_parts
 from dagstudio.present.spotlight import Tone
 from dagstudio.present.verdict import path_row, recommendation_row
 from dagstudio.present.words import Words, counted
@@ -47,11 +48,16 @@ def _without_gaps(causal: CausalAnalysis, words: Words) -> Parts:
         )
         return
     answer, *formulas = report.lead()
-    if best == "adjustment":
+    if best != "adjustment":
+        yield replace(answer, answer=True)
+    yield from sequential_parts(causal.strategies, words)
+    if best == "adjustment" or recommendation.stages:
         yield Section("Formula", lambda: formulas, size=1 if len(recommendation.variables) < 4 else 0)
     else:
-        yield replace(answer, answer=True)
         yield from formulas
+    if recommendation.stages:  # The other ways are for one exposure, or longer.
+        yield Section("Derivation", partial(derivation.steps, report.strategies, words), size=0)
+        return
     sections = {
         "frontdoor": Section(
             "Front door",

@@ -10,6 +10,7 @@ from dagstudio.checks.check import Checks
 from dagstudio.discovery.table import SEARCHES
 from dagstudio.estimation.findings import Learned, StandIn, WidenedForClusters
 from dagstudio.estimation.missing.findings import GapRemark
+from dagstudio.estimation.sequential.results import DroppedOut
 from dagstudio.graph.errors import joined
 from dagstudio.present.estimate_result import estimand_text, result_of
 from dagstudio.present.estimates import gaps_text, heterogeneity_text
@@ -17,6 +18,7 @@ from dagstudio.present.filled_gaps import complete_cases_text
 from dagstudio.present.findings import finding_text
 from dagstudio.present.mediation import decomposition_sentences, identification_sentence
 from dagstudio.present.searches import run_title
+from dagstudio.present.sequential import g_formula_sentence
 from dagstudio.present.survival import method_phrase, method_sentences
 from dagstudio.present.words import Words, counted, numbers
 from dagstudio.project import Document
@@ -86,6 +88,9 @@ def _identification(analysis: Analysis, words: Words) -> str:
     question, used = analysis.causal.question, analysis.used_set
     if analysis.causal.mediation:
         return identification_sentence(analysis.causal.mediation, used, words)
+    estimated = analysis.estimation.task.plan.drawn_stages if analysis.has_estimate else None
+    if used is None and (stages := estimated or analysis.causal.strategies.stages):
+        return g_formula_sentence(stages, words)
     if used is None:
         best = analysis.causal.strategies.best if question.effect == "total" else None
         return f"Under these assumptions, {_WITHOUT_A_SET[best]}."
@@ -110,7 +115,7 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
         rows += f" after excluding {result.dropped:,} with missing values in {gaps_text(result, words)}"
     yield f"{', '.join(clauses)}, in {result.n:,} {rows}."
     for finding in analysis.estimation.findings:
-        if isinstance(finding, Learned | StandIn | WidenedForClusters | GapRemark):
+        if isinstance(finding, Learned | StandIn | WidenedForClusters | GapRemark | DroppedOut):
             yield finding_text(finding, words)
     yield f"The estimand, as a difference, was the {estimand_text(analysis, words)}."
     clauses = [f"The estimate was {numbers(result)}"]

@@ -8,7 +8,7 @@ from dagstudio.analysis import Analysis
 from dagstudio.causal.robustness import Robustness
 from dagstudio.causal.strategies import adjustment_formula
 from dagstudio.graph import DagStudioError
-from dagstudio.present import estimate_plots, estimates, participants, survival_tables
+from dagstudio.present import estimate_plots, estimates, participants, sequence_estimates, survival_tables
 from dagstudio.present.estimate_result import EstimateResult, result_of
 from dagstudio.present.findings import refusal_text
 from dagstudio.present.identification import Identification, set_notes
@@ -19,6 +19,7 @@ from dagstudio.present.report.diagram_sections import LISTED, plot_picture, with
 from dagstudio.present.report.methods import effect_text
 from dagstudio.present.report.missing_values import ways_past_gaps
 from dagstudio.present.rows import Row
+from dagstudio.present.sequential import g_formula_sentence
 from dagstudio.present.threats import scope_note
 from dagstudio.present.verdict import verdict_row
 from dagstudio.present.words import Words, counted, numbers
@@ -95,7 +96,9 @@ class QuestionSections:
                 yield from _prose([identification.formula_row(adjustment_formula(question, used))])
         elif question.effect == "total":
             yield from _prose(identification.lead())
-            if strategies.best in ("formula", "iv", None) and (
+            if strategies.stages:
+                yield Paragraph(g_formula_sentence(strategies.stages, words))
+            elif strategies.best in ("formula", "iv", None) and (
                 strategies.general or strategies.identifiable is False
             ):
                 yield from _prose(islice(identification.general(), 6) if strategies.identification else ())
@@ -161,6 +164,7 @@ class QuestionSections:
         yield from _table(survival_tables.follow_up_table(analysis, words))
         if curves := survival_tables.curves_plot(analysis, words):
             yield plot_picture(analysis.document, curves, f"{curves.title}, and the numbers at risk.")
+        yield from _table(sequence_estimates.means_table(analysis.estimation, words))
         yield from self._alternatives()
         kept = [
             (one.summary, one.detail)
@@ -174,6 +178,11 @@ class QuestionSections:
         if self._result is None:
             return
         estimation, words = self._analysis.estimation, self._words
+        if sequence_estimates.has_overlap(estimation):
+            yield self._heading("Overlap")
+            yield from _table(sequence_estimates.overlap_table(estimation, words))
+            for plot in sequence_estimates.overlap_plots(estimation, words):
+                yield plot_picture(self._analysis.document, plot, f"{plot.title}.")
         if adjusted := estimation.effects.adjustment:
             yield self._heading("Overlap and balance" if adjusted.levels else "Dose and response")
             yield from self._with_plots(lambda: estimates.diagnostic_rows(estimation, words))

@@ -22,6 +22,7 @@ from dagstudio.present.cells import Column
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.selection import selection_warnings
 from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.present.waves import wave_rows
 from dagstudio.present.words import counted
 from dagstudio.progress import Progress
 from dagstudio.project import Document, binding, edits
@@ -126,6 +127,7 @@ def _status(session: Session) -> Parts:
             actions=(_TABLE, Choose("Save…", MenuItem.EXPORT_DATA), *back),
             answer=True,
         )
+    yield from wave_rows(document, data.columns)
     for warning in selection_warnings(document, data.bound, found.filters):
         yield Row("", warning.text, Tone.WARNING, actions=(warning.draw,))
     yield from _problems(found.columns, {title for own in data.measures.values() for title in own})

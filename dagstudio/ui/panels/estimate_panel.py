@@ -12,6 +12,7 @@ from dagstudio.jobs import work
 from dagstudio.ui.fields import ESTIMAND, ESTIMATE, Fields, settings_dialog
 from dagstudio.ui.panels.follow_up_fields import follow_up_line, follow_up_settings
 from dagstudio.ui.panels.live_panel import LivePanel, on_data
+from dagstudio.ui.panels.sequence_field import SequenceField
 from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import button, form, holding, row
@@ -85,6 +86,7 @@ def _estimate_settings(session: Session, estimand: Fields, fields: Fields) -> di
         "Event, if binary": estimand.choice("event", partial(levels, Role.OUTCOME)),
         "Follow-up time": follow_up_settings(session, estimand),
         "Subgroups by": estimand.choice("by", partial(variables, "None")),
+        "Exposures over time": SequenceField(session, estimand),
         **_held_mediators(session, estimand),
         "Covariates enter": optional["form"],
         "Outcome model": optional["family"],
