@@ -76,8 +76,8 @@ def run_all(tasks: Sequence[Task], share_learners: bool = True) -> Effects:
         if [one.change for one in found.contrasts] != [one.change for one in first.contrasts]:
             raise DataError(f"Some level of “{task.plan.exposures[0]}” occurs in some imputations only.")
         # Only the numbers are kept, as the models of a long table are large.
-        models = dict.fromkeys(("adjustment", "weighting", "correction", "placebos", "pseudo_outcomes"))
-        results.append(replace(found, means=found.arm_means, **models))
+        numbers = Effects(found.contrasts, means=found.arm_means, decompositions=found.decompositions)
+        results.append(replace(numbers, survival=found.survival, courses=found.courses))
     is_risk = tasks[0].outcome.kind == "binary"
     courses = []
     for parts in zip(*(one.courses for one in results), strict=True):
