@@ -124,10 +124,10 @@ def measures(result: "EstimateResult") -> Iterator[Measured]:
         about = f"For {contrast.contrast}."
         mean = timed.restricted_mean
         meaning = f"{about} The difference in mean {free} up to {horizon}, in the units of the follow-up."
-        yield Measured(f"Restricted mean{level}", mean.estimate, mean.ci, meaning)
+        yield Measured(f"Restricted mean difference{level}", mean.estimate, mean.ci, meaning)
         if other := timed.competing_risk:
             meaning = f"{about} The difference in the risk of a competing event by {horizon}."
-            yield Measured(f"Competing risk{level}", other.estimate, other.ci, meaning)
+            yield Measured(f"Competing risk difference{level}", other.estimate, other.ci, meaning)
         if ratio := timed.hazard_ratio:
             meaning = (
                 f"{about} {model} a Cox model of all the follow-up{given}. It alone assumes a constant ratio."

@@ -169,6 +169,7 @@ def test_dates_a_status_column_and_text_give_the_same_estimate():
         ({}, {"horizon": 1e-9}, "No row has the event"),
         ({}, {"method": "regression"}, "does not allow for censoring"),
         ({}, {"method": "matching"}, "does not allow for censoring"),
+        ({}, {"family": "poisson"}, "no poisson outcome model"),
         ({}, {"time": None, "horizon": 3}, "column of the time"),
         ({}, {"event": 1, "censored": 1}, "cannot be both"),
         ({"time": lambda frame: frame.time - 1}, {}, "negative"),

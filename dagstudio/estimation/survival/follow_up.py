@@ -60,7 +60,7 @@ def is_mere_tail(time: Column) -> bool:
         return False
     suspected = np.isin(time.values, [float(code) for code in time.suspects])
     others = time.values[~suspected & ~np.isnan(time.values)]
-    return bool(0 < suspected.sum() <= 3 and len(others) and time.values[suspected].max() <= 2 * others.max())
+    return bool(0 < suspected.sum() <= 3 and len(others) and time.values[suspected].max() <= 3 * others.max())
 
 
 def require_time(estimand: Estimand) -> None:
@@ -118,7 +118,7 @@ def timed(
         Column(f"{time.name} (follow-up)", times, declared="continuous"),
         Column(ENDING, endings.astype(float), declared="categorical"),
     ]
-    is_guessed = estimand.event is None and estimand.censored is None
+    is_guessed = estimand.event is None and estimand.censored is None and len(status.levels) > 1
     resolved = revised(estimand, time=added[0].name, horizon=horizon, event=None if is_guessed else names[1])
     return Timed((*kept, *added), resolved)
 

@@ -15,6 +15,7 @@ from dagstudio.estimation.survival.counts import check_follow_up
 from dagstudio.estimation.survival.dose import per_unit
 from dagstudio.estimation.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp
 from dagstudio.estimation.survival.hazards import Hazards, LearnedHazard, level_hazard, proportional_hazard
+from dagstudio.graph import DataError
 from dagstudio.stats.learners import tree_library
 from dagstudio.stats.stacking import Learning
 
@@ -22,6 +23,10 @@ _ENDINGS = (EVENT, COMPETING, CENSORED)
 
 
 def _checked(task: Task) -> tuple[Adjustment, FollowUp]:
+    if task.settings.family:
+        raise DataError(
+            f"A time to an event has models of its hazards, and no {task.settings.family} outcome model."
+        )
     adjustment, follow_up = Adjustment(task), FollowUp.of(task.sample, task.estimand)
     adjustment.findings += check_follow_up(adjustment, follow_up)
     return adjustment, follow_up
