@@ -50,7 +50,7 @@ class CausalAnalysis:
             mediators=estimand.mediator,
             incomplete=incomplete,
             subgroups=document.among_nodes((estimand.by or "",)),
-            treated=estimand.target == "treated",
+            treated=estimand.target != "all",
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

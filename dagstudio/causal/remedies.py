@@ -93,16 +93,23 @@ class Remedies:
 
     def ways(self) -> list[Way]:
         """Best first, and for each method only the way that serves most people."""
-        only_outcome = not self.used & (self.gaps.drawn | self.gaps.undrawn) & ~self.gaps.question.outcomes
-        order = [Method.IMPUTATION, Method.COMPLETE_ROWS, Method.WEIGHTING]
-        if only_outcome:
-            order.reverse()
         found = [final for way in self._for_drawn_gaps() for final in self._with_undrawn_gaps(way)]
-        found.sort(key=lambda way: (way.population is not Population.EVERYONE, order.index(way.method)))
+        found.sort(key=self._rank)
         best: dict[Method, Way] = {}
         for way in found:
             best.setdefault(way.method, way)
         return list(best.values())
+
+    def _rank(self, way: Way) -> tuple[bool, int]:
+        """Imputation uses every recorded value, but a row without its outcome has little to give but its weight."""
+        gaps, question = self.gaps, self.gaps.question
+        handled = self.used & (gaps.drawn | gaps.undrawn) & ~question.structure.encode(way.dropped)
+        if way.method is Method.COMPLETE_ROWS:
+            place = 1
+        else:
+            suited = Method.IMPUTATION if handled & ~question.outcomes else Method.WEIGHTING
+            place = 0 if way.method is suited else 2
+        return way.population is not Population.EVERYONE, place
 
     def _names(self, nodes: NodeSet) -> tuple[str, ...]:
         return tuple(self.gaps.question.names(nodes))
@@ -214,14 +221,21 @@ class Remedies:
             for variable in (1 << node for node in members(waiting))
             if not ancestors(gaps.indicators(variable)) & gaps.indicators(waiting & ~variable)
         ]
+        widening = None
         for helpers in (*self._helpers(done), gaps.measured | targets):
             for variable in ready:
                 indicator = gaps.indicators(variable)
                 given = gaps.shield(indicator, targets, helpers & ~variable, earlier)
+                if given is None:
+                    continue
                 # The model is fitted where `given` is recorded, and must hold for the other rows too.
-                if given is not None and gaps.apart(indicator, gaps.indicators(given), given | earlier):
+                if gaps.apart(indicator, gaps.indicators(given), given | earlier):
                     return _Factor(variable, given)
-        return None
+                if (
+                    given & ~targets
+                ):  # As in dropout, it may do once `given` has weights of its own before it.
+                    widening = widening or _Factor(variable, given)
+        return widening
 
     def _factors_for_covariates(self) -> list[_Factor] | None:
         """The complete rows give the effect in each stratum, so the weights need only restore the strata's sizes.

@@ -75,19 +75,18 @@ def assumption_text(recovery: Recovery, words: Words, most: int | None = 5) -> s
     return f"The other measured variables are assumed to explain the gaps in {names}."
 
 
-def blame_text(recovery: Recovery, graph: Graph, words: Words, most: int = 5) -> str:
-    """A clause on the path to blame."""
-    path = recovery.blame
-    if path is None:
+def _cause_text(recovery: Recovery, graph: Graph, words: Words) -> str:
+    if recovery.blame is None:
         return "the gaps depend on values that are themselves missing"
-    variable, hidden = path.nodes[0], graph.indicated[path.nodes[-1]]
+    variable, hidden = recovery.blame.nodes[0], graph.indicated[recovery.blame.nodes[-1]]
     cause = "their own values" if variable == hidden else f"{words.name(variable)}, which has gaps too"
-    return f"the gaps in {words.name(hidden)} are tied to {cause}, by {words.path(path, most + 1)}"
+    return f"the gaps in {words.name(hidden)} are tied to {cause}"
 
 
 def blame_sentence(recovery: Recovery, graph: Graph, words: Words, most: int = 5) -> str:
-    reason = blame_text(recovery, graph, words, most)
-    return f"{reason[0].upper()}{reason[1:]}."
+    cause = _cause_text(recovery, graph, words)
+    route = f", by {words.path(recovery.blame, most + 1)}" if recovery.blame else ""
+    return f"{cause[0].upper()}{cause[1:]}{route}."
 
 
 def outcome_title(recovery: Recovery, graph: Graph, words: Words, most: int | None = 5) -> str:
@@ -105,11 +104,6 @@ def outcome_title(recovery: Recovery, graph: Graph, words: Words, most: int | No
     )
 
 
-def loss_text(recovery: Recovery, graph: Graph, words: Words, most: int = 5) -> str:
-    """The sentence for a recovery that has no way with the set in use."""
-    return f"{outcome_title(recovery, graph, words)}: {blame_text(recovery, graph, words, most)}."
-
-
 def _spotlight(recovery: Recovery, graph: Graph, tone: Tone) -> Spotlight:
     if recovery.blame:
         return Spotlight.on(recovery.blame.nodes, recovery.blame.edges, recovery.blame.nodes[-1:], tone)
@@ -125,54 +119,63 @@ def _rescue(recovery: Recovery, words: Words) -> tuple[Action, ...]:
     return (Edit.adjusting(names, label),)
 
 
-def _means_text(recovery: Recovery, graph: Graph, words: Words, most: int | None) -> str:
+def means_text(recovery: Recovery, graph: Graph, words: Words, most: int | None) -> str:
     """What the best way for everyone needs, and what it takes for granted."""
     best, structure = recovery.own_ways[0], graph.structure
     uncaused = [
-        one.name
+        one.variable
         for one in graph.indicators
         if one.variable in recovery.incomplete and not structure.adjacent(structure.index[one.name])
     ]
     if uncaused:
         names = _listed(uncaused, words, most)
-        return f"Nothing points into {names}, so the diagram puts those gaps down to pure chance."
+        return f"With no cause drawn, the gaps in {names} are pure chance."
     if any(way.method is Method.COMPLETE_ROWS and way.population is best.population for way in recovery.ways):
         return ""
     if recovery.assumed or not best.needs:
         return ""
     model = "The weights need" if best.weights else "The imputation needs"
-    return f"{model} {_listed(best.needs, words, most)}. The complete rows alone will not do."
+    return f"{model} {_listed(best.needs, words, most)}. Complete rows alone will not do."
+
+
+def remedy_text(recovery: Recovery, words: Words) -> str:
+    """Where the set in use does not serve everyone."""
+    if recovery.best and recovery.best.other_set:
+        return f"Another set recovers it for {whom_text(recovery.best, words)}."
+    if recovery.impossible:
+        return "No method gives it for everyone without a further assumption."
+    return (
+        "We know of no way to get it for everyone." if recovery.ways else "No other set that we tried helps."
+    )
 
 
 def recovery_row(recovery: Recovery, graph: Graph, words: Words, most: int | None = None) -> Row:
-    """The verdict on the gaps, for an effect that would be identified without them."""
-    ways, rescue = recovery.own_ways, _rescue(recovery, words)
-    assumption = assumption_text(recovery, words, most)
-    if rescue and recovery.best:
-        remedy = f"Another set recovers it for {whom_text(recovery.best, words, most)}."
-    elif recovery.impossible:
-        remedy = "No method gives it for everyone without a further assumption."
-    else:
-        remedy = "We know of no way to get it for everyone." if ways else "No adjustment set helps."
-    if not ways:
-        tone = Tone.BAD if rescue else Tone.IMPOSSIBLE
-        text = loss_text(recovery, graph, words, most or 5)
-        return Row(text, remedy, tone, _spotlight(recovery, graph, Tone.BAD), rescue or (_SEE_WHY,))
-    title = outcome_title(recovery, graph, words, most)
-    if not recovery.serves_everyone:
-        # The bar has one line for the detail, beside its button.
-        further = [remedy, assumption] if most else []
-        detail = " ".join(filter(None, [blame_sentence(recovery, graph, words, most or 5), *further]))
+    """The verdict on the gaps, for an effect that would be identified without them.
+
+    Without `most` it is for the bar, which has one line for the detail.
+    """
+    title, assumption = outcome_title(recovery, graph, words, most), assumption_text(recovery, words, most)
+    if recovery.serves_everyone:
+        details = list(filter(None, [means_text(recovery, graph, words, most), assumption]))
         return Row(
-            f"{title}.", detail, Tone.WARNING, _spotlight(recovery, graph, Tone.BAD), rescue or (_SEE_WHY,)
+            f"Despite the gaps in {_listed(recovery.incomplete, words, most)}, {title[0].lower()}{title[1:]}.",
+            " ".join(details if most else details[:1]),
+            Tone.GOOD,
+            _spotlight(recovery, graph, Tone.PLAIN),
+            (Choose("See how", MenuItem.IDENTIFY_PANEL),),
         )
-    return Row(
-        f"Despite the gaps in {_listed(recovery.incomplete, words, most)}, {title[0].lower()}{title[1:]}.",
-        " ".join(filter(None, [_means_text(recovery, graph, words, most), assumption])),
-        Tone.GOOD,
-        _spotlight(recovery, graph, Tone.PLAIN),
-        (Choose("See how", MenuItem.IDENTIFY_PANEL),),
-    )
+    rescue = _rescue(recovery, words)
+    if recovery.own_ways:
+        text, tone = f"{title}.", Tone.WARNING
+    else:
+        text, tone = (
+            f"{title}: {_cause_text(recovery, graph, words)}.",
+            Tone.BAD if rescue else Tone.IMPOSSIBLE,
+        )
+    detail = f"To blame: {words.path(recovery.blame, (most or 4) + 1)}." if recovery.blame else ""
+    if most:
+        detail = " ".join(filter(None, [detail, remedy_text(recovery, words), assumption]))
+    return Row(text, detail, tone, _spotlight(recovery, graph, Tone.BAD), rescue or (_SEE_WHY,))
 
 
 def allowing_for_gaps(
@@ -189,7 +192,7 @@ def allowing_for_gaps(
     if gaps.tone is not Tone.GOOD:
         return gaps
     if most:
-        return replace(row, text=f"{row.text} {gaps.text}", detail=f"{row.detail} {gaps.detail}".strip())
+        return replace(row, text=f"{row.text} {gaps.text}", detail=f"{gaps.detail} {row.detail}".strip())
     if row.tone is Tone.GOOD and not row.actions:
         return replace(gaps, text=f"Unbiased: {gaps.text[0].lower()}{gaps.text[1:]}")
     return replace(row, detail=gaps.text)

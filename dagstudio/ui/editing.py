@@ -60,6 +60,16 @@ class Editing(QObject):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._canvas, self._session = canvas, canvas.session
+        self._indicators: frozenset[str] = frozenset()
+        self._session.changed.connect(self._show_new_indicators)
+
+    def _show_new_indicators(self) -> None:
+        """One may be asked for from a panel, and land outside the view."""
+        session, before = self._session, self._indicators
+        self._indicators = frozenset(session.document.graph.indicated)
+        new = session.sketch.nodes_for(self._indicators - before)
+        if session.view is None and not all(map(self._canvas.shows, new)):
+            self._canvas.fit()
 
     def _targets(self) -> frozenset[str]:
         if not self._session.targets:

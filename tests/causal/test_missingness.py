@@ -168,6 +168,11 @@ def test_variables_that_hide_each_other_need_weights():
     assert summary(recovery) == [(Method.WEIGHTING, "everyone")]
 
 
+def test_dropout_over_two_visits_is_weighted_visit_by_visit():
+    question = question_of("x -> m -> y  x -> rm -> ry  m -> ry  rm [indicates=m] ry [indicates=y]")
+    assert recover(question).best.weights == (Weight(("m",), ("x",)), Weight(("y",), ("m",)))
+
+
 def test_imputation_is_not_offered_a_collider():
     question = question_of("x -> y -> later  y <-> trap <-> r  x -> r  r [indicates=y]")
     (imputation,) = recover(question).ways[-1].imputations

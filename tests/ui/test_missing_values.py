@@ -16,6 +16,7 @@ def test_the_verdict_follows_the_causes_that_are_drawn(user):
     user.point("y")
     user.press("Shift+M")
     assert user.graph.indicated == {"y recorded": "y"} and "from the complete rows" in user.verdict
+    assert user.window.canvas.shows("y recorded")
     user.drag(user.rim("m"), "y recorded")
     assert "by weighting" in user.verdict
     user.drag(user.rim("y"), "y recorded")

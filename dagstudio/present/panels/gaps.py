@@ -25,16 +25,15 @@ def rows(document: Document) -> Parts:
     if not found.counts:
         yield Row(f"Nothing is missing in {where}", tone=Tone.GOOD, answer=True)
         return
-    yield Row(gap_patterns.summary(found), gap_patterns.extent_text(found), answer=True)
+    plot = gap_patterns.pattern_plot(found, words, _PATTERNS_DRAWN)
+    yield Row(gap_patterns.summary(found), gap_patterns.extent_text(found), plot=plot, answer=True)
     yield from cautions(analysis)
-    if plot := gap_patterns.pattern_plot(found, words, _PATTERNS_DRAWN):
-        yield Row("", plot=plot)
     yield Section(
         "Variables with gaps",
         lambda: _variable_rows(found, graph, words),
         size=8,
         count=len(found.counts),
-        columns=(Column("Variable"), *_COUNTS, Column("Reasons")),
+        columns=(Column("Variable"), *_COUNTS, Column("Reasons", "number")),
     )
     if len(found.counts) > 1:
         yield Section(

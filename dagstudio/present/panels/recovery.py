@@ -32,17 +32,10 @@ def with_recovery(parts: Parts, causal: CausalAnalysis, words: Words) -> Parts:
         yield from parts
         yield Section("Missing values", lambda: [_assumption_row(recovery, words)])
     else:
-        answer = missingness.recovery_row(recovery, graph, words, 5)
-        rescues = tuple(action for action in answer.actions if isinstance(action, Edit))
-        backdrop = answer.spotlight if recovery.blame else None
-        title = missingness.outcome_title(recovery, graph, words)
-        detail = (
-            answer.detail
-            if recovery.own_ways
-            else f"{missingness.blame_sentence(recovery, graph, words)} {answer.detail}"
-        )
-        yield replace(answer, text=title, detail=detail, actions=rescues, answer=True, backdrop=backdrop)
+        yield _answer(recovery, graph, words)
         yield from _sections(recovery, graph, words)
+        if recovery.assumed and recovery.ways:
+            yield _assumption_row(recovery, words)
         for part in parts:
             if isinstance(part, Row) and part.answer:
                 text = f"If nothing were missing: {part.text[0].lower()}{part.text[1:]}"
@@ -54,11 +47,28 @@ def with_recovery(parts: Parts, causal: CausalAnalysis, words: Words) -> Parts:
                 yield part
 
 
+def _answer(recovery: Recovery, graph: Graph, words: Words) -> Row:
+    verdict = missingness.recovery_row(recovery, graph, words)
+    if recovery.serves_everyone:
+        detail = missingness.means_text(recovery, graph, words, 5)
+    else:
+        detail = (
+            f"{missingness.blame_sentence(recovery, graph, words)} {missingness.remedy_text(recovery, words)}"
+        )
+    return replace(
+        verdict,
+        text=missingness.outcome_title(recovery, graph, words),
+        detail=detail,
+        actions=tuple(action for action in verdict.actions if isinstance(action, Edit)),
+        answer=True,
+        backdrop=verdict.spotlight if recovery.blame else None,
+    )
+
+
 def _assumption_row(recovery: Recovery, words: Words) -> Row:
     return Row(
         "",
-        f"{missingness.assumption_text(recovery, words)} The effect is then recovered for everyone, "
-        f"{missingness.how_text(recovery.ways)}. If you know the reasons, draw them.",
+        f"{missingness.assumption_text(recovery, words)} If you know the reasons, draw them.",
         spotlight=Spotlight.on(ringed=recovery.assumed),
         actions=(missingness.ask_why(recovery.assumed),),
     )
@@ -102,5 +112,5 @@ def _way_row(way: Way, graph: Graph, words: Words) -> Row:
         Tone.GOOD if everyone else Tone.WARNING,
         Spotlight.on(handled | own, (edge for edge in graph.edges if edge.head in own), way.needs),
         (Edit.adjusting(way.adjusted, "Use this set"),) if way.other_set else (),
-        cells=(title, "Everyone" if everyone else "The complete rows"),
+        cells=(title, "Everyone" if everyone else "Only some"),
     )

@@ -40,7 +40,7 @@ def test_a_true_diagram_is_not_blamed_for_what_its_gaps_do():
     frame = dagstudio.simulate(model, rows=3000)
     assert abs(frame["a"].corr(frame["b"])) > 0.15
     checks = dagstudio.check(model, frame, test="regression")
-    assert ("a", "b") in statements(checks.untested) and ("a", "c", "b") in statements(checks.tests)
+    assert ("a", "b") in statements(checks.untested) and ("c", "r", "b") in statements(checks.tests)
 
 
 def test_a_column_with_an_indicators_name_is_not_searched():
