@@ -16,6 +16,7 @@ from dagstudio.causal.strategies import Recommendation, Strategies
 from dagstudio.causal.verdict import Reason, Verdict, judge
 from dagstudio.graph import Graph, GraphError, NodeSet, QuestionError
 from dagstudio.project import Document
+from dagstudio.project.indicators import DataGaps
 from dagstudio.project.question import Effect, is_interventional, is_mediated
 
 
@@ -33,12 +34,12 @@ class CausalAnalysis:
     exclude: frozenset[str] = frozenset()
     given: frozenset[str] = frozenset()  # The effect is wanted within levels of these.
     mediators: tuple[str, ...] = ()
-    incomplete: frozenset[str] | None = None  # the variables with gaps, where there are data
+    gaps: DataGaps | None = None  # where there are data
     subgroups: frozenset[str] = frozenset()
     treated: bool = False  # The effect is wanted among the treated.
 
     @staticmethod
-    def of(document: Document, incomplete: frozenset[str] | None = None) -> "CausalAnalysis":
+    def of(document: Document, gaps: DataGaps | None = None) -> "CausalAnalysis":
         question = document.question
         include, exclude = document.among_nodes(question.include), document.among_nodes(question.exclude)
         estimand = question.estimand
@@ -48,7 +49,7 @@ class CausalAnalysis:
             include,
             exclude,
             mediators=estimand.mediator,
-            incomplete=incomplete,
+            gaps=gaps,
             subgroups=document.among_nodes((estimand.by or "",)),
             treated=estimand.target != "all",
         )
@@ -130,18 +131,19 @@ class CausalAnalysis:
 
     @property
     def has_gaps(self) -> bool:
-        return bool(self.graph.indicators or self.incomplete)
+        return bool(self.graph.indicators or (self.gaps and self.gaps.incomplete))
 
     def _recovery(self, adjusted: Collection[str], uses: Collection[str] | None) -> Recovery | None:
         """None if no variable in use has gaps."""
         if not self.has_gaps:
             return None
+        absent = self.graph.structure.encode(self.gaps.absent if self.gaps else ())
         found = recover(
             self.posed(),
             adjusted,
             uses=uses,
-            incomplete=self.incomplete,
-            pins=self.pins,
+            incomplete=self.gaps.incomplete if self.gaps else None,
+            pins=Pins(self.pins.include, self.pins.exclude | absent),
             by=self.subgroups,
             treated=self.treated,
         )

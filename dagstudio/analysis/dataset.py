@@ -71,10 +71,10 @@ class Dataset:
                 found[name] = replace(twin, name=name)
         return found
 
-    def incomplete(self, graph: Graph) -> frozenset[str]:
+    def gaps(self, graph: Graph) -> indicators.DataGaps | None:
         columns = self.table.columns
         with_gaps = {title for _, title in self.pairs if np.isnan(columns[title].values).any()}
-        return indicators.incomplete(graph, self.measures, with_gaps)
+        return indicators.data_gaps(graph, self.measures, with_gaps)
 
     def _column(self, name: str) -> Column:
         if name not in self.columns:

@@ -38,11 +38,11 @@ class Analysis:
     @cached_property
     def causal(self) -> CausalAnalysis:
         """It knows which variables have gaps, if the data can be read."""
-        incomplete = None
+        gaps = None
         if self.has_data:
             with suppress(DagStudioError):
-                incomplete = self.dataset.incomplete(self.document.graph)
-        return CausalAnalysis.of(self.document, incomplete)
+                gaps = self.dataset.gaps(self.document.graph)
+        return CausalAnalysis.of(self.document, gaps)
 
     def of(self, document: Document) -> "Analysis":
         """Of another question or version, with the same data."""

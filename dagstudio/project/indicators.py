@@ -1,6 +1,7 @@
 """Drawing a variable's indicator: the node that is 1 in the rows where the variable is recorded."""
 
 from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
 from dagstudio.graph import Graph, GraphError, Role
 from dagstudio.project import edits
@@ -59,9 +60,19 @@ def assign(document: Document, name: str, variable: str) -> Document:
     return edits.update_variables(document, [name], indicates=variable)
 
 
-def incomplete(
+class DataGaps(NamedTuple):
+    """What the data lack, by variable."""
+
+    incomplete: frozenset[str] = frozenset()
+    absent: frozenset[str] = frozenset()  # These have no column, so no weight or imputation can draw on them.
+
+
+def data_gaps(
     graph: Graph, measures: Mapping[str, Collection[str]], columns_with_gaps: Collection[str]
-) -> frozenset[str]:
-    """The variables with gaps in the data. One that has an indicator but no column yet is taken to have some."""
+) -> DataGaps | None:
+    """None until the data bear on the question. A variable with an indicator but no column is taken to have gaps."""
+    if not graph.roles.exposures | graph.roles.outcomes <= measures.keys():
+        return None
     found = {name for name, columns in measures.items() if any(one in columns_with_gaps for one in columns)}
-    return frozenset(found | {one.variable for one in graph.indicators if one.variable not in measures})
+    absent = frozenset(graph.nodes).difference(measures)
+    return DataGaps(frozenset(found | absent.intersection(graph.indicated.values())), absent)

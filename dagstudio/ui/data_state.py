@@ -55,12 +55,11 @@ class DataState(QObject):
         return self._matched[2]
 
     @property
-    def incomplete(self) -> frozenset[str] | None:
-        """The variables with gaps, once there are data."""
+    def gaps(self) -> indicators.DataGaps | None:
         if self.description is None:
             return None
         with_gaps = {column.name for column in self.description.columns if column.missing}
-        return indicators.incomplete(self._session.document.graph, self.measures, with_gaps)
+        return indicators.data_gaps(self._session.document.graph, self.measures, with_gaps)
 
     def _match(self) -> None:
         document = self._session.document

@@ -89,7 +89,7 @@ class Session(QObject):
         self.data.changed.connect(self._follow_gaps)
 
     def _follow_gaps(self) -> None:
-        if self.view is None and self.data.incomplete != self.causal.incomplete:
+        if self.view is None and self.data.gaps != self.causal.gaps:
             self._refresh(None)
 
     def _call(self, callback: Callable[[], None]) -> None:
@@ -214,7 +214,7 @@ class Session(QObject):
         document = self.document
         self.view, self.shown = view, edits.with_graph(document, view.graph) if view else document
         words = Words(document.labels)
-        causal = CausalAnalysis(view.graph) if view else CausalAnalysis.of(document, self.data.incomplete)
+        causal = CausalAnalysis(view.graph) if view else CausalAnalysis.of(document, self.data.gaps)
         if causal != self.causal or words != self.words:
             self.causal = self.causal if causal == self.causal else causal
             self.words = words

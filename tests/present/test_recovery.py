@@ -10,6 +10,7 @@ from dagstudio.present.rows import page
 from dagstudio.present.spotlight import Tone
 from dagstudio.present.verdict import brief_verdict, verdict_row
 from dagstudio.present.words import Words
+from dagstudio.project.indicators import DataGaps
 
 FORK = "x <- z -> y  x -> y  z [adjusted]"
 DOOR = "x -> m -> y  x <-> y"
@@ -19,8 +20,8 @@ def model(text):
     return dagstudio.parse(f"dag {{ x [exposure] y [outcome] {text} }}")
 
 
-def causal(text, incomplete=None):
-    return CausalAnalysis.of(model(text), incomplete and frozenset(incomplete))
+def causal(text, incomplete=None, absent=()):
+    return CausalAnalysis.of(model(text), incomplete and DataGaps(frozenset(incomplete), frozenset(absent)))
 
 
 @pytest.mark.parametrize(
@@ -67,6 +68,11 @@ def test_a_fix_does_not_promise_what_the_gaps_forbid():
 def test_gaps_without_an_indicator_keep_the_tick_and_state_the_assumption():
     row = verdict_row(causal(FORK, ["y"]), Words())
     assert row.tone is Tone.GOOD and "assumed to explain the gaps in y" in row.detail
+
+
+def test_weights_cannot_draw_on_a_variable_with_no_column():
+    row = verdict_row(causal("x -> m -> y  m -> r; r [indicates=y]", ["y"], absent=["m"]), Words())
+    assert row.tone is Tone.IMPOSSIBLE and "y ← m → r" in row.detail
 
 
 def test_an_indicator_with_no_cause_is_called_pure_chance():

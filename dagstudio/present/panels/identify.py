@@ -20,6 +20,7 @@ from dagstudio.present.sequential import sequential_parts
 from dagstudio.present.spotlight import Tone
 from dagstudio.present.verdict import path_row, recommendation_row
 from dagstudio.present.words import Words, counted
+from dagstudio.project.indicators import DataGaps
 
 
 def identify_sections(causal: CausalAnalysis, words: Words) -> Parts:
@@ -28,7 +29,7 @@ def identify_sections(causal: CausalAnalysis, words: Words) -> Parts:
 
 def _without_gaps(causal: CausalAnalysis, words: Words) -> Parts:
     if causal.mediation:
-        yield from mediation_sections(replace(causal, incomplete=frozenset()), causal.mediation, words)
+        yield from mediation_sections(replace(causal, gaps=DataGaps()), causal.mediation, words)
         return
     question, given = causal.posed(), causal.given
     report = Identification(causal, words)

@@ -78,7 +78,7 @@ def _sections(recovery: Recovery, graph: Graph, words: Words) -> Iterator[Sectio
     ways = list(way_rows(recovery, graph, words))
     yield Section("Ways past the gaps", lambda: ways, columns=(Column("Way"), Column("Gives the effect for")))
     if blame := recovery.blame:
-        line = replace(path_line(blame, words, Tone.BAD), detail="No measured variable closes this path.")
+        line = replace(path_line(blame, words, Tone.BAD), detail="No recorded variable closes this path.")
         yield Section("Path to blame", lambda: [line], columns=(Column("Path"),))
 
 

@@ -57,7 +57,9 @@ def diagram(analysis: Analysis, words: Words, with_question: bool) -> Iterator[B
     table = {
         "Variable": [words.name(name) for name in document.graph.nodes],
         "Role": [
-            ", ".join(role_words(shown, name)).replace("latent", "unobserved")
+            f"1 where {words.name(document.graph.indicated[name])} is recorded"
+            if name in document.graph.indicated
+            else ", ".join(role_words(shown, name)).replace("latent", "unobserved")
             for name in document.graph.nodes
         ],
         "Time": [

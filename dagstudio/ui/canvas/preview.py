@@ -22,7 +22,7 @@ def conditioning_preview(
     document, theme = session.document, session.theme
     names = session.sketch.variables([name])
     try:
-        then = CausalAnalysis.of(edits.toggle_role(document, names, Role.ADJUSTED), session.causal.incomplete)
+        then = CausalAnalysis.of(edits.toggle_role(document, names, Role.ADJUSTED), session.causal.gaps)
     except GraphError as error:
         return str(error), [], []
     verb = "adjust for" if names & then.graph.roles.adjusted else "stop adjusting for"

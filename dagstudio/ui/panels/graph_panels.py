@@ -28,9 +28,7 @@ def _pickers(panel: LivePanel, *titles: str) -> dict[str, VariablePicker]:
 
 
 def _asking(session: Session, rows: Callable[[CausalAnalysis, Words], Parts]) -> Topic:
-    return Topic(
-        lambda: partial(rows, CausalAnalysis.of(session.document, session.data.incomplete), session.words)
-    )
+    return Topic(lambda: partial(rows, CausalAnalysis.of(session.document, session.data.gaps), session.words))
 
 
 def _on_graph(session: Session, rows: Callable[[Graph, Words], Parts]) -> Topic:
@@ -91,7 +89,7 @@ def identify_panel(session: Session) -> LivePanel:
 
     def strategies() -> partial[Parts]:
         causal = replace(
-            CausalAnalysis.of(session.document, session.data.incomplete), given=frozenset(within.names)
+            CausalAnalysis.of(session.document, session.data.gaps), given=frozenset(within.names)
         )
         return partial(identify.identify_sections, causal, session.words)
 
