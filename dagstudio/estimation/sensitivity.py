@@ -104,6 +104,13 @@ def sensitivity(found: Effects, benchmark: str | None) -> Sensitivity:
     covariates = [] if found.decompositions else list(dict.fromkeys(owners[1:]))
     if benchmark is not None and benchmark not in covariates:
         raise DataError(f"The benchmark “{benchmark}” must be one of the adjusted variables.")
+    if correction:  # The learners see curves, so a benchmark's strength must count them too.
+        curves, names = sample.design(model.task.plan.adjusted, "spline")
+        names = [model.task.plan.part_of.get(owner, owner) for owner in names]
+        full = Fit(
+            "linear", np.column_stack([curves, design[:, -1]]), response, sample.weights, [*names, name]
+        )
+        assignment = Fit("linear", curves, exposure, sample.weights, names)
     strengths = {other: (_partial_r2(assignment, other), _partial_r2(full, other)) for other in covariates}
     benchmark = benchmark or max(
         strengths, key=lambda other: strengths[other][0] * strengths[other][1], default=None

@@ -130,21 +130,21 @@ def participant_rows(document: Document) -> Parts:
 
 
 def diagnostic_rows(document: Document) -> Parts:
-    from dagstudio.present.panels import estimate
+    from dagstudio.present.panels import estimate_checks
 
-    return estimate.diagnostic_rows(document)
+    return estimate_checks.diagnostic_rows(document)
 
 
 def refutation_rows(document: Document) -> Parts:
-    from dagstudio.present.panels import estimate
+    from dagstudio.present.panels import estimate_checks
 
-    return estimate.refutation_rows(document)
+    return estimate_checks.refutation_rows(document)
 
 
 def sensitivity_rows(document: Document) -> Parts:
-    from dagstudio.present.panels import estimate
+    from dagstudio.present.panels import estimate_checks
 
-    return estimate.sensitivity_rows(document)
+    return estimate_checks.sensitivity_rows(document)
 
 
 def proposal_rows(document: Document, place: int, threshold: float, tested: tuple[str, str] | None) -> Parts:

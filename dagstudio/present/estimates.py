@@ -1,7 +1,6 @@
 """An estimate, its diagnostics and its alternatives as rows, for the panel, the command line and the report."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from math import isclose
 
 from dagstudio.causal.sequential import Stage
 from dagstudio.estimation import descriptives, diagnostics
@@ -116,7 +115,7 @@ def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
     if result.complete_cases:
         yield Row("", complete_cases_text(result.complete_cases))
     if result.tipping_points:
-        yield Row("", tipping_text(result.tipping_points, result.ci, result.risk_ratio is not None))
+        yield Row("", tipping_text(result.tipping_points, result.ci, result.risk_ratio is not None, words))
     if result.heterogeneity:
         yield Row("", heterogeneity_text(result))
     yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
@@ -227,13 +226,9 @@ def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
     )
     if found.bounds:
         moved = joined(f"{figure(bound.estimate)} if {bound.times} × as strong" for bound in found.bounds)
-        is_linear = isclose(found.estimate, found.linear_estimate)
-        measured = (
-            "" if is_linear else " Its strength is measured by straight lines, which understate a curve's."
-        )
         yield Row(
             f"Against {words.name(found.benchmark)}",
-            f"With a hidden confounder like it, the estimate would be, at worst, {moved}.{measured}",
+            f"With a hidden confounder like it, the estimate would be, at worst, {moved}.",
         )
     if found.impossible:
         yield Row("", no_bound_text(found, words), Tone.WARNING)

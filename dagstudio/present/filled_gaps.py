@@ -1,6 +1,6 @@
 """What an estimate did about its gaps, and how far it rests on that, in words and a plot."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -10,6 +10,7 @@ from dagstudio.estimation.contrasts import Contrast, Interval
 from dagstudio.estimation.estimate import Estimation
 from dagstudio.estimation.missing import findings
 from dagstudio.estimation.missing.tipping import Tipping
+from dagstudio.present.rows import Row
 from dagstudio.present.words import Words, counted, figure, numbers
 
 
@@ -80,17 +81,17 @@ def unrecovered_text(recovery: Recovery, words: Words) -> str:
     return f"{how} the effect from {gaps}, so there is no estimate.{blame}"
 
 
-def tipping_side(point: Tipping) -> str:
+def tipping_side(point: Tipping, words: Words) -> str:
     if point.level is not None:
-        return f"Exposure = {point.level}"
-    return "Dose above expected" if point.is_exposed else "Dose below expected"
+        return f"{words.name(point.exposure)} = {point.level}"
+    return f"{'more' if point.is_exposed else 'less'} {words.name(point.exposure)} than expected"
 
 
 def is_possible(point: Tipping, shift: float, is_risk: bool) -> bool:
     return not is_risk or 0 <= point.predicted + shift <= 1
 
 
-def tipping_text(points: Sequence[Tipping], interval: Interval | None, is_risk: bool) -> str:
+def tipping_text(points: Sequence[Tipping], interval: Interval | None, is_risk: bool, words: Words) -> str:
     """For the arm in which the least shift would do."""
     assert interval
     aim = "leave out" if interval[0] <= 0 <= interval[1] else "reach"
@@ -98,12 +99,12 @@ def tipping_text(points: Sequence[Tipping], interval: Interval | None, is_risk: 
     if not possible:
         return f"No outcomes of the unrecorded rows in one arm could make the interval {aim} zero."
     point = min(possible, key=lambda point: abs(point.to_edge))
-    which = f"the {counted(point.rows, 'unrecorded outcome')} with {tipping_side(point).lower()[0]}{tipping_side(point)[1:]}"
+    which = f"the {counted(point.rows, 'unrecorded outcome')} with {tipping_side(point, words)}"
     direction = "higher" if point.to_edge > 0 else "lower"
     return f"For the interval to {aim} zero, {which} would have to average {figure(abs(point.to_edge))} {direction} than predicted."
 
 
-def tipping_plot(points: Sequence[Tipping], contrast: Contrast, is_risk: bool) -> Plot:
+def tipping_plot(points: Sequence[Tipping], contrast: Contrast, is_risk: bool, words: Words) -> Plot:
     assert contrast.ci
     reach = 1.2 * min(max(abs(point.to_zero), abs(point.to_edge)) for point in points)
     series: list[Series] = []
@@ -115,10 +116,17 @@ def tipping_plot(points: Sequence[Tipping], contrast: Contrast, is_risk: bool) -
             [value + point.pull * shift for shift in shifts] for value in (contrast.estimate, *contrast.ci)
         )
         series.append(
-            Series("line", shifts, middle, colour, tipping_side(point), low, high, symbol=len(series))
+            Series("line", shifts, middle, colour, tipping_side(point, words), low, high, symbol=len(series))
         )
     ends = [min(one.x[0] for one in series), max(one.x[1] for one in series)]
     series.append(Series("dashes", ends, [0, 0], "muted"))
     return Plot(
         "If the unrecorded outcomes differ", "Shift from what is predicted for them", "Effect", series
     )
+
+
+def tipping_summary(estimation: Estimation, words: Words) -> Iterator[Row]:
+    if points := estimation.tipping_points:
+        contrast, is_risk = estimation.effects.contrasts[0], estimation.event is not None
+        plot = tipping_plot(points, contrast, is_risk, words)
+        yield Row("Unrecorded outcomes", tipping_text(points, contrast.ci, is_risk, words), plot=plot)

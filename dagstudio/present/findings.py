@@ -24,7 +24,7 @@ from dagstudio.present.words import Words, numbers
 from dagstudio.stats.stacking import Shape
 
 _BY = {"adjustment": " by adjustment", "frontdoor": " through the front door", "iv": " by an instrument"}
-_SHAPES = {
+SHAPES = {
     Shape.CONSTANT: "a plain mean",
     Shape.LINE: "straight lines",
     Shape.CURVES: "curves",
@@ -35,7 +35,7 @@ _SHAPES = {
 
 
 def _learners(shapes: tuple[Shape, ...]) -> str:
-    names = joined(_SHAPES[shape] for shape in shapes)
+    names = joined(SHAPES[shape] for shape in shapes)
     return f"a blend of {names}" if len(shapes) > 1 else names
 
 

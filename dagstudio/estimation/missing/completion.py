@@ -204,7 +204,6 @@ class Completer:
         # The textbook's weighting has logistic weights for dropout too. Its form says nothing of further variables.
         is_textbook = task.plan.estimator is IPW and set(given) <= set(self._used)
         weigher = Weigher(task.settings.seed, task.settings.form if is_textbook else None)
-        corrects = corrects and not is_textbook
         counted: Iterator[Sample] = progress.counting("Weighting for the gaps", samples)
         unrecorded = None
         if corrects:
@@ -217,7 +216,7 @@ class Completer:
         else:
             samples = [weigher.weighted(one, factors) for one in counted]
         weighted = tuple(name for names, _ in factors for name in names)
-        remark = findings.Reweighted(weighted, tuple(dict.fromkeys(given)), corrects)
+        remark = findings.Reweighted(weighted, tuple(dict.fromkeys(given)), corrects and not is_textbook)
         return Completion(task.sample, samples, [*self.found, remark, *weigher.doubts.values()], unrecorded)
 
 

@@ -14,6 +14,7 @@ from dagstudio.tables.table import Floats
 class Tipping:
     """For the rows of one arm that lack the outcome. A shift is added to each one's prediction."""
 
+    exposure: str
     level: (
         str | None
     )  # For a dose, it is None, and the rows are those above what the covariates predict, or below.
@@ -57,5 +58,5 @@ def tipping_points(effects: Effects, unrecorded: Unrecorded) -> list[Tipping]:
             predicted = float(np.average(unrecorded.predictions[rows], weights=model.sample.weights[rows]))
             shifts = -contrast.estimate / pull, -min(contrast.ci, key=abs) / pull
             level = step.level if is_exposed else step.reference
-            found.append(Tipping(level, is_exposed, int(rows.sum()), predicted, pull, *shifts))
+            found.append(Tipping(step.exposure, level, is_exposed, int(rows.sum()), predicted, pull, *shifts))
     return found

@@ -1,4 +1,4 @@
-"""The Estimate panel."""
+"""The Estimate panel's answer, and what it is compared with."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,19 +21,19 @@ from dagstudio.present.cells import Column, Whisker, forest_column
 from dagstudio.present.estimate_result import (
     ContrastResult,
     EstimateResult,
-    RefutationResult,
     result_of,
 )
-from dagstudio.present.findings import refusal_text, worded_refusals
+from dagstudio.present.findings import refusal_text
 from dagstudio.present.follow_up import follow_up_question
 from dagstudio.present.mediation import decomposition_tables
 from dagstudio.present.overlap import remedies, rule_text
 from dagstudio.present.panels.cautions import cautions
-from dagstudio.present.panels.filled_gaps import beside_complete_rows, tipping_rows
+from dagstudio.present.panels.estimate_facts import how_it_was_estimated
+from dagstudio.present.panels.filled_gaps import beside_complete_rows
 from dagstudio.present.panels.survival import over_time
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
-from dagstudio.present.verdict import at_a_glance, verdict_row, way_text
+from dagstudio.present.verdict import verdict_row, way_text
 from dagstudio.present.words import Words, counted, figure, numbers
 from dagstudio.project import Document, edits
 from dagstudio.project.question import EstimateSettings, KeptEstimate
@@ -155,41 +155,6 @@ def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) ->
     )
 
 
-def _fact_rows(result: EstimateResult, others: list[str], words: Words) -> Iterator[Row]:
-    yield Row("", estimates.how(result, words), cells=("Method", estimates.method_title(result)))
-    if result.instruments:
-        lit = Spotlight.on(ringed=result.instruments)
-        yield Row(
-            "", result.reason, spotlight=lit, cells=("Instrument", at_a_glance(result.instruments, words))
-        )
-    if result.sequential_sets:
-        yield Row("", f"{result.reason} {result.formula}", cells=("Identified by", "The g-formula"))
-    elif result.formula:
-        yield Row(
-            "",
-            f"{result.reason} {result.formula}",
-            cells=("Through", at_a_glance(others, words) or "nothing"),
-        )
-    else:
-        lit = Spotlight.on(ringed=result.adjusted)
-        names = at_a_glance(result.adjusted, words) or "nothing"
-        yield Row(words.set(result.adjusted), result.reason, spotlight=lit, cells=("Adjusted for", names))
-    if result.decomposition and (later := [name for name in others if name not in result.mediators]):
-        detail = "The exposure affects them, so they are modelled and not adjusted for."
-        yield Row(
-            "",
-            detail,
-            spotlight=Spotlight.on(ringed=later),
-            cells=("Later confounders", at_a_glance(later, words)),
-        )
-    if result.first_stage:
-        strength = f"{result.first_stage.f_statistic:.1f}"
-        yield Row("", "The interval is Anderson and Rubin's.", cells=("First-stage F", strength))
-    rows = f"{result.n:,} ({result.dropped:,} dropped)" if result.dropped else f"{result.n:,}"
-    gaps = f"Values are missing in {estimates.gaps_text(result, words)}." if result.gaps else ""
-    yield Row("", gaps, cells=("Rows", rows))
-
-
 def _contrast_table(result: EstimateResult) -> Iterator[Section]:
     """The exposure's further levels, and the subgroups."""
     is_several = len(result.contrasts) > 1
@@ -278,10 +243,7 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     yield from sequence_estimates.effect_sections(analysis.estimation, words)
     if result.heterogeneity:
         yield Row("", estimates.heterogeneity_text(result))
-    plan = analysis.estimation.task.plan
-    facts = list(_fact_rows(result, plan.variables_of(plan.others), words))
-    yield Section("How it was estimated", lambda: facts, columns=(Column("Fact"), Column("", "number")))
-    yield from (Row("", note, Tone.MUTED) for note in result.notes)
+    yield from how_it_was_estimated(analysis, result, words)
 
 
 def _comparison_rows(analysis: Analysis, words: Words) -> Parts:
@@ -313,62 +275,3 @@ def effect_rows(document: Document) -> Parts:
     yield from _comparison_rows(analysis, words)
     if document.question.kept:
         yield Section("Kept results", partial(_kept_rows, analysis), columns=(Column("Estimate"), Column("")))
-
-
-def diagnostic_rows(document: Document) -> Parts:
-    analysis, words = Analysis(document), Words(document.labels)
-    yield from cautions(analysis)
-    with worded_refusals(words):
-        if sequence_estimates.has_overlap(analysis.estimation):
-            yield from sequence_estimates.overlap_parts(analysis.estimation, words)
-            return
-        rows = list(estimates.diagnostic_rows(analysis.estimation, words))
-    if rows[-1].tone is not Tone.PLAIN:
-        is_balanced = rows[-1].tone is Tone.GOOD
-        text = (
-            "Weighting balances every covariate"
-            if is_balanced
-            else "Weighting leaves some covariates unbalanced"
-        )
-        yield Row(text, tone=rows[-1].tone, answer=True)
-    yield from rows
-
-
-def sensitivity_rows(document: Document) -> Parts:
-    analysis, words = Analysis(document), Words(document.labels)
-    yield from cautions(analysis)
-    with worded_refusals(words):
-        answer, *others = estimates.sensitivity_rows(analysis.estimation.sensitivity, words)
-    yield replace(answer, answer=True)
-    yield from others
-    yield from tipping_rows(analysis.estimation)
-
-
-def refutation_rows(document: Document) -> Parts:
-    analysis = Analysis(document)
-    yield from cautions(analysis)
-    with worded_refusals(Words(document.labels)):
-        estimation = analysis.estimation
-        tests = list(map(RefutationResult.of, estimation.refutations))
-        rows = list(estimates.refutation_rows(tests, estimation.effects.contrasts[0].std_error))
-    passed = sum(test.passed for test in tests)
-    yield Row(
-        f"{passed} of {len(tests)} refutation tests passed",
-        "They test the estimator, and cannot detect a wrong graph.",
-        Tone.GOOD if passed == len(tests) else Tone.BAD,
-        answer=True,
-    )
-    scale = estimation.effects.contrasts[0].std_error
-    lines = [
-        replace(
-            row,
-            text="",
-            cells=(estimates.REFUTATIONS[test.name], figure(test.mean, scale), figure(test.expected, scale)),
-        )
-        for row, test in zip(rows, tests, strict=True)
-    ]
-    yield Section(
-        "Tests",
-        lambda: lines,
-        columns=(Column("Test"), Column("Found", "number"), Column("Expected", "number")),
-    )

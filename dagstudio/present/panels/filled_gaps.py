@@ -5,9 +5,13 @@ from collections.abc import Iterator
 from dagstudio.estimation.estimate import Estimation
 from dagstudio.present.cells import Column, Whisker, forest_column
 from dagstudio.present.estimate_result import EstimateResult
-from dagstudio.present.filled_gaps import is_possible, tipping_plot, tipping_side, tipping_text
+from dagstudio.present.filled_gaps import (
+    is_possible,
+    tipping_side,
+    tipping_summary,
+)
 from dagstudio.present.rows import Parts, Row, Section
-from dagstudio.present.words import Estimated, figure, numbers
+from dagstudio.present.words import Estimated, Words, figure, numbers
 
 
 def beside_complete_rows(result: EstimateResult) -> Iterator[Section]:
@@ -26,21 +30,17 @@ def beside_complete_rows(result: EstimateResult) -> Iterator[Section]:
     yield Section("Missing values", lambda: rows, columns=columns)
 
 
-def tipping_rows(estimation: Estimation) -> Parts:
+def tipping_rows(estimation: Estimation, words: Words) -> Parts:
     if not (points := estimation.tipping_points):
         return
-    contrast, is_risk = estimation.effects.contrasts[0], estimation.event is not None
-    yield Row(
-        "Unrecorded outcomes",
-        tipping_text(points, contrast.ci, is_risk),
-        plot=tipping_plot(points, contrast, is_risk),
-    )
+    yield from tipping_summary(estimation, words)
+    is_risk = estimation.event is not None
     rows = [
         Row(
             "",
             f"Their predicted mean is {figure(point.predicted)}.",
             cells=(
-                tipping_side(point),
+                tipping_side(point, words),
                 f"{point.rows:,}",
                 *(
                     figure(shift) if is_possible(point, shift, is_risk) else "never"

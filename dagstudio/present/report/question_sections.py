@@ -10,6 +10,7 @@ from dagstudio.causal.strategies import adjustment_formula
 from dagstudio.graph import DagStudioError
 from dagstudio.present import estimate_plots, estimates, participants, sequence_estimates, survival_tables
 from dagstudio.present.estimate_result import EstimateResult, result_of
+from dagstudio.present.filled_gaps import tipping_summary
 from dagstudio.present.findings import refusal_text
 from dagstudio.present.identification import Identification, set_notes
 from dagstudio.present.mediation_verdict import meaning_rows
@@ -188,6 +189,7 @@ class QuestionSections:
             yield from self._with_plots(lambda: estimates.diagnostic_rows(estimation, words))
             yield self._heading("Sensitivity to hidden confounding")
             yield from self._with_plots(lambda: estimates.sensitivity_rows(estimation.sensitivity, words))
+            yield from self._with_plots(lambda: tipping_summary(estimation, words))
 
     def _alternatives(self) -> Iterator[Block]:
         alternatives, sample = self._analysis.estimation.comparison
