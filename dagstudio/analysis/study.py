@@ -179,6 +179,8 @@ class Analysis:
         other_contrast = other_contrast or estimand.target == "overlap"
         if self.simulation is None or other_contrast or self.document.question.settings.weights:
             return None
+        if self.has_estimate and self.estimation.completion.confined_to:
+            return None
         model = StructuralModel(self.simulation.model)
         exposures = [self.dataset.bound[name] for name in sorted(roles.exposures)]
         bound, seed = self.dataset.bound, self.simulation.seed

@@ -28,6 +28,7 @@ def by_columns(plan: Plan, columns: Mapping[str, Column], by: str | None) -> Pla
         stages=tuple(one._replace(covariates=tuple(_spread(one.covariates, several))) for one in plan.stages),
         mediators=plan.mediators if plan.formula else _spread(plan.mediators, several),
         others=_spread(plan.others, several),
+        aftermath=_spread(plan.aftermath, several),
         part_of={key: name for name, keys in several.items() for key in keys},
     )
 

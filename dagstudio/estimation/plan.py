@@ -108,6 +108,9 @@ class Plan:
     stages: tuple[Stage, ...] = ()  # of the g-formula, held mediators among them
     mediators: list[str] = field(default_factory=list)  # of a front door, or of an indirect effect
     others: list[str] = field(default_factory=list)  # the formula's other variables, mediators included
+    aftermath: list[str] = field(
+        default_factory=list
+    )  # what follows the stages and may explain a lost outcome
     bias: BiasedSet | NoInstrument | None = None
     among_selected: bool = False
     part_of: Mapping[str, str] = field(default_factory=dict)  # the variable of each of several columns
@@ -127,10 +130,19 @@ class Plan:
         """In terms of the diagram's variables."""
         return [Stage(one.exposure, tuple(self.variables_of(one.covariates))) for one in self.stages]
 
+    @property
+    def followed_stages(self) -> tuple[Stage, ...]:
+        """With the aftermath as one more, in which nothing is set."""
+        if not self.aftermath:
+            return self.stages
+        return (*self.stages, Stage(self.aftermath[-1], tuple(self.aftermath[:-1])))
+
     def dropout(self, columns: Mapping[str, Column]) -> dict[str, Rows]:
         """The gaps that the estimator allows for by itself. They are neither filled nor a reason to drop a row."""
         return (
-            lost_cells(self.stages, self.outcome, columns) if self.stages and len(self.exposures) > 1 else {}
+            lost_cells(self.followed_stages, self.outcome, columns)
+            if self.stages and len(self.exposures) > 1
+            else {}
         )
 
 

@@ -25,6 +25,7 @@ from dagstudio.estimation.estimators.two_stages import TWO_STAGES, first_stage_s
 from dagstudio.estimation.formula_choice import is_for_learners
 from dagstudio.estimation.mediation.planning import mediation_plan
 from dagstudio.estimation.plan import Biased, BiasedSet, Estimator, Grounds, NoInstrument, NotIdentified, Plan
+from dagstudio.estimation.sequential.dropout import aftermath
 from dagstudio.estimation.table import estimator_named
 from dagstudio.graph import DataError, NodeSet, QuestionError, Role, union
 from dagstudio.project.question import Estimand, EstimateSettings, is_interventional, is_mediated
@@ -272,13 +273,16 @@ class Planner:
         if stages is None:
             return None
         used = [name for stage in stages for name in (*stage.covariates, stage.exposure)]
+        follows_rows = len(self._exposures) > 1 and not self._settings.complete_cases
+        after = aftermath(question, used, self.pins, self._available) if follows_rows else []
         return Plan(
             SEQUENTIAL,
             self._exposures,
             self._outcome,
             Grounds.SEQUENTIAL,
             formula=sequential.g_formula([self._outcome], stages),
-            others=[name for name in used if name not in self._exposures],
+            others=[name for name in (*used, *after) if name not in self._exposures],
+            aftermath=after,
             stages=stages,
         )
 

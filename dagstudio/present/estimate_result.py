@@ -6,7 +6,6 @@ from dagstudio.analysis import Analysis
 from dagstudio.estimation.contrasts import Change, Contrast, Interval, Ratio, Step
 from dagstudio.estimation.descriptives import ArmSummary, arm_summaries
 from dagstudio.estimation.findings import Doubt, Remark
-from dagstudio.estimation.missing.findings import AmongRecorded
 from dagstudio.estimation.missing.tipping import Tipping
 from dagstudio.estimation.plan import FirstStage
 from dagstudio.estimation.refutation import Refutation, RefutationName
@@ -160,9 +159,8 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
     population = POPULATIONS[estimand.target]
     if plan.instruments:
         population = "those whom the instrument moves (or everyone, if the effect is constant)"
-    for finding in estimation.completion.findings:
-        if isinstance(finding, AmongRecorded):
-            population += f" with {words.names(finding.variables)} recorded"
+    if recorded := estimation.completion.confined_to:
+        population += f" with {words.names(recorded)} recorded"
     if plan.among_selected:
         population += " in the selected sample"
     if filters := analysis.dataset.table.filters:

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import assert_never
 
-from dagstudio.causal.missingness import Recovery
 from dagstudio.drawing.plot import SERIES_COLOURS, Plot, Series
 from dagstudio.estimation.contrasts import Contrast, Interval
 from dagstudio.estimation.estimate import Estimation
 from dagstudio.estimation.missing import findings
 from dagstudio.estimation.missing.tipping import Tipping
+from dagstudio.present.missingness import blame_sentence, outcome_title
 from dagstudio.present.rows import Row
 from dagstudio.present.words import Words, counted, figure, numbers
 
@@ -69,16 +69,15 @@ def gap_finding_text(finding: findings.GapRemark | findings.GapDoubt, words: Wor
             assert_never(finding)
 
 
-def unrecovered_text(recovery: Recovery, words: Words) -> str:
-    gaps = f"the gaps in {words.names(recovery.incomplete, 4)}"
+def unrecovered_text(refusal: findings.NotRecovered, words: Words) -> str:
+    recovery, graph = refusal.recovery, refusal.graph
+    sentences = [
+        f"{outcome_title(recovery, graph, words)}, so there is no estimate.",
+        blame_sentence(recovery, graph, words),
+    ]
     if recovery.ways:
-        other = words.names(recovery.ways[0].adjusted) or "nothing"
-        return (
-            f"With this set, the effect cannot be recovered from {gaps}. It can be by adjusting for {other}."
-        )
-    how = "No method can recover" if recovery.impossible else "No way that DAG Studio knows can recover"
-    blame = f" The path {words.path(recovery.blame)} is to blame." if recovery.blame else ""
-    return f"{how} the effect from {gaps}, so there is no estimate.{blame}"
+        sentences.append(f"Adjusting for {words.names(recovery.ways[0].adjusted) or 'nothing'} would serve.")
+    return " ".join(sentences)
 
 
 def tipping_side(point: Tipping, words: Words) -> str:

@@ -153,7 +153,7 @@ def refusal_text(refusal: DagStudioError, words: Words) -> str:
     if isinstance(refusal, UnheededTime):
         return f"{unheeded_text(refusal.found)} Choose the time, or mark the outcome as untimed."
     if isinstance(refusal, NotRecovered):
-        return unrecovered_text(refusal.recovery, words)
+        return unrecovered_text(refusal, words)
     if not isinstance(refusal, NotIdentified):
         return str(refusal)
     if refusal.mediation:

@@ -9,11 +9,12 @@ from dagstudio.present.words import Words, counted
 
 def sequence_finding_text(finding: results.SequenceDoubt | results.SequenceRemark, words: Words) -> str:
     match finding:
-        case results.DroppedOut(counts):
+        case results.DroppedOut(counts, aftermath):
+            also = f", and on {words.names(aftermath, 6)}" if aftermath else ""
             times = joined((f"{count:,} before {words.name(name)}" for name, count in counts), 6)
             return (
                 f"{counted(sum(count for _, count in counts), 'row')} dropped out: {times}. They count until then. "
-                "This assumes that dropping out depends only on the exposures and sets recorded so far."
+                f"This assumes that dropping out depends only on the exposures and sets recorded so far{also}."
             )
         case results.HeldOnCurve(names):
             return f"The outcome at the given value of {words.names(names)} is read from a fitted curve."

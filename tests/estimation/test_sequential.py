@@ -74,6 +74,15 @@ def test_dropout_that_follows_the_history_is_allowed_for():
     assert any(f"{frame.l.isna().sum()} before l" in note for note in found.notes)
 
 
+def test_a_mediator_after_the_last_exposure_can_explain_a_lost_outcome():
+    rng, frame = np.random.default_rng(3), with_dropout(cohort())
+    m = frame.b + rng.normal(size=len(frame))
+    y = (frame.y + 2 * m).mask(coin(rng, 1.5 * m * frame.b - 2) == 1)
+    found = dagstudio.estimate(dagstudio.parse(f"{TEXT} b -> m -> y"), frame.assign(m=m, y=y))
+    assert is_near(found, truth() + 2) and found.std_error < 0.25
+    assert any("so far, and on m." in note for note in found.notes)
+
+
 def test_an_unrecorded_event_is_not_taken_for_no_event():
     frame = with_dropout(cohort(3000))
     found = dagstudio.estimate(MODEL, frame.assign(y=(frame.y > 3).astype(float).mask(frame.y.isna())))

@@ -72,6 +72,7 @@ def test_version_1_gives_one_question():
     settings = EstimateSettings(
         method="aipw",
         form="spline",
+        complete_cases=True,
         family="linear",
         interactions=True,
         instrument=("z",),

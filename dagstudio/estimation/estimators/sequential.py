@@ -26,9 +26,10 @@ def estimate(task: Task) -> Effects:
         require_variation(whole.sample.columns[name])
     wanted = comparisons(whole)
     learning = learning_for(_adjustment(whole, whole.sample.columns[plan.stages[0].exposure]))
-    sequencer = Sequencer(task.sample, plan.stages, plan.outcome, learning)
+    sequencer = Sequencer(task.sample, plan.followed_stages, plan.outcome, learning)
     needed = dict.fromkeys(actions for one in wanted for actions in (one.low, one.high, *one.slopes))
-    traced = {actions: sequencer.trace(actions) for actions in needed if actions}
+    afterwards = [Dose.KEPT] if plan.aftermath else []
+    traced = {actions: sequencer.trace([*actions, *afterwards]) for actions in needed if actions}
     contrasts, courses, findings = [], {}, list(_doubts(whole, traced))
     for comparison in wanted:
         if comparison.low and comparison.high and not comparison.slopes:
@@ -112,11 +113,15 @@ def _doubts(task: Task, traced: Mapping[Actions, Traced]) -> Iterator[Finding]:
 
 
 def _remarks(task: Task, comparison: Comparison) -> Iterator[Finding]:
-    blocks = dropout.in_order(task.plan.stages, task.plan.outcome)
+    blocks = dropout.in_order(task.plan.followed_stages, task.plan.outcome)
     left = [int(rows.sum()) for rows in dropout.recorded(blocks, task.sample)]
     steps = zip(blocks[1:], pairwise(left), strict=True)
-    if counts := tuple((block[0], before - after) for block, (before, after) in steps if before > after):
-        yield results.DroppedOut(counts)
+    if counts := tuple(
+        (task.plan.variables_of(block)[0], before - after)
+        for block, (before, after) in steps
+        if before > after
+    ):
+        yield results.DroppedOut(counts, tuple(task.plan.variables_of(task.plan.aftermath)))
     given = dict((*task.estimand.hold, *task.estimand.sequence))
     if smooth := tuple(name for name in given if not task.sample.columns[name].discrete):
         yield results.HeldOnCurve(smooth)

@@ -93,7 +93,7 @@ class RowChooser:
             return plan, None
         ways = recovery.own_ways if plan.grounds is Grounds.CHOSEN_SET else recovery.ways
         if not ways and not allow_biased:
-            raise findings.NotRecovered(recovery)
+            raise findings.NotRecovered(recovery, self.planner.question.graph)
         if ways and ways[0].other_set:
             nodes = self.planner.question.structure.encode(ways[0].adjusted)
             plan = self.planner.by_set(nodes, Grounds.SET_FOR_GAPS)

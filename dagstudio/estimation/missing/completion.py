@@ -45,6 +45,11 @@ class Completion:
         """Whether it uses rows that are not complete."""
         return self.samples[0] is not self.recorded
 
+    @property
+    def confined_to(self) -> tuple[str, ...]:
+        """The effect is that among the rows that have these variables."""
+        return next((one.variables for one in self.findings if isinstance(one, findings.AmongRecorded)), ())
+
     def gaps(self, plan: Plan) -> dict[str, int]:
         """How many of the rows that are used lack each of its columns."""
         counts = {name: int(np.isnan(self.recorded.columns[name].values).sum()) for name in plan.variables}

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from dagstudio.causal.missingness import Recovery
-from dagstudio.graph import QuestionError
+from dagstudio.graph import Graph, QuestionError
 
 
 @dataclass(eq=False)
 class NotRecovered(QuestionError):
     recovery: Recovery
+    graph: Graph
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,9 @@ class Weigher:
         if (~recorded).sum() < _FEWEST_GAPS:
             return np.full(sample.rows, recorded.mean())
         if self._form:
-            design, owners = sample.design([column.name for column in (*given, exposure) if column], self._form)
+            design, owners = sample.design(
+                [column.name for column in (*given, exposure) if column], self._form
+            )
             chances = Fit("logistic", design, recorded.astype(float), sample.weights, owners).predict()
         else:
             learning = self._learning(names, sample, len(given))
@@ -92,7 +94,9 @@ class Weigher:
         chances = self._chances((outcome,), sample, others, exposed)
         if self._form:  # Each arm is predicted by its weighted mean, which makes it the textbook's estimator.
             design = sample.design([exposure], "linear")[0]
-            predictions = Fit("linear", design, np.nan_to_num(column.values), sample.weights * recorded / chances).predict()
+            predictions = Fit(
+                "linear", design, np.nan_to_num(column.values), sample.weights * recorded / chances
+            ).predict()
         else:
             learning = self._learning((outcome,), sample, len(given))
             predictions = learning.stack("outcome", column.values, others, exposed, among=recorded).predict()

@@ -6,7 +6,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from dagstudio.causal.adjustment import Pins
+from dagstudio.causal.question import Question
 from dagstudio.causal.sequential import Stage
+from dagstudio.graph.reach import connected
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column
 
@@ -30,6 +33,21 @@ def lost_cells(stages: Sequence[Stage], outcome: str, columns: Mapping[str, Colu
         lost |= {name: gone & gap for name, gap in gaps.items()}
         gone = np.logical_and.reduce([gone, *gaps.values()])
     return lost
+
+
+def aftermath(
+    question: Question, staged: Sequence[str], pins: Pins, columns: Mapping[str, Column]
+) -> list[str]:
+    """Variables in no stage, such as a late mediator, that tell of the outcome in rows that lack it."""
+    known = question.structure.encode(staged)
+    telling = connected(question.structure, question.outcomes, known) & question.observed
+    lacking = np.isnan(columns[question.names(question.outcomes)[0]].values)
+    return [
+        name
+        for name in question.names(telling & ~(known | question.outcomes | pins.exclude))
+        if (columns[name].parts or not columns[name].problem)
+        and not np.isnan(columns[name].values[lacking]).all()
+    ]
 
 
 def recorded(blocks: Sequence[tuple[str, ...]], sample: Sample) -> list[Rows]:

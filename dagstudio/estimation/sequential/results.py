@@ -44,6 +44,7 @@ class Course:
 @dataclass(frozen=True)
 class DroppedOut:
     counts: tuple[tuple[str, int], ...]  # the first variable that rows lack, and how many they are
+    aftermath: tuple[str, ...] = ()  # what else may explain a lost outcome
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from dagstudio.present.estimate_result import (
     EstimateResult,
 )
 from dagstudio.present.findings import SHAPES, finding_text
+from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.verdict import at_a_glance
@@ -74,4 +75,5 @@ def how_it_was_estimated(analysis: Analysis, result: EstimateResult, words: Word
             lines.append(Row("", finding_text(remark, words), cells=cells))
             notes.remove(lines[-1].detail)
     yield Section("How it was estimated", lambda: lines, columns=(Column("Fact"), Column("", "number")))
-    yield from (Row("", note, Tone.MUTED) for note in notes)
+    cautioned = {row.detail for row in cautions(analysis)}
+    yield from (Row("", note, Tone.MUTED) for note in notes if note not in cautioned)

@@ -53,7 +53,8 @@ def _without_gaps(causal: CausalAnalysis, words: Words) -> Parts:
         yield replace(answer, answer=True)
     yield from sequential_parts(causal.strategies, words)
     if best == "adjustment" or recommendation.stages:
-        yield Section("Formula", lambda: formulas, size=1 if len(recommendation.variables) < 4 else 0)
+        is_short = len(recommendation.variables) < 4 and not recommendation.stages
+        yield Section("Formula", lambda: formulas, size=1 if is_short else 0)
     else:
         yield from formulas
     if recommendation.stages:  # The other ways are for one exposure, or longer.
