@@ -1,0 +1,1 @@
+"""Probabilities that compare or nest worlds, and whether the observed distribution determines them."""
