@@ -1,5 +1,8 @@
 import docx
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter
 
+from dagstudio.present.report.pdf_pages import _text
 from dagstudio.ui.report_dialog import ReportDialog
 from tests.ui.user import PATIENCE
 
@@ -31,3 +34,13 @@ def test_the_panel_has_the_papers_tables(user, example):
     user.row("1,566 rows analysed")
     cells = [row.cells for row in user.list.rows]
     assert ("Age", "42.8 (11.8)", "46.2 (12.2)", "0.28", "0.01") in cells
+
+
+def test_the_pages_have_dark_text_though_the_window_is_dark(user):
+    user.window.set_appearance("dark")
+    (piece,) = _text("<p>Results</p>")
+    page = QImage(200, 30, QImage.Format.Format_RGB32)
+    page.fill(Qt.GlobalColor.white)
+    with QPainter(page) as painter:
+        piece.paint(painter)
+    assert min(page.pixelColor(x, y).lightness() for x in range(60) for y in range(30)) < 60

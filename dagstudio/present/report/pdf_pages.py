@@ -6,7 +6,17 @@ from itertools import count
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFont, QImage, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QFont,
+    QImage,
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPalette,
+    QPdfWriter,
+    QTextDocument,
+)
 
 from dagstudio.drawing.figure import Figure
 from dagstudio.drawing.page import NATURAL_SCALE
@@ -51,7 +61,11 @@ def _text(html: str, gap: float = 9, keep_with_next: bool = False) -> Iterator[_
 
     def paint(page: int, painter: QPainter) -> None:
         painter.translate(0, -page * height)
-        text.drawContents(painter, QRectF(0, page * height, _WIDTH, height + (height < _HEIGHT)))
+        context = QAbstractTextDocumentLayout.PaintContext()
+        context.clip = QRectF(0, page * height, _WIDTH, height + (height < _HEIGHT))
+        context.palette = QPalette(Qt.GlobalColor.white)  # The application's own may be dark.
+        painter.setClipRect(context.clip)
+        text.documentLayout().draw(painter, context)
 
     return (_Piece(height, partial(paint, page), gap, keep_with_next) for page in range(text.pageCount()))
 
