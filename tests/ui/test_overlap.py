@@ -21,7 +21,8 @@ def test_one_click_mends_a_failure_of_overlap_and_can_be_undone(user, tmp_path, 
     user.row("600 rows")
     user.task("Estimate")
     user.act("rows with lymph nodes = 0 has x = 1", link)
-    assert user.list.rows[user.row(population)].tone is Tone.GOOD
+    place = user.row(population)
+    assert user.list.rows[place].tone is Tone.GOOD
     user.click((20, 20))
     user.press("Ctrl+Z")
     user.row("No overlap")
