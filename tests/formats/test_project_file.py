@@ -193,6 +193,7 @@ def with_every_field():
     second = revised(
         second,
         estimand=Estimand("natural-indirect", mediator=("x",), sequence=(("z", "0"),), against=(("z", "1"),)),
+        settings=EstimateSettings(bounds=True, monotonic="increasing"),
     )
     equations = (Equation("x", "binary", 2.0, 1.0, recorded=False, selected=True), Equation("y"))
     return replace(
