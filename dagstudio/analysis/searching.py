@@ -1,38 +1,67 @@
 """Runs of discovery on a document's data, with what its diagram knows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from dagstudio import progress
 from dagstudio.analysis.study import Analysis
 from dagstudio.discovery.discover import discover
 from dagstudio.discovery.table import search_named
-from dagstudio.graph import DataError
+from dagstudio.graph import DataError, Edge, Graph
 from dagstudio.project import proposals
 from dagstudio.project.settings import DiscoverySettings, Run, revised
+
+
+def in_columns(graph: Graph, bound: Mapping[str, str]) -> Graph:
+    """The diagram with its variables named after their columns. One with no column gets a name that no column has."""
+    column = {name: bound.get(name, f"\0{name}") for name in graph.nodes}
+    edges = (Edge.of(column[a], kind, column[b]) for a, kind, b in graph.edges if column[a] != column[b])
+    return Graph.of(dict.fromkeys(column.values()), edges, type=graph.type)
+
+
+def drawn_columns(bound: Mapping[str, str]) -> tuple[str, ...]:
+    """Those to search unless others are named; none stands for all."""
+    return tuple(sorted(bound.values())) if len(bound) > 1 else ()
 
 
 def run_searches(
     analysis: Analysis, variants: Sequence[DiscoverySettings], scheduler: str | None
 ) -> list[Run]:
-    """With several variants, those that these data do not suit are passed over."""
+    """With several variants, those that these data do not suit are passed over.
+
+    As it goes, it reports the list of runs that stopping would keep.
+    """
     dataset = analysis.dataset
     knowledge = proposals.knowledge_of(analysis.document, dataset.bound)
-    drawn = tuple(sorted(dataset.bound.values())) if len(dataset.bound) > 1 else ()
     runs: list[Run] = []
     passed_over = []
+
+    def report(latest: Run) -> None:
+        progress.report([*runs, revised(latest, data=dataset.basis)])
+
     for settings in variants:
         try:
             run = discover(
-                dataset.table, revised(settings, columns=settings.columns or drawn), knowledge, scheduler
+                dataset.table,
+                revised(settings, columns=settings.columns or drawn_columns(dataset.bound)),
+                knowledge,
+                scheduler,
+                in_columns(analysis.document.graph, dataset.bound) if settings.from_diagram else None,
+                report,
             )
         except DataError as refusal:
             if not runs and settings is variants[-1]:
                 raise
             passed_over.append(f"{search_named(settings.algorithm or '').title} was not run. {refusal}")
         else:
+<<<<<<< HEAD
             in_part = (
                 f"“{name}” is measured by several columns, and only “{first}” stands for it here."
                 for name, (first, *others) in dataset.measures.items()
                 if others and first in run.nodes
             )
             runs.append(revised(run, data=dataset.basis, notes=(*run.notes, *in_part)))
+=======
+            report(run)
+            runs.append(revised(run, data=dataset.basis))
+>>>>>>> 492bfd8 (Make a compiled order search over interchangeable scores the default)
     return [*runs[:-1], revised(runs[-1], notes=(*runs[-1].notes, *dict.fromkeys(passed_over)))]

@@ -80,7 +80,7 @@ def lingam(columns: Sequence[Column], direct: bool, seed: int) -> SearchResult:
     if gaussian.sum() > 1:
         found.notes.append(
             f"The residuals of {', '.join(np.array(names)[gaussian][:8])} look Gaussian, which LiNGAM cannot work with. "
-            "Edges among them are left undirected and may be spurious; prefer BOSS."
+            "Edges among them are left undirected and may be spurious; prefer the order search."
         )
     return found
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dagstudio.graph import DataError, Edge, Graph, Kind, NodeSet
+from dagstudio.graph import DataError, Edge, Graph, Kind, NodeSet, members
 from dagstudio.project.settings import Knowledge
 
 
@@ -13,6 +13,7 @@ class Constraints:
 
     required: Sequence[NodeSet]
     forbidden: Sequence[NodeSet]
+    tiers: Sequence[int] = ()  # each node's, from 1, or 0 for none
 
     @staticmethod
     def of(knowledge: Knowledge, names: Sequence[str]) -> "Constraints":
@@ -42,7 +43,7 @@ class Constraints:
             for tail, head in pairs:
                 if tail in index and head in index:
                     table[index[tail]] |= 1 << index[head]
-        return Constraints(required, forbidden)
+        return Constraints(required, forbidden, [tiers.get(name, 0) for name in names])
 
     def __bool__(self) -> bool:
         return any(self.required) or any(self.forbidden)
@@ -53,3 +54,15 @@ class Constraints:
     def requires(self, first: int, second: int) -> bool:
         """An edge between them, either way."""
         return bool((self.required[first] >> second | self.required[second] >> first) & 1)
+
+    def joining_any_pair(self) -> "Constraints":
+        """Without the prohibitions of pairs for which both arrows are forbidden."""
+        one_way = [
+            sum(1 << head for head in members(heads) if not self.forbidden[head] >> tail & 1)
+            for tail, heads in enumerate(self.forbidden)
+        ]
+        return Constraints(self.required, one_way, self.tiers)
+
+    @staticmethod
+    def none(nodes: int) -> "Constraints":
+        return Constraints([0] * nodes, [0] * nodes)

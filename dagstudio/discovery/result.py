@@ -2,12 +2,32 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from dagstudio.causal.orientation import Pattern
-from dagstudio.graph import Edge, GraphType, Kind, members
+from dagstudio.graph import Edge, Graph, GraphError, GraphType, Kind, members
+from dagstudio.project.settings import ChangeKind, Ground, ScoreName, SearchTest
 
 Link = tuple[int, Kind, int]
 Separating = dict[tuple[int, int], tuple[int, ...]]  # by pair, the smaller first
+
+
+class Leaning(NamedTuple):
+    """The direction that the data's shape favours for an undecided edge."""
+
+    tail: int
+    head: int
+    ground: Ground
+    clarity: float  # in standard errors
+
+
+class Change(NamedTuple):
+    """To a drawn arrow, or for a new one."""
+
+    kind: ChangeKind
+    tail: int
+    head: int
+    gain: float  # in score
 
 
 @dataclass
@@ -17,6 +37,11 @@ class SearchResult:
     separators: Separating = field(default_factory=dict)
     conflicts: set[tuple[int, int]] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
+    score: ScoreName | None = None  # where the search picks it
+    test: SearchTest | None = None
+    restarts: int = 0
+    leanings: list[Leaning] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
 
 
 def ordered(first: int, second: int) -> tuple[int, int]:
@@ -50,3 +75,13 @@ def on_cycles(arrows: Iterable[tuple[int, int]]) -> set[tuple[int, int]]:
         node: number for number, group in enumerate(nx.strongly_connected_components(graph)) for node in group
     }
     return {(tail, head) for tail, head in graph.edges if groups[tail] == groups[head]}
+
+
+def stands_for_a_dag(graph: Graph) -> bool:
+    """Tests that contradict each other can leave undecided edges that no choice of directions suits."""
+    if graph.type is GraphType.PDAG:
+        try:
+            Pattern.of(graph.structure).extension()
+        except GraphError:
+            return False
+    return True

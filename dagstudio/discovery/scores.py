@@ -7,7 +7,12 @@ from math import log, prod
 import numpy as np
 from scipy.special import gammaln
 
+from dagstudio.discovery.constraints import Constraints
+from dagstudio.discovery.order.climbing import Climber
+from dagstudio.discovery.order.scoring import scoring
+from dagstudio.discovery.order.terms import on_scale
 from dagstudio.graph import NodeSet, members
+from dagstudio.project.settings import ScoreName
 from dagstudio.stats.independence import correlation_matrix, strata
 from dagstudio.tables.table import Column, Floats
 
@@ -79,4 +84,29 @@ class Bdeu(Score):
         )
 
 
-SCORES: dict[str, type[Score]] = {"bic": Bic, "bdeu": Bdeu}
+class Borrowed(Score):
+    """One of the order search's scores. `gains` gives 0 for any loss."""
+
+    def __init__(self, name: ScoreName, columns: Sequence[Column]) -> None:
+        super().__init__(columns)
+        count = len(columns)
+        self._climber = Climber(
+            scoring(name, on_scale(name, columns), [None] * count), Constraints.none(count), 0, count
+        )
+
+    def _local(self, node: int, parents: NodeSet) -> float:
+        return float(self._climber.fits([parents * (one == node) for one in range(len(self.columns))])[node])
+
+    def gains(self, node: int, parents: NodeSet) -> Floats:
+        found = self._climber.gains(node, parents)
+        found[list(members(parents | 1 << node))] = -np.inf
+        return found
+
+
+# The curved score is left out: these searches need equivalent graphs to tie.
+EQUIVALENT_SCORES: tuple[ScoreName, ...] = ("bic", "mixed", "ranks", "discrete", "bdeu")
+
+
+def score_named(name: ScoreName | None, columns: Sequence[Column]) -> Score:
+    assert name
+    return Bic(columns) if name == "bic" else Bdeu(columns) if name == "bdeu" else Borrowed(name, columns)

@@ -15,10 +15,17 @@ from dagstudio.graph import DagStudioError, GraphType, Kind
 ColumnKind = Literal["continuous", "binary", "ordinal", "categorical"]
 TestName = Literal["flexible", "fisherz", "chisq", "gsq", "regression", "kci"]
 NoiseFamily = Literal["gaussian", "uniform", "skewed", "binary", "count", "event"]
+SearchTest = Literal[TestName, "guarded"]
+ScoreName = Literal["bic", "mixed", "ranks", "curved", "discrete", "bdeu"]
+Ground = Literal["curve", "noise"]  # on which a direction rests
+ChangeKind = Literal["add", "remove", "reverse"]
+NoiseFamily = Literal["gaussian", "uniform", "skewed", "binary", "count"]
 # "legible" is as drawn, unless a layout for the page would be much easier to read.
 Arrangement = Literal["legible", "drawn", "auto", "right", "down"]
 COLUMN_KINDS = get_args(ColumnKind)
 TESTS = get_args(TestName)
+SEARCH_TESTS = get_args(SearchTest)
+SCORES = get_args(ScoreName)
 MAX_SIMULATED_ROWS = 10_000_000
 Seed = Annotated[int, Meta(ge=0)]
 Draws = Annotated[int, Meta(ge=0, le=100_000)]
@@ -123,12 +130,17 @@ class Simulation(Saved, frozen=True):
 
 class DiscoverySettings(Saved, frozen=True):
     algorithm: str | None = None  # the name of a row in the table of searches
-    test: TestName | None = None
-    score: Literal["bic", "bdeu"] | None = None
+    test: SearchTest | None = None
+    score: ScoreName | None = None
     alpha: Annotated[float, Meta(gt=0, lt=1)] = 0.05
     bootstrap: Draws = 0
     seed: Seed = 1
     columns: tuple[str, ...] = ()
+    restarts: Draws | None = None  # None goes on until they bring nothing
+    hidden_causes: bool = False
+    from_diagram: bool = False
+    regime: str | None = None  # the column that says which experiment a row is from
+    intervened: tuple[Pair, ...] = ()  # a level of it, and a column that was set there
 
 
 class Knowledge(Saved, frozen=True):
@@ -153,6 +165,13 @@ class Run(Saved, frozen=True):
     stability: tuple[tuple[str, Kind, str, float], ...] = ()
     rejected: tuple[Pair, ...] = ()
     decided: tuple[Pair, ...] = ()  # arrows that the user chose for undecided edges
+    restarts: int = 0
+    stopped: bool = False  # It is the best graph that had been found when the user stopped the search.
+    picked_score: bool = False  # The search chose its score, not the user.
+    leanings: tuple[tuple[str, str, Ground, float], ...] = ()  # directions for undecided edges, with their z
+    changes: tuple[
+        tuple[ChangeKind, str, str, float], ...
+    ] = ()  # to the diagram, each with its gain in score
 
 
 class Discovery(Saved, frozen=True):

@@ -272,14 +272,3 @@ class Kernel(Regression):
 TESTS: dict[TestName, type[Test]] = {
     test.name: test for test in (FisherZ, ChiSquare, GSquare, Regression, Kernel, Flexible)
 }
-
-
-def suitable_test(columns: Sequence[Column], one_table: bool = True) -> TestName:
-    """With `one_table`, all the columns are to be cross-tabulated at once, so its cells must be full enough."""
-    if not any(column.discrete for column in columns):
-        return "fisherz"
-    if all(column.discrete for column in columns):
-        cells = np.prod([float(len(column.levels)) for column in columns]) if one_table else 0
-        if len(columns[0].values) >= 2 * _SPARSE * cells:
-            return "chisq"
-    return "regression"

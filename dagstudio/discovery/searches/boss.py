@@ -10,12 +10,11 @@ from math import comb, log
 
 import numpy as np
 
-from dagstudio.causal.orientation import Pattern
 from dagstudio.discovery import causal_learn
-from dagstudio.discovery.result import SearchResult, links_of
-from dagstudio.discovery.scores import Bic, Score
+from dagstudio.discovery.result import SearchResult
+from dagstudio.discovery.scores import EQUIVALENT_SCORES, Bic, Score, score_named
 from dagstudio.discovery.search import Problem, Search
-from dagstudio.graph import Edge, Graph, Kind, NodeSet
+from dagstudio.graph import NodeSet
 
 _GRID = 2**12  # Sums of multiples of its inverse are exact.
 
@@ -46,25 +45,21 @@ class _ExactScore:
         return self._rounded(given | 1 << node) - self._rounded(given)
 
 
-def search(score: Score, names: list[str], seed: int) -> SearchResult:
-    arrows = (
-        Edge(names[parent], Kind.DIRECTED, names[node])
-        for parent, node in causal_learn.best_order_arrows(_ExactScore(score), len(names), seed)
-    )
-    return SearchResult(links_of(Pattern.class_of(Graph.of(names, arrows).structure)))
-
-
 def _run(problem: Problem) -> SearchResult:
-    return search(problem.score(), problem.names, problem.settings.seed)
+    settings, parents = problem.settings, [0] * len(problem.columns)
+    score = _ExactScore(score_named(settings.score, problem.filled))
+    for parent, node in causal_learn.best_order_arrows(score, len(parents), settings.seed):
+        parents[node] |= 1 << parent
+    return problem.result(problem.supported(parents, settings.score))
 
 
 BOSS = Search(
     name="boss",
     title="BOSS",
     citation="Andrews et al. 2023",
-    assumptions="BOSS assumes what GES does. It is slower, and usually the most accurate on linear data.",
+    assumptions="BOSS assumes what GES does. It is one climb of the order search, without restarts.",
     run=_run,
-    uses="score",
+    scores=EQUIVALENT_SCORES,
     slowness=20,
     place=40,
 )

@@ -3,7 +3,7 @@
 causal-learn's FCI is not used: even with its selection rules off, it misses marks given a perfect oracle.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, permutations
 from math import comb
 
@@ -11,10 +11,12 @@ import numpy as np
 
 from dagstudio import progress
 from dagstudio.discovery.constraints import Constraints
+from dagstudio.discovery.order.climbing import as_matrix, as_sets
 from dagstudio.discovery.result import SearchResult, Separating, link_of, on_cycles, ordered
 from dagstudio.discovery.search import Problem, Search
 from dagstudio.discovery.searches import pc
 from dagstudio.graph import GraphType, NodeSet, members
+from dagstudio.graph.structure import closure
 from dagstudio.stats.testing import Test
 
 MAX_SETS = 3000  # of one size, for one variable, in the second search for separating sets
@@ -150,7 +152,38 @@ class _Pag:
 
 
 def search(test: Test, names: list[str], alpha: float, constraints: Constraints) -> SearchResult:
-    adjacent, separators, notes = pc.skeleton(test, names, alpha, constraints)
+    return _finished(test, names, alpha, constraints, *pc.skeleton(test, names, alpha, constraints))
+
+
+def from_dag(
+    test: Test, names: list[str], alpha: float, constraints: Constraints, parents: Sequence[NodeSet]
+) -> SearchResult:
+    """Starts from a DAG that a score found, as GFCI does (Ogarrio, Spirtes and Ramsey 2016).
+
+    A DAG can mimic a hidden cause only with extra edges, which the tests remove. A pair that it does not join is
+    separated by the parents of the later one.
+    """
+    count = len(names)
+    arrows = as_matrix(parents)
+    joined = as_sets(arrows | arrows.T)
+    adjacent, separators, notes = pc.skeleton(test, names, alpha, constraints, joined)
+    depths = [closure(parents, 1 << node).bit_count() for node in range(count)]
+    given = [tuple(members(own)) for own in parents]
+    for a, b in combinations(range(count), 2):
+        if not joined[a] >> b & 1:
+            separators[a, b] = given[a if depths[a] > depths[b] else b]
+    return _finished(test, names, alpha, constraints, adjacent, separators, notes)
+
+
+def _finished(
+    test: Test,
+    names: list[str],
+    alpha: float,
+    constraints: Constraints,
+    adjacent: list[NodeSet],
+    separators: Separating,
+    notes: list[str],
+) -> SearchResult:
     pag, cut_short = _Pag(adjacent, separators, constraints), False
     for node in progress.counting("Testing given distant variables", range(len(names))):
         pool = np.array(pag.possible_separators(node), np.intp)
@@ -189,7 +222,8 @@ FCI = Search(
     citation="Zhang 2008",
     assumptions="FCI allows hidden common causes, and assumes no cycle, no selection and no effects that cancel.",
     run=_run,
-    uses="test",
+    takes_test=True,
+    allows_hidden_causes=True,
     takes_knowledge=True,
     slowness=4,
     place=20,

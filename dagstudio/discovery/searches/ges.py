@@ -13,7 +13,7 @@ from dagstudio import progress
 from dagstudio.causal.orientation import Pattern
 from dagstudio.discovery.constraints import Constraints
 from dagstudio.discovery.result import SearchResult, links_of
-from dagstudio.discovery.scores import Score
+from dagstudio.discovery.scores import EQUIVALENT_SCORES, Score, score_named
 from dagstudio.discovery.search import Problem, Search
 from dagstudio.graph import GraphError, NodeSet, members
 from dagstudio.graph.structure import closure
@@ -120,15 +120,19 @@ class _Search:
                 progress.report(progress.Progress(f"{task}: {steps} so far"))
 
 
-def search(score: Score, names: list[str], constraints: Constraints) -> SearchResult:
+def search(score: Score, names: list[str], constraints: Constraints) -> Pattern:
     state = _Search(score, names, constraints)
     state.climb("Adding edges", state.insertions)
     state.climb("Removing edges", state.deletions)
-    return SearchResult(links_of(state.pattern))
+    return state.pattern
 
 
 def _run(problem: Problem) -> SearchResult:
-    return search(problem.score(), problem.names, problem.constraints)
+    score = problem.settings.score
+    pattern = search(score_named(score, problem.filled), problem.names, problem.constraints)
+    if problem.filled is problem.columns:
+        return SearchResult(links_of(pattern))
+    return problem.result(problem.supported(pattern.extension().parents, score))
 
 
 GES = Search(
@@ -137,7 +141,7 @@ GES = Search(
     citation="Chickering 2002",
     assumptions="GES assumes no hidden common cause or cycle, and linear Gaussian or purely discrete relations.",
     run=_run,
-    uses="score",
+    scores=EQUIVALENT_SCORES,
     takes_knowledge=True,
     slowness=2,
     place=30,

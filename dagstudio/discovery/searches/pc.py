@@ -5,7 +5,7 @@ round's start, and all orientations are proposed together. Proposals that contra
 that would close a cycle, are left undecided.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations, islice
 from math import comb
@@ -15,6 +15,7 @@ import numpy as np
 from dagstudio import progress
 from dagstudio.causal.orientation import Pattern
 from dagstudio.discovery.constraints import Constraints
+from dagstudio.discovery.order.climbing import as_matrix
 from dagstudio.discovery.result import SearchResult, Separating, links_of, on_cycles, ordered
 from dagstudio.discovery.search import Problem, Search
 from dagstudio.graph import NodeSet, members
@@ -57,12 +58,20 @@ def separating(
 
 
 def skeleton(
-    test: Test, names: list[str], alpha: float, constraints: Constraints
+    test: Test,
+    names: list[str],
+    alpha: float,
+    constraints: Constraints,
+    start: Sequence[NodeSet] | None = None,
 ) -> tuple[list[NodeSet], Separating, list[str]]:
-    """Each removed edge keeps the set that made its ends look most independent. Last come any notes."""
+    """Each removed edge keeps the set that made its ends look most independent. Last come any notes.
+
+    It starts from the complete graph, unless it is given each node's neighbours.
+    """
     count = len(names)
     hubs = np.zeros(count, bool)  # The subsets of their neighbours could never all be tried.
-    adjacent, separators, size = ~np.eye(count, dtype=bool), Separating(), 0
+    adjacent = ~np.eye(count, dtype=bool) if start is None else as_matrix(start)
+    separators, size = Separating(), 0
     while (degrees := adjacent.sum(1) * ~hubs).max() > size:
         hubs |= [degree > size and comb(degree, size) > MAX_SETS for degree in degrees.tolist()]
         best: dict[tuple[int, int], tuple[float, tuple[int, ...]]] = {}
@@ -155,7 +164,7 @@ PC = Search(
     citation="Colombo and Maathuis 2014",
     assumptions="PC assumes no hidden common cause, no cycle, and no effects that cancel exactly.",
     run=_run,
-    uses="test",
+    takes_test=True,
     takes_knowledge=True,
     place=10,
 )
