@@ -4,24 +4,34 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules, copy_metadata
 
+from dagstudio.discovery.kernels import KERNELS
+from dagstudio.stats.compiled import FOLDER
+
 ROOT = Path(SPECPATH).parent
 ICON = ROOT / "build" / ("dagstudio.icns" if sys.platform == "darwin" else "dagstudio.ico")
 VERSIONED = ("numpy", "scipy", "statsmodels")  # asked for their version at run time
+
+# The bundle holds the machine code and llvmlite, which loads it. It never compiles, so numba is left out.
+MACHINE_CODE = ROOT / "build" / FOLDER
+MACHINE_CODE.mkdir(parents=True, exist_ok=True)
+for kernel in KERNELS:
+    (MACHINE_CODE / kernel.file_name).write_bytes(kernel.file_content())
 
 analysis = Analysis(
     [str(ROOT / "packaging" / "entry.py")],
     pathex=[str(ROOT)],
     # Commands, formats and panels are imported by name, when first used.
     hiddenimports=collect_submodules("dagstudio", lambda name: ".resources" not in name),
-    binaries=collect_dynamic_libs("lightgbm"),
+    binaries=collect_dynamic_libs("lightgbm") + collect_dynamic_libs("llvmlite"),
     datas=[
         (str(ROOT / "resources"), "dagstudio/resources"),
+        (str(MACHINE_CODE), FOLDER),
         *collect_data_files("lark"),
         *collect_data_files("docx"),
         *collect_data_files("rdata", excludes=["**/*.rda", "**/*.rds"]),
         *(entry for name in VERSIONED for entry in copy_metadata(name)),
     ],
-    excludes=["IPython", "dask", "distributed", "hypothesis", "mypy", "openpyxl", "pytest", "tkinter"],
+    excludes=["IPython", "dask", "distributed", "hypothesis", "mypy", "numba", "openpyxl", "pytest", "tkinter"],
     hooksconfig={"matplotlib": {"backends": "Agg"}},  # causal-learn imports it
 )
 # Qt's network stack is never used, so it is not shipped.

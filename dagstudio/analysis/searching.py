@@ -3,17 +3,22 @@
 from collections.abc import Mapping, Sequence
 
 from dagstudio import progress
+from dagstudio.analysis.dataset import Dataset
 from dagstudio.analysis.study import Analysis
 from dagstudio.discovery.discover import discover
 from dagstudio.discovery.table import search_named
 from dagstudio.graph import DataError, Edge, Graph
-from dagstudio.project import proposals
+from dagstudio.project import edits, proposals
 from dagstudio.project.settings import DiscoverySettings, Run, revised
 
 
-def in_columns(graph: Graph, bound: Mapping[str, str]) -> Graph:
+def in_columns(graph: Graph, dataset: Dataset) -> Graph:
     """The diagram with its variables named after their columns. One with no column gets a name that no column has."""
-    column = {name: bound.get(name, f"\0{name}") for name in graph.nodes}
+    column, taken = dict(dataset.bound), dict.fromkeys(dataset.table.columns)
+    for name in graph.nodes:
+        if name not in column:
+            column[name] = edits.free_name(taken, name)
+            taken[column[name]] = None
     edges = (Edge.of(column[a], kind, column[b]) for a, kind, b in graph.edges if column[a] != column[b])
     return Graph.of(dict.fromkeys(column.values()), edges, type=graph.type)
 
@@ -45,7 +50,7 @@ def run_searches(
                 revised(settings, columns=settings.columns or drawn_columns(dataset.bound)),
                 knowledge,
                 scheduler,
-                in_columns(analysis.document.graph, dataset.bound) if settings.from_diagram else None,
+                in_columns(analysis.document.graph, dataset) if settings.from_diagram else None,
                 report,
             )
         except DataError as refusal:
@@ -53,15 +58,11 @@ def run_searches(
                 raise
             passed_over.append(f"{search_named(settings.algorithm or '').title} was not run. {refusal}")
         else:
-<<<<<<< HEAD
+            report(run)
             in_part = (
                 f"“{name}” is measured by several columns, and only “{first}” stands for it here."
                 for name, (first, *others) in dataset.measures.items()
                 if others and first in run.nodes
             )
             runs.append(revised(run, data=dataset.basis, notes=(*run.notes, *in_part)))
-=======
-            report(run)
-            runs.append(revised(run, data=dataset.basis))
->>>>>>> 492bfd8 (Make a compiled order search over interchangeable scores the default)
     return [*runs[:-1], revised(runs[-1], notes=(*runs[-1].notes, *dict.fromkeys(passed_over)))]

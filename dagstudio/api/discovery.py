@@ -5,12 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dagstudio.analysis import Analysis
-<<<<<<< HEAD
-from dagstudio.api.loading import load, named_for_variables, take_reading
-=======
 from dagstudio.analysis.searching import drawn_columns, in_columns
-from dagstudio.api.loading import load, take_reading
->>>>>>> 492bfd8 (Make a compiled order search over interchangeable scores the default)
+from dagstudio.api.loading import load, named_for_variables, take_reading
 from dagstudio.api.options import Names, names_in, opened
 from dagstudio.discovery.discover import discover as search
 from dagstudio.discovery.experiments import NextExperiment, next_experiments
@@ -137,12 +133,8 @@ def discover(
         >>> [" ".join(edge) for edge in dagstudio.discover(frame).graph.edges]
         ['a -> c', 'b -> c']
     """
-<<<<<<< HEAD
-    table = named_for_variables(load(data, **take_reading(options)))
-=======
     document = None if start is None else opened(start)
-    table, diagram = load(data, document, **take_reading(options)), None
->>>>>>> 492bfd8 (Make a compiled order search over interchangeable scores the default)
+    table, diagram = named_for_variables(load(data, document, **take_reading(options))), None
 
     def column_names(groups: Iterable[Names] | None) -> tuple[tuple[str, ...], ...]:
         return tuple(tuple(table.find(name).name for name in names_in(group)) for group in groups or ())
@@ -158,7 +150,7 @@ def discover(
     }
     if document:
         dataset = Analysis(document, table).dataset
-        table, diagram = dataset.table, in_columns(document.graph, dataset.bound)
+        table, diagram = dataset.table, in_columns(document.graph, dataset)
         options["columns"] = options["columns"] or drawn_columns(dataset.bound)
     run = search(
         table,

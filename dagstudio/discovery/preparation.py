@@ -188,7 +188,7 @@ def refuse_collinear(columns: Sequence[Column]) -> None:
     if len(columns[0].values) >= len(columns) + 10:
         groups = [(*sources, place) for place, sources in dependencies(correlations).items()]
     else:  # Any column is then a function of the others, so only copies can be told.
-        groups = np.argwhere(np.triu(np.abs(correlations) > 1 - 1e-10, 1)).tolist()
+        groups = list(map(tuple, np.argwhere(np.triu(np.abs(correlations) > 1 - 1e-10, 1))))
     for group in groups:
         raise DataError(
             f"{_named([columns[place] for place in group])} are collinear: one is a linear function of the others. Leave one out."

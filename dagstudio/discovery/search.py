@@ -46,7 +46,7 @@ class Problem:
 
     @property
     def left_alone(self) -> list[NDArray[np.bool_] | None]:
-        return [self.experiments and self.experiments.left_alone(name) for name in self.names]
+        return [self.experiments.left_alone(name) if self.experiments else None for name in self.names]
 
     @property
     def targets(self) -> set[NodeSet]:

@@ -19,7 +19,6 @@ SearchTest = Literal[TestName, "guarded"]
 ScoreName = Literal["bic", "mixed", "ranks", "curved", "discrete", "bdeu"]
 Ground = Literal["curve", "noise"]  # on which a direction rests
 ChangeKind = Literal["add", "remove", "reverse"]
-NoiseFamily = Literal["gaussian", "uniform", "skewed", "binary", "count"]
 # "legible" is as drawn, unless a layout for the page would be much easier to read.
 Arrangement = Literal["legible", "drawn", "auto", "right", "down"]
 COLUMN_KINDS = get_args(ColumnKind)
@@ -128,6 +127,13 @@ class Simulation(Saved, frozen=True):
     fingerprint: str = ""
 
 
+class CheckSettings(Saved, frozen=True):
+    """A caller's options for a check."""
+
+    test: TestName | None = None
+    seed: Seed = 1
+
+
 class DiscoverySettings(Saved, frozen=True):
     algorithm: str | None = None  # the name of a row in the table of searches
     test: SearchTest | None = None
@@ -169,9 +175,7 @@ class Run(Saved, frozen=True):
     stopped: bool = False  # It is the best graph that had been found when the user stopped the search.
     picked_score: bool = False  # The search chose its score, not the user.
     leanings: tuple[tuple[str, str, Ground, float], ...] = ()  # directions for undecided edges, with their z
-    changes: tuple[
-        tuple[ChangeKind, str, str, float], ...
-    ] = ()  # to the diagram, each with its gain in score
+    changes: tuple[tuple[ChangeKind, str, str, float], ...] = ()  # to the diagram, with their gains
 
 
 class Discovery(Saved, frozen=True):

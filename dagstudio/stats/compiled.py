@@ -24,6 +24,7 @@ from numpy.typing import NDArray
 
 from dagstudio import progress
 from dagstudio.disk import write_bytes
+from dagstudio.graph import DagStudioError
 
 Reals: TypeAlias = NDArray[np.float64]
 Longs: TypeAlias = NDArray[np.int64]
@@ -31,7 +32,7 @@ Ints: TypeAlias = NDArray[np.int32]
 Words: TypeAlias = NDArray[np.uint64]
 Arguments = TypeVar("Arguments", bound=tuple[Any, ...])
 
-BUNDLED = "machine_code"  # the folder in the bundle
+FOLDER = "machine_code"  # in this package, and at the top of the bundle
 _ENTRY = "dagstudio_kernel"
 _ELEMENTS: dict[object, str] = {Reals: "float64", Longs: "int64", Ints: "int32", Words: "uint64"}
 _lock = threading.Lock()
@@ -59,20 +60,15 @@ class Kernel(Generic[Arguments]):
                 signature = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
                 self._address = signature(self._engine.get_function_address(_ENTRY))
 
-    @property
-    def is_stored(self) -> bool:
-        return self._stored() is not None
-
     @cached_property
     def _paths(self) -> list[Path]:
         """Beside the source or, where that is read-only, in the user's cache."""
         if hasattr(sys, "frozen"):
-            return [Path(getattr(sys, "_MEIPASS", ""), BUNDLED, self.file_name)]
+            return [Path(getattr(sys, "_MEIPASS", ""), FOLDER, self.file_name)]
         sources = sorted({__file__, *(one.__code__.co_filename for one in _called_from(self.function))})
         version = hashlib.sha256(b"".join(Path(source).read_bytes() for source in sources)).hexdigest()
         name = f"{sys.platform}-{platform.machine()}-{version[:16]}-{self.file_name}"
-        beside = Path(self.function.__code__.co_filename).with_name("__pycache__")
-        return [beside / name, _cache_folder() / name]
+        return [Path(__file__).with_name(FOLDER) / name, _cache_folder() / name]
 
     def _stored(self) -> bytes | None:
         for path in self._paths:
@@ -84,10 +80,12 @@ class Kernel(Generic[Arguments]):
 
     def file_content(self) -> bytes:
         """The object code and its checksum, as damaged code would crash the process."""
-        code = _object_code(self.function)
+        code = self._stored() or _object_code(self.function)
         return code + hashlib.sha256(code).digest()
 
     def _compiled_and_stored(self) -> bytes:
+        if hasattr(sys, "frozen"):
+            raise DagStudioError(f"The file {self._paths[0]} is missing or damaged. Copy the bundle again.")
         progress.report(progress.Progress("Finishing the installation, which is needed only once"))
         content = self.file_content()
         for path in self._paths:
@@ -157,11 +155,12 @@ def optimised_module(function: Any) -> Any:
     import numba
 
     options: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+    inner: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     compiled: dict[Any, Any] = {}
     namespaces = {one: dict(one.__globals__) for one in _called_from(function)}
     for one, namespace in namespaces.items():
         copy = FunctionType(one.__code__, namespace, one.__name__)
-        compiled[one] = numba.njit(copy, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+        compiled[one] = numba.njit(copy, **options, **inner)
     for one, namespace in namespaces.items():
         for name in one.__code__.co_names:
             if isinstance(namespace.get(name), FunctionType):

@@ -1,4 +1,4 @@
-"""The Discover panel: runs, and what they propose."""
+"""The Discover panel: what a run proposes."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -9,29 +9,23 @@ from dagstudio.causal import views
 from dagstudio.causal.equivalence import edges_of
 from dagstudio.causal.orientation import Pattern
 from dagstudio.discovery import causal_learn
-from dagstudio.discovery.ida import possible_effects
-from dagstudio.drawing.plot import Plot, Series, upright
-from dagstudio.graph import Edge, Graph, GraphType, Kind, QuestionError
+from dagstudio.graph import Edge, Graph, GraphType, Kind
 from dagstudio.present.actions import (
     Action,
     Edit,
-    ExportPlot,
-    OpenRun,
-    RunEachSearch,
     Show,
-    SweepLevels,
     TestDirection,
 )
-from dagstudio.present.cells import Column, Whisker, forest_column
+from dagstudio.present.cells import Column
+from dagstudio.present.panels import discover_advice
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.rows import Row, Section
-from dagstudio.present.searches import run_title
+from dagstudio.present.searches import experiments_text, run_title, score_text
 from dagstudio.present.spotlight import Spotlight, Stroke, Tone
-from dagstudio.present.verdict import at_a_glance
-from dagstudio.present.words import Words, counted, figure, p_text
+from dagstudio.present.words import Words, counted, p_text
 from dagstudio.project import Document, mechanisms, proposals
 from dagstudio.project.proposals import Agreement, Proposal
-from dagstudio.project.settings import Run, revised
+from dagstudio.project.settings import Run
 
 _LOOKS = {
     Agreement.NEW: (Tone.PLAIN, "+", "New: found, but not drawn"),
@@ -144,7 +138,7 @@ def truth_score(truth: Graph, run: Run) -> str:
     )
 
 
-def _summary(analysis: Analysis, run: Run) -> Iterator[Row]:
+def summary(analysis: Analysis, run: Run) -> Iterator[Row]:
     if run.data != analysis.dataset.basis:
         yield Row("Outdated: the data have changed since this run.", tone=Tone.WARNING)
     elif run.knowledge != proposals.knowledge_of(analysis.document, analysis.dataset.bound):
@@ -176,9 +170,10 @@ def result_rows(
         if p.found is None or p.found.kind in (Kind.DIRECTED, Kind.BIDIRECTED)
     ]
     removals = sum(found is None for _, found in settled)
+    result = proposals.result_graph(document, run, bound)
     own = Show(
         f"View as a {'PAG' if run.type is GraphType.PAG else 'CPDAG' if run.type is GraphType.PDAG else 'DAG'}",
-        proposals.result_graph(document, run, bound),
+        result,
         f"The result of {run_title(run)}.",
         adoptable=True,
     )
@@ -199,8 +194,10 @@ def result_rows(
         f"The data propose {counted(len(open_ones), 'change')}"
         if open_ones
         else "No change is left to decide",
-        f"{run_title(run)}: {counted(len(run.edges), 'edge')}, from {run.rows:,} rows. One run is a hypothesis, not a finding."
-        + (" Select an edge to decide it." if open_ones else ""),
+        f"{run_title(run)}: {counted(len(run.edges), 'edge')}, from {run.rows:,} rows. "
+        + " ".join(
+            filter(None, [score_text(run), experiments_text(run), "One run is a hypothesis, not a finding."])
+        ),
         actions=(*actions, own),
         backdrop=backdrop,
         answer=True,
@@ -211,9 +208,12 @@ def result_rows(
             "Not listed, and not accepted with the rest. Lower the threshold to see every edge.",
             Tone.WARNING,
         )
-    yield from _summary(analysis, run)
+    yield from summary(analysis, run)
     if tested and set(tested) <= bound.keys():
         yield _direction_row(analysis, tested, words)
+    yield from discover_advice.wanted_changes(document, place, bound, words)
+    yield from discover_advice.directions(document, place, bound, result, words)
+    yield from discover_advice.experiments(result, words)
     line = partial(_proposal_row, place=place, bound=bound, words=words, resampled=bool(run.stability))
     columns = (Column("Edge"), Column("Found in", "number")) if run.stability else (Column("Edge"),)
     for agreement, (_, sign, title) in _LOOKS.items():
@@ -225,156 +225,3 @@ def result_rows(
                 count=len(group),
                 columns=columns,
             )
-
-
-def stability_rows(document: Document, place: int, threshold: float) -> Iterator[Row | Section]:
-    analysis, words = Analysis(document), Words(document.labels)
-    if not document.discovery.runs or not (run := document.discovery.runs[place]).stability:
-        raise QuestionError("Run with resamples to see how often each edge and direction comes back.")
-    pairs = proposals.shares_of(run, analysis.dataset.bound)
-    ranked = sorted(
-        (ways for ways in pairs.values() if sum(ways.values()) >= threshold),
-        key=lambda ways: -sum(ways.values()),
-    )
-    strokes = [
-        Stroke(max(ways, key=ways.__getitem__), Tone.PLAIN, "", 0.6 + 2.6 * sum(ways.values()))
-        for ways in ranked
-    ]
-    backdrop = Spotlight(frozenset(document.nodes), strokes=tuple(strokes), replaces=True)
-    yield Row(
-        f"{counted(len(ranked), 'pair')} joined in at least {threshold:.0%} of {run.settings.bootstrap} resamples",
-        "Each resample is half of the rows. Heavier lines come back more often.",
-        backdrop=backdrop,
-        answer=True,
-    )
-    yield from _summary(analysis, run)
-    table = (
-        Row(
-            "",
-            ", ".join(f"{words.edge(e)} {s:.0%}" for e, s in ways.items()),
-            spotlight=Spotlight(frozenset(stroke.edge[::2]), strokes=(stroke,)),
-            cells=(words.edge(stroke.edge), f"{sum(ways.values()):.0%}"),
-        )
-        for ways, stroke in zip(ranked, strokes, strict=True)
-    )
-    yield Section(
-        "Edges, most stable first",
-        lambda: table,
-        size=40,
-        count=len(ranked),
-        columns=(Column("Edge"), Column("Found in", "number")),
-    )
-
-
-def comparison_rows(document: Document) -> Iterator[Row | Section]:
-    analysis, words = Analysis(document), Words(document.labels)
-    runs = document.discovery.runs
-    more = (SweepLevels("Sweep the significance level"), RunEachSearch("Run each algorithm"))
-    yield Row(
-        f"{counted(len(runs), 'run')} to compare",
-        "A smaller level gives a sparser graph. Trust the edges that the runs agree on.",
-        actions=more,
-        answer=True,
-    )
-    graphs = [proposals.result_graph(document, run, analysis.dataset.bound) for run in runs]
-
-    def listed() -> Iterator[Row]:
-        for place, (run, graph) in enumerate(zip(runs, graphs, strict=True)):
-            actions = (
-                OpenRun("Open", place),
-                Edit("Remove", partial(proposals.with_run, place=place, run=None)),
-            )
-            lit = Spotlight(
-                frozenset(document.nodes), strokes=tuple(Stroke(edge, Tone.PLAIN) for edge in graph.edges)
-            )
-            remark = next((row.text or row.detail for row in _summary(analysis, revised(run, notes=()))), "")
-            yield Row(
-                "",
-                remark,
-                spotlight=lit,
-                actions=actions,
-                cells=(f"{place + 1}. {run_title(run)}", f"{len(run.edges):,}"),
-            )
-
-    def side_by_side() -> Iterator[Row]:
-        ways: dict[frozenset[str], dict[Edge, list[int]]] = {}
-        # A repeated or outdated run is not further support.
-        knowledge = proposals.knowledge_of(document, analysis.dataset.bound)
-        current = {
-            revised(run.settings, bootstrap=0): number
-            for number, run in enumerate(runs, 1)
-            if (run.data, run.knowledge) == (analysis.dataset.basis, knowledge)
-        }
-        for number in sorted(current.values()):
-            for edge in graphs[number - 1].edges:
-                ways.setdefault(frozenset(edge[::2]), {}).setdefault(edge, []).append(number)
-        for pair, found in sorted(
-            ways.items(), key=lambda item: (-sum(map(len, item[1].values())), sorted(item[0]))
-        ):
-            detail = "; ".join(
-                f"{words.edge(edge)} in {', '.join(map(str, numbers))}" for edge, numbers in found.items()
-            )
-            yield Row(
-                "",
-                detail,
-                spotlight=Spotlight.on(ringed=pair),
-                cells=(words.names(pair), f"{sum(map(len, found.values()))} of {len(current)}"),
-            )
-
-    yield Section("Runs", listed, count=len(runs), columns=(Column("Run"), Column("Edges", "number")))
-    yield Section(
-        "Each pair across the current runs",
-        side_by_side,
-        columns=(Column("Pair"), Column("Runs", "number")),
-        counted_to=1000,
-    )
-
-
-def effect_range_rows(document: Document, place: int) -> Iterator[Row | Section]:
-    analysis, words = Analysis(document), Words(document.labels)
-    roles = document.graph.roles
-    if not document.discovery.runs or len(roles.exposures) != 1 or len(roles.outcomes) != 1:
-        raise QuestionError(
-            "After a run, choose one exposure and one outcome to see the effects that its result allows."
-        )
-    run = document.discovery.runs[place]
-    graph = proposals.result_graph(document, run, analysis.dataset.bound)
-    found = possible_effects(
-        graph,
-        {name: analysis.dataset.usable(name) for name in graph.nodes},
-        *roles.exposures,
-        *roles.outcomes,
-    )
-    titles, values = (
-        [words.set(one.parents) or "no parents" for one in found],
-        [one.estimate for one in found],
-    )
-    points = Series("points", values[:12], [-row for row in range(len(found[:12]))])
-    plot = Plot(
-        "Effects, by the exposure's parents",
-        "Effect per unit",
-        "",
-        [upright(0, len(points.x)), points],
-        titles[:12],
-    )
-    span = (
-        figure(values[0]) if values[0] == values[-1] else f"from {figure(values[0])} to {figure(values[-1])}"
-    )
-    yield Row(
-        f"Across the class, the effect is {span}",
-        "This assumes linear effects and no hidden cause, and leaves out the uncertainty of the search.",
-        answer=True,
-    )
-    yield from _summary(analysis, run)
-    lines = [
-        Row(
-            "",
-            f"If the exposure's parents are: {title}.",
-            spotlight=Spotlight.on(roles.exposures, ringed=one.parents),
-            cells=(at_a_glance(one.parents, words) or title, figure(one.estimate), Whisker(one.estimate)),
-        )
-        for one, title in zip(found, titles, strict=True)
-    ]
-    columns = (Column("Parents"), Column("Effect", "number"), forest_column(map(Whisker, values)))
-    yield Section("Parents", lambda: lines, count=len(lines), columns=columns)
-    yield Row("", actions=(ExportPlot("Export plot…", plot),))

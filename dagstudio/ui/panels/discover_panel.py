@@ -1,16 +1,17 @@
 """The Discover panel. A run has a worker of its own, so that the other panels go on working."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QSlider
 
 from dagstudio.discovery.searches.pc import PC
-from dagstudio.discovery.table import SEARCHES, titles_of
+from dagstudio.discovery.table import SEARCHES, default_search
 from dagstudio.drawing.layout import laid_out
-from dagstudio.jobs import work
+from dagstudio.jobs import searching, work
 from dagstudio.jobs.worker import Job
 from dagstudio.present.actions import (
     FitDiagram,
@@ -20,29 +21,26 @@ from dagstudio.present.actions import (
     SweepLevels,
     TestDirection,
 )
+from dagstudio.present.panels.searching import rows_so_far
 from dagstudio.present.rows import Parts
-from dagstudio.present.searches import SCORE_TITLES, run_title
-from dagstudio.present.words import TEST_TITLES
+from dagstudio.present.searches import SCORE_CHOICES, SEARCH_TEST_TITLES, run_title
 from dagstudio.progress import Progress
 from dagstudio.project import Document, Point, arrange, binding, edits, proposals
 from dagstudio.project.settings import DiscoverySettings, Run, revised
 from dagstudio.ui.fields import DISCOVERY, Fields, settings_dialog
+from dagstudio.ui.panels.experiments_dialog import ColumnPicker, Experiments
 from dagstudio.ui.panels.live_panel import LivePanel, Runs, Topic, failure_row
-from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session
 from dagstudio.ui.waiting import BusyBar
 from dagstudio.ui.widgets import Choice, button, column, form, holding, label, named, row
 
+_REDRAW = 400  # milliseconds between graphs while a search runs; one that is quicker shows only its result
 _ALPHAS = (0.001, 0.01, 0.05, 0.1)
+_RESTARTS = (0, 20, 100, 1000, 100_000)
 _KNOWLEDGE = (
     "Set background knowledge on the canvas: time tiers in the inspector, forbidden "
     "arrows with the Forbid tool, and required ones by right-clicking an arrow."
 )
-
-
-class _ColumnPicker(VariablePicker):
-    def options(self) -> Iterable[str]:
-        return self._session.data.columns
 
 
 class DiscoverPanel(LivePanel):
@@ -53,14 +51,15 @@ class DiscoverPanel(LivePanel):
         # Not saved: a document must never decide where data are sent.
         self._scheduler = QLineEdit(placeholderText="Optional; the data are sent there")
         settings = {
-            "Columns": fields.names("columns", _ColumnPicker(session, "Those in the diagram, or else all")),
-            f"Test, for {titles_of(lambda search: search.uses == 'test')}": fields.choice(
-                "test", {None: "Whichever suits the columns", **TEST_TITLES}
+            "Columns": fields.names("columns", ColumnPicker(session, "Those in the diagram, or else all")),
+            "Score": fields.choice("score", {None: "Whichever suits the data", **SCORE_CHOICES}),
+            "Restarts": fields.choice(
+                "restarts", {None: "Until they bring nothing", **{count: f"{count:,}" for count in _RESTARTS}}
+            ),
+            "Test, for PC and FCI": fields.choice(
+                "test", {None: "Whichever suits the columns", **SEARCH_TEST_TITLES}
             ),
             "Significance level": fields.number("alpha", 0.0001, 0.5, 0.01),
-            f"Score, for {titles_of(lambda search: search.uses == 'score')}": fields.choice(
-                "score", {None: "Whichever suits the columns", **SCORE_TITLES}
-            ),
             "Resamples": fields.number("bootstrap", 0, 100_000, 50),
             "Seed": fields.number("seed", 0, 999_999),
             "Dask scheduler": self._scheduler,
@@ -74,6 +73,18 @@ class DiscoverPanel(LivePanel):
             "Algorithm",
         )
         self._remark, self.running = label(muted=True), BusyBar(self._cancel_run)
+        self._best: list[Run] = []  # what Stop would keep
+        self._shown: Run | None = None
+        self._redraw = QTimer(self, interval=_REDRAW)
+        self._redraw.timeout.connect(self._show_best)
+        self._keep = button("Stop", self._stop_run)
+        self._keep.setToolTip("Keep the best graph so far")
+        self.running.layout().addWidget(self._keep)  # type: ignore[union-attr]
+        self._from_diagram = fields.switch("from_diagram", "Start from the diagram")
+        self._hidden_causes = fields.switch("hidden_causes", "Hidden causes")
+        self._experiments = Experiments(self, session, fields)
+        self._open_experiments = button("Experiments…", self._experiments.dialog.show)
+        aims = row(self._from_diagram, self._hidden_causes, None, self._open_experiments, spacing=4)
         self._runs = Choice("Run to show", {}, lambda _: self._follow())
         self._threshold, self._share = (
             named(QSlider(Qt.Orientation.Horizontal), "Stability threshold"),
@@ -93,7 +104,16 @@ class DiscoverPanel(LivePanel):
         starters.setStretch(0, 1)
         controls = [
             holding(
-                column(starters, self._remark, self.running, self._runs, self._stability, margin=8, spacing=4)
+                column(
+                    starters,
+                    aims,
+                    self._remark,
+                    self.running,
+                    self._runs,
+                    self._stability,
+                    margin=8,
+                    spacing=4,
+                )
             )
         ]
 
@@ -105,9 +125,9 @@ class DiscoverPanel(LivePanel):
 
         jobs: dict[str, Callable[[], partial[Parts]]] = {
             "Proposals": lambda: partial(work.proposal_rows, asked(), self._place, stability(), self._tested),
-            "Stability": lambda: partial(work.stability_rows, asked(), self._place, stability()),
-            "Compare": lambda: partial(work.run_comparison_rows, asked()),
-            "Effect range": lambda: partial(work.effect_range_rows, asked(), self._place),
+            "Stability": lambda: partial(searching.stability_rows, asked(), self._place, stability()),
+            "Compare": lambda: partial(searching.comparison_rows, asked()),
+            "Effect range": lambda: partial(searching.effect_range_rows, asked(), self._place),
         }
         self.offer({title: Topic(job, controls, Runs.ON_THE_DATA) for title, job in jobs.items()})
         fields.following(self._follow)
@@ -128,24 +148,43 @@ class DiscoverPanel(LivePanel):
         self._runs.setVisible(len(discovery.runs) > 1)
         self._stability.setVisible(bool(discovery.runs and discovery.runs[self._place].stability))
         self._share.setText(f"In at least {self._threshold.value()}%")
-        chosen = SEARCHES.get(discovery.settings.algorithm or "")
-        self._remark.setText(
-            chosen.assumptions
-            if chosen
-            else "BOSS for continuous columns, GES for discrete ones, and PC for a mix."
-        )
+        settings = discovery.settings
+        search = SEARCHES.get(settings.algorithm or "") or default_search(settings)
+        self._from_diagram.setEnabled(search.takes_a_start)
+        self._hidden_causes.setEnabled(not settings.algorithm)
+        self._hidden_causes.setChecked(search.allows_hidden_causes)
+        self._open_experiments.setText("Experiments ✓" if settings.regime else "Experiments…")
+        self._remark.setText(search.assumptions)
         self.refresh()
 
     def _settings(self, **changes: Any) -> DiscoverySettings:
-        """Without the test or the score, where the algorithm has no use for it."""
+        """Without what the algorithm has no use for. Experiments stay, as passing over them would mislead."""
         settings = revised(self.session.document.discovery.settings, **changes)
-        search = SEARCHES.get(settings.algorithm or "")
-        uses = search.uses if search else "test" if settings.test else "score"
+        search = SEARCHES.get(settings.algorithm or "") or default_search(settings)
         return revised(
             settings,
-            test=settings.test if uses == "test" else None,
-            score=settings.score if uses == "score" else None,
+            test=settings.test if search.takes_test else None,
+            score=settings.score if search.scores else None,
+            restarts=settings.restarts if search.searches_orders else None,
+            from_diagram=settings.from_diagram and search.takes_a_start,
+            hidden_causes=settings.hidden_causes and search.allows_hidden_causes,
         )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._warm_up()
+
+    def _warm_up(self) -> None:
+        """So that a click on Run finds the libraries and the machine code loaded. A failure shows in the run itself."""
+        if (worker := self.session.search_worker).idle:
+            worker.submit(searching.warm_up, Job(searching.warm_up, lambda _: None, lambda _: None))
+
+    def refresh(self) -> None:
+        if self._shown is None:
+            super().refresh()
+        elif self.isVisible():
+            self._stop()
+            self._show(rows_so_far(self.session.document, self._shown, self.session.data.bound))
 
     def _start_stable(self) -> None:
         self.start([self._settings(bootstrap=self._fields.get("bootstrap") or 100)])
@@ -154,7 +193,7 @@ class DiscoverPanel(LivePanel):
         match request:
             case SweepLevels():
                 chosen = SEARCHES.get(self._fields.get("algorithm"))
-                search = chosen if chosen and chosen.uses == "test" else PC
+                search = chosen if chosen and chosen.takes_test else PC
                 self.start(
                     [self._settings(algorithm=search.name, alpha=alpha, bootstrap=0) for alpha in _ALPHAS]
                 )
@@ -178,20 +217,55 @@ class DiscoverPanel(LivePanel):
             variants,
             self._scheduler.text().strip() or None,
         )
+        self._end_run()
         self.running.report(Progress("Searching"))
-        self.session.search_worker.submit(
-            self, Job(job, self._finished, self._run_failed, self.running.report)
-        )
+        self._keep.setEnabled(False)
+        self._redraw.start()
+        self.session.search_worker.submit(self, Job(job, self._finished, self._run_failed, self._heard))
+
+    def _heard(self, news: Progress | list[Run]) -> None:
+        if isinstance(news, Progress):
+            self.running.report(news)
+        else:
+            self._best = news
+            self._keep.setEnabled(True)
+
+    def _show_best(self) -> None:
+        if self._best and self._best[-1] is not self._shown:
+            self._shown = self._best[-1]
+            if not set(self._shown.nodes) <= set(self.session.data.bound.values()):
+                self._receive("Add the columns searched", self._best, ())
+            self.refresh()
+
+    def _end_run(self) -> None:
+        self._best, self._shown = [], None
+        self._redraw.stop()
+        self.running.hide()
+        self.refresh()
 
     def _cancel_run(self) -> None:
         self.session.search_worker.cancel(self, at_once=True)
-        self.running.hide()
+        self._end_run()
+        if self.isVisible():
+            self._warm_up()
+
+    def _stop_run(self) -> None:
+        best = self._best
+        self._cancel_run()
+        self._finished(best)
 
     def _run_failed(self, error: Exception) -> None:
-        self.running.hide()
+        self._end_run()
         self._remark.setText(f"✕ {failure_row(error).text}")
 
     def _finished(self, runs: list[Run]) -> None:
+        self._end_run()
+        self._receive("Run discovery", runs, runs)
+        self._runs.display(len(self.session.document.discovery.runs) - 1)
+        self._follow()
+
+    def _receive(self, title: str, runs: Sequence[Run], kept: Sequence[Run]) -> None:
+        """Adds a variable for each column that the runs searched, and the runs that are to be kept."""
         session, before = self.session, len(self.session.document.nodes)
 
         def keep(document: Document) -> Document:
@@ -209,11 +283,8 @@ class DiscoverPanel(LivePanel):
                         for x, y in [arranged.position(name)]
                     },
                 )
-            return edits.update_discovery(result, runs=(*document.discovery.runs, *runs))
+            return edits.update_discovery(result, runs=(*document.discovery.runs, *kept))
 
-        self.running.hide()
-        session.receive("Run discovery", keep)
-        self._runs.display(len(session.document.discovery.runs) - 1)
-        self._follow()
+        session.receive(title, keep)
         if len(session.document.nodes) > before:
             session.perform(FitDiagram())

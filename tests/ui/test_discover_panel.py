@@ -1,0 +1,70 @@
+import numpy as np
+import pandas as pd
+
+import dagstudio
+from tests.ui.user import PATIENCE
+
+
+def with_data(user, frame, folder, model=None):
+    if model:
+        user.load(model)
+    frame.to_csv(folder / "d.csv", index=False)
+    user.drop(folder / "d.csv")
+    user.row(f"{len(frame):,} rows")
+    user.task("Discover")
+
+
+def test_the_data_say_which_changes_to_the_diagram_they_want(user, tmp_path):
+    frame = dagstudio.simulate(dagstudio.parse("a -> c <- b  c -> d -> e"), 3000)
+    with_data(user, frame, tmp_path, "a -> c -> b  c -> d  a -> d  e")
+    user.push("Start from the diagram")
+    user.push("Run")
+    user.row("It picked straight lines")
+    for change in ("Add d → e", "Reverse c → b", "Remove a → d"):
+        user.act(change, "Make this change")
+    assert user.edges == {"a -> c", "b -> c", "c -> d", "d -> e"}
+
+
+def test_a_curve_gives_a_direction_and_an_experiment_is_suggested(user, tmp_path):
+    cause, noise = np.random.default_rng(0).normal(size=(2, 1500))
+    with_data(user, pd.DataFrame({"dose": cause, "harm": 2 * abs(cause) + noise}), tmp_path)
+    user.push("Run")
+    user.row("It picked curves")
+    user.row("dose  1 edge")
+    user.act("dose → harm  a curve", "Accept")
+    assert user.edges == {"dose -> harm"}
+
+
+def test_experiments_and_hidden_causes_are_set_in_the_window(user, tmp_path):
+    model = dagstudio.parse("a -> b -> c")
+    parts = [dagstudio.simulate(model, 1000), dagstudio.simulate(model, 1000, seed=2, do={"b": 1})]
+    with_data(user, pd.concat(parts).assign(arm=["none"] * 1000 + ["b"] * 1000), tmp_path)
+    user.push("Experiments…")
+    user.choose("Regime column", "arm")
+    user.push("Match levels to columns by name")
+    user.push("Close")
+    user.activate()
+    user.push("Run")
+    user.act("which set 1 variable", "Accept all 2 decided")
+    assert user.edges == {"a -> b", "b -> c"}
+    user.push("Experiments ✓")
+    user.choose("Regime column", "None")
+    user.push("Close")
+    user.activate()
+    user.push("Hidden causes")
+    user.push("Run")
+    user.row("Order search with FCI")
+
+
+def test_stop_keeps_the_best_graph_so_far(user, tmp_path, qtbot):
+    chain = dagstudio.parse(" -> ".join(f"v{number}" for number in range(30)))
+    with_data(user, dagstudio.simulate(chain, 2000), tmp_path)
+    user.push("Settings…")
+    user.choose("Restarts", "100,000")
+    user.push("Close")
+    user.push("Run")
+    user.row("The best so far has 29 edges")
+    user.push("Stop")
+    qtbot.waitUntil(lambda: bool(user.session.document.discovery.runs), timeout=PATIENCE)
+    user.row("stopped early): 29 edges")
+    assert not user.edges
