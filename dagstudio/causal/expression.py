@@ -4,20 +4,32 @@ Build them with `product`, `fraction` and `total`, which flatten and cancel. A `
 variables, and may reuse a name that is free outside it, as the front-door formula does with x′.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
+
+
+class Origin(NamedTuple):
+    """Which of several distributions a probability is read from, with what is set and fixed throughout it."""
+
+    source: int = 0
+    done: frozenset[str] = frozenset()
+    given: frozenset[str] = frozenset()
+
+
+OBSERVED = Origin()
 
 
 @dataclass(frozen=True)
 class Probability:
     of: frozenset[str]
     given: frozenset[str] = frozenset()
+    origin: Origin = OBSERVED
 
     @cached_property
     def free(self) -> frozenset[str]:
-        return self.of | self.given
+        return self.of | self.given | self.origin.done | self.origin.given
 
 
 @dataclass(frozen=True)
@@ -53,9 +65,9 @@ Expression: TypeAlias = Probability | Product | Sum | Fraction
 ONE = Product(())
 
 
-def probability(of: Iterable[str], given: Iterable[str] = ()) -> Expression:
+def probability(of: Iterable[str], given: Iterable[str] = (), origin: Origin = OBSERVED) -> Expression:
     targets = frozenset(of)
-    return Probability(targets, frozenset(given)) if targets else ONE
+    return Probability(targets, frozenset(given), origin) if targets else ONE
 
 
 def parts(expression: Expression) -> tuple[list[Expression], list[Expression]]:
@@ -105,7 +117,9 @@ def size(expression: Expression) -> int:
 def name_sets(expression: Expression) -> Iterator[frozenset[str]]:
     """Each list of names in the formula, in the order of writing."""
     if isinstance(expression, Probability):
-        yield from (expression.of, expression.given)
+        yield from (expression.of, expression.given | expression.origin.given)
+        if expression.origin.done:
+            yield expression.origin.done
     elif isinstance(expression, Sum):
         yield expression.over
         yield from name_sets(expression.term)
@@ -118,7 +132,28 @@ def renamed(expression: Expression, names: Mapping[str, str]) -> Expression:
         return frozenset(names.get(name, name) for name in group)
 
     if isinstance(expression, Probability):
-        return Probability(swap(expression.of), swap(expression.given))
+        source, done, given = expression.origin
+        return Probability(
+            swap(expression.of), swap(expression.given), Origin(source, swap(done), swap(given))
+        )
     if isinstance(expression, Sum):
         return Sum(swap(expression.over), renamed(expression.term, names))
     return fraction(*(product(renamed(factor, names) for factor in side) for side in parts(expression)))
+
+
+def rebuilt(expression: Expression, change: Callable[[Probability], Expression]) -> Expression:
+    """With each probability changed, in the order of writing."""
+    if isinstance(expression, Probability):
+        return change(expression)
+    if isinstance(expression, Sum):
+        return Sum(expression.over, rebuilt(expression.term, change))
+    return fraction(*(product(rebuilt(factor, change) for factor in side) for side in parts(expression)))
+
+
+def probabilities(expression: Expression) -> Iterator[Probability]:
+    if isinstance(expression, Probability):
+        yield expression
+    elif isinstance(expression, Sum):
+        yield from probabilities(expression.term)
+    else:
+        yield from (one for side in parts(expression) for factor in side for one in probabilities(factor))

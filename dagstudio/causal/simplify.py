@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 
 from dagstudio.causal.expression import (
+    OBSERVED,
     ONE,
     Expression,
+    Origin,
     Probability,
     Sum,
     fraction,
@@ -20,18 +22,29 @@ from dagstudio.graph.reach import separated
 class Simplifier:
     def __init__(self, graph: Structure) -> None:
         self._graph = graph
+        self._graphs: dict[frozenset[str], Structure] = {}  # after each set of actions
         self._rank = {graph.names[node]: rank for rank, node in enumerate(graph.order)}
 
     def _independent(self, first: Iterable[str], second: Iterable[str], given: Iterable[str]) -> bool:
         return separated(self._graph, *map(self._graph.encode, (first, second, given)))
 
-    def conditional(self, of: Iterable[str], given: Iterable[str]) -> Expression:
+    def _independent_in(
+        self, first: Iterable[str], second: Iterable[str], given: Iterable[str], origin: Origin
+    ) -> bool:
+        if not origin.done:
+            return self._independent(first, second, (*given, *origin.given))
+        if origin.done not in self._graphs:
+            self._graphs[origin.done] = self._graph.without_incoming(self._graph.encode(origin.done))
+        sets = (first, second, (*given, *origin.done, *origin.given))
+        return separated(self._graphs[origin.done], *map(self._graph.encode, sets))
+
+    def conditional(self, of: Iterable[str], given: Iterable[str], origin: Origin = OBSERVED) -> Expression:
         """P(of | given), without the conditions that make no difference."""
         targets, needed = frozenset(of), set(given)
         for name in sorted(needed, key=self._rank.__getitem__):
-            if self._independent(targets, [name], needed - {name}):
+            if self._independent_in(targets, [name], needed - {name}, origin):
                 needed.remove(name)
-        return probability(targets, needed)
+        return probability(targets, needed, origin)
 
     def total(self, over: Iterable[str], term: Expression) -> Expression:
         """The sum, with what can be summed out gone and what does not vary moved in front."""
@@ -52,7 +65,7 @@ class Simplifier:
                     continue
                 joint = self._joint([factor for factor in above if name in factor.free])
                 if joint and name in joint.of:
-                    rest = self.conditional(joint.of - {name}, joint.given)
+                    rest = self.conditional(joint.of - {name}, joint.given, joint.origin)
                     above = [factor for factor in above if name not in factor.free] + parts(rest)[0]
                     pending.remove(name)
                     progress = True
@@ -88,16 +101,21 @@ class Simplifier:
         targets = frozenset[str]().union(*(term.of for term in terms))
         if not terms or len(terms) < len(factors) or len(targets) < sum(len(term.of) for term in terms):
             return None
+        origin = terms[0].origin
+        if any(term.origin != origin for term in terms):
+            return None
         known = given = frozenset[str]().union(*(term.given for term in terms)) - targets
         while terms:
             ready = (
-                t for t in terms if t.given <= known and self._independent(t.of, known - t.given, t.given)
+                t
+                for t in terms
+                if t.given <= known and self._independent_in(t.of, known - t.given, t.given, origin)
             )
             if (term := next(ready, None)) is None:
                 return None
             terms.remove(term)
             known |= term.of
-        return Probability(targets, given)
+        return Probability(targets, given, origin)
 
     def gathered(self, expression: Expression) -> Expression:
         """The finished formula: nested sums become one, and the weights in it one joint probability."""
@@ -109,13 +127,16 @@ class Simplifier:
         *front, last = above or [ONE]
         if isinstance(last, Sum) and not below and not last.over & over.union(*(f.free for f in front)):
             over, (above, below) = over | last.over, parts(product([*front, last.term]))
-        weights: list[Expression] = [f for f in above if isinstance(f, Probability) and f.free <= over]
+        weights: list[Expression] = [
+            f for f in above if isinstance(f, Probability) and f.of | f.given <= over
+        ]
         if joint := self._joint(weights):
             above = [*(factor for factor in above if factor not in weights), joint]
         fixed = [f for f in above if isinstance(f, Probability) and not f.of & over]
-        if len(fixed) == 2 and fixed[0].given == fixed[1].free:
+        alike = len(fixed) == 2 and fixed[0].origin == fixed[1].origin
+        if alike and fixed[0].given == fixed[1].of | fixed[1].given:
             above = [
-                Probability(fixed[0].of | fixed[1].of, fixed[1].given),
+                Probability(fixed[0].of | fixed[1].of, fixed[1].given, fixed[1].origin),
                 *(f for f in above if f not in fixed),
             ]
         return total(over, fraction(product(above), product(below)))
@@ -124,7 +145,13 @@ class Simplifier:
         """The fraction, written as a conditional probability where it is one."""
         result = fraction(numerator, denominator)
         top, bottom = map(self._joint, parts(result))
-        if top and bottom and bottom.of <= top.of and bottom.given <= top.given:
-            if self._independent(bottom.of, top.given - bottom.given, bottom.given):
-                return self.conditional(top.of - bottom.of, top.given | bottom.of)
+        if (
+            top
+            and bottom
+            and top.origin == bottom.origin
+            and bottom.of <= top.of
+            and bottom.given <= top.given
+        ):
+            if self._independent_in(bottom.of, top.given - bottom.given, bottom.given, top.origin):
+                return self.conditional(top.of - bottom.of, top.given | bottom.of, top.origin)
         return result

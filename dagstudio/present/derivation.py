@@ -44,16 +44,16 @@ def steps(strategies: Strategies, words: Words) -> Iterator[Row]:
                 formula=formula,
             )
         else:
-            show = _show(question.graph, rule, words)
+            show = mutilated_view(question.graph, rule, words)
             yield Row(
                 f"{number}. Rule {rule.number}: {RULES[rule.number]}",
-                _statement(rule, words),
+                statement(rule, words),
                 actions=(show,),
                 formula=formula,
             )
 
 
-def _statement(rule: Rule, words: Words) -> str:
+def statement(rule: Rule, words: Words) -> str:
     names = rule.graph.decode
     cuts = [
         f"{direction} {words.names(names(nodes))}"
@@ -64,11 +64,11 @@ def _statement(rule: Rule, words: Words) -> str:
     return f"{words.independence(names(rule.outcomes), names(rule.moved), names(rule.done | rule.given))} {where}."
 
 
-def _show(graph: Graph, rule: Rule, words: Words) -> Show:
+def mutilated_view(graph: Graph, rule: Rule, words: Words) -> Show:
     """The mutilated graph, with the roles that pose the rule's separation statement."""
     sets = (rule.moved, rule.outcomes, rule.done | rule.given)
     roles = Roles(*(frozenset(rule.graph.decode(nodes)) for nodes in sets), graph.roles.latent)  # type: ignore[call-arg]
-    caption = ("It is not so that " if rule.obstacle() else "") + _statement(rule, words)
+    caption = ("It is not so that " if rule.obstacle() else "") + statement(rule, words)
     return Show(
         "Show this graph",
         with_edges(graph, edges_of(rule.mutilated)).with_roles(roles),
@@ -89,12 +89,12 @@ def rule_check(
         yield Row("Choose the outcomes, and the variables that the rule should drop or exchange.")
         return
     rule = checked_rule(graph, number, outcomes, moved, done, given)
-    notation, obstacle, show = rich(words.name), rule.obstacle(), _show(graph, rule, words)
+    notation, obstacle, show = rich(words.name), rule.obstacle(), mutilated_view(graph, rule, words)
     before, after = (notation.line(rule.graph, [term]) for term in (rule.before, rule.after))
     if obstacle is None:
         yield Row(
             f"Rule {number} applies",
-            _statement(rule, words),
+            statement(rule, words),
             Tone.GOOD,
             actions=(show,),
             formula=f"{before} = {after}",
@@ -103,7 +103,7 @@ def rule_check(
     else:
         yield Row(
             f"Rule {number} does not apply",
-            f"It is not so that {_statement(rule, words)}",
+            f"It is not so that {statement(rule, words)}",
             Tone.BAD,
             actions=(show,),
             formula=f"{before} ≠ {after}, in general",

@@ -54,7 +54,8 @@ class Notation:
 
     def _write(self, expression: Expression, primes: Counter[str]) -> str:
         if isinstance(expression, Probability):
-            return self.term(expression.of, (), expression.given, primes)
+            origin = expression.origin
+            return self.term(expression.of, origin.done, expression.given | origin.given, primes)
         if isinstance(expression, Sum):
             primes = primes + Counter(expression.over)
             return self.sum.format(self.names(expression.over, primes)) + self._write(expression.term, primes)

@@ -1,7 +1,7 @@
 """A probability as users write it: `P(y | do(x), z)`, `P(y[x=0] | x=1)` or `P(y[x=1, m[x=0]])`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
@@ -106,6 +106,17 @@ class Query:
         if plain is None:
             return Rung.IMAGINING
         return Rung.DOING if plain.done else Rung.SEEING
+
+    def renamed(self, new: Callable[[str], str | None]) -> "Query":
+        """A variable with no new name is left out. Of two that become one, the first stays."""
+
+        def events(old: tuple[Event, ...]) -> tuple[Event, ...]:
+            named = ((new(one.variable), one) for one in old)
+            return tuple(
+                dict.fromkeys(Event(name, one.value, events(one.world)) for name, one in named if name)
+            )
+
+        return Query(events(self.of), events(self.done), events(self.given))
 
     def __str__(self) -> str:
         conditions = [f"do({_listed(self.done)})"] if self.done else []
