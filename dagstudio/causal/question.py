@@ -117,7 +117,7 @@ class DirectQuestion(Question):
     def __init__(self, graph: Graph, structure: Structure | None = None) -> None:
         super().__init__(graph, structure)
         if self.posed and not self.is_simple:
-            raise QuestionError("A direct effect needs a DAG with one exposure and one outcome.")
+            raise QuestionError("A controlled direct effect needs a DAG with one exposure and one outcome.")
 
     @cached_property
     def causal_nodes(self) -> NodeSet:

@@ -3,15 +3,16 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from dagstudio.api.graph_records import (
+from dagstudio.api.graph_results import (
+    KEYS,
     CovariateDoor,
     Hedge,
     Missingness,
     Screening,
     Selection,
     TimeSet,
+    analyze,
 )
-from dagstudio.api.graph_results import KEYS, analyze
 from dagstudio.api.mediation import MediationSummary
 from dagstudio.causal.controls import Control
 from dagstudio.causal.implications import Implication

@@ -7,7 +7,7 @@ from dagstudio.estimation import descriptives, diagnostics
 from dagstudio.estimation.alternatives import Alternative, SetKind
 from dagstudio.estimation.estimate import Estimation
 from dagstudio.estimation.findings import Doubt
-from dagstudio.estimation.mediation.robust import MULTIPLY_ROBUST
+from dagstudio.estimation.mediation.robust import MULTIPLY_ROBUST, MediatedWeighting
 from dagstudio.estimation.propensity import Propensity
 from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.estimation.table import ESTIMATORS
@@ -18,7 +18,7 @@ from dagstudio.present.actions import SelectRow
 from dagstudio.present.estimate_result import ContrastResult, EstimateResult, RefutationResult
 from dagstudio.present.filled_gaps import complete_cases_text, tipping_text
 from dagstudio.present.findings import bias_text, finding_text
-from dagstudio.present.mediation import decomposition_rows, mediation_sensitivity_rows
+from dagstudio.present.mediation import decomposition_rows, mediation_sensitivity_rows, mediator_overlap_row
 from dagstudio.present.rows import Row
 from dagstudio.present.sequential import stages_text
 from dagstudio.present.spotlight import Spotlight, Tone
@@ -189,6 +189,8 @@ def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
         plot=plots.overlap(arms, exposure),
         actions=(_SHOW_PLOT,),
     )
+    if isinstance(weighting, MediatedWeighting):
+        yield mediator_overlap_row(weighting, words)
     if entries := descriptives.balance(estimation):
         poor = [entry.variable for entry in entries if abs(entry.after) > 0.1]
         verdict = (

@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from dagstudio.causal.mediation import Mediation
 from dagstudio.estimation.contrasts import Contrast, Interval, Ratio
 from dagstudio.estimation.mediation.decomposition import Decomposition
 from dagstudio.estimation.mediation.findings import MediationFinding, PoorMediatorOverlap
+from dagstudio.estimation.mediation.robust import MediatedWeighting
 from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.present.cells import Column, Whisker, forest_column
 from dagstudio.present.mediation_verdict import mediation_row
@@ -157,6 +160,20 @@ def mediation_finding_text(finding: MediationFinding, words: Words) -> str:
     return (
         f"The exposure interacts with {name} ({p_text(finding.p_value)}), so there is no single controlled direct "
         f"effect. Hold {name} at a value, or ask for the natural direct effect."
+    )
+
+
+def mediator_overlap_row(weighting: MediatedWeighting, words: Words) -> Row:
+    exposure, (reference, *_) = weighting.adjustment.exposure, weighting.adjustment.arms
+    name = words.name(exposure.name)
+    sizes = "; ".join(
+        f"{1 / (weights**2).sum():,.0f} of {np.count_nonzero(weights):,} for {name} = {exposure.level_name(level)}"
+        for level, weights in weighting.crossed.items()
+    )
+    return Row(
+        "Overlap of the mediators",
+        f"Each group is weighted to have the mediators of {name} = {exposure.level_name(reference)}. "
+        f"Effective sample size: {sizes}.",
     )
 
 

@@ -15,7 +15,7 @@ from dagstudio.project import StudyQuestion, edits, questions
 ESTIMATE_TITLE = "Estimate (95% CI)"
 _MEANINGS = {
     "total": ("Total", Tone.GOOD),
-    "direct": ("Direct only", Tone.WARNING),
+    "direct": ("Controlled direct", Tone.WARNING),
     "biased": ("Biased", Tone.BAD),
     None: ("Not in it", Tone.MUTED),
 }
@@ -130,4 +130,4 @@ def coefficient_text(coefficient: Coefficient | None, words: Words) -> str:
         return "Its coefficient is the total effect."
     if coefficient.meaning == "direct":
         return f"Its coefficient leaves out what passes through {words.names(coefficient.held, 3)}."
-    return "Its coefficient is biased, and is neither the total nor a direct effect."
+    return "Its coefficient is biased, and is neither the total nor a controlled direct effect."

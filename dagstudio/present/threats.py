@@ -89,6 +89,10 @@ class Violations:
                 self._obstacle = "Threats to an adjustment set are worked out only in a DAG."
             elif not question.posed:
                 self._obstacle = "Without an exposure and an outcome, there is no adjustment set to threaten."
+            elif causal.mediation:
+                self._obstacle = (
+                    "Threats to the set are not worked out for natural or interventional effects."
+                )
             elif adjustment.blocks_bias(question, question.adjusted):
                 return remembered(_stakes, question.graph, question.effect)
             elif causal.recommended:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import get_args
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
 from dagstudio.graph import GraphError
@@ -29,6 +30,8 @@ class MediatorPicker(VariablePicker):
 
 
 class QuestionBar(QWidget):
+    grew = Signal()  # by the line of mediators, which takes its room from the canvas
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -105,7 +108,10 @@ class QuestionBar(QWidget):
         )
 
     def set_effect(self, effect: Effect) -> None:
+        was_hidden = self._mediator_line.isHidden()
         self._session.edit("Change the effect", partial(questions.asking_for, effect=effect))
+        if was_hidden and not self._mediator_line.isHidden():
+            self.grew.emit()
 
     def choose_mediators(self) -> None:
         if not is_mediated(self._session.document.question.estimand.effect):

@@ -68,6 +68,7 @@ class MainWindow(QMainWindow):
         self.question_bar = QuestionBar(session)
         self.version_bar = VersionBar(self.canvas)
         self.question_table = QuestionTable(session)
+        self.question_bar.grew.connect(self._keep_in_view, Qt.ConnectionType.QueuedConnection)
         layout = column(self.question_bar, self.verdict, self.notices, self.canvas, self.lesson, spacing=0)
         layout.setStretchFactor(self.canvas, 1)
         self.setCentralWidget(holding(layout))
@@ -227,6 +228,10 @@ class MainWindow(QMainWindow):
 
     def show_table(self) -> None:
         (self.findChild(TableDialog) or TableDialog(self.session, self)).show()
+
+    def _keep_in_view(self) -> None:
+        if self.canvas.fitted:
+            self.canvas.fit()
 
     def unroll(self) -> None:
         dialog = UnrollDialog(self, self.session.document)

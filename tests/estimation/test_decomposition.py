@@ -12,7 +12,8 @@ from dagstudio.analysis import Analysis
 from dagstudio.analysis.mediation import true_decomposition
 from dagstudio.api.loading import load
 from dagstudio.estimation.missing.pooling import run_all
-from dagstudio.project import mechanisms, questions
+from dagstudio.project import edits, mechanisms, questions
+from dagstudio.project.question import EstimateSettings
 from tests.estimation import mediated
 from tests.estimation.mediated import (
     Binary,
@@ -50,9 +51,11 @@ def test_the_default_finds_both_parts(shape):
 
 @pytest.mark.parametrize("shape", [Shape, Binary, BinaryOutcome, Dose])
 def test_the_errors_of_regression_match_its_spread(shape):
-    found = [
-        shape().estimate(shape().frame(400, seed), method="regression").decomposition[0] for seed in range(50)
-    ]
+    model = edits.update_question(
+        questions.asking_for(MODEL, "natural-direct"), settings=EstimateSettings("regression")
+    )
+    tables = (load(shape().frame(400, seed)) for seed in range(50))
+    found = [Analysis(model, table).estimation.effects.decompositions[0] for table in tables]
     for name, truth in zip(("direct", "indirect"), shape().truth(), strict=True):
         parts = [getattr(one, name) for one in found]
         spread = np.std([part.estimate for part in parts])
@@ -164,6 +167,23 @@ def test_refutations_and_sensitivity_are_about_the_part_that_was_asked_for():
     assert all(test.passed for test in real.refutations)
     assert real.sensitivity.estimate == real.estimate
     assert real.robustness_value > 0.3 > 0.1 > none.robustness_value
+
+
+def test_a_slight_shift_of_the_mediator_does_not_pass_for_robustness():
+    """With straight lines, it is at most the robustness value of the mediator's own slope, which is 0.26 for one of 0.3."""
+    rng = np.random.default_rng(3)
+    frame = Shape().frame(900, 0).assign(x=[0, 1] * 450, z=[0, 0, 1, 1] * 225)
+    frame["m"] = 0.08 * frame.x + np.repeat(rng.normal(size=450), 2)
+    frame["y"] = 0.3 * frame.m + rng.normal(size=900)
+    assert Shape().estimate(frame, sensitivity=True).robustness_value < 0.33
+
+
+def test_gaps_in_the_mediator_cost_no_rows():
+    frame = Shape().frame(600, 0)
+    frame.loc[(frame.y > 2) & (frame.index % 2 == 0), "m"] = np.nan
+    result = Shape().estimate(frame)
+    assert result.n == 600
+    assert_near(result.decomposition[0], Shape().truth())
 
 
 @pytest.mark.parametrize("shape", [Binary, Witness, Dose])

@@ -112,7 +112,11 @@ def test_every_variable_as_the_exposure(user):
     user.press("Ctrl+M", "Ctrl+L")
     user.choose("Questions to list", "Every variable as")
     rows = table_rows(user)
-    assert {row[0]: row[1] for row in rows} == {"drug": "✓ Total", "age": "! Direct only", "diet": "✓ Total"}
+    assert {row[0]: row[1] for row in rows} == {
+        "drug": "✓ Total",
+        "age": "! Controlled direct",
+        "diet": "✓ Total",
+    }
     assert all(" to " in row[3] for row in rows)
     said = " ".join(label.text() for label in user.window.question_table.findChildren(QLabel))
     assert "simulated. With the recommended set, 1 of 3 coefficients" in said

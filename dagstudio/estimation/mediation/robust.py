@@ -24,12 +24,13 @@ from dagstudio.estimation.mediation.parts import Variables
 from dagstudio.estimation.plan import Correction, Effects, Task
 from dagstudio.graph import DataError
 from dagstudio.project.question import is_indirect
+from dagstudio.stats.design import weighted_gram
 from dagstudio.stats.learners import tree_library
 from dagstudio.stats.stacking import Learning, Stack
 from dagstudio.tables.table import Column, Floats, require_variation
 
-_DRAWS = 12  # of the later confounders, for each row
-_DRAWN_ROWS = 1_000_000  # in all; with many rows, fewer draws average out as well
+_DRAWS = 8  # of the later confounders, for each row
+_DRAWN_ROWS = 20_000  # in all; with many rows, fewer draws average out as well
 _UNMATCHED = 0.1  # the share of rows whose mediators may be all but unknown in the other arm
 
 
@@ -66,11 +67,17 @@ def estimate(task: Task) -> Effects:
     return _per_unit(task, informed)
 
 
+class MediatedWeighting(LearnedPropensity):
+    crossed: dict[
+        float, Floats
+    ]  # for each other level, the weights that give its rows the reference's mediators
+
+
 class _MixedMeans:
     def __init__(self, adjustment: Adjustment, informed: Adjustment, learning: Learning) -> None:
         task = adjustment.task
         self._adjustment, self._learning = adjustment, learning
-        self.weighting = LearnedPropensity(adjustment, learning)
+        self.weighting = MediatedWeighting(adjustment, learning)
         self._informed = LearnedPropensity(informed, _GivenMediators(learning)).chances
         self._exposure = replace(task.exposure, declared="categorical")
         self._later = LaterConfounders(task, learning, self._exposure)
@@ -80,9 +87,10 @@ class _MixedMeans:
         self._draws = min(_DRAWS, max(_DRAWN_ROWS // task.sample.rows, 2)) if self._later.columns else 1
         self._rows = np.tile(np.arange(task.sample.rows), self._draws)
         self.means: dict[tuple[float, float], Quantity] = {}
-        reference, *_ = adjustment.arms
+        reference, *others = adjustment.arms
         for level in adjustment.arms:
             self._add_means(level, {level, reference})
+        self.weighting.crossed = {level: self._balanced(level, reference) for level in others}
 
     def _averaged(self, values: Floats) -> Floats:
         return np.asarray(values.reshape(self._draws, -1).mean(0))
@@ -123,6 +131,25 @@ class _MixedMeans:
         most = max(sqrt(sample.rows) * log(sample.rows) / 5, 5 / sample.mean(arm))
         weights = sample.weights * arm * np.minimum(ratios, most)
         return np.asarray(weights / weights.sum())
+
+    def _balanced(self, level: float, source: float) -> Floats:
+        """The least change to `weights` that gives the mediators their means at `source`, given the covariates.
+
+        Learners shrink a slight shift of the mediators to none. That hardly moves the estimate, but it would make it
+        seem that no hidden confounder could.
+        """
+        adjustment, weights = self._adjustment, self.weights(level, source)
+        covariates, mediators = (
+            adjustment.covariates,
+            adjustment.sample.design(adjustment.task.plan.mediators, "linear")[0],
+        )
+        surprises = (mediators - covariates @ np.linalg.lstsq(covariates, mediators, rcond=None)[0])[:, 1:]
+        terms = np.hstack([covariates, surprises])
+        lacking = np.zeros(terms.shape[1])
+        lacking[covariates.shape[1] :] = (self.weighting.weights(source, None) - weights) @ surprises
+        return np.asarray(
+            weights * (1 + terms @ np.linalg.lstsq(weighted_gram(terms, weights), lacking, rcond=1e-8)[0])
+        )
 
     def mean_under(self, level: float) -> Quantity:
         """The usual doubly robust mean, whatever the mediators do."""
@@ -170,17 +197,19 @@ def _by_level(adjustment: Adjustment, informed: Adjustment) -> Effects:
     mixed = _MixedMeans(adjustment, informed, learning)
     decompositions = parts.by_level(adjustment, lambda *levels: mixed.means[levels], mixed.mean_under)
     reference, level, *_ = adjustment.arms
-    high, low = (level, reference), (reference, reference)
+    middle, crossed = mixed.means[level, reference], mixed.weighting.crossed[level]
     if is_indirect(task.estimand.effect):
-        high, low = (level, level), high
-    effect = mixed.means[high].minus(mixed.means[low])
+        effect, weights = mixed.means[level, level].minus(middle), mixed.weights(level, level) - crossed
+    else:
+        effect = middle.minus(mixed.means[reference, reference])
+        weights = crossed - mixed.weights(reference, reference)
     learned = Learned(learning.folds.count, tuple(mixed.outcome.shares), mixed.weighting.shapes)
     return Effects(
         parts.asked_for(task, decompositions),
         [*adjustment.findings, *mixed.overlap_findings(), *([] if tree_library() else [NoTrees()]), learned],
         adjustment=adjustment,
         weighting=mixed.weighting,
-        correction=Correction(effect, mixed.weights(*high) - mixed.weights(*low), mixed.residuals),
+        correction=Correction(effect, weights, mixed.residuals),
         learning=learning,
         decompositions=decompositions,
     )

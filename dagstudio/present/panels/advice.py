@@ -124,7 +124,7 @@ def what_if_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
     scope = scope_note(graph)
     yield Row(
         f"{counted(len(threats), 'single change')} would invalidate the current set",
-        f"Your conclusion assumes that none of them is true.{scope}",
+        f"Your conclusion about the total effect assumes that none of them is true.{scope}",
         Tone.WARNING,
         actions=(
             Show(

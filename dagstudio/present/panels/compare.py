@@ -22,6 +22,7 @@ from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Stroke, Tone
 from dagstudio.present.words import Words, counted, role_change_text
 from dagstudio.project import Document, edits, versions
+from dagstudio.project.question import is_mediated
 
 _IMPACTS = {
     None: "Differences",
@@ -80,6 +81,8 @@ def _by_impact(
 ) -> dict[Impact | None, list[Difference]]:
     """The gravest first. Under None, if there is no question to judge them by."""
     causal = CausalAnalysis.of(document)
+    if is_mediated(causal.effect):  # The impacts are those on the total effect.
+        return {None: list(found)}
     try:
         impacts = Impacts(causal.posed(), causal.include, causal.exclude, document.diagrams[other].graph)
     except GraphError:

@@ -31,8 +31,6 @@ _KNOWN_SETTINGS = (
     "complete_cases",
     "seed",
     "bootstrap",
-    "bounds",
-    "monotonic",
 )
 _CANNOT = "Plain code cannot repeat the estimate that DAG Studio shows"
 
