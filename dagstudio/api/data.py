@@ -14,7 +14,7 @@ from dagstudio.present.threats import Violation, Violations
 from dagstudio.present.words import Words
 from dagstudio.project import Document, edits, mechanisms
 from dagstudio.project.question import Estimand
-from dagstudio.project.settings import DiscoverySettings, overridden
+from dagstudio.project.settings import CheckSettings, overridden
 from dagstudio.simulation.model import StructuralModel
 from dagstudio.tables.summary import Description
 from dagstudio.tables.table import Table
@@ -122,7 +122,7 @@ def check(
         >>> dagstudio.check(dagstudio.parse("a -> b -> c"), frame).tests[0].finding
         'violated'
     """
-    chosen = overridden(DiscoverySettings(), {"test": test or model.test, "seed": seed})
+    chosen = overridden(CheckSettings(), {"test": test or model.test, "seed": seed})
     document = replace(opened(model, diagram), test=chosen.test)
     analysis = Analysis(document, load(data, document, **reading))
     checks = analysis.checks(chosen.seed)

@@ -151,21 +151,3 @@ def proposal_rows(document: Document, place: int, threshold: float, tested: tupl
     from dagstudio.present.panels import discover
 
     return discover.result_rows(document, place, threshold, tested)
-
-
-def stability_rows(document: Document, place: int, threshold: float) -> Parts:
-    from dagstudio.present.panels import discover
-
-    return discover.stability_rows(document, place, threshold)
-
-
-def run_comparison_rows(document: Document) -> Parts:
-    from dagstudio.present.panels import discover
-
-    return discover.comparison_rows(document)
-
-
-def effect_range_rows(document: Document, place: int) -> Parts:
-    from dagstudio.present.panels import discover
-
-    return discover.effect_range_rows(document, place)

@@ -196,6 +196,18 @@ def with_every_field():
         settings=EstimateSettings(bounds=True, monotonic="increasing"),
     )
     equations = (Equation("x", "binary", 2.0, 1.0, recorded=False, selected=True), Equation("y"))
+    searched = DiscoverySettings(
+        restarts=5, hidden_causes=True, from_diagram=True, regime="arm", intervened=(("dosed", "x"),)
+    )
+    run = revised(
+        model.discovery.runs[0],
+        restarts=5,
+        stopped=True,
+        picked_score=True,
+        leanings=(("x", "y", "curve", 4.5),),
+        changes=(("reverse", "x", "y", 12.5),),
+    )
+    model = edits.update_discovery(model, settings=searched, runs=(run,))
     return replace(
         questions.add(edits.add_node(model, "only here", Point(5, 5)), second),
         lesson="Try this.",
