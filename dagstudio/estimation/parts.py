@@ -39,7 +39,8 @@ def _spread(names: Iterable[str], several: Parts) -> list[str]:
 
 def _spread_formula(formula: Expression, several: Parts) -> Expression:
     if isinstance(formula, Probability):
-        return Probability(*(frozenset(_spread(names, several)) for names in (formula.of, formula.given)))
+        of, given = (frozenset(_spread(names, several)) for names in (formula.of, formula.given))
+        return Probability(of, given)
     if isinstance(formula, Sum):
         return Sum(frozenset(_spread(formula.over, several)), _spread_formula(formula.term, several))
     return fraction(*(product(_spread_formula(one, several) for one in side) for side in parts(formula)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from dagstudio.project.inquiry import Inquiry
 from dagstudio.project.settings import Draws, Pair, Renaming, Saved, Seed, revised
 
 Effect = Literal[
@@ -108,6 +109,7 @@ class StudyQuestion(Saved, frozen=True):
     settings: EstimateSettings = EstimateSettings()
     kept: tuple[KeptEstimate, ...] = ()
     reported: bool = True
+    ask: Inquiry = Inquiry()
 
     def renamed(self, new: Renaming) -> "StudyQuestion":
         """Where two variables become one, it keeps the more important of their roles."""
@@ -130,4 +132,5 @@ class StudyQuestion(Saved, frozen=True):
             exclude=names(self.exclude, include),
             estimand=self.estimand.renamed(new),
             settings=self.settings.renamed(new),
+            ask=self.ask.renamed(new),
         )

@@ -14,6 +14,7 @@ from dagstudio.present.panels.estimate import _kept_rows
 from dagstudio.present.words import with_interval
 from dagstudio.project import Document, EdgeInfo, Point, Variable, edits, mechanisms, questions, versions
 from dagstudio.project.focus import Focus
+from dagstudio.project.inquiry import Inquiry
 from dagstudio.project.question import Estimand, EstimateSettings, KeptEstimate, StudyQuestion
 from dagstudio.project.saved_views import SavedView
 from dagstudio.project.settings import (
@@ -188,6 +189,7 @@ def with_every_field():
         attributes={"lab": "Ours"},
     )
     second = StudyQuestion("Second", ("z",), ("y",), include=("x",), exclude=("s",), reported=False)
+    second = revised(second, ask=Inquiry("P(y | do(z))", ("P(x, y, z)",), 500))
     timed = Estimand(time="left", entry="joined", status="died", censored="0", horizon=5.0, untimed=True)
     model = questions.add(model, StudyQuestion("Over time", ("x",), ("y",), estimand=timed))
     second = revised(
