@@ -1,12 +1,22 @@
 """`analyze`: everything that the graph alone can tell, each part computed on first use."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
 from dagstudio.analysis import CausalAnalysis
+from dagstudio.api.graph_records import (
+    CovariateDoor,
+    Formula,
+    Hedge,
+    Missingness,
+    Screening,
+    Selection,
+    TimeSet,
+    WayPastGaps,
+)
 from dagstudio.api.mediation import MediationSummary
 from dagstudio.api.options import Choice, Names, names_in, opened, with_effect, with_roles
 from dagstudio.api.results import jsonable
@@ -14,7 +24,6 @@ from dagstudio.causal import adjustment, frontdoor, sequential
 from dagstudio.causal.adjustment import Pins
 from dagstudio.causal.colouring import Colouring
 from dagstudio.causal.controls import Control, controls
-from dagstudio.causal.expression import Expression
 from dagstudio.causal.implications import Implication, factorisation, factors, implications
 from dagstudio.causal.instruments import Instrument, instruments
 from dagstudio.causal.path import Path, open_path
@@ -32,69 +41,6 @@ from dagstudio.present.words import Words
 from dagstudio.project import Document
 
 Item = TypeVar("Item")
-
-
-@dataclass(frozen=True)
-class Formula:
-    text: str
-    latex: str
-    expression: Expression
-
-    def __str__(self) -> str:
-        return self.text
-
-    def to_json(self) -> str:
-        return self.text
-
-
-@dataclass(frozen=True)
-class Selection:
-    recovered: str  # "population", "strata" or "none"
-    sets: list[list[str]]  # minimal for the effect among the selected
-
-
-@dataclass(frozen=True)
-class WayPastGaps:
-    method: str  # "complete_rows", "weighting" or "imputation"
-    population: str  # "everyone" or "complete_rows"
-    adjusted: list[str]
-    needs: list[str]  # what the weights or the imputation must draw on
-    steps: str
-
-
-@dataclass(frozen=True)
-class Missingness:
-    recovered: str  # "everyone", "complete_rows" or "none", by the best way
-    impossible: bool  # It is proved that no method gives the effect for everyone.
-    incomplete: list[str]
-    ways: list[WayPastGaps]
-    blame: Path | None
-
-
-@dataclass(frozen=True)
-class CovariateDoor:
-    mediators: list[str]
-    given: list[str]
-
-
-@dataclass(frozen=True)
-class TimeSet:
-    exposure: str
-    adds: list[str]  # to the earlier exposures and their sets
-
-
-@dataclass(frozen=True)
-class Hedge:
-    nodes: list[str]
-    root: list[str]
-    measure: list[list[str | Edge]]
-
-
-@dataclass(frozen=True)
-class Screening:
-    variable: str
-    given: list[str]
-    independent_of: list[str]
 
 
 class GraphResults:

@@ -3,16 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from dagstudio.api.graph_results import (
-    KEYS,
+from dagstudio.api.graph_records import (
     CovariateDoor,
     Hedge,
     Missingness,
     Screening,
     Selection,
     TimeSet,
-    analyze,
 )
+from dagstudio.api.graph_results import KEYS, analyze
 from dagstudio.api.mediation import MediationSummary
 from dagstudio.causal.controls import Control
 from dagstudio.causal.implications import Implication

@@ -16,6 +16,7 @@ Effect = Literal[
 ]
 Form = Literal["linear", "quadratic", "spline"]
 Family = Literal["linear", "logistic", "poisson"]
+Monotonic = Literal["increasing", "decreasing"]
 
 
 def effect_name(effect: str) -> str:
@@ -82,6 +83,8 @@ class EstimateSettings(Saved, frozen=True):
     complete_cases: bool = False  # Rows with gaps are left out.
     seed: Seed = 1
     bootstrap: Draws = 200
+    bounds: bool = False
+    monotonic: Monotonic | None = None  # For bounds, the exposure moves nobody's outcome the other way.
 
     def renamed(self, new: Renaming) -> "EstimateSettings":
         instruments = tuple(dict.fromkeys(filter(None, map(new, self.instrument))))

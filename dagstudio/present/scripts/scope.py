@@ -31,6 +31,8 @@ _KNOWN_SETTINGS = (
     "complete_cases",
     "seed",
     "bootstrap",
+    "bounds",
+    "monotonic",
 )
 _CANNOT = "Plain code cannot repeat the estimate that DAG Studio shows"
 

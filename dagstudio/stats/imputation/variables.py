@@ -36,6 +36,8 @@ class Variable:
         source = Input(recorded, 0)
         self.line, self.tamed = Block(self, source.plain), Block(self, source.tamed)
         self.bends = [Block(self, terms.of) for terms in (*source.curves(), *source.codes())]
+        if source.is_skewed:  # Curves of its ranks are flat in the long tail, where a square matters most.
+            self.bends.append(Block(self, lambda inputs: source.plain(inputs) ** 2 / 4))
         self.is_bell_shaped = (
             source.is_quantity and not source.is_skewed and len(recorded.levels) > _MOST_BINS
         )
