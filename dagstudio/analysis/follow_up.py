@@ -15,7 +15,7 @@ def with_follow_up(analysis: "Analysis") -> Timed:
     dataset, estimand = analysis.dataset, analysis.document.question.estimand
     table, roles, columns = dataset.table, analysis.causal.graph.roles, tuple(dataset.columns.values())
     require_time(estimand)
-    if (found := unheeded(analysis)) and found.is_clear:
+    if (found := unheeded(analysis)) and found.is_clear and found.outcome_is_time:
         raise UnheededTime(found)
     if not estimand.time:
         return Timed(columns, estimand)

@@ -49,6 +49,8 @@ def _suspicion(found: Unheeded) -> str:
 
 
 def unheeded_text(found: Unheeded) -> str:
+    if not found.outcome_is_time:
+        return f"{_suspicion(found)} The estimate ignores censoring until you choose it as the time."
     return f"{_suspicion(found)} If so, an estimate that ignores censoring is biased."
 
 

@@ -48,13 +48,14 @@ def test_dates_of_entry_and_exit():
     assert spotted("voted", voted=FLAG, **dates) is None
 
 
-def test_a_clear_case_is_refused_and_a_doubtful_one_loses_its_tick():
-    frame = pd.DataFrame({"x": OTHER, "death": FLAG, "y": FLAG, "time": NUMBER})
-    clear, doubtful = (dagstudio.parse(f"x [e] {name} [o] x -> {name}") for name in ("death", "y"))
+def test_a_time_as_outcome_is_refused_and_an_event_loses_its_tick():
+    frame = pd.DataFrame({"x": OTHER, "death": FLAG, "time": NUMBER})
+    time, event = (dagstudio.parse(f"x [e] {name} [o] x -> {name}") for name in ("time", "death"))
     with pytest.raises(dagstudio.DagStudioError, match="ignores censoring"):
-        dagstudio.estimate(clear, frame)
-    assert "ignores censoring" in dagstudio.estimate(doubtful, frame.drop(columns="death")).warnings[0]
-    assert not dagstudio.estimate(clear, frame, untimed=True).warnings
+        dagstudio.estimate(time, frame)
+    assert "ignores censoring" in dagstudio.estimate(event, frame).warnings[0]
+    for model in (time, event):
+        assert not dagstudio.estimate(model, frame, untimed=True).warnings
 
 
 def test_a_time_belongs_to_the_column_that_is_named_as_an_event():

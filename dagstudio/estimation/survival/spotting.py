@@ -48,7 +48,7 @@ class Unheeded:
     entry: str | None
     status: str | None  # None if there is only a time
     choices: tuple[tuple[str, str], ...]
-    is_clear: bool  # Both columns point to it, so no estimate is made until the user has answered.
+    is_clear: bool  # Both columns are named for it.
 
 
 @dataclass(eq=False)
