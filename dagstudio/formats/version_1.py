@@ -146,7 +146,10 @@ def _kept(kept: _Kept) -> KeptEstimate:
     effect: Effect = (
         "direct" if kept.detail.startswith("The direct effect") else "total"
     )  # Only its words say.
-    return KeptEstimate(kept.summary, kept.detail, *_split(kept.settings, effect), kept.basis)
+    estimand, settings = _split(kept.settings, effect)
+    # These settings must give its number again, and version 1 left out every row with a gap.
+    settings = revised(settings, complete_cases=" dropped for missing" in kept.detail)
+    return KeptEstimate(kept.summary, kept.detail, estimand, settings, kept.basis)
 
 
 def _edge(edge: _Edge) -> EdgeInfo:

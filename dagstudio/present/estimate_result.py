@@ -78,6 +78,7 @@ class EstimateResult:
     n: int
     dropped: int
     gaps: dict[str, int]  # how many rows lack each variable; a row may lack several
+    uses_rows_with_gaps: bool
     complete_cases: CompleteCases | None  # where the estimate uses rows with gaps too
     tipping_points: list[Tipping]  # where some outcomes are not recorded
     method: str
@@ -203,6 +204,7 @@ def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> 
         n=sample.rows,
         dropped=sample.dropped,
         gaps=dict(sample.gaps),
+        uses_rows_with_gaps=bool(estimation.completion.gaps(plan)),
         complete_cases=complete_cases(estimation) if second_opinion else None,
         tipping_points=estimation.tipping_points,
         method=plan.estimator.name,

@@ -55,9 +55,10 @@ def how(result: EstimateResult, words: Words) -> str:
     if result.cluster:
         parts.append(f"clustered on {result.cluster}")
     rows = counted(result.n, "row")
-    if result.gaps and not result.dropped:
+    if result.uses_rows_with_gaps:
         rows += f", with gaps in {gaps_text(result, words)}"
-    if result.dropped:
+        rows += f"; {result.dropped:,} left out" if result.dropped else ""
+    elif result.dropped:
         cause = "missing values or no weight" if result.weights else "missing values"
         rows += f"; {result.dropped:,} dropped for {cause} in {gaps_text(result, words)}"
     return f"{', '.join(parts)}. {rows}."

@@ -61,7 +61,9 @@ def likelihood(score, columns, node, parents, rows):
         return total
     terms = terms_of(own, False)
     target = terms[: own_terms(own, terms), rows].T
-    design = np.vstack([np.ones(len(rows)), *(terms_of(columns[one], score == "curved") for one in parents)]).T[rows]
+    design = np.vstack(
+        [np.ones(len(rows)), *(terms_of(columns[one], score == "curved") for one in parents)]
+    ).T[rows]
     left = target - design @ np.linalg.lstsq(design, target)[0]
     return -rows.sum() / 2 * np.linalg.slogdet(left.T @ left)[1]
 
@@ -75,11 +77,15 @@ def test_each_score_and_its_gains_follow_the_definition(score):
     for node, mask in enumerate(masks):
         sets = [parents for parents in range(32) if not parents >> node & 1]
         exact = {
-            parents: likelihood(score, columns, node, list(members(parents)), rows >= 0 if mask is None else mask)
+            parents: likelihood(
+                score, columns, node, list(members(parents)), rows >= 0 if mask is None else mask
+            )
             - climber.scoring.penalties[node, list(members(parents))].sum()
             for parents in sets
         }
-        found = {parents: climber.fits([parents * (one == node) for one in range(5)])[node] for parents in sets}
+        found = {
+            parents: climber.fits([parents * (one == node) for one in range(5)])[node] for parents in sets
+        }
         for parents in sets:
             assert found[parents] - found[0] == pytest.approx(exact[parents] - exact[0], abs=1e-4)
             gains = [max(exact.get(parents ^ 1 << other, -np.inf) - exact[parents], 0) for other in range(5)]
@@ -108,7 +114,9 @@ def test_forgetting_families_changes_nothing():
         climber = climber_of("bic", columns)
         if is_cramped:
             climber._forget(16)
-        ends.append(list(climber.restarts(climber.start_at(climber.first_order()), 3, 3, np.inf))[-1][1].parents)
+        ends.append(
+            list(climber.restarts(climber.start_at(climber.first_order()), 3, 3, np.inf))[-1][1].parents
+        )
     assert ends[0] == ends[1]
 
 
@@ -173,8 +181,12 @@ def test_true_knowledge_does_no_harm():
         known = {"forbid": [pair[::-1] for pair in rng.sample(arrows, 8)], "require": rng.sample(arrows, 3)}
 
         def wrong(graph, truth=truth):
-            skeleton = {frozenset(edge[::2]) for edge in graph.edges} ^ {frozenset(e[::2]) for e in truth.edges}
-            return len(skeleton) + sum((b, "->", a) in truth.edges for a, kind, b in graph.edges if kind == "->")
+            skeleton = {frozenset(edge[::2]) for edge in graph.edges} ^ {
+                frozenset(e[::2]) for e in truth.edges
+            }
+            return len(skeleton) + sum(
+                (b, "->", a) in truth.edges for a, kind, b in graph.edges if kind == "->"
+            )
 
         assert wrong(dagstudio.discover(frame, **known).graph) <= wrong(dagstudio.discover(frame).graph)
 
@@ -194,7 +206,8 @@ def equivalents(graph, targets):
     def signature(parents):
         cut = [[0 if target >> node & 1 else own for node, own in enumerate(parents)] for target in targets]
         return [
-            ({frozenset((a, b)) for b, own in enumerate(one) for a in members(own)}, colliders(one)) for one in cut
+            ({frozenset((a, b)) for b, own in enumerate(one) for a in members(own)}, colliders(one))
+            for one in cut
         ]
 
     wanted = signature(graph.structure.parents)
@@ -205,9 +218,15 @@ def equivalents(graph, targets):
 
 
 def essential(graph, targets):
-    arrows = {(a, b) for one in equivalents(graph, targets) for b, own in enumerate(one.parents) for a in members(own)}
+    arrows = {
+        (a, b)
+        for one in equivalents(graph, targets)
+        for b, own in enumerate(one.parents)
+        for a in members(own)
+    }
     return {
-        (min(a, b), Kind.UNDIRECTED, max(a, b)) if (b, a) in arrows else (a, Kind.DIRECTED, b) for a, b in arrows
+        (min(a, b), Kind.UNDIRECTED, max(a, b)) if (b, a) in arrows else (a, Kind.DIRECTED, b)
+        for a, b in arrows
     }
 
 
@@ -219,7 +238,9 @@ def test_the_interventional_class_follows_its_definition():
             first = rng.getrandbits(count) & rng.getrandbits(count)
             # Each variable must be left alone somewhere, but no regime need be observational.
             targets = {first, rng.getrandbits(count) & ~first if seed % 2 else 0, 1 << rng.randrange(count)}
-            found = experiments.class_of(graph.nodes, graph.structure.parents, targets, Constraints.none(count))
+            found = experiments.class_of(
+                graph.nodes, graph.structure.parents, targets, Constraints.none(count)
+            )
             assert set(links_of(found)) == essential(graph, list(targets))
 
 
@@ -233,7 +254,9 @@ def test_the_next_experiment_orients_as_many_edges_as_it_says():
         for one in ranked:
             counts = []
             for member in Pattern.class_of(graph.structure).members():
-                edges = [Edge(graph.nodes[a], kind, graph.nodes[b]) for a, kind, b in links_of(Pattern.of(member))]
+                edges = [
+                    Edge(graph.nodes[a], kind, graph.nodes[b]) for a, kind, b in links_of(Pattern.of(member))
+                ]
                 after = essential(Graph.of(graph.nodes, edges), [0, 1 << member.index[one.variable]])
                 counts.append(loose - sum(kind == "--" for _, kind, _ in after))
             assert (one.at_least, one.at_most) == (min(counts), max(counts))
@@ -294,14 +317,25 @@ def rare_events(seed, mixed):
 @pytest.mark.parametrize("mixed", [False, True])
 def test_rare_events_make_no_edges_and_the_tests_hold_their_level(mixed):
     frames = [rare_events(seed, mixed) for seed in range(15)]
-    assert sum(len(dagstudio.discover(one, algorithm=name).graph.edges) for one in frames for name in ("order", "ges")) <= 1
+    assert (
+        sum(
+            len(dagstudio.discover(one, algorithm=name).graph.edges)
+            for one in frames
+            for name in ("order", "ges")
+        )
+        <= 1
+    )
     for given in ([], [7]):
         tests = [independence_test("guarded", columns_of(frame), 1) for frame in frames]
-        p_values = np.array([test.p_value(a, b, given) for test in tests for a, b in combinations(range(7), 2)])
+        p_values = np.array(
+            [test.p_value(a, b, given) for test in tests for a, b in combinations(range(7), 2)]
+        )
         assert np.mean(p_values < 0.05) <= 0.07 and np.mean(p_values < 0.01) <= 0.02
     linked = frames[0].assign(e1=frames[0].e0 * (np.arange(1000) % 5 > 0) | frames[0].e1)
     for algorithm in ("order", "pc"):
-        assert ("e0", "e1") in {tuple(sorted(edge[::2])) for edge in dagstudio.discover(linked, algorithm=algorithm).graph.edges}
+        assert ("e0", "e1") in {
+            tuple(sorted(edge[::2])) for edge in dagstudio.discover(linked, algorithm=algorithm).graph.edges
+        }
 
 
 @pytest.mark.parametrize("name", ["chisq", "gsq", "fisherz"])
@@ -315,7 +349,9 @@ def test_each_test_takes_the_rows_that_are_complete_for_it(name):
             plain = TESTS[name]([column.taken(rows) for column in columns])
             if name == "fisherz":
                 plain = TESTS[name]([columns[place].taken(rows) for place in (a, b, *given)])
-            expected = plain.p_value(0, 1, range(2, size + 2)) if name == "fisherz" else plain.p_value(a, b, given)
+            expected = (
+                plain.p_value(0, 1, range(2, size + 2)) if name == "fisherz" else plain.p_value(a, b, given)
+            )
             assert test.p_value(a, b, given) == pytest.approx(expected)
 
 
@@ -325,7 +361,10 @@ def test_a_table_with_almost_no_complete_row_is_searched(algorithm, most):
     assert len(frame.dropna()) < 10
     result = dagstudio.discover(frame, algorithm=algorithm, alpha=0.01)
     assert result.n == 1000
-    assert len({frozenset(edge[::2]) for edge in result.graph.edges} ^ {frozenset(e[::2]) for e in truth.edges}) <= most
+    assert (
+        len({frozenset(edge[::2]) for edge in result.graph.edges} ^ {frozenset(e[::2]) for e in truth.edges})
+        <= most
+    )
 
 
 def test_more_columns_than_rows_give_few_edges_in_noise():
@@ -336,7 +375,9 @@ def test_more_columns_than_rows_give_few_edges_in_noise():
 def test_a_result_that_no_dag_fits_says_so_and_can_be_reported(tmp_path):
     ring = dagstudio.parse("pdag { a -- b -- c -- d -- a }").graph
     neighbours = np.roll(np.eye(4), 1, 0) + np.roll(np.eye(4), -1, 0)
-    values = np.random.default_rng(0).multivariate_normal([0] * 4, np.linalg.inv(np.eye(4) + 0.4 * neighbours), 3000)
+    values = np.random.default_rng(0).multivariate_normal(
+        [0] * 4, np.linalg.inv(np.eye(4) + 0.4 * neighbours), 3000
+    )
     frame = pd.DataFrame(values, columns=list("abcd"))
     result = dagstudio.discover(frame, algorithm=pc.PC.name)
     assert result.graph == ring and "No DAG fits" in result.notes[-1] and not result.next_experiments

@@ -23,7 +23,8 @@ def frame():
 
 def test_published_figures(example):
     nhefs = dagstudio.estimate(example("nhefs"))
-    assert (round(nhefs.estimate, 2), nhefs.n, nhefs.dropped) == (3.44, 1566, 63)
+    assert (round(nhefs.estimate, 1), nhefs.n, nhefs.dropped) == (3.5, 1629, 0)
+    assert (round(nhefs.complete_cases.estimate, 2), nhefs.complete_cases.n) == (3.44, 1566)
     assert round(dagstudio.estimate(example("nsw"), adjust=[]).estimate) == 1794
 
 

@@ -18,11 +18,11 @@ def test_dropped_rows_are_put_down_to_their_columns(cli, model_file, tmp_path):
     frame.loc[:29, "w"] = np.nan
     frame.loc[25:34, "y"] = np.nan
     frame.to_csv(tmp_path / "trial.csv", index=False)
-    result = dagstudio.estimate(dagstudio.parse(MODEL), frame)
+    result = dagstudio.estimate(dagstudio.parse(MODEL), frame, complete_cases=True)
     assert (result.dropped, result.gaps) == (35, {"w": 30, "y": 10})
     assert (
         "35 dropped for missing values in w (30) and y (10)"
-        in cli("estimate", model_file(MODEL), "trial.csv")[1]
+        in cli("estimate", model_file(MODEL), "trial.csv", "--complete-cases")[1]
     )
 
 

@@ -73,7 +73,6 @@ def test_version_1_gives_one_question():
     settings = EstimateSettings(
         method="aipw",
         form="spline",
-        complete_cases=True,
         family="linear",
         interactions=True,
         instrument=("z",),
@@ -195,9 +194,13 @@ def with_every_field():
     second = revised(
         second,
         estimand=Estimand("natural-indirect", mediator=("x",), sequence=(("z", "0"),), against=(("z", "1"),)),
-        settings=EstimateSettings(bounds=True, monotonic="increasing"),
+        settings=EstimateSettings(complete_cases=True, bounds=True, monotonic="increasing"),
     )
-    equations = (Equation("x", "binary", 2.0, 1.0, recorded=False, selected=True), Equation("y"))
+    model = edits.update_variables(edits.add_node(model, "seen", Point(9, 9)), ["seen"], indicates="z")
+    equations = (
+        Equation("x", "binary", 2.0, 1.0, recorded=False, selected=True),
+        Equation("y", indicates="x"),
+    )
     searched = DiscoverySettings(
         restarts=5, hidden_causes=True, from_diagram=True, regime="arm", intervened=(("dosed", "x"),)
     )

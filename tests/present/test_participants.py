@@ -47,7 +47,9 @@ def test_the_intervals_of_standardised_risks_cover_the_truth():
         arm.ci[0] < truth < arm.ci[1]
         for seed in range(100)
         for arm, truth in zip(
-            dagstudio.estimate(MODEL, people(seed), method="aipw").arms, truths, strict=True
+            dagstudio.estimate(MODEL, people(seed), method="aipw", second_opinion=False).arms,
+            truths,
+            strict=True,
         )
     ]
     assert 0.91 <= np.mean(covered) <= 0.99
@@ -86,7 +88,7 @@ def test_word_gets_real_tables_and_text_stays_text(tmp_path, qapp):
     dagstudio.report(model, tmp_path / "r.docx", frame)
     word = docx.Document(io.BytesIO((tmp_path / "r.docx").read_bytes()))
     rows = [[cell.text for cell in row.cells] for table in word.tables for row in table.rows]
-    assert ["Left out for a missing value", "7"] in rows and ["Analysed", "593"] in rows
+    assert ["Of those, lacking <w:b/> & age", "7"] in rows and ["Analysed", "600"] in rows
     assert any(row[0] == "<w:b/> & age" and len(row) == 5 for row in rows)
     headings = [one.text for one in word.paragraphs if one.style.name == "Heading 1"]
     assert headings.index("Estimates") < headings.index("Consistency with the data")

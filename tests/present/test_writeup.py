@@ -36,7 +36,7 @@ def test_the_report_covers_the_study_and_holds_no_rows_or_stale_results(example,
         "sha256:",
         "seed = 1",
         "qsmk -&gt; wt82_71",
-        "63 with missing",
+        "values missing in",
     ):
         assert words in page
     for words in ("<script", "9.87654", "-10.09396", "src=", "href=", str(tmp_path.parent), "examples"):

@@ -20,7 +20,9 @@ from dagstudio.project.question import Monotonic
 from dagstudio.tables.table import Floats
 
 _SOLVED_DRAWS = 32
-_WIDEST_SEARCH = 5  # times the sampling error; a narrower search misses functions that truly tie with the greatest
+_WIDEST_SEARCH = (
+    5  # times the sampling error; a narrower search misses functions that truly tie with the greatest
+)
 _TOLERANCE = 1e-7  # the solver's
 
 

@@ -111,7 +111,10 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
     if result.adjusted and "form" in estimator.options:
         clauses.append(f"with continuous covariates entered {_FORMS[settings.form]}")
     rows = "simulated observations" if analysis.dataset.table.simulated else "observations"
-    if result.dropped:
+    if result.uses_rows_with_gaps:
+        rows += f", with values missing in {gaps_text(result, words)}"
+        rows += f", after excluding {result.dropped:,}" if result.dropped else ""
+    elif result.dropped:
         rows += f" after excluding {result.dropped:,} with missing values in {gaps_text(result, words)}"
     yield f"{', '.join(clauses)}, in {result.n:,} {rows}."
     for finding in analysis.estimation.findings:
