@@ -1,6 +1,6 @@
 """`dagstudio estimate`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import get_args
 
 from dagstudio.api.data import estimate
@@ -13,7 +13,7 @@ from dagstudio.graph import QuestionError
 from dagstudio.present.estimates import no_bound_text, refutation_rows, result_rows, sensitivity_rows
 from dagstudio.present.follow_up import options_for, unheeded_text
 from dagstudio.present.words import Words
-from dagstudio.project.question import Estimand, EstimateSettings, Family, Form
+from dagstudio.project.question import Estimand, EstimateSettings, Family, Form, Monotonic
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -64,6 +64,14 @@ def configure(parser: ArgumentParser) -> None:
         type=int,
         metavar="N",
         help="resamples for a formula's interval (default 200; 0 for none)",
+    )
+    add(
+        "--bounds",
+        action=BooleanOptionalAction,
+        help="what the data say of a discrete effect that is not identified",
+    )
+    add(
+        "--monotonic", choices=get_args(Monotonic), help="for bounds: the exposure moves nobody the other way"
     )
     add("--allow-biased", action="store_true", help="estimate with a set that the graph calls biased")
     add(
