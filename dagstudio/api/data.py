@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dagstudio.analysis import Analysis
+from dagstudio.analysis.bounds import has_only_bounds, wants_bounds
 from dagstudio.api.loading import load, take_reading
 from dagstudio.api.options import Choice, Names, names_in, opened, with_effect, with_roles
 from dagstudio.checks.check import Checks
+from dagstudio.present.bounds import OnlyBounds, bounds_result, only_bounds
 from dagstudio.present.checks import method_text, summary
 from dagstudio.present.estimate_result import EstimateResult, RefutationResult, result_of
 from dagstudio.present.threats import Violation, Violations
@@ -157,7 +159,7 @@ def estimate(
     diagram: Choice = None,
     question: Choice = None,
     **options: Any,
-) -> EstimateResult:
+) -> EstimateResult | OnlyBounds:
     """Estimates the effect, by a strategy that the diagram justifies. What is left out takes the question's saved setting.
 
     Args:
@@ -176,10 +178,11 @@ def estimate(
         diagram, question: Which of the document's, by name or by number from 1.
         **options: `method`, `effect`, `target`, `by`, `form`, `family`, `interactions`, `weights`, `cluster`,
             `complete_cases`, `benchmark`, `bootstrap`, `seed`, `time`, `entry`, `status`, `horizon` and `untimed`,
-            as for `dagstudio estimate`; and how to read a file, as for `describe`.
+            and `bounds` and `monotonic`, as for `dagstudio estimate`; and how to read a file, as for `describe`.
 
     Returns:
         The `estimate` with its `ci`, the `estimand` in words, the set that was `adjusted` for, and any `warnings`.
+        With `bounds=True` it has the `bounds` too, and an effect that is not identified has an `estimate` of None.
 
     Raises:
         DagStudioError: If the set is biased, the effect is not identified, or the data cannot support it.
@@ -201,13 +204,21 @@ def estimate(
     asked["event"] = None if event is None else str(event)
     asked["censored"] = None if censored is None else str(censored)
     options["instrument"] = tuple(names_in(instrument)) or None
+    if options.get("monotonic") and options.get("bounds") is None:
+        options["bounds"] = True
     document = edits.update_question(
         document,
         estimand=overridden(document.question.estimand, asked),
         settings=overridden(document.question.settings, options),
     )
     analysis = Analysis(document, table, explicit=adjust is not None, allow_biased=allow_biased)
-    result = result_of(analysis, Words(document.labels), second_opinion)
+    words = Words(document.labels)
+    if wants_bounds(analysis) and has_only_bounds(analysis):
+        return only_bounds(analysis, words)
+    result = result_of(analysis, words, second_opinion)
+    if wants_bounds(analysis):
+        bounding = bounds_result(analysis, words)
+        result = replace(result, bounds=bounding.bounds, bounding=bounding)
     if refute:
         result = replace(result, refutations=list(map(RefutationResult.of, analysis.estimation.refutations)))
     if sensitivity:

@@ -10,8 +10,10 @@ from dagstudio.estimation.plan import Biased
 from dagstudio.estimation.survival.spotting import UnheededTime
 from dagstudio.estimation.table import ESTIMATORS
 from dagstudio.graph import QuestionError
+from dagstudio.present.bounds import OnlyBounds, bounds_rows
 from dagstudio.present.estimates import no_bound_text, refutation_rows, result_rows, sensitivity_rows
 from dagstudio.present.follow_up import options_for, unheeded_text
+from dagstudio.present.rows import Row
 from dagstudio.present.words import Words
 from dagstudio.project.question import Estimand, EstimateSettings, Family, Form, Monotonic
 
@@ -111,8 +113,13 @@ def run(options: Namespace) -> None:
         ) from None
     except UnheededTime as refusal:
         raise QuestionError(f"{unheeded_text(refusal.found)} {options_for(refusal.found)}") from None
+    if isinstance(result, OnlyBounds):
+        _print_bounds(result, options.json)
+        return
     if options.json:
-        for note in filter(None, [result.biased, *result.warnings]):
+        for note in filter(
+            None, [result.biased, *result.warnings, *(result.bounding.warnings if result.bounding else ())]
+        ):
             warn(note)
         if result.sensitivity and result.sensitivity.impossible:
             warn(no_bound_text(result.sensitivity, words))
@@ -122,3 +129,14 @@ def run(options: Namespace) -> None:
     print_rows(refutation_rows(result.refutations, result.std_error))
     if result.sensitivity:
         print_rows(sensitivity_rows(result.sensitivity, words))
+    if result.bounding:
+        print_rows(bounds_rows(result.bounding))
+
+
+def _print_bounds(result: OnlyBounds, as_json: bool) -> None:
+    if as_json:
+        for warning in result.warnings:
+            warn(warning)
+        print_json(result)
+    else:
+        print_rows([*bounds_rows(result.bounding), Row("", result.reason)])

@@ -36,6 +36,7 @@ class Whisker(NamedTuple):
 
     estimate: float
     interval: tuple[float, float] | None = None
+    up_to: float | None = None  # With this, `estimate` is a lower bound, and the two are drawn as a bar.
 
 
 Cell: TypeAlias = str | Chain | Whisker
@@ -80,6 +81,8 @@ def spreadsheet_cells(columns: Sequence[Column], cells: Sequence[Cell]) -> list[
         if column.kind == "forest":
             values = [cell.estimate, *(cell.interval or ())] if isinstance(cell, Whisker) else []
             texts += [f"{value:.6g}" for value in values] + [""] * (3 - len(values))
+            if isinstance(cell, Whisker) and cell.up_to is not None:
+                texts[-3] = ""  # Bounds have no one value.
         else:
             texts.append(str(cell))
     return texts

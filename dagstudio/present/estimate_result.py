@@ -13,6 +13,7 @@ from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.estimation.subgroups import Heterogeneity
 from dagstudio.estimation.survival.results import HazardRatio, Measure, Survival
 from dagstudio.graph.errors import joined
+from dagstudio.present.bounds import BoundsResult
 from dagstudio.present.filled_gaps import CompleteCases, complete_cases
 from dagstudio.present.findings import bias_text, finding_text, grounds_text, worded_refusals
 from dagstudio.present.mediation import DecompositionResult
@@ -110,6 +111,8 @@ class EstimateResult:
     restricted_mean: Measure | None = None
     hazard_ratio: HazardRatio | None = None
     survival: Survival | None = None
+    bounds: Interval | None = None  # This and the next are there when asked for.
+    bounding: BoundsResult | None = None
 
 
 def _step_text(step: Step, words: Words) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from dagstudio.analysis import Analysis
+from dagstudio.analysis.bounds import wants_bounds
 from dagstudio.analysis.mediation import true_decomposition
 from dagstudio.estimation.alternatives import Alternative
 from dagstudio.estimation.contrasts import Contrast
@@ -27,6 +28,7 @@ from dagstudio.present.findings import refusal_text
 from dagstudio.present.follow_up import follow_up_question
 from dagstudio.present.mediation import decomposition_tables
 from dagstudio.present.overlap import remedies, rule_text
+from dagstudio.present.panels.bounds import bounds_parts, bounds_stand_alone, offer_of_bounds
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.panels.estimate_facts import how_it_was_estimated
 from dagstudio.present.panels.filled_gaps import beside_complete_rows
@@ -211,7 +213,7 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
         return
     if refusal:
         is_mediation = isinstance(refusal, NotIdentified) and refusal.mediation
-        fixes = _verdict_edits(analysis, words) if is_mediation else ()
+        fixes = _verdict_edits(analysis, words) if is_mediation else offer_of_bounds(analysis)
         yield Row("No estimate", refusal_text(refusal, words), Tone.IMPOSSIBLE, actions=fixes, answer=True)
         yield from filter(None, [asked])
         with suppress(DagStudioError):
@@ -227,7 +229,9 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     )
     keep = () if kept in question.kept else (Edit("Keep this result", partial(_keep, kept=kept)),)
     answer = next(estimates.result_rows(result, words))
-    yield replace(answer, actions=keep, answer=True)
+    yield replace(
+        answer, actions=(*keep, *(offer_of_bounds(analysis) if result.instruments else ())), answer=True
+    )
     if asked:
         yield asked
         result = replace(result, warnings=[one for one in result.warnings if one != asked.detail])
@@ -271,7 +275,11 @@ def _comparison_rows(analysis: Analysis, words: Words) -> Parts:
 def effect_rows(document: Document) -> Parts:
     analysis, words = Analysis(document), Words(document.labels)
     yield from cautions(analysis)
-    yield from _answer_rows(analysis, words)
+    is_bounded_only = bounds_stand_alone(analysis)
+    if not is_bounded_only:
+        yield from _answer_rows(analysis, words)
+    if wants_bounds(analysis):
+        yield from bounds_parts(analysis, words, is_answer=is_bounded_only)
     yield from _comparison_rows(analysis, words)
     if document.question.kept:
         yield Section("Kept results", partial(_kept_rows, analysis), columns=(Column("Estimate"), Column("")))

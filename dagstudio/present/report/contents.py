@@ -73,6 +73,7 @@ class Report:
         yield "identification", sections.identification()
         yield "participants", sections.participants()
         yield "estimates", sections.estimates()
+        yield "estimates", sections.bounds()
         yield "diagnostics", sections.diagnostics()
         yield "assumptions", sections.assumptions()
 

@@ -17,6 +17,7 @@ from dagstudio.present.estimates import gaps_text, heterogeneity_text
 from dagstudio.present.filled_gaps import complete_cases_text
 from dagstudio.present.findings import finding_text
 from dagstudio.present.mediation import decomposition_sentences, identification_sentence
+from dagstudio.present.report.bounds import bounds_sentences
 from dagstudio.present.searches import run_title
 from dagstudio.present.sequential import g_formula_sentence
 from dagstudio.present.survival import method_phrase, method_sentences
@@ -82,6 +83,7 @@ def methods_paragraph(analysis: Analysis, checks: Checks | None, words: Words) -
         )
     if analysis.has_estimate:
         yield from _estimation(analysis, words)
+    yield from bounds_sentences(analysis, words)
 
 
 def _identification(analysis: Analysis, words: Words) -> str:

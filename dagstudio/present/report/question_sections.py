@@ -16,6 +16,7 @@ from dagstudio.present.identification import Identification, set_notes
 from dagstudio.present.mediation_verdict import meaning_rows
 from dagstudio.present.participants import TextTable
 from dagstudio.present.report.blocks import Block, Formula, Grid, Heading, Paragraph
+from dagstudio.present.report.bounds import bounds_section
 from dagstudio.present.report.diagram_sections import LISTED, plot_picture, with_used_set
 from dagstudio.present.report.methods import effect_text
 from dagstudio.present.report.missing_values import ways_past_gaps
@@ -174,6 +175,9 @@ class QuestionSections:
         ]
         if kept:
             yield Grid(["Kept result", ""], kept)
+
+    def bounds(self) -> Iterator[Block]:
+        return bounds_section(self._analysis, self._words, self._minor)
 
     def diagnostics(self) -> Iterator[Block]:
         if self._result is None:

@@ -65,6 +65,11 @@ def _estimate_settings(session: Session, estimand: Fields, fields: Fields) -> di
         "logistic": "Logistic",
         "poisson": "Poisson",
     }
+    directions = {
+        None: "May work either way",
+        "increasing": "Never lowers the outcome",
+        "decreasing": "Never raises the outcome",
+    }
     optional = {
         "form": fields.choice("form", forms),
         "family": fields.choice("family", families),
@@ -93,6 +98,8 @@ def _estimate_settings(session: Session, estimand: Fields, fields: Fields) -> di
         "": optional["interactions"],
         "Instruments": optional["instrument"],
         "Missing values": fields.switch("complete_cases", "Leave out the rows that have gaps"),
+        "Bounds": fields.switch("bounds", "Give what holds whatever the confounding"),
+        "In bounds, the exposure": fields.choice("monotonic", directions),
         "Survey weights": fields.choice("weights", partial(columns, {None: "None"})),
         "Clusters": fields.choice(
             "cluster", partial(columns, {None: "An identifier that repeats", "": "None"})

@@ -209,7 +209,11 @@ def _paint_forest(
         low, high = (QPointF(_across(end, area, column), y) for end in whisker.interval)
         painter.drawLine(low, high)
     dot = QRectF(_across(whisker.estimate, area, column) - 2.5, y - 2.5, 5, 5)
-    if tone is Tone.BAD:
+    if whisker.up_to is not None:
+        painter.drawRect(
+            QRectF(QPointF(dot.center().x(), y - 3), QPointF(_across(whisker.up_to, area, column), y + 3))
+        )
+    elif tone is Tone.BAD:
         painter.drawRect(dot)
     else:
         painter.drawEllipse(dot)
