@@ -41,6 +41,7 @@ class AssumptionTest:
 @dataclass(frozen=True)
 class BoundedContrast:
     contrast: str
+    level: str  # the one that is compared with the reference
     effect: list[BoundsLine]  # under more and more assumptions; the last is the answer
     arms: list[BoundsLine]  # the reference first
     causation: dict[Share, BoundsLine]
@@ -84,7 +85,12 @@ class OnlyBounds:
 
 
 def span_text(ends: Interval | None) -> str:
-    return "" if ends is None else f"{figure(ends[0], 0.01)} to {figure(ends[1], 0.01)}"
+    """With three decimals, or more for a rare outcome. Bounds that meet are one number."""
+    if ends is None:
+        return ""
+    size = max(map(abs, ends))
+    scale = size if 0 < size < 0.01 else 0.01
+    return " to ".join(dict.fromkeys(figure(end, scale) for end in ends))
 
 
 def range_text(bounds: Interval, ci: Interval | None) -> str:
@@ -98,7 +104,7 @@ class _Wording:
         self._event = f"{self._outcome} = {found.event}"
         self.measure = f"the mean of {self._outcome}" if found.event is None else f"the risk of {self._event}"
         self._short_measure = "Mean" if found.event is None else "Risk"
-        self._moved = self._outcome if found.event is None else f"the chance of {self._event}"
+        self._moved = self._outcome if found.event is None else f"the risk of {self._event}"
         self.contrast = f"{self._exposure} ({self._step.level} against {self._step.reference})"
 
     def _assumed(self, assumed: Assumptions) -> list[str]:
@@ -128,9 +134,9 @@ class _Wording:
     def _effect(self) -> Iterator[BoundsLine]:
         for stage in self._comparison.stages:
             assumed = stage.assumptions
-            title = "Instrument" if assumed.instruments else "Nothing"
+            title = "The instrument" if assumed.instruments else "Nothing"
             if assumed.monotonic:
-                title = "And monotonicity" if assumed.instruments else "Monotonicity"
+                title = "Monotonicity too" if assumed.instruments else "Monotonicity"
             whose = "Balke and Pearl's" if assumed.instruments else "Manski's"
             yield self._line(title, stage.effect, stage.sharp, f"{whose} bounds, {self.assuming(assumed)}.")
 
@@ -178,6 +184,7 @@ class _Wording:
         causation = self._comparison.causation
         return BoundedContrast(
             self.contrast,
+            self._step.level or "",
             list(self._effect()),
             list(self._arms()),
             dict(self._causation(causation)) if causation else {},
@@ -188,6 +195,9 @@ class _Wording:
 def _notes(found: Bounds, words: Words) -> Iterator[str]:
     if found.identified:
         yield "The diagram identifies this effect. The bounds on it are what is left if it has missed a confounder."
+    if found.event is None:
+        low, high = found.possible
+        yield f"The bounds take {words.name(found.outcome)} to stay within the values seen, {low:g} to {high:g}."
     if found.gaps:
         gaps = joined(
             (f"{words.name(name)} ({counted(rows, 'row')})" for name, rows in found.gaps.items()), 6
@@ -265,10 +275,7 @@ def only_bounds(analysis: Analysis, words: Words) -> OnlyBounds:
 def lines_of(contrast: BoundedContrast) -> list[tuple[str, BoundsLine]]:
     """Each with a title that can stand on its own."""
     return [
-        *(
-            (f"Effect, assuming {line.title.lower().replace('and ', 'also ')}", line)
-            for line in contrast.effect
-        ),
+        *((f"Effect, assuming {line.title[0].lower()}{line.title[1:]}", line) for line in contrast.effect),
         *((line.title, line) for line in contrast.arms),
         *(
             (f"Probability of {'necessity and sufficiency' if name == 'both' else name}", line)

@@ -213,13 +213,15 @@ class Bounding:
     def _is_sharp(self, assumed: Assumptions, tally: Tally, limits: Limits) -> bool:
         question, given = self._question, self._nodes(assumed.given)
         has_gaps = any(np.isnan(one.values).any() for one in tally.sample.columns.values())
-        if has_gaps and (self._arms(assumed) or question.indicators):
+        exposure, outcome = self._ends
+        is_coarsened = len(exposure.levels) > 2 or len(outcome.levels) > len(self._scores)
+        if has_gaps and (self._arms(assumed) or question.indicators or is_coarsened):
             return False
         if not self._arms(assumed):
             # A further variable could tell which of the gaps are likely to hide an event.
             is_alone = self._measured == question.ends
             return bounding.manski_is_sharp(question, self._measured) and (is_alone or not has_gaps)
-        if not (limits.fits and tally.uses_every_arm and len(self._ends[0].levels) == 2):
+        if is_coarsened or not (limits.fits and tally.uses_every_arm):
             return False
         if assumed.unconfounded:
             return bounding.adjustment_is_sharp(question, self._measured, given)
@@ -312,6 +314,7 @@ class Bounding:
         return Bounds(
             outcome=outcome.name,
             event=None if self._event is None else outcome.level_name(self._event),
+            possible=(min(self._scores), max(self._scores)),
             comparisons=[self._comparison(sample, (reference, level)) for level in others],
             n=sample.rows,
             dropped=sample.dropped,

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, sparse
+from scipy import sparse
 
 from dagstudio.graph import DataError
 from dagstudio.project.question import Monotonic
@@ -64,6 +64,8 @@ class Programme:
 
     def _solved(self, matrix: sparse.csc_array, costs: Floats, tables: Floats) -> tuple[Floats, Optima]:
         """All the tables as one programme, as most of the time for a small one goes on setting it up."""
+        from scipy import optimize  # It is slow to import, and most estimates have no bounds.
+
         flat = tables.reshape(-1, self._cells)
         totals = np.zeros((len(flat), matrix.shape[0]))
         totals[:, : self._cells] = flat

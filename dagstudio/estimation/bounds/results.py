@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dagstudio.estimation.bounds.limits import Range
-from dagstudio.estimation.contrasts import Step
+from dagstudio.estimation.contrasts import Interval, Step
 from dagstudio.project.question import Monotonic
 
 Share = Literal["necessity", "sufficiency", "both"]
@@ -64,6 +64,7 @@ class Comparison:
 class Bounds:
     outcome: str
     event: str | None  # the level whose risk is bounded; without it, the mean is
+    possible: Interval  # the least and the greatest outcome that anyone is taken to have
     comparisons: list[Comparison]
     n: int
     dropped: int
