@@ -89,7 +89,8 @@ def twin_network(question: Question) -> Worlds:
     fixed = {name: twin[name] for name in exposures}
     responding = twin.keys() - exposures
 
-    edges, noise = [], dict[str, tuple[str, ...]]()
+    edges: list[Edge] = []
+    noise: dict[str, tuple[str, ...]] = {}
 
     def share_noise(*names: str) -> None:
         source = _unused(f"U({', '.join(names)})", graph.nodes, copies, noise)

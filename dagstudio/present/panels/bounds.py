@@ -53,7 +53,7 @@ def _table(title: str, first: str, lines: Iterable[BoundsLine]) -> Section:
 
 
 def _contrast_parts(contrast: BoundedContrast, suffix: str) -> Iterator[Section]:
-    yield _table(f"Effect, by what is assumed{suffix}", "Assumed", contrast.effect)
+    yield _table(f"Assuming{suffix}", "Assumed", contrast.effect)
     if contrast.tests:
         rows = [
             Row(
@@ -65,9 +65,9 @@ def _contrast_parts(contrast: BoundedContrast, suffix: str) -> Iterator[Section]
             for one in contrast.tests
         ]
         yield Section(f"Tests{suffix}", lambda: rows, columns=(Column("Test"), Column("Result", "number")))
-    yield _table(f"If all had one level{suffix}", "Level", contrast.arms)
+    yield _table(f"Arms{suffix}", "Level", contrast.arms)
     if contrast.causation:
-        yield _table("Probability of causation", "Probability", contrast.causation.values())
+        yield _table("Causation", "Probability", contrast.causation.values())
 
 
 def _choices(analysis: Analysis) -> Iterator[Edit]:
@@ -97,4 +97,6 @@ def bounds_parts(analysis: Analysis, words: Words, is_answer: bool) -> Parts:
     yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
     yield from (Row("", note, Tone.MUTED) for note in result.notes)
     for contrast in result.contrasts:
-        yield from _contrast_parts(contrast, f": {contrast.contrast}" if len(result.contrasts) > 1 else "")
+        if len(result.contrasts) > 1:
+            yield Row(f"For {contrast.contrast}")
+        yield from _contrast_parts(contrast, f": {contrast.level}" if len(result.contrasts) > 1 else "")
