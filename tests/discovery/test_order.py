@@ -138,7 +138,7 @@ def test_damaged_machine_code_is_not_loaded_and_whole_code_needs_no_compiler(tmp
         (Study(30, 5, 2000), "bic"),
         (Study(15, 3, 1000, noise="skewed"), "bic"),
         (Study(12, 3, 2000, uneven=True), "bic"),
-        (Study(15, 3, 2000, discrete=0.4), "mixed"),
+        (Study(30, 3, 2000, discrete=0.4), "mixed"),
         (Study(12, 3, 1000, curved=1), "curved"),
         (Study(12, 3, 1500, curved=0.5, noise="skewed"), "curved"),
         (Study(12, 3, 1000, exponentiated=True), "ranks"),

@@ -1,5 +1,8 @@
 import numpy as np
 import pandas as pd
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog
 
 import dagstudio
 from tests.ui.user import PATIENCE
@@ -12,6 +15,13 @@ def with_data(user, frame, folder, model=None):
     user.drop(folder / "d.csv")
     user.row(f"{len(frame):,} rows")
     user.task("Discover")
+
+
+def close_dialog(user):
+    QTest.keyClick(
+        next(one for one in user.window.findChildren(QDialog) if one.isVisible()), Qt.Key.Key_Escape
+    )
+    user.activate()
 
 
 def test_the_data_say_which_changes_to_the_diagram_they_want(user, tmp_path):
@@ -42,15 +52,13 @@ def test_experiments_and_hidden_causes_are_set_in_the_window(user, tmp_path):
     user.push("Experiments…")
     user.choose("Regime column", "arm")
     user.push("Match levels to columns by name")
-    user.push("Close")
-    user.activate()
+    close_dialog(user)
     user.push("Run")
     user.act("which set 1 variable", "Accept all 2 decided")
     assert user.edges == {"a -> b", "b -> c"}
     user.push("Experiments ✓")
     user.choose("Regime column", "None")
-    user.push("Close")
-    user.activate()
+    close_dialog(user)
     user.push("Hidden causes")
     user.push("Run")
     user.row("Order search with FCI")
@@ -61,7 +69,7 @@ def test_stop_keeps_the_best_graph_so_far(user, tmp_path, qtbot):
     with_data(user, dagstudio.simulate(chain, 2000), tmp_path)
     user.push("Settings…")
     user.choose("Restarts", "100,000")
-    user.push("Close")
+    close_dialog(user)
     user.push("Run")
     user.row("The best so far has 29 edges")
     user.push("Stop")

@@ -103,9 +103,9 @@ class Attempt:
     def result(self, parents: Sequence[NodeSet]) -> SearchResult:
         return replace(self.problem.result(parents), score=self.score, restarts=self.restarts)
 
-    def finish(self) -> None:
+    def finish(self, is_trial: bool = False) -> None:
         self.show()
-        self.improve(self.summit, self._stamina(), is_shown=True)
+        self.improve(self.summit, _BRIEF if is_trial else self._stamina(), is_shown=True)
         for start in self._other_starts():
             self.improve(start, _BRIEF, is_shown=True)
         self.polish()
@@ -131,7 +131,8 @@ class Attempt:
         if problem.constraints:
             # Knowledge bars moves, and so can trap a search that would have agreed with it in the end.
             free = Climber(self._scoring, Constraints.none(len(problem.columns)), problem.settings.seed)
-            _, summit = deque(free.restarts(free.start_at(free.first_order()), *self._stamina()), 1).pop()
+            stamina = _BRIEF if problem.is_resample else _THOROUGH
+            _, summit = deque(free.restarts(free.start_at(free.first_order()), *stamina), 1).pop()
             parents = self._agreeable(summit.parents)
             yield climber.start_at(_order_of(parents), parents)
 
@@ -200,7 +201,9 @@ def best_dag(problem: Problem) -> Best:
     first = Attempt(
         problem, problem.settings.score or ("discrete" if all_discrete else _straight_score(problem))
     )
-    first.finish()
+    # A number of restarts that the user asks for may be large, so the score is picked before they are spent.
+    is_trial = problem.settings.restarts is not None and not problem.settings.score
+    first.finish(is_trial)
     chosen, (rivals, is_plain) = first, ([], False) if problem.settings.score else _rivals(first)
     for score in rivals:
         try:
@@ -212,6 +215,7 @@ def best_dag(problem: Problem) -> Best:
         rival.polish()
         if _lead(rival, chosen) > _CLEARLY_BETTER:
             chosen = rival
-    if chosen is not first:
+    if chosen is not first or is_trial:
+        chosen.restarts = 0
         chosen.finish()
     return Best(chosen, chosen.supported_parents(), is_plain)

@@ -16,7 +16,7 @@ def rows_so_far(document: Document, run: Run, bound: Mapping[str, str]) -> list[
     edges = proposals.result_graph(document, run, bound).edges if len(run.edges) <= _MOST_DRAWN else ()
     strokes = tuple(Stroke(edge, Tone.PLAIN) for edge in edges)
     title = run_title(revised(run, stopped=False))
-    state = f"{title}, at restart {run.restarts:,}." if run.stopped else f"{title} has finished."
+    state = f"{title} is looking for a better one." if run.stopped else f"{title} has finished."
     return [
         Row(
             f"The best so far has {counted(len(run.edges), 'edge')}",

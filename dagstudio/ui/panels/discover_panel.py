@@ -261,6 +261,7 @@ class DiscoverPanel(LivePanel):
     def _finished(self, runs: list[Run]) -> None:
         self._end_run()
         self._receive("Run discovery", runs, runs)
+        self._follow()  # The new runs must be on offer before one can be shown.
         self._runs.display(len(self.session.document.discovery.runs) - 1)
         self._follow()
 
