@@ -57,7 +57,9 @@ def peers(frame: pd.DataFrame, form: str) -> tuple[float, ...]:
         script.write_text(PEER)
         frame.to_csv(data, index=False)
         command = ["Rscript", str(script), str(data), str(imputation_count(len(frame))), form]
-        return tuple(map(float, subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()))
+        return tuple(
+            map(float, subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+        )
 
 
 def main() -> None:
@@ -72,7 +74,10 @@ def main() -> None:
         }
         for method, (taken, estimate, error) in results.items():
             ratio = results["mice"][0] / taken
-            print(f"| {form} | {rows:,} | {method} | {taken:.2f} | {ratio:.1f} | {estimate:.3f} | {error:.3f} |", flush=True)
+            print(
+                f"| {form} | {rows:,} | {method} | {taken:.2f} | {ratio:.1f} | {estimate:.3f} | {error:.3f} |",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

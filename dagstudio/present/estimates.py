@@ -195,7 +195,7 @@ def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
     if entries := descriptives.balance(estimation):
         poor = [entry.variable for entry in entries if abs(entry.after) > 0.1]
         verdict = (
-            f"{words.names(poor, 6)} still differ by more than 0.1"
+            f"{words.names(poor, 6)} still {'differ' if len(poor) > 1 else 'differs'} by more than 0.1"
             if poor
             else "every covariate differs by less than 0.1"
         )

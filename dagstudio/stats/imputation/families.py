@@ -40,7 +40,7 @@ class Normal:
         return slice(None)
 
     def drawn(self, design: Floats, values: Floats, rng: np.random.Generator) -> Floats:
-        design = np.column_stack([np.ones(len(values)), design])
+        design = np.vstack([np.ones(len(values)), design.T]).T
         response = values - values.mean()
         factor = linalg.cholesky(design.T @ design + _PRIOR * np.eye(design.shape[1]))
         fitted = linalg.cho_solve((factor, False), response @ design)
@@ -121,6 +121,9 @@ class Tilted:
 
     def log_density(self, values: Floats, scores: Floats) -> Floats:
         bins = self._bins_of(values)
+        if len(self._steps) == 2:
+            gain = self._levels[1] - self._levels[0] + (self._steps[1] - self._steps[0]) * scores
+            return (bins * gain - np.maximum(gain, 0) - np.log1p(np.exp(-abs(gain)))) * (bins >= 0)
         grid = np.linspace(scores.min(), scores.max() + 1e-9, max(_GRID, int(10 * np.ptp(scores))))
         totals = self._chances(self._levels, grid)[1]
         # The grid is even, so no search is needed to interpolate in it.

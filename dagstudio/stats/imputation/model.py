@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from dagstudio.stats.imputation.families import Family, Normal, Tilted
-from dagstudio.stats.imputation.variables import Block, Variable
+from dagstudio.stats.imputation.variables import Block, NormalVariable, Variable
 from dagstudio.stats.terms import products
 from dagstudio.tables.table import Floats, Indices
 
@@ -43,13 +43,13 @@ class Model:
         exposure: Variable | None,
     ) -> None:
         self.variable, self.family, self._earlier = variable, family, earlier
-        self._known = np.ones(len(variable.values), bool)
-        self._known[variable.gaps] = not is_last
+        self.known = np.ones(len(variable.values), bool)
+        self.known[variable.gaps] = not is_last
         self._terms: list[Term] = [(one.line,) for one in earlier]
         crossed: list[Term] = [
             (exposure.tamed, one.tamed) for one in earlier if exposure and one is not exposure
         ]
-        if sum(map(_width, crossed)) <= min(_ALWAYS_CROSSED, self._known.sum() / 20):
+        if sum(map(_width, crossed)) <= min(_ALWAYS_CROSSED, self.known.sum() / 20):
             self._terms += crossed
         self._coefficients: list[Floats] = []
         self.scores = np.zeros(len(variable.values))
@@ -65,25 +65,28 @@ class Model:
             families = [
                 Tilted(np.array([0.0, 1.0]), partial(_level_against_later, level)) for level in levels
             ]
-        elif variable.is_bell_shaped and (is_last or not len(variable.gaps)):
+        elif isinstance(variable, NormalVariable) or (
+            variable.is_bell_shaped and (is_last or not len(variable.gaps))
+        ):
             families = [Normal(variable.values)]
         return (Model(variable, family, earlier, is_last, exposure) for family in families)
 
     def _rows(self) -> Indices:
-        rows = np.flatnonzero(self._known)
+        rows = np.flatnonzero(self.known)
         return rows[self.family.applies(self.variable.values[rows])]
 
     def draw(self, rng: np.random.Generator) -> None:
         """New parameters, given the current values."""
         rows, blank = self._rows(), np.zeros((len(self.scores), 0))
-        design = np.hstack([blank, *(_columns(term, slice(None)) for term in self._terms)])
+        # Column by column is the order in which it is built, and in which its products are quickest.
+        design = np.vstack([blank.T, *(_columns(term, slice(None)).T for term in self._terms)]).T
         fitted = design if len(rows) == len(design) else design[rows]
         drawn = self.family.drawn(fitted, self.variable.values[rows], rng)
         self.scores = design @ drawn
         self._coefficients = np.split(drawn, np.cumsum([_width(term) for term in self._terms]))[:-1]
 
-    def extend(self) -> None:
-        """Adds the terms that clearly explain what the model leaves."""
+    def extend(self) -> bool:
+        """Adds the terms that clearly explain what the model leaves, and says whether there were any."""
         rows = self._rows()
         rows = rows[:: len(rows) // _SCREENED_ROWS + 1]
         residuals = self.family.residuals(self.variable.values[rows], self.scores[rows])
@@ -92,10 +95,12 @@ class Model:
             [*self._curves(rows, residuals), *self._products(rows, residuals)], key=lambda one: one[0]
         )
         room = min(_MOST_COLUMNS, len(rows) // 10) - sum(map(_width, self._terms))
+        before = len(self._terms)
         for p_value, term in ranked:
             if p_value < _CLEAR and _width(term) <= room and not {term, term[::-1]}.intersection(self._terms):
                 self._terms.append(term)
                 room -= _width(term)
+        return len(self._terms) > before
 
     def _curves(self, rows: Indices, residuals: Floats) -> Iterator[tuple[float, Term]]:
         for block in (block for one in self._earlier for block in one.bends):
@@ -119,8 +124,8 @@ class Model:
             if first.variable is not second.variable:
                 yield 10 * float(special.chdtrc(_width((first, second)), sums[row, column])), (first, second)
 
-    def scores_if(self, variable: Variable, candidates: Floats) -> Floats:
-        """For each of its gaps and each candidate."""
+    def slopes(self, variable: Variable) -> dict[Block, Floats]:
+        """How the scores of that variable's gaps follow each of its blocks."""
         gaps, slopes = variable.gaps, dict[Block, Floats]()
         for term, coefficients in zip(self._terms, self._coefficients, strict=False):
             if len(term) == 2 and variable in (term[0].variable, term[1].variable):
@@ -129,13 +134,4 @@ class Model:
                 slopes[own] = slopes.get(own, 0.0) + other.rows[gaps] @ table
             elif term[0].variable is variable:
                 slopes[term[0]] = slopes.get(term[0], 0.0) + coefficients[None, :]
-        scores = self.scores[gaps, None]
-        for block, slope in slopes.items():
-            scores = (
-                scores - np.sum(slope * block.rows[gaps], 1, keepdims=True) + slope @ block.at(candidates).T
-            )
-        return scores
-
-    def log_likelihoods(self, gaps: Indices, scores: Floats) -> Floats:
-        """Of its own variable's values in these rows, under each of these scores."""
-        return self.family.log_density(self.variable.values[gaps, None], scores) * self._known[gaps, None]
+        return slopes
