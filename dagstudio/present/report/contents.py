@@ -6,6 +6,7 @@ from pathlib import Path
 from dagstudio.analysis import Analysis
 from dagstudio.analysis.overview import Asked
 from dagstudio.checks.check import Checks
+from dagstudio.discovery.result import stands_for_a_dag
 from dagstudio.disk import write_bytes
 from dagstudio.drawing.figure import figure
 from dagstudio.graph import DagStudioError, FormatError
@@ -16,6 +17,7 @@ from dagstudio.present.report.methods import methods_paragraph
 from dagstudio.present.report.missing_values import pattern_of_gaps
 from dagstudio.present.report.provenance import repeating, searches
 from dagstudio.present.report.question_sections import QuestionSections
+from dagstudio.present.searches import NO_DAG_FITS
 from dagstudio.present.words import Words
 from dagstudio.project import questions
 from dagstudio.project.report_sections import Section
@@ -51,7 +53,10 @@ class Report:
                 "The data in this report are simulated.",
             )
         yield from (Paragraph(text) for text in self._document.notes.split("\n\n") if text)
-        parts = self._one_question() if len(self._analyses) == 1 else self._several_questions()
+        if not stands_for_a_dag(self._document.graph):
+            parts = self._without_a_dag()
+        else:
+            parts = self._one_question() if len(self._analyses) == 1 else self._several_questions()
         for section, blocks in (*parts, ("repeating", repeating(self._analyses))):
             if section not in self._document.report_omits:
                 yield from blocks
@@ -76,6 +81,14 @@ class Report:
         yield "estimates", sections.bounds()
         yield "diagnostics", sections.diagnostics()
         yield "assumptions", sections.assumptions()
+
+    def _without_a_dag(self) -> Iterator[_Part]:
+        yield (
+            None,
+            [Paragraph(f"{NO_DAG_FITS} No effect can be identified from it until an edge is decided.")],
+        )
+        yield "diagram", diagram(self._first, self._words, with_question=False)
+        yield "diagram", searches(self._document)
 
     def _one_question(self) -> Iterator[_Part]:
         sections = QuestionSections(self._first, self._words, minor=False)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from dagstudio.analysis import Analysis, CausalAnalysis
 from dagstudio.checks.check import Checks
+from dagstudio.discovery.result import stands_for_a_dag
 from dagstudio.drawing.chart import chart
 from dagstudio.drawing.figure import figure
 from dagstudio.drawing.plot import Plot
@@ -31,7 +32,8 @@ def plot_picture(document: Document, plot: Plot, caption: str) -> Picture:
 
 
 def with_used_set(analysis: Analysis) -> Document:
-    document, used = analysis.document, analysis.used_set
+    document = analysis.document
+    used = analysis.used_set if stands_for_a_dag(document.graph) else None
     return replace(
         document if used is None else edits.adjust_for(document, used),
         figure=revised(_look(document), **_FIGURE_PAGE),

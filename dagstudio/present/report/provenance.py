@@ -24,6 +24,10 @@ def _knowledge(run: Run) -> str:
     known = run.knowledge
     parts = {
         "Time order": " before ".join(", ".join(tier) for tier in known.tiers) * (len(known.tiers) > 1),
+        "Experiments": ", ".join(
+            f"{name} set where {run.settings.regime} is {level}" for level, name in run.settings.intervened
+        ),
+        "Start": "the drawn diagram" if run.settings.from_diagram else "",
         "Required": ", ".join(map(" → ".join, known.required)),
         "Forbidden": ", ".join(map(" → ".join, known.forbidden)),
     }
