@@ -23,6 +23,7 @@ from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column
 
 _FEWEST_RECORDED = 5  # outcomes in each arm
+_FEWEST_IMPUTATIONS = 5
 _MOSTLY = 0.6
 _NEARLY_ALL = 0.9
 
@@ -59,8 +60,10 @@ class Completion:
         return [replace(task, sample=one, is_coded=self.unrecorded is not None) for one in self.samples]
 
 
-def imputation_count(rows: int) -> int:
-    return 20 if rows <= 2000 else 10 if rows <= 50_000 else 5
+def imputation_count(rows: int, incomplete: float) -> int:
+    """One for each per cent of the rows that is incomplete (White et al. 2011), within what a long table can afford."""
+    most = 20 if rows <= 2000 else 10 if rows <= 50_000 else _FEWEST_IMPUTATIONS
+    return min(max(round(100 * incomplete), _FEWEST_IMPUTATIONS), most)
 
 
 @dataclass
@@ -182,7 +185,7 @@ class Completer:
 
     def _imputed(self, filled: list[str], known: list[str], lost: Mapping[str, Rows]) -> list[Sample]:
         task, sample = self.task, self.task.sample
-        samples = [sample] * imputation_count(sample.rows)
+        samples = [sample] * imputation_count(sample.rows, 1 - float(having(sample, filled).mean()))
         steps = [self._columns((*one.variables, *one.needs, *one.may_use)) for one in self.way.imputations]
         # A later step may use less than an earlier one did, as more would make its gaps informative.
         for step, allowed in zip(self.way.imputations, steps, strict=True):
