@@ -56,7 +56,13 @@ def peers(frame: pd.DataFrame, form: str) -> tuple[float, ...]:
         script, data = Path(folder, "peer.R"), Path(folder, "data.csv")
         script.write_text(PEER)
         frame.to_csv(data, index=False)
-        command = ["Rscript", str(script), str(data), str(imputation_count(len(frame), frame.isna().any(axis=1).mean())), form]
+        command = [
+            "Rscript",
+            str(script),
+            str(data),
+            str(imputation_count(len(frame), frame.isna().any(axis=1).mean())),
+            form,
+        ]
         return tuple(
             map(float, subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
         )

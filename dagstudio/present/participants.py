@@ -15,6 +15,7 @@ class TextTable(NamedTuple):
     rows: list[list[str]]
     note: str = ""
     short_header: list[str] | None = None  # for a narrow panel, where its first cell is the table's title
+    minor: int | None = None  # the place of a column that a narrow panel shows only for the selected line
 
 
 def _percent(share: float) -> str:
@@ -76,7 +77,7 @@ def arms(analysis: Analysis, words: Words) -> TextTable | None:
         outcome = f"{estimation.estimand.status or words.name(estimation.task.plan.outcome)} = {estimation.event} by the horizon"
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     short = ["Arms", *(title.split()[0] for title in list(columns)[1:])]
-    return TextTable(f"{outcome}, by arm", list(columns), rows, note, short)
+    return TextTable(f"{outcome}, by arm", list(columns), rows, note, short, 3 if len(columns) > 4 else None)
 
 
 def _cell_text(row: Characteristic, cell: Cell) -> str:

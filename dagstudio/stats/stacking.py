@@ -3,10 +3,12 @@
 No row is predicted by a fit that saw it, which is what lets an estimator use flexible learners without their bias.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +27,10 @@ _IN_SURFACE = 4
 _STEPPED = 0.95
 _ROWS_TO_UNDO = 20_000
 _BLOCK = 20_000
+_MOST_ROWS_AT_ONCE = 100_000
 _SLIGHT = 0.05  # A learner with less of the blend is dropped.
+First = TypeVar("First")
+Second = TypeVar("Second")
 
 
 class Shape(Enum):
@@ -209,6 +214,14 @@ class Learning:
                 key: one for key, one in self._fitted.items() if key != "outcome"
             }
         return self._nested[purpose]
+
+    def beside(self, first: Callable[[], First], second: Callable[[], Second]) -> tuple[First, Second]:
+        """Does two pieces of learning at once, on a core each, unless the rows are so many that memory matters more."""
+        if self._fitted or len(self.folds.of_row) > _MOST_ROWS_AT_ONCE:
+            return first(), second()
+        with threadpool_limits(1), ThreadPoolExecutor(1) as pool:
+            later = pool.submit(second)
+            return first(), later.result()
 
     def nested(self, purpose: Hashable, rows: Indices, weights: Floats) -> "Learning":
         """For a table whose rows are copies of these ones, each in the fold of its original."""

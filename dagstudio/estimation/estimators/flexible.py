@@ -12,7 +12,7 @@ from dagstudio.estimation.learned import LearnedDose, LearnedPropensity, learnin
 from dagstudio.estimation.plan import Correction, Effects, Estimator, Task
 from dagstudio.estimation.survival import methods
 from dagstudio.stats.learners import tree_library
-from dagstudio.stats.stacking import Learning
+from dagstudio.stats.stacking import Learning, Stack
 from dagstudio.tables.table import Floats
 
 
@@ -26,10 +26,15 @@ def estimate(task: Task) -> Effects:
 
 def _by_level(adjustment: Adjustment, learning: Learning) -> Effects:
     task = adjustment.task
-    weighting = LearnedPropensity(adjustment, learning)
     exposure = replace(adjustment.exposure, declared="categorical")
-    outcome = learning.stack("outcome", task.outcome.values, task.covariates, exposure)
-    predictions = {level: outcome.predict({exposure.name: level}) for level in adjustment.arms}
+
+    def predicted() -> tuple[Stack, dict[float, Floats]]:
+        stack = learning.stack("outcome", task.outcome.values, task.covariates, exposure)
+        return stack, {level: stack.predict({exposure.name: level}) for level in adjustment.arms}
+
+    weighting, (outcome, predictions) = learning.beside(
+        partial(LearnedPropensity, adjustment, learning), predicted
+    )
     residuals = task.outcome.values - sum(arm * predictions[level] for level, arm in adjustment.arms.items())
 
     def mean_under(level: float, treated: float | None) -> Quantity:
@@ -60,8 +65,10 @@ def _by_level(adjustment: Adjustment, learning: Learning) -> Effects:
 def _per_unit(adjustment: Adjustment, learning: Learning) -> Effects:
     """The slope of the outcome in the dose at each row's own dose, averaged over the rows."""
     task, doses = adjustment.task, adjustment.exposure.values
-    dose = LearnedDose(adjustment, learning)
-    outcome = learning.stack("outcome", task.outcome.values, task.covariates, adjustment.exposure)
+    dose, outcome = learning.beside(
+        partial(LearnedDose, adjustment, learning),
+        partial(learning.stack, "outcome", task.outcome.values, task.covariates, adjustment.exposure),
+    )
     step = float(doses.std()) / 100
     above, below = (outcome.predict({task.exposure.name: doses + move}) for move in (step, -step))
     residuals = task.outcome.values - (above + below) / 2

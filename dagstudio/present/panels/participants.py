@@ -17,6 +17,15 @@ from dagstudio.project import Document
 _FIRST_PAGE = 60
 
 
+def _without(cells: list[str], place: int | None) -> tuple[str, ...]:
+    return tuple(cell for at, cell in enumerate(cells) if at != place)
+
+
+def _line(cells: list[str], table: participants.TextTable) -> Row:
+    detail = "" if table.minor is None else f"{table.header[table.minor]}: {cells[table.minor]}."
+    return Row(cells[0], detail, cells=_without(cells, table.minor))
+
+
 def rows(document: Document) -> Parts:
     analysis, words = Analysis(document), Words(document.labels)
     yield from cautions(analysis)
@@ -24,8 +33,8 @@ def rows(document: Document) -> Parts:
         sample = analysis.estimation.recorded
     yield Row(f"{counted(sample.rows, 'row')} analysed", answer=True)
     for table in filter(None, [*participants.tables(analysis, words), follow_up_table(analysis, words)]):
-        first, *others = table.short_header or table.header
-        lines = [Row(cells[0], cells=tuple(cells)) for cells in table.rows]
+        first, *others = _without(table.short_header or table.header, table.minor)
+        lines = [_line(cells, table) for cells in table.rows]
         columns = (Column(first), *(Column(title, "number") for title in others))
         yield Section(
             first or table.title, partial(list, lines), size=_FIRST_PAGE, count=len(lines), columns=columns
