@@ -4,6 +4,7 @@ causal-learn's FCI is not used: even with its selection rules off, it misses mar
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, permutations
 from math import comb
 
@@ -166,13 +167,19 @@ def from_dag(
     count = len(names)
     arrows = as_matrix(parents)
     joined = as_sets(arrows | arrows.T)
-    adjacent, separators, notes = pc.skeleton(test, names, alpha, constraints, joined)
+    # An extra edge shields a collider, so one that is in no triangle is spared the tests, which can err.
+    spared = [
+        required | sum(1 << other for other in members(near) if not near & joined[other])
+        for required, near in zip(constraints.required, joined, strict=True)
+    ]
+    sparing = replace(constraints, required=spared)
+    adjacent, separators, notes = pc.skeleton(test, names, alpha, sparing, joined)
     depths = [closure(parents, 1 << node).bit_count() for node in range(count)]
     given = [tuple(members(own)) for own in parents]
     for a, b in combinations(range(count), 2):
         if not joined[a] >> b & 1:
             separators[a, b] = given[a if depths[a] > depths[b] else b]
-    return _finished(test, names, alpha, constraints, adjacent, separators, notes)
+    return _finished(test, names, alpha, constraints, adjacent, separators, notes, sparing)
 
 
 def _finished(
@@ -183,7 +190,10 @@ def _finished(
     adjacent: list[NodeSet],
     separators: Separating,
     notes: list[str],
+    sparing: Constraints | None = None,
 ) -> SearchResult:
+    """The edges that `sparing` requires are not tested either."""
+    sparing = sparing or constraints
     pag, cut_short = _Pag(adjacent, separators, constraints), False
     for node in progress.counting("Testing given distant variables", range(len(names))):
         pool = np.array(pag.possible_separators(node), np.intp)
@@ -192,7 +202,7 @@ def _finished(
                 cut_short = True
                 break
             others = np.array(
-                [other for other in members(adjacent[node]) if not constraints.requires(node, other)], np.intp
+                [other for other in members(adjacent[node]) if not sparing.requires(node, other)], np.intp
             )
             for other, _, given in pc.separating(test, node, others, pool, size, alpha):
                 adjacent[node] &= ~(1 << other)
