@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dagstudio.api.asking import identify as identify
     from dagstudio.api.data import check as check
     from dagstudio.api.data import describe as describe
     from dagstudio.api.data import estimate as estimate
@@ -35,6 +36,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "api.graph_results": ("analyze",),
+    "api.asking": ("identify",),
     "api.queries": ("check_frontdoor", "check_rule", "separated", "view"),
     "api.data": ("check", "describe", "estimate", "simulate"),
     "api.discovery": ("discover", "effect_range"),

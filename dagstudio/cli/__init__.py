@@ -15,6 +15,7 @@ from dagstudio.graph.errors import OUT_OF_MEMORY, DagStudioError
 # Each is a module with `configure(parser)` and `run(options)`, imported only when it is named.
 COMMANDS = {
     "analyze": "what the graph implies: paths, adjustment sets, identification",
+    "identify": "a formula for any probability, from the tables and experiments at hand",
     "questions": "every question of a document, with its verdict, set and estimate",
     "compare": "how two diagrams differ, and the sets that are valid in both",
     "convert": "write a model in another format, or as a picture",

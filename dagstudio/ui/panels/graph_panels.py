@@ -13,6 +13,7 @@ from dagstudio.present.panels import advice, identify, paths
 from dagstudio.present.rows import Parts
 from dagstudio.present.words import Words
 from dagstudio.project import edits
+from dagstudio.ui.panels.ask_fields import ask_topic
 from dagstudio.ui.panels.live_panel import LivePanel, Topic
 from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session
@@ -137,6 +138,7 @@ def identify_panel(session: Session) -> LivePanel:
     panel.offer(
         {
             "Strategies": Topic(strategies, [options]),
+            "Ask": ask_topic(panel),
             "Front-door check": Topic(front_door, _controls(door)),
             "Rule check": Topic(rule_check, _controls({"Rule": rule, **sets})),
         }
