@@ -51,8 +51,26 @@ def measure(title: str, arms: list, people: int, strata: int, samples: int) -> N
     )
 
 
+def measure_survey(clusters: int, samples: int) -> None:
+    """Clusters of 15 that differ in their risk, with the instrument given by cluster and with skewed weights."""
+    rng, covered = np.random.default_rng(2), 0
+    cluster = np.repeat(np.arange(clusters), 15)
+    arm, rows = cluster % 2, len(cluster)
+    for seed in range(samples):
+        exposure = arm * (rng.random(rows) < 0.8)
+        outcome = (rng.random(rows) < rng.beta(2, 2, clusters)[cluster]).astype(int)
+        weights = rng.lognormal(0, 0.7, rows)
+        axes = (Coded(0 * arm, 1), Coded(arm, 2), Coded(exposure, 2), Coded(outcome, 2))
+        tally = Tally(Sample({}, weights / weights.mean(), cluster), axes, None, seed)
+        low, high = effect(Limits(tally, [0.0, 1.0])).ci
+        covered += low <= -0.1 and high >= 0.1
+    print(f"{f'A survey of {clusters} clusters':50} covered {covered / samples:6.1%}")
+
+
 if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else 400
     for name, (shares, size) in DESIGNS.items():
         measure(name, shares, size, 1, count)
     measure("Ties in each of six strata", [[0.25] * 4] * 2, 900, 6, count // 2)
+    for number in (12, 60):
+        measure_survey(number, count)

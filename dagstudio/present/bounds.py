@@ -116,6 +116,8 @@ class _Wording:
             clauses.append(f"{names(assumed.instruments)} {verb}{within}")
         if assumed.unconfounded:
             clauses.append(f"{self._exposure} is not confounded{within}")
+        if assumed.estimated:
+            clauses.append("the estimate's two risks are unbiased")
         if assumed.monotonic:
             clauses.append(
                 f"{self._exposure} = {self._step.level} {NEVER[assumed.monotonic]} {self._moved} in anyone"

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas
 import pytest
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import dagstudio
 from dagstudio.graph import DagStudioError
@@ -85,6 +85,18 @@ def test_tian_and_pearls_closed_forms():
     confounded = bounded(BOW, frame)
     assert confounded.bounds == pytest.approx((-0.3, 0.7)) and confounded.bounding.sharp
     assert confounded.bounding.contrasts[0].causation["necessity"].bounds == (0, 1)
+
+
+def test_causation_draws_on_the_estimate_where_a_covariate_is_continuous():
+    rng = np.random.default_rng(2)
+    c, frailty = rng.normal(size=4000), rng.random(4000)
+    x = rng.random(4000) < special.expit(c)
+    without, treated = (frailty < special.expit(c + shift) for shift in (-1, 1))
+    frame = pandas.DataFrame({"c": c, "x": x, "y": np.where(x, treated, without)}).astype(float)
+    result = bounded("x -> y x <- c -> y", frame, method="aipw", monotonic="increasing")
+    necessity = result.bounding.contrasts[0].causation["necessity"]
+    assert necessity.ci[0] < 1 - without[x & treated].mean() < necessity.ci[1] < necessity.ci[0] + 0.25
+    assert result.bounds[0] <= result.estimate <= result.bounds[1] and not necessity.sharp
 
 
 def test_a_covariate_narrows_the_bounds_and_they_still_hold():

@@ -3,7 +3,7 @@
 The question is first written as a sum of products of factors (see `network`). What the conditions' own probability
 shares with it cancels. Each factor that is left is an interventional probability if it has every variable at one
 value, and then goes to the ID algorithm. If either step fails, no formula holds in every model with this diagram
-(Correa, Lee and Bareinboim 2021, theorems 3 to 5). Nothing is assumed of how many levels a variable has.
+(Correa, Lee and Bareinboim 2021). Nothing is assumed of how many levels a variable has.
 """
 
 from collections.abc import Iterator, Mapping

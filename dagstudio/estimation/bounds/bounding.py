@@ -13,11 +13,13 @@ from dagstudio.causal.question import Question
 from dagstudio.causal.strategies import Strategies
 from dagstudio.estimation.bounds.limits import Limits, Range
 from dagstudio.estimation.bounds.results import Assumptions, Bounds, Causation, Comparison, Share, Stage, Test
-from dagstudio.estimation.bounds.tally import Coded, Tally
+from dagstudio.estimation.bounds.tally import Coded, Tally, TallyWithRisks
 from dagstudio.estimation.contrasts import Step, event_level, exposure_levels
 from dagstudio.estimation.estimate import Estimation
+from dagstudio.estimation.estimators.two_stages import first_stage_strength
+from dagstudio.estimation.missing.findings import AmongRecorded
 from dagstudio.estimation.plan import Biased, NoInstrument
-from dagstudio.graph import DataError, NodeSet, QuestionError, union
+from dagstudio.graph import DagStudioError, DataError, NodeSet, QuestionError, union
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column, require_variation
 
@@ -181,7 +183,13 @@ class Bounding:
     @cached_property
     def _instrumental(self) -> Assumptions | None:
         usable = (one for one in self._offered() if self._is_small_enough(one.instruments, one.given))
-        return next(map(self._refined, usable), None)
+
+        def strength(assumed: Assumptions) -> float:
+            columns = (self._columns[name] for name in (*assumed.instruments[:1], *assumed.given))
+            return first_stage_strength(self._ends[0], *columns)
+
+        strongest = max(usable, key=strength, default=None)
+        return strongest and self._refined(strongest)
 
     @cached_property
     def _adjusted(self) -> Assumptions | None:
@@ -215,6 +223,8 @@ class Bounding:
         has_gaps = any(np.isnan(one.values).any() for one in tally.sample.columns.values())
         exposure, outcome = self._ends
         is_coarsened = len(exposure.levels) > 2 or len(outcome.levels) > len(self._scores)
+        if assumed.estimated:
+            return False
         if has_gaps and (self._arms(assumed) or question.indicators or is_coarsened):
             return False
         if not self._arms(assumed):
@@ -232,30 +242,47 @@ class Bounding:
         return found if has_interval else replace(found, ci=None)
 
     def _standing(
-        self, sample: Sample, pair: Sequence[float], first: Assumptions, tests: list[Test]
+        self, tally: Tally, first: Assumptions, tests: list[Test]
     ) -> list[tuple[Assumptions, Limits, bool]]:
         """These assumptions, and then monotonicity too if it is chosen, as far as the data do not refute them."""
-        tally, monotonic = self._tally(sample, first, pair), self.estimation.settings.monotonic
+        monotonic = self.estimation.settings.monotonic
         standing = []
         for assumed in [first, replace(first, monotonic=monotonic)] if monotonic else [first]:
             limits = Limits(tally, self._scores, assumed.monotonic)
-            if tally.axes[1].levels > 1 and (assumed.instruments or assumed.monotonic):
+            if tally.observed.shares.shape[1] > 1 and (assumed.instruments or assumed.monotonic):
                 tests.append(Test(assumed, limits.fits, limits.p_value, limits.largest_sum))
                 if tests[-1].refuted:
                     break
             standing.append((assumed, limits, self._is_sharp(assumed, tally, limits)))
         return standing
 
+    def _unconfounded(self, sample: Sample, pair: Sequence[float]) -> tuple[Tally, Assumptions] | None:
+        """Strata in which the exposure is as good as random or, failing those, the estimate's two risks."""
+        if self._adjusted:
+            return self._tally(sample, self._adjusted, pair), self._adjusted
+        if not self.is_identified:
+            return None
+        estimation = self.estimation
+        try:
+            means, plan = estimation.effects.arm_means, estimation.task.plan
+        except DagStudioError:
+            return None
+        is_for_some = any(isinstance(one, AmongRecorded) for one in estimation.completion.findings)
+        if plan.bias or plan.instruments or is_for_some or not all(level in means for level in pair):
+            return None
+        axes, risks = self._tally(sample, Assumptions(), pair).axes, tuple(means[level] for level in pair)
+        return TallyWithRisks(sample, axes, self._people, estimation.settings.seed, risks), Assumptions(
+            estimated=True
+        )
+
     def _comparison(self, sample: Sample, pair: Sequence[float]) -> Comparison:
         tests: list[Test] = []
-        standing = self._standing(sample, pair, Assumptions(), tests)
-        adjusted = (
-            self._standing(sample, pair, self._adjusted, tests)
-            if self._has_causation and self._adjusted
-            else []
-        )
-        if self._instrumental and (narrower := self._standing(sample, pair, self._instrumental, tests)):
-            standing = [standing[0], *narrower]
+        standing = self._standing(self._tally(sample, Assumptions(), pair), Assumptions(), tests)
+        unconfounded = self._unconfounded(sample, pair) if self._has_causation else None
+        adjusted = self._standing(*unconfounded, tests) if unconfounded else []
+        if used := self._instrumental:
+            narrower = self._standing(self._tally(sample, used, pair), used, tests)
+            standing = [standing[0], *narrower] if narrower else standing
         if any(test.refuted and test.assumptions.monotonic for test in tests):
             standing, adjusted = (
                 [one for one in ones if not one[0].monotonic] for ones in (standing, adjusted)

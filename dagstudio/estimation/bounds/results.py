@@ -16,6 +16,7 @@ class Assumptions:
     instruments: tuple[str, ...] = ()
     given: tuple[str, ...] = ()
     unconfounded: bool = False  # within levels of `given`
+    estimated: bool = False  # The risk at each level is the estimate's.
     monotonic: Monotonic | None = None
 
 

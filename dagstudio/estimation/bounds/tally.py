@@ -10,12 +10,13 @@ from scipy import sparse, special
 
 from dagstudio import progress
 from dagstudio.estimation.bounds.programme import UNKNOWN
+from dagstudio.estimation.contrasts import Interval
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column, Floats, Indices
 
 DRAWS = 2000
 _AT_ONCE = 50  # draws of clusters, which may be very many
-_FEWEST_IN_AN_ARM = 5  # rows; a smaller arm of a stratum says nothing
+_FEWEST_IN_AN_ARM = 5  # rows; smaller arms in many strata would narrow the bounds by chance
 
 
 class Coded(NamedTuple):
@@ -86,8 +87,7 @@ class Tally:
 
     @property
     def uses_every_arm(self) -> bool:
-        sizes = self.arm_sizes
-        return not ((sizes > 0) & (sizes < _FEWEST_IN_AN_ARM - 1e-9)).any()
+        return bool(self._is_usable[:-1][self.arm_sizes > 0].all())
 
     def _tables(self, totals: Floats, unseen: Floats | float = 0.0) -> Tables:
         """A row whose arm or stratum is unknown counts as wholly unknown wherever it might belong."""
@@ -108,7 +108,8 @@ class Tally:
 
     @property
     def _is_usable(self) -> Floats:
-        return np.pad(self.arm_sizes >= _FEWEST_IN_AN_ARM - 1e-9, ((0, 1), (0, 0))).astype(float)
+        fewest = _FEWEST_IN_AN_ARM if self.axes[0].levels > 1 else 0
+        return np.pad(self.arm_sizes.round(6) >= fewest, ((0, 1), (0, 0))).astype(float)
 
     @cached_property
     def observed(self) -> Tables:
@@ -116,6 +117,9 @@ class Tally:
 
     @cached_property
     def drawn(self) -> Tables:
+        return self._resampled()
+
+    def _resampled(self) -> Tables:
         """A Bayesian bootstrap, with one more row in each arm of which nothing is known.
 
         That row allows for patterns that were not seen. For one proportion, it gives Clopper and Pearson's interval.
@@ -134,7 +138,7 @@ class Tally:
                 [by_cluster @ rng.exponential(size=(by_cluster.shape[1], _AT_ONCE)) for _ in batches]
             )
             draws = draws.T.reshape(DRAWS, *self._shape)
-        arms = self.observed.shares.shape[1]
+        arms = self._tables(totals).shares.shape[1]
         unseen = rng.exponential(squares.sum() / totals.sum(), (DRAWS, len(totals), arms))
         return self._tables(draws, unseen)
 
@@ -147,3 +151,33 @@ class Tally:
         return float(
             special.stdtrit(count - 1, 0.975) / special.ndtri(0.975) * np.sqrt((count + 1) / (count - 1))
         )
+
+
+@dataclass(frozen=True, eq=False)
+class TallyWithRisks(Tally):
+    """Everyone's arm, and two more for the experiment that an estimate stands in for."""
+
+    risks: tuple[tuple[float, Interval], ...]  # at the reference level and at the other
+
+    def _with_arms(self, tables: Tables, risks: Sequence[Floats | float], unseen: float) -> Tables:
+        arms = np.zeros((*tables.shares.shape[:-3], 2, 3, 3))
+        for level, risk in enumerate(risks):
+            arms[..., 0, level, level, 0], arms[..., 0, level, level, 1] = 1 - risk, risk
+        arms *= 1 - unseen
+        arms[..., UNKNOWN, UNKNOWN] = unseen
+        return Tables(tables.strata, np.concatenate([tables.shares, arms], axis=-3))
+
+    @cached_property
+    def observed(self) -> Tables:
+        return self._with_arms(
+            self._tables(self._totals), [np.clip(risk, 0, 1) for risk, _ in self.risks], 0.0
+        )
+
+    @cached_property
+    def drawn(self) -> Tables:
+        """Each risk is drawn so as to have its own interval."""
+        rng, risks = np.random.default_rng([self.seed, 0xB1]), []
+        for risk, (low, high) in self.risks:
+            errors = rng.normal(size=DRAWS) / special.ndtri(0.975)
+            risks.append(np.clip(risk + errors * np.where(errors < 0, risk - low, high - risk), 0, 1))
+        return self._with_arms(self._resampled(), risks, unseen=1e-6)
