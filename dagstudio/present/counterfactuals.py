@@ -8,12 +8,14 @@ from itertools import combinations
 
 from dagstudio.causal.asking.query import Event
 from dagstudio.causal.counterfactuals.formulas import with_fewest_primes
-from dagstudio.causal.counterfactuals.identify import Clash, Counterfactual, Hedge
+from dagstudio.causal.counterfactuals.identify import Clash, Counterfactual, Obstacle, Underived
 from dagstudio.causal.counterfactuals.network import Claim, Factor, Network, Response, Value
+from dagstudio.causal.counterfactuals.sources import FromSources
 from dagstudio.causal.expression import Expression
 from dagstudio.drawing.text import latex_text
 from dagstudio.graph import Edge, Graph, Kind
 from dagstudio.graph.errors import joined
+from dagstudio.present.actions import Copy
 from dagstudio.present.notation import LATEX, PLAIN, Notation, rich, typeset
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
@@ -83,11 +85,13 @@ class CounterfactualWords:
         self._words = words
         self._rich = _Writer(rich(words.name), html.escape, "{}[{}]")
         self._prose = _Writer(replace(PLAIN, name=words.name), str, "{}[{}]")
-        self._outer = [value.symbol for value in found.values]
+        self._outer = [value.symbol for value in (*found.values, *map(Value, found.marks))]
 
     @property
-    def identifiable(self) -> bool:
-        return self._found.identifiable
+    def identifiable(self) -> bool | None:
+        """None if a search stopped at its limit."""
+        obstacle = self._found.obstacle
+        return None if isinstance(obstacle, Underived) and obstacle.stopped else obstacle is None
 
     def _right_side(self, writer: _Writer, indicator: str) -> str | None:
         found = self._found
@@ -171,10 +175,20 @@ class CounterfactualWords:
             f"worked out apart, and no experiment gives {name(variable)} two values at once."
         )
 
-    def _obstacle_row(self, obstacle: Clash | Hedge, title: str) -> Row:
+    def _obstacle_row(self, obstacle: Obstacle, title: str) -> Row:
         if isinstance(obstacle, Clash):
             lit = self._lit(obstacle.factor.responses, [obstacle.values[0].variable], Tone.BAD)
             return Row(title, self._clash_text(obstacle), Tone.IMPOSSIBLE, lit)
+        if isinstance(obstacle, Underived):
+            ending = "before it stopped at its limit" if obstacle.stopped else "by the rules of do-calculus"
+            term = self._prose.experiment(obstacle.factor)
+            detail = f"It needs {term}, which the search did not derive from the data at hand {ending}."
+            return Row(
+                title,
+                detail,
+                Tone.WARNING if obstacle.stopped else Tone.IMPOSSIBLE,
+                self._lit(obstacle.factor.responses),
+            )
         inside = set(obstacle.variables)
         edges: list[Edge] = [edge for edge in self._graph.edges if {edge.tail, edge.head} <= inside]
         return Row(
@@ -186,7 +200,7 @@ class CounterfactualWords:
         )
 
     def _remarks(self) -> Iterator[str]:
-        found, words = self._found, self._words
+        found = self._found
         if found.identifiable and not found.is_zero:
             if spare := [
                 self._prose.value(Value.named(one)) for one in found.formula.free.difference(self._outer)
@@ -194,18 +208,25 @@ class CounterfactualWords:
                 yield f"Any value of {joined(sorted(spare))} gives the same result."
             if found.only_where:
                 yield "I(…) is 1 where its two sides are equal, and otherwise 0."
-            if selected := self._graph.roles.selected - found.query.variables:
-                yield f"Its terms are those of the whole population, not of a sample selected by {words.names(selected)}."
         elif isinstance(found.obstacle, Clash) and len(found.query.variables) == 2:
             yield "With data on a binary exposure and outcome, Estimate can give bounds instead."
 
     def answer(self) -> Row:
         if obstacle := self._found.obstacle:
-            row = self._obstacle_row(obstacle, "Not identifiable")
+            row = self._obstacle_row(
+                obstacle, "No formula was found" if isinstance(obstacle, Underived) else "Not identifiable"
+            )
             return replace(row, detail=" ".join([row.detail, *self._remarks()]), answer=True)
         detail = " ".join(self._remarks())
+        latex = f"{_LATEX.claims(self._found.asked, self._found.given)} = {self.formula_latex}"
+        copy = Copy("Copy as LaTeX", latex)
         return Row(
-            "Identifiable from the observed variables", detail, Tone.GOOD, formula=self._equation, answer=True
+            "Identifiable from the data at hand",
+            detail,
+            Tone.GOOD,
+            actions=(copy,),
+            formula=self._equation,
+            answer=True,
         )
 
     def _ratio(self, above: Network, below: Network, factored: bool) -> str:
@@ -256,14 +277,16 @@ class CounterfactualWords:
 
     def _factor_step(self, factor: Factor, kernel: Expression) -> Row:
         writer, names = self._rich, self._words.names(value.variable for value in factor.own)
-        kernel = with_fewest_primes(kernel, [*self._found.values, *factor.values])
+        kernel = with_fewest_primes(kernel, [*map(Value.named, self._outer), *factor.values])
         sides = [
             writer.joint(factor.responses),
             writer.experiment(factor),
             writer.notation.expression(kernel),
         ]
         graph = self._found.graph
-        if not graph.confounded & graph.encode(value.variable for value in factor.own):
+        if isinstance(self._found, FromSources):
+            detail = "Each variable has one value here, so this is an experiment. Ask for it alone to see its derivation."
+        elif not graph.confounded & graph.encode(value.variable for value in factor.own):
             detail = f"{names} has no hidden cause in common with another variable, so setting its causes is like seeing them."
         else:
             detail = "Each variable has one value here, so this is an experiment. The ID algorithm turns it into observations."
@@ -282,11 +305,13 @@ class CounterfactualWords:
             yield replace(row, formula=self._rich.joint(found.obstacle.factor.responses))
         elif not found.is_zero:
             yield from (
-                self._factor_step(factor, kernel) for factor, kernel in found.kernels.items() if factor.held
+                self._factor_step(factor, kernel)
+                for factor, kernel in found.kernels.items()
+                if factor.held or isinstance(found, FromSources)
             )
             yield Row(
                 "Put the terms together",
-                "The laws of probability then shorten the result.",
+                "Where they can, the laws of probability shorten the result.",
                 formula=self._equation,
             )
 

@@ -11,6 +11,7 @@ import dagstudio
 from dagstudio.causal.asking.query import Event, Query, read_query
 from dagstudio.causal.counterfactuals.identify import Clash, Hedge, identify_counterfactual
 from dagstudio.causal.counterfactuals.network import Value
+from dagstudio.causal.counterfactuals.sources import counterfactual_from
 from dagstudio.causal.expression import Probability, Sum, parts
 from dagstudio.causal.identify import Identification
 from dagstudio.graph import QuestionError
@@ -63,7 +64,11 @@ class Model:
 
     def evaluate(self, formula, letters):
         if isinstance(formula, Probability):
-            return self._seen(formula.free, letters) / self._seen(formula.given, letters)
+            world = tuple(
+                Event(one.variable, str(level(one, letters))) for one in map(Value.named, formula.origin.done)
+            )
+            seen, given = self.solve(world, {}) if world else self.seen, formula.given | formula.origin.given
+            return self._share(seen, formula.of | given, letters) / self._share(seen, given, letters)
         if isinstance(formula, Sum):
             over = list(map(Value.named, formula.over))
             return sum(
@@ -73,10 +78,10 @@ class Model:
         above, below = (math.prod(self.evaluate(one, letters) for one in side) for side in parts(formula))
         return above / below
 
-    def _seen(self, symbols, letters):
+    def _share(self, seen, symbols, letters):
         holds = np.ones(len(self.chance), bool)
         for value in map(Value.named, symbols):
-            holds &= self.seen[value.variable] == level(value, letters)
+            holds &= seen[value.variable] == level(value, letters)
         return self.chance[holds].sum()
 
 
@@ -136,6 +141,36 @@ def test_formulas_are_exact_in_random_models(seeds=range(900)):
         refused += not found.identifiable
         compared += found.identifiable and check_against_a_model(graph, query, found, seed)
     assert compared > 400 and refused > 100
+
+
+def test_formulas_from_experiments_are_exact():
+    compared = 0
+    for seed in range(250):
+        graph, rng = random_graph(seed, size=(3, 5), bidirected=0.25, latent=0), random.Random(seed)
+        x, m, y = rng.sample(graph.nodes, 3)
+        query = read_query(rng.choice([f"P({y}[{x}=1, {m}[{x}=0]])", f"P({y}[{x}=0] | {x}=1)"]))
+        known = [
+            Query(tuple(Event(name) for name in graph.nodes if name != one), (Event(one),)) for one in (x, m)
+        ]
+        found = counterfactual_from(graph, query, known, limit=2000)
+        assert CounterfactualWords(found, graph, Words()).derivation
+        compared += found.identifiable and check_against_a_model(graph, query, found, seed)
+    assert compared > 100
+
+
+@pytest.mark.parametrize(
+    ("model", "known", "formula"),
+    [
+        ("x <-> m", ["P(m, y | do(x))"], "Σ_{m} P(y | do(x=1), m) P(m | do(x=0))"),
+        ("s [selected] x -> s", [], "Σ_{m} P(y | s, x=1, m) P(m | s, x=0)"),
+        ("s [selected] y -> s", [], None),
+        ("s [selected] s -> m", ["P(x, m, y | s)", "P(x, m)"], "Σ_{m} P(y | s, x=1, m) P(m | x=0)"),
+    ],
+)
+def test_the_data_at_hand_decide(model, known, formula):
+    graph = dagstudio.parse(f"dag {{ x -> m -> y x -> y {model} }}").graph
+    found = counterfactual_from(graph, read_query("P(y[x=1, m[x=0]])"), list(map(read_query, known)))
+    assert CounterfactualWords(found, graph, Words()).formula == formula
 
 
 def test_in_one_world_it_agrees_with_idc():

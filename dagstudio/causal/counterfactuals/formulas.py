@@ -1,7 +1,6 @@
 """Formulas whose names are the symbols of values, so that one variable can stand in them at several."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from itertools import count
 
 from dagstudio.causal.counterfactuals.network import Value
@@ -13,6 +12,7 @@ from dagstudio.causal.expression import (
     name_sets,
     parts,
     product,
+    renamed,
     total,
 )
 from dagstudio.causal.simplify import Simplifier
@@ -24,10 +24,7 @@ def substituted(
 ) -> Expression:
     """`symbols` replace the free names. `bind` gives one for a name that a sum binds, from those in scope."""
     if isinstance(expression, Probability):
-        of, given = (
-            frozenset(map(symbols.__getitem__, names)) for names in (expression.of, expression.given)
-        )
-        return replace(expression, of=of, given=given)
+        return renamed(expression, symbols)
     if isinstance(expression, Sum):
         inner = dict(symbols)
         for name in sorted(expression.over):

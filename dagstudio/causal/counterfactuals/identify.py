@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from dagstudio.causal.asking.query import Query
 from dagstudio.causal.counterfactuals.formulas import ValueSimplifier, substituted, with_fewest_primes
@@ -35,6 +35,16 @@ class Hedge(NamedTuple):
 
     factor: Factor
     variables: list[str]
+
+
+class Underived(NamedTuple):
+    """A factor that the rules of do-calculus do not give from the distributions at hand."""
+
+    factor: Factor
+    stopped: bool  # The search reached its limit.
+
+
+Obstacle: TypeAlias = Clash | Hedge | Underived
 
 
 @dataclass(frozen=True)
@@ -83,12 +93,23 @@ class Counterfactual:
         return Identification.of(self.graph, self.nodes, held, own)
 
     @cached_property
-    def obstacle(self) -> Clash | Hedge | None:
+    def obstacle(self) -> Obstacle | None:
         if self.is_zero:
             return None
         for factor in self.factors:
             if clash := factor.clash:
                 return Clash(factor, clash)
+        return self._unidentified()
+
+    def _formula_of(self, factor: Factor) -> Expression:
+        return self._identification(factor).formula()
+
+    @property
+    def marks(self) -> frozenset[str]:
+        """The selected variables that stand in the formula for a sample or a population."""
+        return frozenset()
+
+    def _unidentified(self) -> Hedge | Underived | None:
         for factor in self.factors:
             if hedge := self._identification(factor).hedge():
                 return Hedge(factor, self.graph.decode(hedge.stages[-1]))
@@ -121,8 +142,8 @@ class Counterfactual:
 
         found = {}
         for factor in self.factors:
-            formula = self._identification(factor).formula()
-            symbols = {value.variable: value.symbol for value in factor.values}
+            formula = self._formula_of(factor)
+            symbols = {value.variable: value.symbol for value in (*map(Value, self.marks), *factor.values)}
             symbols |= {name: letter(name) for name in sorted(formula.free - symbols.keys())}
             found[factor] = substituted(formula, symbols, letter)
         return found
@@ -165,7 +186,7 @@ class Counterfactual:
         return best
 
 
-def identify_counterfactual(graph: Graph, query: Query) -> Counterfactual:
+def identify_counterfactual(graph: Graph, query: Query, prune: bool = True) -> Counterfactual:
     """From the joint distribution of the observed variables, in the whole population."""
     graph.require(sorted(query.variables))
     question = Question(graph.with_roles(Roles(latent=graph.roles.latent, selected=graph.roles.selected)))
@@ -181,4 +202,4 @@ def identify_counterfactual(graph: Graph, query: Query) -> Counterfactual:
             f"The conditions give “{found.below.contradiction[0].variable}” two values in the same world, "
             "so nobody meets them."
         )
-    return found.pruned() if found.identifiable else found
+    return found.pruned() if prune and found.identifiable else found
