@@ -9,7 +9,7 @@ from dagstudio.causal.path import Path
 from dagstudio.causal.queries import checked_door, checked_rule, separation_witness
 from dagstudio.graph import Graph, QuestionError
 from dagstudio.present import views
-from dagstudio.project import Document, edits
+from dagstudio.project import Document
 
 
 @dataclass(frozen=True)
@@ -127,8 +127,9 @@ def view(model: Document, name: str, *, diagram: Choice = None, question: Choice
 
     Args:
         model: A document from `read` or `parse`.
-        name: "do" after an intervention on the exposure, "moral", "class" for the equivalence class, or
-            "observed" for the projection onto the observed variables.
+        name: "do" after an intervention on the exposure, "moral", "class" for the equivalence class,
+            "observed" for the projection onto the observed variables, "relevant" for what bears on the question,
+            "swig" for the single-world intervention graph, or "twin" for the twin network.
         diagram, question: Which of the document's, by name or by number from 1.
 
     Returns:
@@ -145,4 +146,4 @@ def view(model: Document, name: str, *, diagram: Choice = None, question: Choice
     if name not in views.VIEWS:
         raise QuestionError(f"There is no view “{name}”. Use one of {', '.join(views.VIEWS)}.")
     document = opened(model, diagram, question)
-    return edits.with_graph(document, views.view(document.graph, name).graph)
+    return views.view(document.graph, name).in_place_of(document)

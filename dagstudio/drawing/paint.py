@@ -54,7 +54,9 @@ def paint_node(shape: NodeShape, roles: Collection[Role], theme: Theme) -> list[
     if shape.colour and theme.coloured:
         fill, ink = shape.colour, ink_on(shape.colour)
     marks: list[Mark] = []
-    if theme.outlines or conditioned or hidden:
+    if shape.half:
+        marks = [Polygon(shape.half_outline, fill, pen)]
+    elif theme.outlines or conditioned or hidden:
         polygon = shape.form in ("hexagon", "diamond")
         marks = [
             Polygon(shape.corners, fill, pen)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
+from dagstudio.drawing.halves import as_wholes, halves, placed_as_wholes
 from dagstudio.drawing.layout import laid_out
 from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.shapes import NodeShape, node_shape
@@ -136,6 +137,12 @@ def uncrowded(document: Document) -> Document:
         both_marked = "-" not in kind.marks
         wanted = ARROW_GAP + HEAD_GAP if both_marked else ARROW_GAP
         gaps[frozenset((tail, head))] = max(wanted, gaps.get(frozenset((tail, head)), 0))
+    if pairs := {name: half for name, half in halves(document).items() if {name, half} <= shapes.keys()}:
+        wholes = as_wholes(shapes, pairs)
+        centres = {name: shape.centre for name, shape in wholes.items()} | moved_apart(
+            wholes, gaps, ARROW_GAP
+        )
+        return placed_as_wholes(document, centres, pairs)
     centres = moved_apart(shapes, gaps, HEAD_GAP)
     return arrange.place(document, centres) if centres else document
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from dagstudio.causal.worlds import fixed_half
 from dagstudio.drawing.marks import Bounds, along, on_quadratic
 from dagstudio.drawing.maths import Runs
 from dagstudio.drawing.text import LINE_HEIGHT, Line, typeset, wrap
@@ -34,6 +35,18 @@ class NodeShape(NamedTuple):
     colour: str = ""
     runs: tuple[Runs, ...] = ()  # of each line, where the label holds maths
     is_indicator: bool = False
+    half: int = 0  # −1 for the left half of a split node, and 1 for the right
+
+    @property
+    def half_outline(self) -> tuple[Point, ...]:
+        """Flat where the node was cut, and round at the other end."""
+        across, down = self.width / 2, self.height / 2
+        depth = min(down, across)
+        angles = (math.pi * step / 24 for step in range(25))
+        arc = ((across - depth + depth * math.sin(angle), -down * math.cos(angle)) for angle in angles)
+        return tuple(
+            self.centre.shifted(self.half * x, y) for x, y in ((-across, -down), *arc, (-across, down))
+        )
 
     @property
     def corners(self) -> tuple[Point, ...]:
@@ -83,6 +96,16 @@ def caption_lines(document: Document, name: str) -> tuple[Line, ...]:
 
 def node_shape(document: Document, name: str) -> NodeShape:
     """The size never depends on the roles, so a toggle moves nothing."""
+    if name.startswith("do(") and name == fixed_half(name[3:-1]) and name[3:-1] in document.nodes:
+        own, other = _whole_shape(document, name), _whole_shape(document, name[3:-1])
+        return own._replace(
+            width=max(34.0, own.width - 12), height=max(own.height, other.height), form="", half=1
+        )
+    shape = _whole_shape(document, name)
+    return shape._replace(form="", half=-1) if fixed_half(name) in document.nodes else shape
+
+
+def _whole_shape(document: Document, name: str) -> NodeShape:
     variable = document.variables[name]
     lines = caption_lines(document, name)
     width = max(46.0, max(map(Line.width, lines)) + (31 if variable.indicates else 25))

@@ -31,6 +31,12 @@ class Show:
     caption: str
     spotlight: Spotlight | None = None
     adoptable: bool = False  # It would make sense as the user's own diagram.
+    draw: Callable[[Document], Document] | None = (
+        None  # for a graph that has nodes of its own to label and place
+    )
+
+    def in_place_of(self, document: Document) -> Document:
+        return self.draw(document) if self.draw else edits.with_graph(document, self.graph)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from dagstudio.causal import views
+from dagstudio.causal import views, worlds
 from dagstudio.causal.equivalence import edges_of
 from dagstudio.causal.question import Question
 from dagstudio.graph import DagStudioError, Edge, Graph, GraphType, Kind
@@ -15,6 +15,7 @@ from dagstudio.present.actions import (
 from dagstudio.present.rows import Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import Words, counted
+from dagstudio.present.worlds import single_world_document, twin_document
 
 
 def _pattern(question: Question) -> Graph:
@@ -34,6 +35,16 @@ VIEWS: dict[str, tuple[str, str, Callable[[Question], Graph]]] = {
         "An intervention removes every edge into the exposure.",
         views.after_intervention,
     ),
+    "swig": (
+        "Single-world intervention graph",
+        "The exposure is split into the value it would take and the value it is set to. Its effects are potential outcomes.",
+        lambda question: worlds.single_world(question).graph,
+    ),
+    "twin": (
+        "Twin network",
+        "The actual world and one in which the exposure is set. They share their noise, U, and all that it does not affect.",
+        lambda question: worlds.twin_network(question).graph,
+    ),
     "moral": (
         "Moral graph",
         "Parents with a common child are joined, and directions dropped.",
@@ -50,11 +61,13 @@ VIEWS: dict[str, tuple[str, str, Callable[[Question], Graph]]] = {
         views.observed_projection,
     ),
 }
+_DRAWN_ANEW = {"swig": single_world_document, "twin": twin_document}
 
 
 def view(graph: Graph, key: str) -> Show:
     title, meaning, build = VIEWS[key]
-    return Show("Show", build(Question(graph)), f"{title}. {meaning}", adoptable=True)
+    draw = _DRAWN_ANEW.get(key)
+    return Show("Show", build(Question(graph)), f"{title}. {meaning}", adoptable=draw is None, draw=draw)
 
 
 def view_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:

@@ -208,12 +208,16 @@ class Session(QObject):
     def show(self, view: Show | None) -> None:
         """Puts a view on the canvas, or the document itself."""
         self.interrupted.emit()
+        is_redrawn = any(one and one.draw for one in (view, self.view))
         self._refresh(view)
+        if is_redrawn:
+            self.refocused.emit()
 
     def _refresh(self, view: Show | None) -> None:
         document = self.document
-        self.view, self.shown = view, edits.with_graph(document, view.graph) if view else document
-        words = Words(document.labels)
+        self.view, self.shown = view, view.in_place_of(document) if view else document
+        added = {name: self.shown.caption(name) for name in self.shown.nodes - document.nodes} if view else {}
+        words = Words(document.labels | added)
         causal = CausalAnalysis(view.graph) if view else CausalAnalysis.of(document, self.data.gaps)
         if causal != self.causal or words != self.words:
             self.causal = self.causal if causal == self.causal else causal

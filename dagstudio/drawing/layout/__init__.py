@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from dagstudio.drawing.geometry import controls
+from dagstudio.drawing.halves import arranged_as_wholes, halves
 from dagstudio.drawing.layout.problem import STRAIGHT, Direction, Link, Pair, Problem
 from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.routing import Obstacles
@@ -44,6 +45,10 @@ def laid_out(
             chosen = None if only is None else outline.nodes_for(only)
             arranged = laid_out(outline.document, direction, box, chosen, tolerance=tolerance, quick=quick)
             return arranged_as(document, outline, arranged)
+    if only is None and halves(document):
+        return arranged_as_wholes(
+            document, lambda plain: _laid_out(plain, direction, box, None, tolerance, quick)
+        )
     return _laid_out(document, direction, box, only, tolerance, quick)
 
 
