@@ -14,6 +14,8 @@ class Constraints:
     required: Sequence[NodeSet]
     forbidden: Sequence[NodeSet]
     tiers: Sequence[int] = ()  # each node's, from 1, or 0 for none
+    # Pairs, the smaller first, that are hardly ever recorded together. That they are not joined suggests no collider.
+    untestable: frozenset[tuple[int, int]] = frozenset()
 
     @staticmethod
     def of(knowledge: Knowledge, names: Sequence[str]) -> "Constraints":

@@ -16,6 +16,7 @@ from dagstudio.discovery.preparation import is_linear, prepare, refuse_collinear
 from dagstudio.discovery.result import Link, SearchResult
 from dagstudio.discovery.search import Drawn, Problem, Search
 from dagstudio.graph import DataError, Edge, Graph, NodeSet, members
+from dagstudio.graph.errors import joined
 from dagstudio.project.settings import DiscoverySettings, Knowledge, Run, revised
 from dagstudio.stats.independence import KERNEL_ROWS
 from dagstudio.stats.resampling import resample
@@ -52,7 +53,7 @@ def _on_half(search: Search, whole: Problem, knowledge: Knowledge, rng: np.rando
         columns,
         columns if whole.filled is whole.columns else [whole.filled[place].taken(rows) for place in kept],
         whole.settings,
-        Constraints.of(knowledge, names),
+        replace(Constraints.of(knowledge, names), untestable=gaps.seldom_together(columns)),
         whole.experiments and whole.experiments.taken(rows),
         is_resample=True,
     )
@@ -147,11 +148,14 @@ def discover(
         )
     if strangers := sorted(known - table.columns.keys()):
         raise DataError(f"The data have no column “{strangers[0]}”.")
+    if apart := gaps.seldom_together(columns):
+        pairs = joined((f"“{names[a]}” with “{names[b]}”" for a, b in sorted(apart)), 4)
+        notes.append(f"Too few rows record {pairs}, so a missing edge there is no evidence.")
     problem = Problem(
         columns,
         gaps.filled(columns, settings.seed) if search.scores else columns,
         settings,
-        Constraints.of(knowledge, names),
+        replace(Constraints.of(knowledge, names), untestable=apart),
         experiments,
         _drawn(start or Graph.of((), ()), names) if settings.from_diagram else None,
     )

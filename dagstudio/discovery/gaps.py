@@ -10,10 +10,11 @@ import numpy as np
 
 from dagstudio import progress
 from dagstudio.discovery.order.likelihood import least_squares_residuals
-from dagstudio.discovery.order.terms import on_scale, terms_of
+from dagstudio.discovery.order.terms import on_scale, shares_recorded, terms_of
 from dagstudio.project.settings import ScoreName
 from dagstudio.tables.table import Column, Floats, Indices
 
+FEWEST_TOGETHER = 10  # rows
 _ROUNDS = 5
 _DONORS = 5
 _MOST_PREDICTORS = 25
@@ -21,6 +22,14 @@ _MOST_PREDICTORS = 25
 
 def has_gaps(column: Column) -> bool:
     return bool(np.isnan(column.values).any())
+
+
+def seldom_together(columns: Sequence[Column]) -> frozenset[tuple[int, int]]:
+    """The pairs that too few rows record for any test."""
+    if not any(map(has_gaps, columns)):
+        return frozenset()
+    rows = shares_recorded(columns) * len(columns[0].values)
+    return frozenset((a, b) for a, b in np.argwhere(np.triu(rows < FEWEST_TOGETHER, 1)).tolist())
 
 
 def _donors(recorded: Floats, wanted: Floats, rng: np.random.Generator) -> Indices:

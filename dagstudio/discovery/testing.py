@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy import special
 
-from dagstudio.discovery.gaps import has_gaps
+from dagstudio.discovery.gaps import FEWEST_TOGETHER, has_gaps
 from dagstudio.discovery.order.likelihood import least_squares_residuals
 from dagstudio.discovery.order.terms import terms_of
 from dagstudio.project.settings import SearchTest
@@ -16,7 +16,6 @@ from dagstudio.stats.testing import Test
 from dagstudio.tables.table import Column, Floats, Indices
 
 _STATISTICS = {"chisq": counting.PEARSON, "gsq": counting.DEVIANCE, "guarded": counting.GUARDED}
-_FEWEST_ROWS = 10
 _ROWS_A_BEND = 20  # With fewer for each term, the conditioning variables enter as straight lines.
 
 
@@ -71,7 +70,7 @@ class GuardedProducts(Test):
         curved = len(rows) >= _ROWS_A_BEND * sum(len(self._terms(place, True)) for place in given)
         blocks = [self._terms(place, False)[::-1] for place in places]  # Rare levels first, to stay apart.
         design = np.vstack([np.zeros((0, self.rows)), *(self._terms(place, curved) for place in given)])
-        if (spare := len(rows) - len(design) - 1) < _FEWEST_ROWS:
+        if (spare := len(rows) - len(design) - 1) < FEWEST_TOGETHER:
             return [np.zeros((0, len(rows)))] * len(places), 0
         targets = np.vstack(blocks)
         if gappy:
@@ -130,7 +129,7 @@ class Testwise(Test):
             return self._on_all_rows.p_value(first, second, others)
         rows = np.flatnonzero(np.logical_and.reduce(gappy))
         first_column, second_column, *known = (self.columns[place].taken(rows) for place in places)
-        if len(rows) < _FEWEST_ROWS or not (np.ptp(first_column.values) and np.ptp(second_column.values)):
+        if len(rows) < FEWEST_TOGETHER or not (np.ptp(first_column.values) and np.ptp(second_column.values)):
             return _without_evidence(len(given))
         varying = [column for column in known if np.ptp(column.values)]
         test = self._kind([first_column, second_column, *varying], self._seed)

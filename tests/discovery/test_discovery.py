@@ -278,3 +278,12 @@ def test_boss_finds_the_true_class():
         dagstudio.discover(frame, algorithm="boss").graph
         == dagstudio.parse("pdag { a -- b -- c -> e <- d e -> f }").graph
     )
+
+
+@pytest.mark.parametrize("algorithm", ["pc", "fci", "order"])
+def test_columns_that_are_never_recorded_together_make_no_collider(algorithm):
+    frame = dagstudio.simulate(dagstudio.parse("a -> b -> c"), 2000)
+    frame.loc[:999, "a"] = frame.loc[1000:, "c"] = np.nan
+    result = dagstudio.discover(frame, algorithm=algorithm)
+    assert [(a + b, ">" in kind) for a, kind, b in result.graph.edges] == [("ab", False), ("bc", False)]
+    assert "Too few rows record “a” with “c”" in result.notes[-1]

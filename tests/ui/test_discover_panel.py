@@ -26,7 +26,7 @@ def close_dialog(user):
 
 def test_the_data_say_which_changes_to_the_diagram_they_want(user, tmp_path):
     frame = dagstudio.simulate(dagstudio.parse("a -> c <- b  c -> d -> e"), 3000)
-    with_data(user, frame, tmp_path, "a -> c -> b  c -> d  a -> d  e")
+    with_data(user, frame, tmp_path, "a -> c -> b  c -> d  a -> d; e")
     user.push("Start from the diagram")
     user.push("Run")
     user.row("It picked straight lines")

@@ -36,7 +36,12 @@ class _Pag:
                 self.marks[b][a] = "-"
         for b, near in enumerate(self.marks):
             for a, c in combinations(near, 2):
-                if c not in self.marks[a] and b not in separators[ordered(a, c)]:
+                pair = ordered(a, c)
+                if (
+                    c not in self.marks[a]
+                    and b not in separators[pair]
+                    and pair not in constraints.untestable
+                ):
                     self._set(a, b, ">")
                     self._set(c, b, ">")
 

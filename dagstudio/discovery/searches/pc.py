@@ -136,6 +136,7 @@ def search(test: Test, names: list[str], alpha: float, constraints: Constraints)
         for a, b in combinations(members(adjacent[middle]), 2)
         if not adjacent[a] >> b & 1
         and middle not in separators[a, b]
+        and (a, b) not in constraints.untestable
         and constraints.allows(a, middle)
         and constraints.allows(b, middle)
         for end in (a, b)
