@@ -169,9 +169,9 @@ class _Wording:
         claim = " and that ".join(self._assumed(test.assumptions))
         if test.refuted:
             dropped = "monotonicity" if test.assumptions.monotonic else "it"
-            meaning = f"The data contradict that {claim} ({chance}), so the bounds do not assume {dropped}."
+            meaning = f"The data contradict the assumption that {claim} ({chance}), so the bounds do not assume {dropped}."
         elif test.fits:
-            meaning = f"The data do not contradict that {claim}, which does not prove it."
+            meaning = f"The data fit the assumption that {claim}, which does not prove it."
         else:
             meaning = (
                 f"The sample does not quite fit the assumption that {claim}, though that may be chance ({chance}). "

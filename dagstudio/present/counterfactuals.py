@@ -4,7 +4,6 @@ import html
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
 
 from dagstudio.causal.asking.query import Event
 from dagstudio.causal.counterfactuals.formulas import with_fewest_primes
@@ -154,15 +153,7 @@ class CounterfactualWords:
             next(one for one in clash.factor.responses if value in (one.value, *one.parents))
             for value in clash.values
         )
-        twins = next(
-            (
-                pair
-                for pair in combinations(clash.factor.responses, 2)
-                if len({one.value.variable for one in pair}) == 1
-            ),
-            None,
-        )
-        if twins:
+        if twins := clash.factor.twins:
             twin = twins[0].value.variable
             is_witness = twin not in self._found.query.variables
             return (
@@ -208,8 +199,18 @@ class CounterfactualWords:
                 yield f"Any value of {joined(sorted(spare))} gives the same result."
             if found.only_where:
                 yield "I(…) is 1 where its two sides are equal, and otherwise 0."
-        elif isinstance(found.obstacle, Clash) and len(found.query.variables) == 2:
-            yield "With data on a binary exposure and outcome, Estimate can give bounds instead."
+        elif isinstance(found.obstacle, Clash) and found.obstacle.factor.twins:
+            if len(found.query.variables) == 2 and len({one.value.variable for one in found.asked}) == 1:
+                yield "With data on a binary exposure and outcome, Estimate can bound necessity and sufficiency."
+        elif found.obstacle and not isinstance(found, FromSources) and found.would_do_if_binary:
+            (outcome, (setting,)), had = found.asked[0], found.given[0].value
+            result, level, own = map(
+                self._prose.value, (outcome, Value(setting.variable, setting.value), had)
+            )
+            yield (
+                f"If {self._words.name(had.variable)} has no third level, there is a formula after all, as its effect "
+                f"is identified: [P({result} | do({level})) − P({result}, {level})] / P({own})."
+            )
 
     def answer(self) -> Row:
         if obstacle := self._found.obstacle:
@@ -231,15 +232,15 @@ class CounterfactualWords:
 
     def _ratio(self, above: Network, below: Network, factored: bool) -> str:
         top, bottom = (self._rich.network(side, factored) for side in (above, below))
-        return "= " + (self._rich.base.fraction.format(top, bottom) if below.factors else top)
+        if below.summed or (factored and len(below.factors) > 1):
+            return f"= ({top}) ∕ ({bottom})"  # Square brackets would read as a world.
+        return f"= {top} ∕ {bottom}" if below.factors else f"= {top}"
 
     def _rewriting_steps(self) -> Iterator[Row]:
         found, writer = self._found, self._rich
         left = writer.claims(found.asked, found.given) + " "
         if found.given:
-            ratio = writer.base.fraction.format(
-                writer.claims([*found.asked, *found.given]), writer.claims(found.given)
-            )
+            ratio = f"{writer.claims([*found.asked, *found.given])} ∕ {writer.claims(found.given)}"
             yield Row(
                 "Divide by the conditions",
                 "This is what a conditional probability is.",

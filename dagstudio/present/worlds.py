@@ -100,7 +100,9 @@ def twin_document(document: Document) -> Document:
         worlds.copies, "Imagined world"
     )
     variables = {name: revised(one, group=groups.get(name, ""), tier=None) for name, one in variables.items()}
-    for number, node in enumerate(worlds.noise, 1):
+    for number, node in enumerate(
+        sorted(worlds.noise, key=lambda node: arrange.centre(document, worlds.noise[node])), 1
+    ):
         variables[node] = Variable(label=f"$U_{{{number}}}$", columns=())
     edges = {edge: replace(info, bend=()) for edge, info in both.edges.items()}
     both = edits.update_diagram(replace(both, variables=variables), annotations=(), edges=edges)

@@ -223,6 +223,7 @@ def test_textbook_formulas(model, text, formula):
     [
         ("x -> y x <-> y", "P(y[x=0] | x=1)", Clash, "Hidden causes join y to x"),
         ("x -> y", "P(y[x=0]=0 | x=1, y=1)", Clash, "y in two worlds"),
+        ("w -> z -> x -> y w <-> x w <-> y", "P(y[x=0] | x=1)", Clash, "If x has no third level"),
         ("x -> y", "P(y[x=0]=0, y[x=1]=1)", Clash, "y in two worlds"),
         (
             "x -> l -> m -> y l -> y x -> y",

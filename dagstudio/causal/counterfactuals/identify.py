@@ -119,6 +119,17 @@ class Counterfactual:
     def identifiable(self) -> bool:
         return self.obstacle is None
 
+    @property
+    def would_do_if_binary(self) -> bool:
+        """It is the effect on the treated, which follows from an identified effect on everyone if there are two levels."""
+        if len(self.asked) != 1 or len(self.given) != 1 or len(self.asked[0].world) != 1:
+            return False
+        (outcome, (setting,)), (had, world) = self.asked[0], self.given[0]
+        if world or setting.variable != had.variable or None in (setting.value, had.level):
+            return False
+        ends = (self.graph.encode([one.variable]) for one in (had, outcome))
+        return Identification.of(self.graph, self.nodes, *ends).hedge() is None
+
     @cached_property
     def values(self) -> list[Value]:
         """Those that the question itself names."""

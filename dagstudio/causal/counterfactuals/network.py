@@ -8,6 +8,7 @@ those share one copy of it. A nested world passes on the value of a copy, and ne
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
 from dagstudio.causal.asking.query import Event, Query
@@ -65,6 +66,12 @@ class Factor:
     @property
     def held(self) -> list[Value]:
         return [value for value in self.values if value not in self.own]
+
+    @property
+    def twins(self) -> tuple[Response, Response] | None:
+        """Two responses of one variable."""
+        pairs = combinations(self.responses, 2)
+        return next((pair for pair in pairs if pair[0].value.variable == pair[1].value.variable), None)
 
     @property
     def clash(self) -> tuple[Value, Value] | None:
