@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from math import log
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from dagstudio.stats.compiled import Ints, Kernel, Longs, Reals, Words
-from dagstudio.tables.table import Column, Floats, Indices
+
+if TYPE_CHECKING:  # Installing imports this module before the libraries that tables need are there.
+    from dagstudio.tables.table import Column, Indices
 
 PEARSON, DEVIANCE, GUARDED = range(3)
 SPARSE = 5  # rows a cell
@@ -179,7 +181,7 @@ class Tables:
 
     _BATCH = 4096  # tests
 
-    def __init__(self, columns: Sequence[Column], statistic: int) -> None:
+    def __init__(self, columns: Sequence["Column"], statistic: int) -> None:
         length = len(columns[0].values)
         codes = np.array([np.where(np.isnan(one.values), -1, one.codes) for one in columns], np.int32)
         levels, words = [max(len(column.levels), 1) for column in columns], -(-length // 64)
@@ -207,7 +209,7 @@ class Tables:
         )
         self._call = COUNTING.bound(self._tables)
 
-    def statistics(self, a: int, others: Indices, sets: Indices) -> tuple[Floats, Floats]:
+    def statistics(self, a: int, others: "Indices", sets: "Indices") -> tuple[Reals, Reals]:
         """With a row for each set: the statistics, and their degrees of freedom, which are 0 where there is no test."""
         tables, found = self._tables, np.zeros((len(sets), len(others), 2))
         tables.others[: len(others)] = others
