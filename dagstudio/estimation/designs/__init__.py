@@ -1,0 +1,1 @@
+"""Estimates from samples that were not drawn at random from the population: trials and case-control studies."""
