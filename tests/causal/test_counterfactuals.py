@@ -127,9 +127,9 @@ def random_query(graph, rng):
     return Query(events([1, 1, 2]), done, events([0, 1, 1, 2, 3]))
 
 
-def test_formulas_are_exact_in_random_models(seeds=range(900)):
+def test_formulas_are_exact_in_random_models():
     compared = refused = 0
-    for seed in seeds:
+    for seed in range(900):
         graph = random_graph(seed, size=(3, 5), bidirected=0.2, latent=0.1)
         query = random_query(graph, random.Random(seed))
         try:

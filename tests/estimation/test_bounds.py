@@ -8,7 +8,11 @@ import pytest
 from scipy import optimize, special, stats
 
 import dagstudio
+from dagstudio.causal.asking.query import Event
 from dagstudio.graph import DagStudioError
+from dagstudio.project import Document
+from tests.causal.test_counterfactuals import Model
+from tests.oracle import random_graph
 
 BOW = "x -> y x <-> y"
 TRIAL = f"z -> x {BOW}"
@@ -202,3 +206,19 @@ def test_what_cannot_be_bounded_is_refused(model, options, words):
     frame = table([(place % 2, place // 2 % 2, place // 4 % 2, place + 1) for place in range(24)])
     with pytest.raises(DagStudioError, match=words):
         bounded(model, frame, **options)
+
+
+def test_bounds_hold_in_random_diagrams():
+    for seed in range(10):
+        graph = random_graph(seed, size=(3, 5), bidirected=0.25, adjusted=0)
+        (x,), (y,) = graph.roles[:2]
+        model, names = Model(graph, seed), sorted(set(graph.nodes) - graph.roles.latent)
+        frame = pandas.DataFrame({**model.seen, "w": model.chance}).groupby(names, as_index=False).w.sum()
+        found = dagstudio.estimate(Document.of(graph), frame, bounds=True, weights="w", event=1, bootstrap=0)
+        without, treated = (model.solve((Event(x, level),), {})[y] == 1 for level in "01")
+        contrast, is_case = found.bounding.contrasts[0], (model.seen[x] == 1) & treated
+        truths = [(line, model.chance @ treated - model.chance @ without) for line in contrast.effect]
+        if line := contrast.causation.get("necessity"):
+            truths.append((line, model.chance @ (is_case & ~without) / (model.chance @ is_case)))
+        assert all(line.bounds[0] - 1e-6 <= truth <= line.bounds[1] + 1e-6 for line, truth in truths), seed
+        assert not found.bounding.warnings
