@@ -51,8 +51,10 @@ class GuardedProducts(Test):
     uneven or two rare events coincide, and the sandwich is too small when they never do.
     """
 
-    def __init__(self, columns: Sequence[Column]) -> None:
+    def __init__(self, columns: Sequence[Column], bends: bool = False) -> None:
+        """With `bends`, the tested pair enter as splines too, so that a curve between them shows."""
         super().__init__(columns)
+        self._bends = bends
         self._present = [~np.isnan(column.values) for column in columns]
         self._has_gaps = [not present.all() for present in self._present]
         self._terms = cache(self._terms_of)
@@ -68,7 +70,13 @@ class GuardedProducts(Test):
         gappy = [self._present[place] for place in (*places, *given) if self._has_gaps[place]]
         rows = np.flatnonzero(np.logical_and.reduce(gappy)) if gappy else np.arange(self.rows)
         curved = len(rows) >= _ROWS_A_BEND * sum(len(self._terms(place, True)) for place in given)
-        blocks = [self._terms(place, False)[::-1] for place in places]  # Rare levels first, to stay apart.
+        blocks = [
+            # Rare levels come first, so that making the terms orthogonal does not mix them with others.
+            self._terms(place, False)[::-1]
+            if self.columns[place].is_factor
+            else self._terms(place, self._bends)
+            for place in places
+        ]
         design = np.vstack([np.zeros((0, self.rows)), *(self._terms(place, curved) for place in given)])
         if (spare := len(rows) - len(design) - 1) < FEWEST_TOGETHER:
             return [np.zeros((0, len(rows)))] * len(places), 0
@@ -148,9 +156,9 @@ def suitable_test(columns: Sequence[Column]) -> SearchTest:
     return "guarded" if any(column.discrete or _is_spiky(column) for column in columns) else "fisherz"
 
 
-def independence_test(name: SearchTest, columns: Sequence[Column], seed: int) -> Test:
+def independence_test(name: SearchTest, columns: Sequence[Column], seed: int, bends: bool = False) -> Test:
     if name == "guarded" and not all(column.discrete for column in columns):
-        return GuardedProducts(columns)
+        return GuardedProducts(columns, bends)
     if name == "guarded" or name in _STATISTICS:
         return Tabulated(columns, name)
     if name != "flexible" and any(map(has_gaps, columns)):

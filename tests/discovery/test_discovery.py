@@ -5,6 +5,7 @@ from itertools import combinations, product
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from causallearn.score.LocalScoreFunction import local_score_BDeu
 from causallearn.search.ConstraintBased.PC import pc as reference_pc
@@ -287,3 +288,10 @@ def test_columns_that_are_never_recorded_together_make_no_collider(algorithm):
     result = dagstudio.discover(frame, algorithm=algorithm)
     assert [(a + b, ">" in kind) for a, kind, b in result.graph.edges] == [("ab", False), ("bc", False)]
     assert "Too few rows record “a” with “c”" in result.notes[-1]
+
+
+def test_the_tests_after_an_order_search_keep_a_curve_that_has_no_trend():
+    x, first, second = np.random.default_rng(0).normal(size=(3, 1500))
+    frame = pd.DataFrame({"x": x, "y": 2 * abs(x) + first, "z": 2 * abs(x) + first + x + second})
+    result = dagstudio.discover(frame, hidden_causes=True)
+    assert (result.score, len(result.graph.edges)) == ("curved", 3)

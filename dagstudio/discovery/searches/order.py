@@ -29,8 +29,8 @@ def _run_with_hidden_causes(problem: Problem) -> SearchResult:
     score = best.attempt.score
     # The test must see whatever the score saw, or it would remove the score's edges.
     columns = problem.columns if settings.test else on_scale(score, problem.columns)
-    name = settings.test or ("flexible" if score == "curved" else suitable_test(columns))
-    test = independence_test(name, columns, settings.seed)
+    name = settings.test or ("guarded" if score == "curved" else suitable_test(columns))
+    test = independence_test(name, columns, settings.seed, bends=score == "curved")
     pag = fci.from_dag(test, problem.names, settings.alpha, problem.constraints, best.parents)
     return replace(pag, score=score, test=name, restarts=best.attempt.restarts)
 
