@@ -17,8 +17,10 @@ from dagstudio.present.spotlight import Tone
 from dagstudio.present.words import Words, counted, figure, p_text
 
 NEVER = {"increasing": "never lowers", "decreasing": "never raises"}
-_SHARP = "They are sharp: each value between them fits the diagram and the data."
-_NOT_SHARP = "They are valid, but may not be the narrowest that the diagram allows."
+SHARPNESS = {
+    True: "They are sharp: each value between them fits the diagram and the data.",
+    False: "They are valid, but may not be the narrowest that the diagram allows.",
+}
 
 
 @dataclass(frozen=True)
@@ -129,9 +131,7 @@ class _Wording:
         return f"assuming that {' and that '.join(clauses)}" if clauses else "whatever the confounding"
 
     def _line(self, title: str, found: Range, sharp: bool, meaning: str) -> BoundsLine:
-        return BoundsLine(
-            title, found.bounds, found.ci, sharp, f"{meaning} {_SHARP if sharp else _NOT_SHARP}"
-        )
+        return BoundsLine(title, found.bounds, found.ci, sharp, meaning)
 
     def _effect(self) -> Iterator[BoundsLine]:
         for stage in self._comparison.stages:
@@ -288,7 +288,10 @@ def lines_of(contrast: BoundedContrast) -> list[tuple[str, BoundsLine]]:
 
 def bounds_rows(result: BoundsResult) -> Iterator[Row]:
     """For a terminal."""
-    yield Row(f"Bounds: {range_text(result.bounds, result.ci)}", f"{result.estimand} {result.method}")
+    yield Row(
+        f"Bounds: {range_text(result.bounds, result.ci)}",
+        f"{result.estimand} {result.method} {SHARPNESS[result.sharp]}",
+    )
     yield from (Row("", warning, Tone.WARNING) for warning in result.warnings)
     for contrast in result.contrasts:
         if len(result.contrasts) > 1:

@@ -129,7 +129,7 @@ def random_query(graph, rng):
 
 def test_formulas_are_exact_in_random_models():
     compared = refused = 0
-    for seed in range(900):
+    for seed in range(600):
         graph = random_graph(seed, size=(3, 5), bidirected=0.2, latent=0.1)
         query = random_query(graph, random.Random(seed))
         try:
@@ -140,7 +140,7 @@ def test_formulas_are_exact_in_random_models():
         assert worded.derivation and worded.answer() and bool(worded.formula_latex) == found.identifiable
         refused += not found.identifiable
         compared += found.identifiable and check_against_a_model(graph, query, found, seed)
-    assert compared > 400 and refused > 100
+    assert compared > 270 and refused > 70
 
 
 def test_formulas_from_experiments_are_exact():

@@ -237,18 +237,15 @@ class Bounding:
             return bounding.adjustment_is_sharp(question, self._measured, given)
         return bounding.instrument_is_sharp(question, self._measured, self._nodes(assumed.instruments), given)
 
-    def _shown(self, found: Range) -> Range:
-        has_interval = self.estimation.settings.bootstrap and self._people != _COUNTLESS
-        return found if has_interval else replace(found, ci=None)
-
     def _standing(
         self, tally: Tally, first: Assumptions, tests: list[Test]
     ) -> list[tuple[Assumptions, Limits, bool]]:
         """These assumptions, and then monotonicity too if it is chosen, as far as the data do not refute them."""
         monotonic = self.estimation.settings.monotonic
+        has_intervals = self.estimation.settings.bootstrap > 0 and self._people != _COUNTLESS
         standing = []
         for assumed in [first, replace(first, monotonic=monotonic)] if monotonic else [first]:
-            limits = Limits(tally, self._scores, assumed.monotonic)
+            limits = Limits(tally, self._scores, assumed.monotonic, has_intervals)
             if tally.observed.shares.shape[1] > 1 and (assumed.instruments or assumed.monotonic):
                 tests.append(Test(assumed, limits.fits, limits.p_value, limits.largest_sum))
                 if tests[-1].refuted:
@@ -296,13 +293,11 @@ class Bounding:
                 "decreasing": (low - high, 0),
             }
             effect = limits.mean(lambda _, without, treated: treated - without, possible[assumed.monotonic])
-            stages.append(
-                Stage(assumed, self._shown(_within(effect, stages[0].effect) if stages else effect), sharp)
-            )
+            stages.append(Stage(assumed, _within(effect, stages[0].effect) if stages else effect, sharp))
         limits = standing[-1][1]
         means = (
-            self._shown(limits.mean(lambda _, without, treated: without, (low, high))),
-            self._shown(limits.mean(lambda _, without, treated: treated, (low, high))),
+            limits.mean(lambda _, without, treated: without, (low, high)),
+            limits.mean(lambda _, without, treated: treated, (low, high)),
         )
         exposure = self._ends[0]
         step = Step(exposure.name, exposure.level_name(pair[1]), exposure.level_name(pair[0]))
@@ -325,7 +320,7 @@ class Bounding:
             ),
             "both": limits.mean(lambda _, without, treated: treated * (1 - without), (0.0, 1.0)),
         }
-        shares = {name: self._shown(one) for name, one in found.items() if one}
+        shares = {name: one for name, one in found.items() if one}
         # The programme ties who had the exposure to everyone's arm only, and so may not use all that an instrument says.
         return Causation(assumed, shares, sharp and not assumed.instruments)
 

@@ -37,7 +37,7 @@ class Limit(NamedTuple):
     draws: Floats
 
 
-def _range(low: Limit, high: Limit, possible: Interval) -> Range:
+def _with_interval(low: Limit, high: Limit, possible: Interval) -> Range:
     def tidy(*ends: float) -> Interval:
         first, last = np.sort(np.clip(ends, *possible)).round(10) + 0.0
         return float(first), float(last)
@@ -51,7 +51,14 @@ def _range(low: Limit, high: Limit, possible: Interval) -> Range:
 class Limits:
     """All that one set of assumptions says about one comparison."""
 
-    def __init__(self, tally: Tally, scores: Sequence[float], monotonic: Monotonic | None = None) -> None:
+    def __init__(
+        self,
+        tally: Tally,
+        scores: Sequence[float],
+        monotonic: Monotonic | None = None,
+        intervals: bool = True,
+    ) -> None:
+        self._intervals = intervals
         self._tally = tally
         self._programme = Programme(tally.drawn.shares.sum(axis=(0, 1)) > 0, scores, monotonic)
         # With one arm, each bound is a single linear function.
@@ -70,7 +77,9 @@ class Limits:
         observed, drawn = self._tally.observed, self._tally.drawn
         draws = np.zeros(DRAWS)
         for stratum in range(len(observed.strata)):
-            prices = np.unique(optima.prices[1:, stratum].reshape(self._solved, -1).round(9), axis=0)
+            prices = np.unique(
+                optima.prices[1:, stratum].reshape(len(optima.prices) - 1, -1).round(9), axis=0
+            )
             seen = prices @ observed.shares[stratum].ravel()
             errors = drawn.shares[:, stratum].reshape(DRAWS, -1) @ prices.T - seen
             errors = errors.min(axis=1) * self._tally.widening
@@ -78,11 +87,16 @@ class Limits:
         return Limit(float(observed.strata @ optima.values[0]), draws)
 
     def _ends(self, quantity: Quantity) -> tuple[Limit, Limit]:
-        low, high = (self._limit(self._programme.least(quantity, sign, self._fitting[0])) for sign in (1, -1))
+        tables = self._fitting[0] if self._intervals else self._fitting[0][:2]
+        low, high = (self._limit(self._programme.least(quantity, sign, tables)) for sign in (1, -1))
         return low, Limit(-high.value, -high.draws)
 
+    def _range(self, low: Limit, high: Limit, possible: Interval) -> Range:
+        found = _with_interval(low, high, possible)
+        return found if self._intervals else Range(found.bounds, None)
+
     def mean(self, quantity: Quantity, possible: Interval) -> Range:
-        return _range(*self._ends(quantity), possible)
+        return self._range(*self._ends(quantity), possible)
 
     def share(self, part: Quantity, rest: Quantity) -> Range | None:
         """Of those who are either, the share who are `part`. None if nobody is."""
@@ -96,7 +110,7 @@ class Limits:
         (least, most), (least_rest, most_rest) = self._ends(part), self._ends(rest)
         if most.value + most_rest.value < _TOLERANCE:
             return None
-        return _range(ratio(least, most_rest, 1.0), ratio(most, least_rest, 0.0), (0.0, 1.0))
+        return self._range(ratio(least, most_rest, 1.0), ratio(most, least_rest, 0.0), (0.0, 1.0))
 
     @property
     def fits(self) -> bool:

@@ -7,7 +7,7 @@ from dagstudio.analysis import Analysis
 from dagstudio.analysis.bounds import bounds_of, could_bound, has_only_bounds, wants_bounds
 from dagstudio.graph import DagStudioError
 from dagstudio.present.actions import Edit
-from dagstudio.present.bounds import NEVER, BoundedContrast, BoundsLine, bounds_result, span_text
+from dagstudio.present.bounds import NEVER, SHARPNESS, BoundedContrast, BoundsLine, bounds_result, span_text
 from dagstudio.present.cells import Column, Whisker, forest_column
 from dagstudio.present.findings import refusal_text
 from dagstudio.present.rows import Parts, Row, Section
@@ -40,7 +40,7 @@ def _table(title: str, first: str, lines: Iterable[BoundsLine]) -> Section:
     rows = [
         Row(
             f"95% CI {span_text(one.ci)}" if one.ci else "",
-            one.meaning,
+            f"{one.meaning} {SHARPNESS[one.sharp]}",
             cells=(one.title, span_text(one.bounds), _whisker(one)),
         )
         for one in lines
@@ -87,7 +87,7 @@ def bounds_parts(analysis: Analysis, words: Words, is_answer: bool) -> Parts:
     interval = f"95% CI {span_text(result.ci)}. " if result.ci else ""
     yield Row(
         f"Bounds: {span_text(result.bounds)}",
-        f"{interval}{result.estimand} {result.method.partition(' They are ')[0]}",
+        f"{interval}{result.estimand} {result.method}",
         spotlight=Spotlight.on(ringed=[*result.instruments, *result.given]) if result.instruments else None,
         actions=(*_choices(analysis), hide),
         answer=is_answer,
