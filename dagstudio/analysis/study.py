@@ -18,6 +18,8 @@ if TYPE_CHECKING:  # These need numpy, which a question about the graph alone mu
     from dagstudio.estimation.estimate import Estimation
     from dagstudio.tables.table import Column, Table
 
+_FEWEST_PEOPLE = 100
+
 
 class Analysis:
     """Of a document's open diagram and question. `table` stands in for the document's own data."""
@@ -93,7 +95,10 @@ class Analysis:
         # The diagram's own graph has none of the question's roles, so a toggle tests nothing again.
         columns = self.dataset.all_usable
         graph = self.document.diagram.graph.with_indicators(self.document.graph.indicators)
-        return self.computed(check, graph, columns, self.document.test, seed)
+        cluster = self._cluster
+        # With few clusters, a row of each would leave nothing to test.
+        person = cluster if cluster and _FEWEST_PEOPLE <= len(cluster.levels) < len(cluster.values) else None
+        return self.computed(check, graph, columns, self.document.test, seed, person)
 
     @property
     def _cluster(self) -> "Column | None":

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from time import monotonic
 from typing import Literal
@@ -60,6 +60,7 @@ class Checks:
     unbound: list[str]  # variables with no column, which are treated as unobserved
     truncated: bool
     sampled: int | None  # the most rows that a test takes, if the table is longer
+    one_row_for: str | None  # an identifier that repeats, of whose rows one each was tested
 
 
 _watcher: ContextVar[Callable[[Checks, int], object] | None] = ContextVar("watcher", default=None)
@@ -75,8 +76,20 @@ def watched_by(watcher: Callable[[Checks, int], object]) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def check(graph: Graph, named: tuple[Column, ...], test: TestName | None = None, seed: int = 1) -> Checks:
-    """Each column is named for its variable."""
+def check(
+    graph: Graph,
+    named: tuple[Column, ...],
+    test: TestName | None = None,
+    seed: int = 1,
+    person: Column | None = None,
+) -> Checks:
+    """Each column is named for its variable. The rows of one `person` are not independent, so one of them is tested."""
+    if person:
+        order = np.random.default_rng(seed).permutation(len(person.values))
+        rows = np.sort(order[np.unique(person.values[order], return_index=True)[1]])
+        named = tuple(
+            replace(one.taken(rows), parts=tuple(part.taken(rows) for part in one.parts)) for one in named
+        )
     columns = {column.name: column for column in named}
     roles = graph.roles
     unbound = binding.unbound(graph, columns)
@@ -104,7 +117,14 @@ def check(graph: Graph, named: tuple[Column, ...], test: TestName | None = None,
     def so_far(pending: int) -> Checks:
         most = TESTS[test].most_rows
         sampled = most if most and len(named[0].values) > most else None
-        return Checks(_results(done, test, pending), list(untested), unbound, truncated, sampled)
+        return Checks(
+            _results(done, test, pending),
+            list(untested),
+            unbound,
+            truncated,
+            sampled,
+            person.name if person else None,
+        )
 
     watcher, due = _watcher.get(), monotonic() + _FIRST_NEWS
     has_reported = False

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from math import exp, log
+from math import exp, hypot, log
 
 import numpy as np
 from scipy.special import expit
@@ -17,7 +17,7 @@ from dagstudio.estimation.contrasts import (
     exposure_levels,
     steps_of,
 )
-from dagstudio.estimation.findings import FewClustersAtLevel, Finding, WidenedForClusters
+from dagstudio.estimation.findings import FewClustersAtLevel, Finding, NoEvents, WidenedForClusters
 from dagstudio.estimation.plan import Task
 from dagstudio.graph import DataError
 from dagstudio.project.question import EstimateSettings, Family
@@ -76,6 +76,18 @@ class Adjustment:
         self.steps = steps_of(self.exposure, self.levels)
         self.terms = self.covariates.shape[1] + len(self.steps)
         self.sample.require_rows(task.plan.outcome, self.terms)
+        self._unvaried = {
+            level: float(arm.sum())
+            for level, arm in self.arms.items()
+            if task.outcome.kind == "binary"
+            and not task.estimand.time
+            and not np.ptp(task.outcome.values[arm > 0])
+        }
+        self.findings += (
+            NoEvents(self.exposure.name, self.exposure.level_name(level)) for level in self._unvaried
+        )
+        if self._unvaried and task.settings.family is None and not task.plan.adjusted:
+            self.family = "linear"  # With nothing else in the model, it gives the same risks, and can give 0.
         self.tilt: Floats | None = (
             None  # each row's part in the overlap population, once a propensity sets it
         )
@@ -163,15 +175,22 @@ class Adjustment:
     def contrast(
         self, step: Step, effect: Quantity, risk_ratio: Ratio | None = None, odds_ratio: Ratio | None = None
     ) -> Contrast:
-        error = self.sample.std_error(effect.influence)
+        error = hypot(self.sample.std_error(effect.influence), *map(self._unseen_error, self._compared(step)))
         reach = self.critical_value(*self._compared(step)) * error
         interval = (effect.value - reach, effect.value + reach)
         return Contrast(
             Change((step,)), effect.value, error, interval, risk_ratio, odds_ratio, influence=effect.influence
         )
 
+    def _unseen_error(self, level: float) -> float:
+        """An arm with no event shows no variance, though its risk may be up to 3 in as many rows as it has."""
+        return 1.5 / self._unvaried[level] if level in self._unvaried else 0.0
+
     def _with_interval(self, mean: Quantity, level: float) -> tuple[float, Interval]:
         """That of a risk is made on the scale of the log odds, and so stays between 0 and 1."""
+        if level in self._unvaried:
+            risk, reach = float(round(mean.value)), 2 * self._unseen_error(level)
+            return risk, (max(risk - reach, 0.0), min(risk + reach, 1.0))
         is_risk = self.task.outcome.kind == "binary" and 1e-9 < mean.value < 1 - 1e-9
         value, influence = _log_odds(mean) if is_risk else mean
         reach = self.critical_value(level) * self.sample.std_error(influence)
@@ -181,8 +200,10 @@ class Adjustment:
     def _ratio(
         self, high: Quantity, low: Quantity, scale: Callable[[Quantity], Quantity], critical: float
     ) -> Ratio | None:
-        if self.task.outcome.kind != "binary" or not all(
-            1e-9 < risk.value < 1 - 1e-9 for risk in (high, low)
+        if (
+            self.task.outcome.kind != "binary"
+            or (self._unvaried and len(self.arms) == 2)
+            or not all(1e-9 < risk.value < 1 - 1e-9 for risk in (high, low))
         ):
             return None
         value, influence = scale(high).minus(scale(low))

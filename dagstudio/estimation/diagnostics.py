@@ -9,6 +9,7 @@ from dagstudio.estimation.contrasts import Quantity
 from dagstudio.estimation.outcome_model import PooledOutcome
 from dagstudio.estimation.plan import Effects, Weighting
 from dagstudio.stats.design import Basis
+from dagstudio.stats.dose_curve import Curve, dose_curve
 from dagstudio.stats.regression import Fit
 from dagstudio.tables.table import Floats
 
@@ -51,7 +52,7 @@ def arms(weighting: Weighting) -> list[Arm]:
 class _Smoothed:
     """A regression on the dose alone, of values that are already adjusted."""
 
-    def __init__(self, model: Adjustment, basis: Basis, values: Floats) -> None:
+    def __init__(self, model: Adjustment, basis: Curve, values: Floats) -> None:
         self._basis = basis
         self.fit = Fit("linear", self._design(model.exposure.values), values, model.sample.weights)
 
@@ -68,12 +69,13 @@ def dose_response(found: Effects) -> list[Dose]:
     """The standardised mean outcome over the middle 96% of the exposure, which enters as a spline."""
     model = found.adjustment
     assert model
-    basis, sample = Basis.of(model.exposure, "spline"), model.sample
-    smooth = (
-        _Smoothed(model, basis, found.pseudo_outcomes())
-        if found.pseudo_outcomes
-        else PooledOutcome(model, basis)
-    )
+    exposure, sample = model.exposure, model.sample
+    smooth: _Smoothed | PooledOutcome
+    if found.pseudo_outcomes or not model.task.covariates:
+        values = found.pseudo_outcomes() if found.pseudo_outcomes else model.task.outcome.values
+        smooth = _Smoothed(model, dose_curve(exposure, exposure.values, values), values)
+    else:
+        smooth = PooledOutcome(model, Basis.of(exposure, "spline"))
     curve = []
     low, high = np.quantile(model.exposure.values, [0.02, 0.98])
     doses = model.exposure.levels if model.exposure.discrete else np.linspace(low, high, 21)

@@ -56,6 +56,7 @@ class NoOverlap:
     level: str
     rows: int
     at_level: int
+    is_dose: bool = False  # It is then any dose but `level` that they lack.
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,26 @@ class RepeatedIdentifier:
 
 
 @dataclass(frozen=True)
+class TakenAsCodes:
+    variable: str
+    values: int
+
+
+@dataclass(frozen=True)
+class TooManyCodes:
+    variable: str
+    values: int
+
+
+@dataclass(frozen=True)
+class NoEvents:
+    """A binary outcome is the same in all the rows at this level."""
+
+    exposure: str
+    level: str
+
+
+@dataclass(frozen=True)
 class Learned:
     """The learners in each blend, the one with the largest share first."""
 
@@ -176,6 +197,7 @@ Remark: TypeAlias = (
     | WidenedForClusters
     | RepeatedIdentifier
     | GapRemark
+    | TakenAsCodes
     | SequenceRemark
 )
 Doubt: TypeAlias = (
@@ -199,6 +221,8 @@ Doubt: TypeAlias = (
     | OrdinalExposure
     | TimeDoubt
     | GapDoubt
+    | TooManyCodes
+    | NoEvents
     | SequenceDoubt
 )
 Finding: TypeAlias = Doubt | Remark

@@ -4,10 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from dagstudio.estimation.codes import numbered_categories
 from dagstudio.estimation.estimators.aipw import AIPW
 from dagstudio.estimation.estimators.flexible import FLEXIBLE
+from dagstudio.estimation.estimators.flexible_instrument import FLEXIBLE_INSTRUMENT
 from dagstudio.estimation.estimators.regression import REGRESSION
-from dagstudio.estimation.findings import BorrowedEffect, Extrapolation, PoorOverlap, StandIn
+from dagstudio.estimation.estimators.two_stages import TWO_STAGES
+from dagstudio.estimation.findings import (
+    BorrowedEffect,
+    Extrapolation,
+    Finding,
+    PoorOverlap,
+    StandIn,
+    TakenAsCodes,
+)
 from dagstudio.estimation.missing.pooling import run_all
 from dagstudio.estimation.overlap import overlap_rules, rows_with_overlap
 from dagstudio.estimation.plan import Effects, Task
@@ -29,20 +39,40 @@ def _with_stand_in(tasks: Sequence[Task], is_default: bool) -> Fitted:
     try:
         return Fitted(first, run_all(tasks))
     except DataError as refusal:
-        if not is_default or first.plan.estimator not in (FLEXIBLE, AIPW):
+        if not is_default or first.plan.estimator not in (FLEXIBLE, AIPW, FLEXIBLE_INSTRUMENT):
             raise
         if first.estimand.time or first.estimand.target == "overlap":
             raise
-        tasks = [replace(task, plan=replace(task.plan, estimator=REGRESSION)) for task in tasks]
+        plain = TWO_STAGES if first.plan.instruments else REGRESSION
+        tasks = [replace(task, plan=replace(task.plan, estimator=plain)) for task in tasks]
         found = run_all(tasks)
         return Fitted(
             tasks[0], replace(found, findings=[StandIn(refusal.with_traceback(None)), *found.findings])
         )
 
 
+def _with_codes(tasks: Sequence[Task]) -> tuple[Sequence[Task], list[Finding]]:
+    """Only for an estimator that finds its own model. One that is told the form takes numbers as numbers."""
+    first = tasks[0]
+    plan = first.plan
+    if "form" in plan.estimator.options or plan.stages:
+        return tasks, []
+    responses = [*plan.exposures, plan.outcome, *plan.instruments]
+    found = numbered_categories(first.sample, plan.adjusted, responses)
+    changed = [one.variable for one in found if isinstance(one, TakenAsCodes)]
+
+    def declared(task: Task) -> Task:
+        columns = {name: replace(task.sample.columns[name], declared="categorical") for name in changed}
+        return replace(task, sample=replace(task.sample, columns={**task.sample.columns, **columns}))
+
+    return list(map(declared, tasks)), found
+
+
 def fitted(tasks: Sequence[Task], is_default: bool) -> Fitted:
     """There is a task for each imputation. `is_default` says that nobody named the method."""
+    tasks, codes = _with_codes(tasks)
     task, effects = _with_stand_in(tasks, is_default)
+    effects = replace(effects, findings=[*effects.findings, *codes])
     rules = overlap_rules(task, any(isinstance(one, _VagueOverlap) for one in effects.findings))
     if not rules:
         return Fitted(task, effects)

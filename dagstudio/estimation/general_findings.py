@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from dagstudio.causal.question import ask
 from dagstudio.estimation import findings
 from dagstudio.estimation.contrasts import event_level
@@ -42,7 +44,8 @@ def general_findings(
             yield findings.FewClusters(count, cluster.name)
     if outcome.kind == "binary" and estimand.event is None and not outcome.has_plain_baseline:
         yield findings.GuessedEvent(*map(outcome.level_name, (event_level(outcome, None), outcome.baseline)))
-    if exposure.kind == "ordinal" and estimand.reference is None:
+    # Steps of 1 may be the codes of categories. Numbers such as 0, 10 and 20 are plainly doses.
+    if exposure.kind == "ordinal" and estimand.reference is None and np.all(np.diff(exposure.levels) == 1):
         yield findings.OrdinalExposure(exposure.name, tuple(map(exposure.level_name, exposure.levels)))
     ordinal = tuple(name for name in plan.adjusted if sample.columns[name].kind == "ordinal")
     if ordinal and plan.estimator.name != FLEXIBLE.name:

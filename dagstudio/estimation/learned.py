@@ -9,8 +9,9 @@ from dagstudio.estimation.findings import Extrapolation, PoorOverlap
 from dagstudio.estimation.outcome_model import refuse_aliased
 from dagstudio.estimation.overlap import borrowed_effects, overlap_weights
 from dagstudio.graph import DataError
-from dagstudio.stats.design import Basis
+from dagstudio.stats.dose_curve import Curve
 from dagstudio.stats.regression import Fit
+from dagstudio.stats.sample import Sample
 from dagstudio.stats.stacking import Folds, Learning, Stack
 from dagstudio.tables.table import Column, Floats, Indices
 
@@ -19,11 +20,15 @@ _MIN_AT_LEVEL = 5
 _CURVE_ROWS = 2000  # that the dose-response curve is averaged over
 
 
+def require_rows_to_learn(sample: Sample) -> None:
+    if sample.rows < MIN_ROWS:
+        raise DataError(f"{sample.rows} rows are too few to learn from; that takes {MIN_ROWS}.")
+
+
 def learning_for(adjustment: Adjustment) -> Learning:
     """Refuses data that cannot be split into folds, or in which the covariates fix the exposure."""
     task, sample, exposure = adjustment.task, adjustment.sample, adjustment.exposure
-    if sample.rows < MIN_ROWS:
-        raise DataError(f"{sample.rows} rows are too few to learn from; that takes {MIN_ROWS}.")
+    require_rows_to_learn(sample)
     for level in adjustment.arms:
         _check_level(adjustment, level)
     own = list(adjustment.arms.values())[1:] or [
@@ -48,9 +53,6 @@ def _check_level(adjustment: Adjustment, level: float) -> None:
     rows, name = adjustment.arms[level] > 0, exposure.level_name(level)
     if rows.sum() < _MIN_AT_LEVEL:
         raise DataError(f"Too few rows have “{exposure.name}” = {name} to learn from: {rows.sum()}.")
-    outcome = adjustment.task.outcome
-    if outcome.kind == "binary" and not np.ptp(outcome.values[rows]):
-        raise DataError(f"“{outcome.name}” is the same in all rows with “{exposure.name}” = {name}.")
     if clusters is not None and len(np.unique(clusters[rows])) == 1:
         raise DataError(f"All rows with “{exposure.name}” = {name} are in one cluster.")
 
@@ -135,6 +137,12 @@ class LearnedPropensity:
         return np.asarray(weights / weights.sum())
 
 
+def small_steps(doses: Floats) -> Floats:
+    """To take a slope over. Those of a positive dose shrink towards zero, where its curve may be steep."""
+    step = np.full(len(doses), doses.std() / 100)
+    return np.minimum(step, doses / 100) if doses.min() > 0 else step
+
+
 class LearnedDose:
     """Its mean and variance given the covariates. `weights` turn any outcome into its average slope."""
 
@@ -153,17 +161,18 @@ class LearnedDose:
         sizes = np.maximum(sizes, sample.mean(np.abs(surprises)) / 3)
         self._spreads = sizes * sqrt(sample.mean((surprises / sizes) ** 2))
         weights = sample.weights * surprises / self._spreads**2
-        self.weights = self._calibrated(weights / (weights @ surprises))
+        self._weights = weights / (weights @ surprises)
 
-    def _calibrated(self, weights: Floats) -> Floats:
-        """They suit a normal dose. The least change makes them give the slope of any spline of this one exactly."""
-        adjustment, sample = self._adjustment, self._adjustment.sample
-        doses, spline = adjustment.exposure.values, Basis.of(adjustment.exposure, "spline")
-        step, expected = spline.spread / 100, (self._means - spline.centre) / spline.spread
-        design = np.column_stack([adjustment.covariates, expected, expected**2, spline(doses)])
+    def weights(self, curve: Curve) -> Floats:
+        """They suit a normal dose. The least change makes them give the slope of any such curve of this one exactly."""
+        adjustment, sample, weights = self._adjustment, self._adjustment.sample, self._weights
+        doses = adjustment.exposure.values
+        expected, steps = (self._means - doses.mean()) / doses.std(), small_steps(doses)
+        terms = curve(doses)
+        design = np.column_stack([adjustment.covariates, expected, expected**2, terms])
         slopes = np.zeros(design.shape[1])
-        slopes[-spline.terms :] = (
-            adjustment.target(None) @ (spline(doses + step) - spline(doses - step)) / (2 * step)
+        slopes[-terms.shape[1] :] = (adjustment.target(None) / (2 * steps)) @ (
+            curve(doses + steps) - curve(doses - steps)
         )
         fit = Fit("linear", design, doses, sample.weights)
         lacking = (slopes - weights @ design)[fit.kept]
@@ -175,7 +184,7 @@ class LearnedDose:
         rows = np.random.default_rng(self._adjustment.task.settings.seed).permutation(sample.rows)[
             :_CURVE_ROWS
         ]
-        quantiles = np.quantile(doses, np.linspace(0, 1, 21), method="nearest")
+        quantiles = np.quantile(doses, np.r_[0.005, 0.02, np.linspace(0, 1, 21)], method="nearest")
         grid = np.union1d(quantiles, np.linspace(doses.min(), doses.max(), 20))
         shares = sample.weights[rows] / sample.weights[rows].sum()
 

@@ -10,7 +10,7 @@ from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.contrasts import exposure_levels
 from dagstudio.estimation.findings import BorrowedEffect, Condition, NoOverlap
 from dagstudio.estimation.plan import Task
-from dagstudio.tables.table import Column, Floats
+from dagstudio.tables.table import Column, Floats, Indices
 
 Mask = NDArray[np.bool_]
 _SEARCHED_ROWS = 10_000
@@ -101,7 +101,11 @@ def _parts(column: Column) -> Iterator[Mask]:
 class _Search:
     """For the largest region that lacks the rows of `arm`, counting the rows of `target`."""
 
-    def __init__(self, covariates: Sequence[Column], arm: Mask, target: Mask) -> None:
+    def __init__(
+        self, covariates: Sequence[Column], arm: Mask, target: Mask, units: Indices | None = None
+    ) -> None:
+        """`units` are the clusters, if the exposure is given to whole clusters."""
+        self._units = units
         self._columns = {column.name: column for column in covariates}
         self._arm, self._target = arm, target
 
@@ -141,8 +145,9 @@ class _Search:
         def size(conditions: Sequence[Condition]) -> int:
             region = self.region(conditions)
             is_empty = self._arm[region].sum() <= min(_HARDLY, self._arm.mean() / 10) * region.sum()
-            is_no_accident = region.sum() * self._arm.mean() >= _EXPECTED
-            is_no_accident &= is_known_to_fail or region.sum() >= _CONVINCING * len(conditions)
+            count = region.sum() if self._units is None else len(np.unique(self._units[region]))
+            is_no_accident = count * self._arm.mean() >= _EXPECTED
+            is_no_accident &= is_known_to_fail or count >= _CONVINCING * len(conditions)
             return int((region & self._target & open_rows).sum()) if is_empty and is_no_accident else 0
 
         loose = (one for spared in (1, 3, 10) if is_known_to_fail for one in self._single(spared))
@@ -153,22 +158,47 @@ class _Search:
         return found
 
 
+def _needed(task: Task) -> dict[float, Mask]:
+    """The rows of each level that must occur everywhere. For a dose with a heap, those that have any other dose."""
+    exposure, estimand = task.exposure, task.estimand
+    levels = exposure_levels(exposure, estimand.reference)
+    if levels is None:
+        counts = np.bincount(exposure.codes)
+        heap = float(exposure.levels[counts.argmax()])
+        return {heap: exposure.values != heap} if counts.max() > _WORTH_SAYING * counts.sum() else {}
+    if len(levels) > _MOST_LEVELS or estimand.target == "overlap":
+        return {}
+    return {
+        level: exposure.values == level for level in (levels[:1] if estimand.target == "treated" else levels)
+    }
+
+
+def _whole_clusters(task: Task) -> Indices | None:
+    clusters, values = task.sample.clusters, task.exposure.values
+    if clusters is None:
+        return None
+    a_row = np.unique(clusters, return_index=True)[1]
+    return clusters if np.array_equal(values, values[a_row][clusters]) else None
+
+
 def overlap_rules(task: Task, is_known_to_fail: bool) -> list[NoOverlap]:
     """The largest first. A rule that holds in a part of a long table is counted in all of it."""
     exposure, estimand = task.exposure, task.estimand
-    if task.plan.estimator.strategy != "adjustment" or len(task.plan.exposures) > 1:
-        return []
-    levels = exposure_levels(exposure, estimand.reference)
     covariates = [column for column in task.covariates if not (column.is_factor and column.is_identifier)]
-    if not (levels and covariates) or len(levels) > _MOST_LEVELS or estimand.target == "overlap":
+    if task.plan.estimator.strategy != "adjustment" or len(task.plan.exposures) > 1 or not covariates:
         return []
     some = np.random.default_rng(0).permutation(task.sample.rows)[:_SEARCHED_ROWS]
-    target = exposure.values != levels[0] if estimand.target == "treated" else np.ones(task.sample.rows, bool)
+    units, is_dose = _whole_clusters(task), not exposure.is_factor and estimand.reference is None
     rules = []
-    for level in levels[:1] if estimand.target == "treated" else levels:
-        arm = exposure.values == level
+    for level, arm in _needed(task).items():
+        target = ~arm if estimand.target == "treated" else np.ones(task.sample.rows, bool)
         whole = _Search(covariates, arm, target)
-        search = _Search([column.taken(some) for column in covariates], arm[some], target[some])
+        search = _Search(
+            [column.taken(some) for column in covariates],
+            arm[some],
+            target[some],
+            None if units is None else units[some],
+        )
         open_rows = np.ones(len(some), bool)
         for _ in range(_MOST_RULES if arm[some].any() else 0):
             if not (conditions := search.best(open_rows, is_known_to_fail)):
@@ -176,7 +206,7 @@ def overlap_rules(task: Task, is_known_to_fail: bool) -> list[NoOverlap]:
             open_rows &= ~search.region(conditions)
             region = whole.region(conditions)
             name, counts = exposure.level_name(level), (int(region.sum()), int(arm[region].sum()))
-            rules.append(NoOverlap(conditions, exposure.name, name, *counts))
+            rules.append(NoOverlap(conditions, exposure.name, name, *counts, is_dose))
     return sorted(rules, key=lambda rule: -rule.rows)[:_MOST_RULES]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -17,18 +18,21 @@ from dagstudio.estimation.estimators.aipw import AIPW
 from dagstudio.estimation.estimators.flexible import FLEXIBLE
 from dagstudio.estimation.estimators.flexible_door import FLEXIBLE_DOOR
 from dagstudio.estimation.estimators.flexible_formula import FLEXIBLE_FORMULA
+from dagstudio.estimation.estimators.flexible_instrument import FLEXIBLE_INSTRUMENT
 from dagstudio.estimation.estimators.formula import FORMULA, FRONT_DOOR
 from dagstudio.estimation.estimators.ipw import IPW
 from dagstudio.estimation.estimators.regression import REGRESSION
 from dagstudio.estimation.estimators.sequential import SEQUENTIAL
 from dagstudio.estimation.estimators.two_stages import TWO_STAGES, first_stage_strength
 from dagstudio.estimation.formula_choice import is_for_learners
+from dagstudio.estimation.learned import MIN_ROWS
 from dagstudio.estimation.mediation.planning import mediation_plan
 from dagstudio.estimation.plan import Biased, BiasedSet, Estimator, Grounds, NoInstrument, NotIdentified, Plan
 from dagstudio.estimation.sequential.dropout import aftermath
 from dagstudio.estimation.table import estimator_named
 from dagstudio.graph import DataError, NodeSet, QuestionError, Role, union
 from dagstudio.project.question import Estimand, EstimateSettings, is_interventional, is_mediated
+from dagstudio.stats.dose_curve import bends
 from dagstudio.tables.table import Column
 
 
@@ -153,7 +157,7 @@ class Planner:
         estimator = estimator or self.estimator_for(nodes)
         if question.effect == "direct" and not estimator.serves_direct:
             raise QuestionError(
-                "The single-door criterion justifies regression only. For another method, hold the mediators at a value."
+                "The single-door criterion justifies “flexible” and “regression” only. For another method, hold the mediators at a value."
             )
         return Plan(
             estimator,
@@ -169,7 +173,9 @@ class Planner:
         """Plain regression weights each stratum by its variance, which is the average effect only if that is constant."""
         if self.named and self.named.strategy == "adjustment":
             return self.named
-        if not (nodes | self._by or self.estimand.time) or self.question.effect != "total":
+        if not (nodes | self._by or self.estimand.time or self._dose_bends):
+            return REGRESSION
+        if self.question.effect != "total" and self._describes_model:
             return REGRESSION
         if not self._describes_model:
             return FLEXIBLE
@@ -177,6 +183,14 @@ class Planner:
         if self.estimand.target == "overlap":
             return IPW
         return AIPW if self._available[self._exposures[0]].is_factor else REGRESSION
+
+    @cached_property
+    def _dose_bends(self) -> bool:
+        """With nothing to adjust for, a line's slope is the average slope only if the response is straight."""
+        dose, outcome = self._available[self._exposures[0]], self._available[self._outcome]
+        is_dose = not dose.is_factor and self.estimand.reference is None and outcome.kind != "categorical"
+        is_usable = not (dose.problem or outcome.problem) and len(dose.values) >= MIN_ROWS
+        return is_dose and is_usable and bends(dose, outcome)
 
     @property
     def _describes_model(self) -> bool:
@@ -235,6 +249,8 @@ class Planner:
         given = self._given(nodes, chosen)
         self._require(question.names(given))
         failing = [name for name in names if not self._is_instrument(name, given | self._by)]
+        if not (self.named or self._describes_model) and given | self._by:
+            estimator = FLEXIBLE_INSTRUMENT
         return Plan(
             estimator,
             self._exposures,

@@ -11,8 +11,10 @@ _WHO = (
     "patient|pat|pt|subject|subj|person|participant|respondent|individual|child|mother|student|pupil|employee"
     "|customer|user|animal|household|hh|family|twin|pair"
 )
+_BEFORE_ID = "[ephs]|study|case|record|rec|part|sub|ind|indiv|resp|unique"
 _NAME = re.compile(
-    rf"(?i:(({_WHO})[ _.-]?(id|no|nr|num|number|code)?|[phs]?id|id[ _.-]?(no|nr|num|number|code)|seqn|mrn|u?subjid)"
+    rf"(?i:(({_WHO})[ _.-]?(id|no|nr|num|number|code)?|({_BEFORE_ID})?id"
+    r"|id[ _.-]?(no|nr|num|number|code)|seqn|mrn|u?subjid)"
     r"|.+[ _.-]id|id[ _.-].+)|.*[a-z](ID|Id)"
 )
 _FEWEST = 10  # Fewer values are kinds of something, such as the sources of the rows.

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from dagstudio.estimation.estimators.flexible import FLEXIBLE
+from dagstudio.estimation.estimators.flexible_instrument import FLEXIBLE_INSTRUMENT
+from dagstudio.estimation.estimators.two_stages import TWO_STAGES
 from dagstudio.estimation.findings import Contradicted
 from dagstudio.estimation.mediation.robust import MULTIPLY_ROBUST
 from dagstudio.estimation.plan import Effects, Plan
@@ -10,6 +12,8 @@ from dagstudio.estimation.plan import Effects, Plan
 
 def flexible_rival(plan: Plan) -> Plan | None:
     """With the same covariates, if the plan adjusts for some by another method."""
+    if plan.estimator is TWO_STAGES and plan.adjusted:
+        return replace(plan, estimator=FLEXIBLE_INSTRUMENT)
     adjusts = plan.estimator.strategy == "adjustment" and (plan.adjusted or plan.mediators)
     if not adjusts or plan.estimator.name == FLEXIBLE.name:
         return None

@@ -127,6 +127,8 @@ def sensitivity(found: Effects, benchmark: str | None) -> Sensitivity:
         growth = ((sqrt(times) + sqrt(link)) / sqrt(1 - link)) ** 2
         r2_outcome = min(1.0, growth * on_outcome / max(1 - on_outcome, 1e-300))
         worst = adjusted_estimate(estimate, scale, r2_exposure, r2_outcome)
+        if model.levels and model.task.outcome.kind == "binary":
+            worst = min(max(worst, -1.0), 1.0)  # No difference in risk is larger.
         bounds.append(Bound(times, r2_exposure, r2_outcome, worst))
     if contrast.risk_ratio and contrast.risk_ratio.ci:
         ratios = [contrast.risk_ratio.estimate, *contrast.risk_ratio.ci]

@@ -70,7 +70,7 @@ def size_text(test: TestResult) -> str:
     return f"{test.estimate:z.2f} ({test.ci[0]:z.2f} to {test.ci[1]:z.2f})".replace("-", "−")
 
 
-def _threat_mark(violation: Violation | None) -> str:
+def threat_mark(violation: Violation | None) -> str:
     if violation is None or violation.threatens is None:
         return ""
     return "Maybe" if violation.indirectly else "Yes" if violation.threatens else "No"
@@ -90,7 +90,7 @@ def test_row(
         tuple(_remedies(document, test, words)) if test.p_adjusted < 0.05 else (),
         cells=(
             words.independence([test.a], [test.b], []) + (" | …" if test.given else ""),
-            _threat_mark(violation),
+            threat_mark(violation),
             f"{test.estimate:z.2f}".replace("-", "−"),
             Whisker(test.estimate, (test.ci[0], test.ci[1])),
         ),
@@ -101,6 +101,8 @@ def method_text(checks: Checks) -> str:
     if not checks.tests:
         return ""
     rows = ", on the rows that are complete for it"
+    if checks.one_row_for:
+        rows += f", with one drawn at random for each “{checks.one_row_for}”"
     if checks.sampled:
         rows += f", or a seeded sample of {checks.sampled:,} rows at most"
     return f"Each test {_METHODS[checks.tests[0].test]}{rows}; p-values are adjusted by Holm's method."

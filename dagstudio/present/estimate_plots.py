@@ -10,10 +10,17 @@ from dagstudio.drawing.plot import Colour, Plot, Series, upright
 from dagstudio.estimation.alternatives import Alternative
 from dagstudio.estimation.descriptives import Balance
 from dagstudio.estimation.diagnostics import Arm, Dose
+from dagstudio.estimation.findings import Doubt
 from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.present.words import Words, figure
 
 _BALANCED = 14
+
+
+def _standing(one: Alternative) -> str:
+    if one.plan.bias:
+        return "Biased"
+    return "Doubtful" if any(isinstance(finding, Doubt) for finding in one.findings) else "Valid"
 
 
 def forest(alternatives: Sequence[Alternative], titles: Sequence[str], truth: float | None) -> Plot:
@@ -21,15 +28,16 @@ def forest(alternatives: Sequence[Alternative], titles: Sequence[str], truth: fl
     series = [upright(0, len(shown))] + (
         [] if truth is None else [upright(truth, len(shown), "causal", "True effect")]
     )
-    styles: dict[bool, tuple[Colour, str, int]] = {
-        False: ("accent", "Valid", 0),
-        True: ("biasing", "Biased", 1),
+    styles: dict[str, tuple[Colour, int]] = {
+        "Valid": ("accent", 0),
+        "Doubtful": ("warning", 2),
+        "Biased": ("biasing", 1),
     }
-    for biased, (colour, name, symbol) in styles.items():
+    for name, (colour, symbol) in styles.items():
         if own := [
             (c.estimate, -place, *(c.ci or [c.estimate] * 2))
             for place, (one, c) in enumerate(shown)
-            if bool(one.plan.bias) == biased
+            if _standing(one) == name
         ]:
             x, y, low, high = zip(*own, strict=True)
             series.append(Series("points", x, y, colour, name, low, high, symbol))
@@ -96,13 +104,18 @@ def contours(found: Sensitivity, words: Words) -> Plot:
             0.02,
         ),
     )
+    # Beside a benchmark that is far stronger than it takes, fractions of the estimate would all hug the axes.
+    farthest = found.bias_scale * reach / (1 - reach) ** 0.5 / (abs(estimate) or 1)
+    shares = (
+        (0.25, 0.5, 0.75, 1.0, 1.5) if farthest < 5 else (1.0, *(farthest * part for part in (0.3, 0.5, 0.7)))
+    )
     series = []
-    for share in (0.25, 0.5, 0.75, 1.0, 1.5):
+    for share in shares:
         bias = (share * estimate / found.bias_scale) ** 2 if found.bias_scale else 0.0
         if bias and isfinite(bias) and (start := bias / (bias + reach)) < reach:
             x = np.geomspace(start, reach, 41)
             colour: Colour = "biasing" if share == 1 else "muted"
-            label = "0" if share == 1 else figure(estimate * (1 - share), abs(estimate) / 5)
+            label = "0" if share == 1 else figure(estimate * (1 - share), abs(estimate) * max(share, 1) / 5)
             series.append(
                 Series(
                     "dashes" if share == 1 else "line",

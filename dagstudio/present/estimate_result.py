@@ -161,6 +161,8 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
     if estimand.time:
         measure = risk_text(analysis, words)
     population = POPULATIONS[estimand.target]
+    if estimand.target == "treated" and len(estimation.effects.contrasts) > 1:
+        population = "those who have that level"
     if plan.instruments:
         population = "those whom the instrument moves (or everyone, if the effect is constant)"
     if recorded := estimation.completion.confined_to:

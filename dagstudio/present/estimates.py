@@ -181,12 +181,14 @@ def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
         return
     weighting = estimation.effects.weighting or Propensity(model)
     arms = diagnostics.arms(weighting)
+    failures = " ".join(finding_text(rule, words) for rule in estimation.overlap)
     sizes = "; ".join(
         f"{arm.effective_rows:,.0f} of {arm.rows:,} for {exposure} = {arm.level}" for arm in arms
     )
     yield Row(
         "Overlap",
-        f"Each group needs rows wherever the other has them. Effective sample size: {sizes}.",
+        f"{failures or 'Each group needs rows wherever the other has them.'} Effective sample size: {sizes}.",
+        Tone.WARNING if estimation.overlap else Tone.PLAIN,
         plot=plots.overlap(arms, exposure),
         actions=(_SHOW_PLOT,),
     )
@@ -221,10 +223,13 @@ def sensitivity_rows(found: Sensitivity, words: Words) -> Iterator[Row]:
         return
     subject = "the estimate" if found.is_of_result else "the least-squares estimate"
     caveat = "" if found.is_of_result else " That is not the estimate shown under Effect."
+    to_edge = f"{found.robustness_value_alpha:.1%} would take its interval to zero."
+    if not found.robustness_value_alpha:
+        to_edge = "Its interval takes in zero already."
     yield Row(
         f"Robustness value: {found.robustness_value:.1%}",
         f"A hidden confounder that explained this much of what is left of both exposure and outcome would take {subject}, "
-        f"{figure(found.estimate)}, to zero.{caveat} {found.robustness_value_alpha:.1%} would take its interval to zero.",
+        f"{figure(found.estimate)}, to zero.{caveat} {to_edge}",
         plot=plots.contours(found, words),
     )
     if found.bounds:

@@ -28,7 +28,7 @@ SHAPES = {
     Shape.CONSTANT: "a plain mean",
     Shape.LINE: "straight lines",
     Shape.CURVES: "curves",
-    Shape.CODES: "whole numbers as categories",
+    Shape.CODES: "numbers as categories",
     Shape.INTERACTIONS: "interactions",
     Shape.TREES: "boosted trees",
 }
@@ -94,6 +94,15 @@ def finding_text(finding: Finding, words: Words) -> str:
             )
         case PoorMediatorOverlap() | MediatorInteraction():
             return mediation_finding_text(finding, words)
+        case findings.TakenAsCodes(variable, values):
+            return f"The {values:,} numbers of “{variable}” behave as names, not as a scale, so each is a category."
+        case findings.TooManyCodes(variable, values):
+            return (
+                f"The {values:,} numbers of “{variable}” behave as names, and are too many to adjust for one by one, "
+                "so confounding may remain. Merge them into fewer groups."
+            )
+        case findings.NoEvents(exposure, level):
+            return f"The outcome is the same in every row with {exposure} = {level}, so the interval is approximate and there is no ratio."
         case findings.NoTrees():
             return (
                 "Boosted trees were left out, as the OpenMP library is missing. "

@@ -28,7 +28,7 @@ def _condition_text(condition: Condition, words: Words) -> str:
 
 def rule_text(rule: NoOverlap, words: Words) -> str:
     where = " and ".join(_condition_text(one, words) for one in rule.conditions)
-    exposed = f"{words.name(rule.exposure)} = {rule.level}"
+    exposed = f"{words.name(rule.exposure)} {'other than' if rule.is_dose else '='} {rule.level}"
     if not rule.at_level:
         return f"No overlap: none of the {rule.rows:,} rows with {where} has {exposed}."
     verb = "has" if rule.at_level == 1 else "have"
@@ -83,7 +83,10 @@ def _with_overlap_weights(document: Document) -> Document:
 def remedies(rules: Sequence[NoOverlap], analysis: Analysis) -> tuple[Edit, ...]:
     """Each changes whom the effect is for."""
     filters = tuple(filter(None, (filter_for(rule, analysis) for rule in rules)))
-    weigh = () if analysis.causal.mediation else (Edit("Use overlap weights", _with_overlap_weights),)
+    can_weigh = not (analysis.causal.mediation or rules[0].is_dose)
+    weigh = (Edit("Use overlap weights", _with_overlap_weights),) if can_weigh else ()
     if not filters or not analysis.document.data or analysis.simulation:
         return weigh
-    return (Edit("Leave these rows out", partial(_restricted, filters=filters)), *weigh)
+    restrict = Edit("Leave these rows out", partial(_restricted, filters=filters))
+    # Several rules make a population that is hard to describe, so the weights then come first.
+    return (*weigh, restrict) if len(rules) > 1 else (restrict, *weigh)

@@ -27,7 +27,7 @@ def flow(analysis: Analysis, words: Words) -> TextTable:
     total = table.filters[0].before if table.filters else table.rows
     rows = [["Simulated" if table.simulated else "In the data", f"{total:,}"]]
     rows += [
-        [f"Left out by the filter {one.expression}", f"{one.before - one.kept:,}"] for one in table.filters
+        [f"Left out for not meeting {one.expression}", f"{one.before - one.kept:,}"] for one in table.filters
     ]
     if sample.dropped:
         causes = "a missing value or no weight" if analysis.estimation.weights else "a missing value"

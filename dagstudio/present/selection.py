@@ -19,7 +19,7 @@ def selection_warnings(
     document: Document, bound: Mapping[str, str], filters: Iterable[RowFilter]
 ) -> Iterator[SelectionWarning]:
     for applied in filters:
-        filtered = selection.filtered_variables(document, bound, applied.columns)
+        filtered = selection.filtered_variables(document, bound, applied.columns, applied.shared_with)
         if following := selection.undrawn_selection(document.graph, filtered):
             yield SelectionWarning(
                 f"The filter “{applied.expression}” is selection on {Words(document.labels).names(following)}, "

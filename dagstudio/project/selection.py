@@ -8,9 +8,20 @@ from dagstudio.project.model import Document
 from dagstudio.project.point import Point
 
 
-def filtered_variables(document: Document, bound: Mapping[str, str], columns: Collection[str]) -> list[str]:
+def filtered_variables(
+    document: Document,
+    bound: Mapping[str, str],
+    columns: Collection[str],
+    shared_with: Mapping[str, list[str]],
+) -> list[str]:
+    """Those that a filter reads, and those derived from a column that it reads which is no variable of its own.
+
+    A filter on the later value selects on a change from baseline. One on a baseline that is drawn does not.
+    """
     own = {name: document.variables[name].columns or (first,) for name, first in bound.items()}
-    return sorted(name for name in own if set(own[name]).intersection(columns))
+    drawn = {column for titles in own.values() for column in titles}
+    derived = [name for name, sources in shared_with.items() if set(sources) - drawn]
+    return sorted(name for name in own if set(own[name]).intersection([*columns, *derived]))
 
 
 def undrawn_selection(graph: Graph, filtered: Collection[str]) -> list[str]:

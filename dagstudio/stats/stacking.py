@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from dagstudio.graph import DataError
+from dagstudio.stats.design import Basis
+from dagstudio.stats.dose_curve import Curve, dose_curve
 from dagstudio.stats.learners import Learner, Ridge, Training, Trees, tree_library
 from dagstudio.stats.terms import Exposure, Input, Terms, promising, surface
 from dagstudio.tables.table import Column, Floats, Indices
@@ -100,6 +102,8 @@ class Stack:
         )
         columns = [_as_codes(column) for column in self._columns]
         inputs = [Input(column, place) for place, column in enumerate(columns[: len(covariates)])]
+        if exposure:
+            self.dose_curve: Curve = Basis.of(columns[-1])  # how it enters, apart from its products
         self._learners = self._candidates(inputs, Exposure(columns[-1], len(inputs)) if exposure else None)
         self.shares = self._blend()
 
@@ -138,7 +142,11 @@ class Stack:
             if added:
                 smooth[shape] = Ridge(training, [*best().terms, *added], best())
 
-        dose = exposure.curves() if exposure else []
+        dose = []
+        if exposure and exposure.is_quantity:
+            left = training.response - training.mean_of(best().scores)
+            self.dose_curve = dose_curve(exposure.column, training.inputs[:, -1], left)
+            dose = exposure.bent(self.dose_curve)
         extend(Shape.CURVES, [*dose, *screened([one.curves() for one in covariates])])
         extend(Shape.CODES, screened([one.codes() for one in covariates]))
         # Steps have no slope, so trees are not shown a dose.

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from dagstudio.stats.design import Basis
+from dagstudio.stats.dose_curve import Curve
 from dagstudio.tables.table import Column, Floats
 
 FREE = 0.0  # the penalty of a term that is never shrunk
@@ -122,11 +123,10 @@ class Exposure(Input):
     def tamed(self, inputs: Floats) -> Floats:
         return self.plain(inputs) if not self.column.is_factor else super().tamed(inputs)
 
-    def curves(self) -> list[Terms]:
+    def bent(self, curve: Curve) -> list[Terms]:
         if not self.is_quantity:
             return []
-        spline = Basis.of(self.column, "spline")
-        return [Terms(lambda inputs: spline(inputs[:, self.place])[:, 1:], 0.3)]
+        return [Terms(lambda inputs: curve(inputs[:, self.place])[:, 1:], 0.3)]
 
     def crossed(self, other: Input) -> list[Terms]:
         """What lets its effect differ with the other."""

@@ -1,5 +1,6 @@
 """What there is to say about a table, in plain Python, so that the window needs no numpy to hold it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from dagstudio.graph import DataError
@@ -39,6 +40,9 @@ class RowFilter:
     kept: int
     unknown: int  # the rows that were left out as the condition is missing in them
     columns: list[str]  # that it depends on, through derived columns too
+    shared_with: Mapping[str, list[str]] = field(
+        default_factory=dict
+    )  # other derived columns made from some of those
 
     @property
     def sentence(self) -> str:

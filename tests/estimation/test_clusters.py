@@ -94,3 +94,10 @@ def test_subgroups_that_differ_are_told_apart():
     assert three.freedom == 2 and three.p_value < 0.001 and three.difference is None
     two = dagstudio.estimate(CONFOUNDED, frame, by="z", where="z > 0").heterogeneity
     assert 0 < two.ci[0] < 1 < two.ci[1]
+
+
+def test_the_check_takes_one_row_for_each_person():
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame({"id": np.arange(150), "a": rng.normal(size=150), "b": rng.normal(size=150)})
+    found = dagstudio.check(dagstudio.parse("dag { a b }"), pd.concat([people] * 10))
+    assert found.tests[0].n == 150 and "each “id”" in found.method

@@ -273,3 +273,65 @@ def test_the_stronger_instrument_is_chosen_whatever_its_name(names):
 def test_the_table_of_estimators_loads_no_learning_library():
     code = "import sys, dagstudio.estimation.table; assert not {'lightgbm', 'sklearn'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("coded", [False, True])
+def test_an_instrument_s_covariates_may_bend_or_be_codes(coded):
+    rng = np.random.default_rng(0)
+    w = rng.integers(1, 13, N) if coded else rng.uniform(-2, 2, N)
+    shape = rng.normal(size=13)[w] if coded else w**2
+    z, u = shape + rng.normal(size=N), rng.normal(size=N)
+    frame = pd.DataFrame({"w": w, "z": z, "x": z + u, "y": z + 2 * u + 2 * shape + rng.normal(size=N)})
+    model = dagstudio.parse("dag { x [exposure] y [outcome] w -> z -> x -> y <- w x <-> y }")
+    found = dagstudio.estimate(model, frame, refute=True)
+    assert abs(found.estimate - 1) < 3 * found.std_error and all(test.passed for test in found.refutations)
+    assert "contradicts" in dagstudio.estimate(model, frame, method="iv").warnings[0]
+
+
+@pytest.mark.parametrize(("curve", "slope"), [(np.log, np.reciprocal), (np.square, lambda x: 2 * x)])
+def test_a_skewed_dose_with_nothing_to_adjust_for_gets_its_average_slope(curve, slope):
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(0, 0.7, N)
+    found = estimate({"x": x, "y": curve(x) + rng.normal(size=N)})
+    assert abs(found.estimate - slope(x).mean()) < 3 * found.std_error < 0.3
+    assert estimate({"x": x, "y": x + rng.normal(size=N)}).method == "regression"
+
+
+def test_a_hundred_numbered_hospitals_are_categories_and_ages_are_not():
+    rng = np.random.default_rng(0)
+    hospital, age = rng.integers(0, 100, N), rng.integers(20, 90, N)
+    level = rng.normal(size=100)[hospital]
+    x = coin(rng, 0.6 * level)
+    found = estimate(
+        {"hospital": hospital, "age": age, "x": x, "y": level + (age / 20) ** 3 + rng.normal(size=N)}
+    )
+    assert abs(found.estimate) < 3 * found.std_error < 0.25
+    assert [note for note in found.notes if "behave as names" in note] == [
+        "The 100 numbers of “hospital” behave as names, not as a scale, so each is a category."
+    ]
+
+
+def test_a_group_that_never_gets_a_dose_is_a_failure_of_overlap():
+    rng = np.random.default_rng(0)
+    z = rng.integers(0, 2, N)
+    x = z * rng.gamma(4, 1, N)
+    assert "z = 0 has x other than 0" in estimate({"z": z, "x": x, "y": x + rng.normal(size=N)}).warnings[0]
+
+
+def test_an_arm_with_no_events_has_a_risk_difference():
+    found = estimate({"x": np.repeat([0, 1], 1000), "y": 1 * (np.arange(2000) < 20)})
+    assert found.estimate == pytest.approx(-0.02) and found.risk_ratio is None
+    assert found.arms[1].ci == (0, 0.003) and found.ci[1] < 0
+
+
+def test_a_filter_on_the_later_value_selects_on_the_change():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"x": rng.integers(0, 2, 200), "pre": rng.normal(size=200), "post": rng.normal(size=200)}
+    )
+    model = dagstudio.parse("dag { x [exposure] y [outcome] x -> y <- pre }")
+    for column, is_selection in (("post", True), ("pre", False)):
+        found = dagstudio.estimate(
+            model, frame, derive=[("y", "post - pre")], where=f"{column} > 0", method="regression"
+        )
+        assert any("selection on y" in warning for warning in found.warnings) == is_selection

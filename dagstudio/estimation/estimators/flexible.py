@@ -8,7 +8,7 @@ import numpy as np
 from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.contrasts import Quantity
 from dagstudio.estimation.findings import Learned, NoTrees
-from dagstudio.estimation.learned import LearnedDose, LearnedPropensity, learning_for
+from dagstudio.estimation.learned import LearnedDose, LearnedPropensity, learning_for, small_steps
 from dagstudio.estimation.plan import Correction, Effects, Estimator, Task
 from dagstudio.estimation.survival import methods
 from dagstudio.stats.learners import tree_library
@@ -32,9 +32,8 @@ def _by_level(adjustment: Adjustment, learning: Learning) -> Effects:
         stack = learning.stack("outcome", task.outcome.values, task.covariates, exposure)
         return stack, {level: stack.predict({exposure.name: level}) for level in adjustment.arms}
 
-    weighting, (outcome, predictions) = learning.beside(
-        partial(LearnedPropensity, adjustment, learning), predicted
-    )
+    weighting, fitted = learning.beside(partial(LearnedPropensity, adjustment, learning), predicted)
+    outcome, predictions = fitted
     residuals = task.outcome.values - sum(arm * predictions[level] for level, arm in adjustment.arms.items())
 
     def mean_under(level: float, treated: float | None) -> Quantity:
@@ -69,15 +68,15 @@ def _per_unit(adjustment: Adjustment, learning: Learning) -> Effects:
         partial(LearnedDose, adjustment, learning),
         partial(learning.stack, "outcome", task.outcome.values, task.covariates, adjustment.exposure),
     )
-    step = float(doses.std()) / 100
+    step, weights = small_steps(doses), dose.weights(outcome.dose_curve)
     above, below = (outcome.predict({task.exposure.name: doses + move}) for move in (step, -step))
     residuals = task.outcome.values - (above + below) / 2
-    slope = _corrected(adjustment.target(None), (above - below) / (2 * step), dose.weights, residuals)
+    slope = _corrected(adjustment.target(None), (above - below) / (2 * step), weights, residuals)
     return Effects(
         [adjustment.contrast(adjustment.steps[0], slope)],
         [*adjustment.findings, Learned(learning.folds.count, tuple(outcome.shares), dose.shapes)],
         adjustment=adjustment,
-        correction=Correction(slope, dose.weights, residuals),
+        correction=Correction(slope, weights, residuals),
         pseudo_outcomes=partial(dose.pseudo_outcomes, outcome, residuals),
         learning=learning,
     )
@@ -101,6 +100,7 @@ FLEXIBLE = Estimator(
     interval="influence-function",
     serves_treated=True,
     serves_overlap=True,
+    serves_direct=True,
     over_time=methods.learned,
     place=5,
 )

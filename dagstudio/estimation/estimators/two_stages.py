@@ -49,6 +49,7 @@ class TwoStages:
         strength = float(lever @ self._moves)
         if strength <= 1e-12 * sample.rows * exposure.var():
             raise DataError(f"“{plan.instruments[0]}” is unrelated to “{plan.exposures[0]}” in these data.")
+        self.moved = first.design[:, places] @ self._moves  # what the instruments do to the exposure
         effect = float(lever @ self._shifts) / strength
         self.effect = Quantity(effect, (on_shifts - effect * on_moves) @ lever / strength)
 
@@ -107,16 +108,24 @@ def first_stage_strength(exposure: Column, instrument: Column, *covariates: Colu
     return (before - after) / added / max(after / (sample.rows - len(full.kept)), 1e-12 * before, 1e-300)
 
 
-def estimate(task: Task) -> Effects:
-    sample, exposure = task.sample, task.exposure
+def exposure_values(task: Task) -> Floats:
+    exposure = task.exposure
     levels = exposure_levels(exposure, task.estimand.reference)
-    outcome_family(sample, task.plan.outcome, task.settings)  # It refuses an outcome that has no mean.
+    outcome_family(task.sample, task.plan.outcome, task.settings)  # It refuses an outcome that has no mean.
     if levels and len(levels) > 2:
         raise DataError(
             f"An instrument needs a binary or numeric exposure, and “{exposure.name}” has {len(levels)} categories."
         )
-    stages = TwoStages(task, (exposure.values == levels[1]).astype(float) if levels else exposure.values)
-    change = Change(tuple(steps_of(exposure, levels)))
+    return (exposure.values == levels[1]).astype(float) if levels else exposure.values
+
+
+def estimate(task: Task) -> Effects:
+    return effects_of(task, TwoStages(task, exposure_values(task)))
+
+
+def effects_of(task: Task, stages: TwoStages) -> Effects:
+    sample, exposure = task.sample, task.exposure
+    change = Change(tuple(steps_of(exposure, exposure_levels(exposure, task.estimand.reference))))
     value = stages.effect.value
     if not task.intervals:
         return Effects([Contrast(change, value)])

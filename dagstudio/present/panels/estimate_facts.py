@@ -57,7 +57,9 @@ def _in_brief(remark: findings.Remark, words: Words) -> tuple[str, str] | None:
     """None for one that a reader should see whole, such as an assumption."""
     match remark:
         case findings.Learned(_, outcome, _) if outcome:
-            return "Learners", SHAPES[outcome[0]].capitalize() + (" and more" if len(outcome) > 1 else "")
+            return "Learners", f"A blend of {len(outcome)}" if len(outcome) > 1 else SHAPES[
+                outcome[0]
+            ].capitalize()
         case findings.WidenedForClusters(freedom):
             return "Degrees of freedom", f"{freedom:.1f}"
         case gaps.Imputed(variables, imputations, _):

@@ -11,7 +11,7 @@ from dagstudio.drawing.figure import figure
 from dagstudio.drawing.plot import Plot
 from dagstudio.formats.draft import role_words
 from dagstudio.graph.errors import joined
-from dagstudio.present.checks import forest, method_text, size_text, summary
+from dagstudio.present.checks import forest, method_text, size_text, summary, threat_mark
 from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Picture
 from dagstudio.present.threats import Violations
 from dagstudio.present.words import Words, counted, p_text
@@ -124,7 +124,7 @@ def _tests_table(checks: Checks, violations: Violations, words: Words) -> Grid:
     }
     if violations.judged:
         table["Threat to the set"] = [
-            "" if one is None else f"Yes, if {one.change}" if one.threatens else "No"
+            "" if one is None else f"{threat_mark(one)}, if {one.change}" if one.threatens else "No"
             for one in map(violations.of, tests)
         ]
     return Grid(list(table), list(zip(*table.values(), strict=True)))

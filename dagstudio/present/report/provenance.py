@@ -58,8 +58,9 @@ def _by_column(pairs: tuple[Pair, ...]) -> str:
 
 
 def _settings(question: StudyQuestion) -> str:
-    chosen = msgspec.structs.asdict(question.estimand) | msgspec.structs.asdict(question.settings)
-    return ", ".join(f"{key} = {value}" for key, value in chosen.items() if value or key == "seed")
+    """Those that differ from their defaults, and the seed."""
+    chosen = msgspec.to_builtins(question.estimand) | msgspec.to_builtins(question.settings)
+    return ", ".join(f"{key} = {value}" for key, value in (chosen | {"seed": question.settings.seed}).items())
 
 
 def _preparation(analyses: Sequence[Analysis]) -> Iterator[tuple[str, str]]:
@@ -88,19 +89,20 @@ def repeating(analyses: Sequence[Analysis]) -> Iterator[Block]:
     if dataset:
         facts[0] = (
             "Software",
-            facts[0][1] + "".join(f", {name} {version(name)}" for name in ("numpy", "scipy", "statsmodels")),
+            facts[0][1]
+            + "".join(f", {name} {version(name)}" for name in ("numpy", "scipy", "statsmodels", "lightgbm")),
         )
         source = (
             f"Simulated with seed {simulation.seed}"
             if simulation
             else Path(dataset.table.path).name or "A data frame"
         )
-        reading = dataset.table.reading
+        reading, filters = dataset.table.reading, dataset.table.filters
         choices = msgspec.to_builtins(revised(reading, missing_in=(), real_in=()))
         chosen = ", ".join(f"{key} = {value!r}" for key, value in choices.items())
         on_filters = [applied.sentence for applied in dataset.table.filters]
         facts += [
-            ("Data", f"{source}; {counted(dataset.table.rows, 'row')}"),
+            ("Data", f"{source}; {counted(filters[0].before if filters else dataset.table.rows, 'row')}"),
             ("Fingerprint", dataset.table.fingerprint),
             ("Read with", chosen),
             ("Missing codes", _by_column(reading.missing_in)),

@@ -73,8 +73,15 @@ def filtered(table: Table, expression: str) -> Table:
     for step in reversed(table.steps):
         if step.name in columns:
             columns.update(step.operation.columns)
+    shared: dict[str, list[str]] = {}
+    for step in table.steps:
+        sources = {
+            name for used in step.operation.columns for name in shared.get(used, [used]) if name in columns
+        }
+        if step.name and sources and step.name not in columns:
+            shared[step.name] = sorted(sources)
     applied = RowFilter(
-        expression, table.rows, int(rows.sum()), int(np.isnan(verdicts).sum()), sorted(columns)
+        expression, table.rows, int(rows.sum()), int(np.isnan(verdicts).sum()), sorted(columns), shared
     )
     return replace(
         table,

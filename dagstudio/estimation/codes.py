@@ -1,0 +1,53 @@
+"""Whole numbers with many values that name things, such as hospitals, and are not quantities."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dagstudio.estimation.findings import Finding, TakenAsCodes, TooManyCodes
+from dagstudio.stats.sample import Sample
+from dagstudio.tables.table import Column, Floats
+
+_FEWEST = 25  # The learners try a term for each value by themselves, where the values are fewer.
+_MOST = 600
+_MOST_CELLS = 50_000_000
+_ROWS_A_VALUE = 4
+_CLEAR = 3.0  # standard deviations
+_DEGREE = 8
+
+
+def _roughness(column: Column, response: Floats) -> float:
+    """How far the means at each value stray from a smooth curve, in standard deviations of what chance would give."""
+    sizes = np.bincount(column.codes)
+    means = np.bincount(column.codes, response) / sizes
+    deviations = response - means[column.codes]
+    # Each value's own variance, steadied by the common one, lets the spread change along a quantity.
+    common = float(deviations @ deviations) / (len(response) - len(sizes))
+    variances = (np.bincount(column.codes, deviations**2) + 20 * common) / (sizes + 19) / sizes
+    if not common:
+        return 0.0
+    places = (column.levels - column.levels[0]) / np.ptp(column.levels)
+    ranks = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
+    smooth = np.column_stack([places, places**2, np.cos(np.pi * np.outer(ranks, np.arange(_DEGREE)))])
+    scaled, target = smooth / np.sqrt(variances)[:, None], means / np.sqrt(variances)
+    left = target - scaled @ np.linalg.lstsq(scaled, target)[0]
+    # What a curve misses is alike in neighbouring values, so differences leave only what is rough.
+    return float((np.mean(np.diff(left) ** 2) / 2 - 1) / np.sqrt(3 / len(sizes)))
+
+
+def numbered_categories(sample: Sample, covariates: Sequence[str], responses: Sequence[str]) -> list[Finding]:
+    """The covariates for which a response differs between neighbouring values as no curve would."""
+    found: list[Finding] = []
+    for column in (sample.columns[name] for name in covariates):
+        if column.kind != "continuous" or np.any(column.values[:100] % 1) or np.any(column.levels % 1):
+            continue
+        count = len(column.levels)
+        if not _FEWEST <= count <= sample.rows / _ROWS_A_VALUE:
+            continue
+        if max(_roughness(column, sample.columns[name].values) for name in responses) < _CLEAR:
+            continue
+        if count > _MOST or count * sample.rows > _MOST_CELLS:
+            found.append(TooManyCodes(column.name, count))
+        else:
+            found.append(TakenAsCodes(column.name, count))
+    return found
