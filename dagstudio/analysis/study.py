@@ -66,12 +66,17 @@ class Analysis:
         return None if self._table else self.document.simulation
 
     @cached_property
-    def dataset(self) -> "Dataset":
-        from dagstudio.analysis.dataset import Dataset
+    def whole_table(self) -> "Table":
+        """With the rows that are not selected."""
         from dagstudio.analysis.sources import table_of
 
-        document = self.document
-        table = self._table or table_of(document.source)
+        return self._table or table_of(self.document.source)
+
+    @cached_property
+    def dataset(self) -> "Dataset":
+        from dagstudio.analysis.dataset import Dataset
+
+        document, table = self.document, self.whole_table
         bound = binding.measures(document, table.columns)
         roles = document.graph.roles
         if selected := sorted(bound.keys() & roles.selected - roles.exposures - roles.outcomes):
@@ -112,6 +117,7 @@ class Analysis:
     @cached_property
     def estimation(self) -> "Estimation":
         from dagstudio.analysis.follow_up import with_follow_up
+        from dagstudio.analysis.target import target_rows
         from dagstudio.estimation.estimate import Estimation
 
         question, table = self.document.question, self.dataset.table
@@ -128,6 +134,7 @@ class Analysis:
             cluster=self._cluster,
             explicit=self._explicit,
             allow_biased=self._allow_biased,
+            target=target_rows(self),
         )
 
     @cached_property

@@ -8,6 +8,8 @@ from typing import Literal
 
 from dagstudio.causal import adjustment, frontdoor, instruments, sequential
 from dagstudio.causal.adjustment import NO_PINS, Pins
+from dagstudio.causal.asking.answer import Answer
+from dagstudio.causal.designs import from_the_sample
 from dagstudio.causal.expression import Expression, name_sets, probability, product, size, total
 from dagstudio.causal.frontdoor import FrontDoor
 from dagstudio.causal.halving import each_enough, fewest
@@ -118,7 +120,14 @@ class Strategies:
             question.undecided and not self.given and not question.selected
         ):
             return False
-        return True if self._adjustable else None
+        if self._adjustable:
+            return True
+        found = self.despite_selection
+        return found.identifiable if found and (found.identifiable or not question.indicators) else None
+
+    @cached_property
+    def despite_selection(self) -> Answer | None:
+        return from_the_sample(self.question, self.observed, self.given)
 
     @property
     def _adjustable(self) -> bool:
@@ -138,6 +147,8 @@ class Strategies:
         large = self.identification and self.identification.nodes.bit_count() > _WORTH_COMPARING
         if not (options and large) and self.general:
             options.append(self.general.formula())
+        if not options and self.despite_selection:
+            return self.despite_selection.formula
         return min(options, key=size, default=None)
 
     @cached_property

@@ -12,6 +12,8 @@ from dagstudio.causal.question import ask
 from dagstudio.estimation import refutation
 from dagstudio.estimation.alternatives import Alternative, other_plans
 from dagstudio.estimation.contrasts import Contrast, event_level
+from dagstudio.estimation.designs.planning import design_plan
+from dagstudio.estimation.designs.values import TargetRows
 from dagstudio.estimation.findings import Contradicted, Finding, NoOverlap
 from dagstudio.estimation.fitting import Fitted, fitted
 from dagstudio.estimation.general_findings import general_findings
@@ -50,6 +52,7 @@ class Estimation:
     cluster: Column | None = None
     explicit: bool = False  # An empty adjusted set is a choice too.
     allow_biased: bool = False
+    target: TargetRows | None = None  # where the table has a sample of the target population too
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
@@ -76,8 +79,13 @@ class Estimation:
         return replace(plan, adjusted=[*plan.adjusted, self.estimand.by])
 
     @cached_property
+    def _by_design(self) -> Plan | None:
+        return design_plan(self.planner, self.settings, self._by_name, self.target, self.explicit)
+
+    @cached_property
     def _chosen(self) -> tuple[Plan, Way | None]:
-        plan, way = self._rows.chosen(self.planner.plan(self.explicit, self.allow_biased), self.allow_biased)
+        plan = self._by_design or self.planner.plan(self.explicit, self.allow_biased)
+        plan, way = self._rows.chosen(plan, self.allow_biased)
         return self._overall(plan), way
 
     @cached_property
@@ -203,11 +211,15 @@ class Estimation:
 
     @cached_property
     def refutations(self) -> list[refutation.Refutation]:
+        if self._by_design:
+            raise DataError("There are no refutations for a transported estimate, or for an odds ratio.")
         return refutation.refutations(self.task, self.effects.of_first_imputation or self.effects)
 
     @cached_property
     def alternatives(self) -> list[Alternative]:
         """Other sets and strategies, not yet estimated."""
+        if self._by_design:  # The others would answer another question.
+            return []
         if is_mediated(self.estimand.effect) or self.estimand.hold:
             return []
         planned = [

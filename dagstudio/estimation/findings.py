@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from dagstudio.estimation.contrasts import Contrast
+from dagstudio.estimation.designs.values import CarriedOver, DesignDoubt
 from dagstudio.estimation.mediation.findings import MediationFinding
 from dagstudio.estimation.missing.findings import GapDoubt, GapRemark
 from dagstudio.estimation.sequential.results import SequenceDoubt, SequenceRemark
@@ -198,6 +199,7 @@ Remark: TypeAlias = (
     | RepeatedIdentifier
     | GapRemark
     | TakenAsCodes
+    | CarriedOver
     | SequenceRemark
 )
 Doubt: TypeAlias = (
@@ -223,6 +225,7 @@ Doubt: TypeAlias = (
     | GapDoubt
     | TooManyCodes
     | NoEvents
+    | DesignDoubt
     | SequenceDoubt
 )
 Finding: TypeAlias = Doubt | Remark

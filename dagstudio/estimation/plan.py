@@ -14,6 +14,7 @@ from dagstudio.causal.sequential import Stage
 from dagstudio.causal.strategies import Strategy
 from dagstudio.causal.verdict import Verdict
 from dagstudio.estimation.contrasts import Contrast, Interval, Quantity, event_level
+from dagstudio.estimation.designs.values import Design
 from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.mediation.decomposition import Decomposition
 from dagstudio.estimation.sequential.dropout import Rows, lost_cells
@@ -64,6 +65,8 @@ class Grounds(Enum):
     FRONT_DOOR = auto()
     FORMULA = auto()
     SEQUENTIAL = auto()
+    DESIGN = auto()
+    DESPITE_SELECTION = auto()
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,7 @@ class Plan:
     )  # what follows the stages and may explain a lost outcome
     bias: BiasedSet | NoInstrument | None = None
     among_selected: bool = False
+    design: Design | None = None  # of a trial that is carried to a population, or of a case-control study
     part_of: Mapping[str, str] = field(default_factory=dict)  # the variable of each of several columns
 
     def variables_of(self, names: Iterable[str]) -> list[str]:

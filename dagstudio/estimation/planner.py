@@ -8,6 +8,7 @@ import numpy as np
 
 from dagstudio.causal import adjustment, instruments, sequential
 from dagstudio.causal.adjustment import Pins
+from dagstudio.causal.designs import within_sample
 from dagstudio.causal.expression import name_sets
 from dagstudio.causal.identify import FORMULA_TOO_LONG
 from dagstudio.causal.mediation import Mediation
@@ -317,13 +318,16 @@ class Planner:
             raise QuestionError(FORMULA_TOO_LONG)
         else:
             raise self._refusal(None)
+        grounds = Grounds.FRONT_DOOR if mediators else Grounds.FORMULA
         if question.selected:
-            raise QuestionError("Under selection, the effect is estimated by adjustment only.")
+            if self._available.keys() & question.graph.roles.selected:
+                raise QuestionError("With rows at several values of a selected variable, use adjustment.")
+            formula, grounds = within_sample(formula, question), Grounds.DESPITE_SELECTION
         return Plan(
             estimator,
             self._exposures,
             self._outcome,
-            Grounds.FRONT_DOOR if mediators else Grounds.FORMULA,
+            grounds,
             formula=formula,
             mediators=mediators,
             others=sorted(set[str]().union(*name_sets(formula)) - {*self._exposures, self._outcome}),

@@ -15,7 +15,7 @@ def flexible_rival(plan: Plan) -> Plan | None:
     if plan.estimator is TWO_STAGES and plan.adjusted:
         return replace(plan, estimator=FLEXIBLE_INSTRUMENT)
     adjusts = plan.estimator.strategy == "adjustment" and (plan.adjusted or plan.mediators)
-    if not adjusts or plan.estimator.name == FLEXIBLE.name:
+    if not adjusts or plan.design or plan.estimator.name == FLEXIBLE.name:
         return None
     return replace(plan, estimator=MULTIPLY_ROBUST if plan.mediators else FLEXIBLE)
 

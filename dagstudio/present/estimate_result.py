@@ -14,6 +14,7 @@ from dagstudio.estimation.subgroups import Heterogeneity
 from dagstudio.estimation.survival.results import HazardRatio, Measure, Survival
 from dagstudio.graph.errors import joined
 from dagstudio.present.bounds import BoundsResult
+from dagstudio.present.design_results import design_estimand, on_its_scale
 from dagstudio.present.filled_gaps import CompleteCases, complete_cases
 from dagstudio.present.findings import bias_text, finding_text, grounds_text, worded_refusals
 from dagstudio.present.mediation import DecompositionResult
@@ -111,6 +112,7 @@ class EstimateResult:
     restricted_mean: Measure | None = None
     hazard_ratio: HazardRatio | None = None
     survival: Survival | None = None
+    scale: str = "difference"  # of `estimate` and `ci`; “odds ratio” in a case-control study
     bounds: Interval | None = None  # This and the next are there when asked for.
     bounding: BoundsResult | None = None
 
@@ -175,6 +177,8 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
         population += ", in simulated data"
     kind = "controlled direct" if estimand.hold else effect_name(estimand.effect)
     change = change_text(estimation.effects.contrasts[0].change, words)
+    if plan.design:
+        return design_estimand(analysis, change, measure, words)
     if estimation.effects.decompositions:
         measure += f", {'through' if is_indirect(estimand.effect) else 'not through'} {words.names(plan.variables_of(plan.mediators))}"
     elif estimand.effect == "direct" and not estimand.hold:
@@ -239,4 +243,4 @@ def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> 
         + [one.text for one in selections],
         notes=[finding_text(one, words) for one in findings if isinstance(one, Remark)] + matches,
     )
-    return with_time(result, analysis)
+    return with_time(on_its_scale(result, plan.design), analysis)

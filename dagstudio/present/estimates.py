@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dagstudio.causal.sequential import Stage
 from dagstudio.estimation import descriptives, diagnostics
 from dagstudio.estimation.alternatives import Alternative, SetKind
+from dagstudio.estimation.designs.planning import DESIGN_ESTIMATORS
 from dagstudio.estimation.estimate import Estimation
 from dagstudio.estimation.findings import Doubt
 from dagstudio.estimation.mediation.robust import MULTIPLY_ROBUST, MediatedWeighting
@@ -36,7 +37,9 @@ REFUTATIONS = {
 
 def method_title(result: EstimateResult) -> str:
     is_multiply_robust = result.decomposition and result.method == MULTIPLY_ROBUST.name
-    return (MULTIPLY_ROBUST if is_multiply_robust else ESTIMATORS[result.method]).title
+    return (
+        MULTIPLY_ROBUST if is_multiply_robust else {**ESTIMATORS, **DESIGN_ESTIMATORS}[result.method]
+    ).title
 
 
 def how(result: EstimateResult, words: Words) -> str:
@@ -69,6 +72,8 @@ def gaps_text(result: EstimateResult, words: Words) -> str:
 
 
 def ratios(contrast: ContrastResult) -> str:
+    if contrast.risk_ratio is None:  # An odds ratio that stands alone is the estimate itself.
+        return ""
     named = (("Risk ratio", contrast.risk_ratio), ("Marginal odds ratio", contrast.odds_ratio))
     return " ".join(f"{title} {with_interval(ratio.estimate, ratio.ci)}." for title, ratio in named if ratio)
 
@@ -88,7 +93,7 @@ def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
     detail = " ".join(filter(None, [result.estimand, ratios(first)]))
     # A tick says that the number can be trusted, which a warning puts in doubt.
     tone = Tone.BAD if result.biased else Tone.WARNING if result.warnings else Tone.GOOD
-    yield Row(numbers(result), detail, tone)
+    yield Row(("Odds ratio " if result.scale == "odds ratio" else "") + numbers(result), detail, tone)
     if result.biased:
         yield Row(result.biased, tone=Tone.BAD)
     for contrast in others:

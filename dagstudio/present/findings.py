@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import assert_never
 
 from dagstudio.estimation import findings
+from dagstudio.estimation.designs.values import CarriedOver, DesignDoubt
 from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.mediation.findings import MediatorInteraction, PoorMediatorOverlap
 from dagstudio.estimation.missing.findings import GapDoubt, GapRemark, NotRecovered
@@ -14,6 +15,7 @@ from dagstudio.estimation.survival.findings import FewEvents, FewFollowed, Rarel
 from dagstudio.estimation.survival.spotting import UnheededTime
 from dagstudio.graph import DagStudioError
 from dagstudio.graph.errors import joined
+from dagstudio.present.design_results import design_finding_text, design_grounds
 from dagstudio.present.filled_gaps import gap_finding_text, unrecovered_text
 from dagstudio.present.follow_up import time_doubt_text, unheeded_text
 from dagstudio.present.mediation import mediation_finding_text, unidentified_text
@@ -44,6 +46,8 @@ def finding_text(finding: Finding, words: Words) -> str:
         return sequence_finding_text(finding, words)
     if isinstance(finding, GapRemark | GapDoubt):
         return gap_finding_text(finding, words)
+    if isinstance(finding, DesignDoubt | CarriedOver):
+        return design_finding_text(finding, words)
     match finding:
         case findings.SeparatedRows(cause, outcome, rows):
             return f"“{cause}” predicts “{outcome}” perfectly in {rows:,} rows (separation); the model gives them no effect."
@@ -133,6 +137,8 @@ def finding_text(finding: Finding, words: Words) -> str:
 
 
 def grounds_text(plan: Plan, words: Words) -> str:
+    if plan.design:
+        return design_grounds(plan.design, words)
     unchosen = "No set was chosen, so this one was: it"
     return {
         Grounds.NONE: "",
@@ -145,6 +151,7 @@ def grounds_text(plan: Plan, words: Words) -> str:
         Grounds.INSTRUMENT: f"{words.names(plan.instruments)} reaches the outcome only through the exposure.",
         Grounds.FRONT_DOOR: f"{words.names(plan.mediators)} meets the three front-door conditions.",
         Grounds.SEQUENTIAL: "Each step has a set that meets the sequential back-door criterion, so the g-formula holds.",
+        Grounds.DESPITE_SELECTION: "Do-calculus gives a formula for the population's effect from the selected sample.",
         Grounds.FORMULA: "The ID algorithm finds a formula for the effect.",
     }[plan.grounds]
 

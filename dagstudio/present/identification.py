@@ -16,6 +16,8 @@ from dagstudio.graph import Edge, NodeSet, QuestionError
 from dagstudio.graph.errors import joined
 from dagstudio.present import derivation
 from dagstudio.present.actions import Copy
+from dagstudio.present.asking_sample import sample_rows
+from dagstudio.present.designs import odds_ratio_row
 from dagstudio.present.notation import LATEX, abbreviated, rich, typeset
 from dagstudio.present.rows import Row
 from dagstudio.present.sequential import WHY_NOT_ONE_SET
@@ -117,6 +119,8 @@ class Identification:
             yield self.no_set()
         elif question.undecided:
             yield headline(question, self._causal.verdict, self._words)
+        elif by_odds := odds_ratio_row(self._causal, self._words, is_advice=True):
+            yield by_odds
         elif question.selected:
             yield Row(
                 "Not recovered by adjustment, even among the selected",
@@ -162,9 +166,12 @@ class Identification:
         strategies, question = self.strategies, self._question
         if hidden := question.latent & question.ends:
             raise QuestionError(f"{self._named(hidden)} would have to be observed.")
+        if strategies.despite_selection:
+            yield from sample_rows(self._causal, self._words)
+            return
         if strategies.identification is None:
             raise QuestionError(
-                "The ID algorithm applies to DAGs without selection, and to PDAGs with nothing hidden or undecided."
+                "The ID algorithm applies to DAGs, and to PDAGs with nothing hidden or undecided."
             )
         if strategies.general:
             yield self.formula_row(

@@ -85,7 +85,8 @@ def _with_estimate(row: QuestionResult, analysis: Analysis, words: Words) -> Que
         row,
         estimate=result.estimate,
         ci=result.ci,
-        contrast=" and ".join(
+        contrast=("odds ratio, " if result.scale == "odds ratio" else "")
+        + " and ".join(
             f"{step.level} against {step.reference}"
             if step.level
             else f"per {'level' if step.in_levels else 'unit'}"

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from dagstudio.analysis import Analysis
 from dagstudio.estimation.descriptives import MOST_LEVELS, Cell, Characteristic, arm_summaries, baseline_table
+from dagstudio.estimation.designs.values import CaseControl
 from dagstudio.graph.errors import joined
 from dagstudio.present.estimate_result import POPULATIONS
 from dagstudio.present.words import Words, figure
@@ -55,11 +56,13 @@ def arms(analysis: Analysis, words: Words) -> TextTable | None:
     def number(value: float) -> str:
         return _percent(value) if is_risk else figure(value, scale)
 
+    is_sampled = isinstance(estimation.task.plan.design, CaseControl)
+    observed = "Share of cases" if is_sampled else f"Observed {measure}"
     columns = {
         words.name(estimation.task.plan.exposures[0]): [arm.level for arm in found],
         "Rows": [f"{arm.n:,}" for arm in found],
         "Events": ["" if arm.events is None else f"{arm.events:,}" for arm in found],
-        f"Observed {measure}": [number(arm.observed) for arm in found],
+        observed: [number(arm.observed) for arm in found],
         f"Standardised {measure} (95% CI)": [
             f"{number(arm.mean)} ({number(arm.ci[0])} to {number(arm.ci[1])})"
             if arm.mean is not None and arm.ci

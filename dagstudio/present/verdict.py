@@ -14,6 +14,7 @@ from dagstudio.graph import CycleError, GraphError, GraphType
 from dagstudio.graph.errors import joined
 from dagstudio.present.actions import Choose, Edit, MenuItem
 from dagstudio.present.cells import Chain
+from dagstudio.present.designs import odds_ratio_row, with_transport
 from dagstudio.present.mediation_verdict import mediation_row
 from dagstudio.present.missingness import allowing_for_gaps, beyond_fixing, brief_loss
 from dagstudio.present.rows import Row
@@ -125,7 +126,7 @@ def verdict_row(
     counts names that would not fit and, where `awaits_search`, knows of no other way until one is `found`.
     """
     try:
-        row = headline(causal.posed(), causal.verdict, words, most)
+        row = with_transport(headline(causal.posed(), causal.verdict, words, most), causal, words)
         if causal.verdict.fix is not None:
             return replace(row, detail=row.detail or beyond_fixing(causal), actions=_fixes(causal, words))
         if causal.mediation:
@@ -134,6 +135,8 @@ def verdict_row(
             return allowing_for_gaps(row, causal.recovery, causal.graph, words, most)
         if causal.mediation or not _may_have_another_way(causal):
             return row
+        if by_odds := odds_ratio_row(causal, words, most or 5):
+            return by_odds
         if found is None and most is None and awaits_search(causal):
             return replace(row, detail="Looking for another way…")
         return _past_adjustment(row, causal, found or causal.strategies.recommendation, words, most)
@@ -166,6 +169,8 @@ def brief_verdict(causal: CausalAnalysis) -> tuple[str, Tone]:
         return "By the g-formula", Tone.GOOD
     if verdict.reason is Reason.SELECTION:
         return "Unbiased among the selected", Tone.WARNING
+    if (by_odds := odds_ratio_row(causal, Words())) and by_odds.tone is Tone.WARNING:
+        return "Odds ratio only", Tone.WARNING
     return (
         ("Biased", Tone.BAD)
         if verdict.fix is not None or verdict.pinned

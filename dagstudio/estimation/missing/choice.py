@@ -72,9 +72,8 @@ class RowChooser:
         if not any(map(self._has_gaps, used)):
             return None
         by = list(filter(None, [estimand.by]))
-        is_adjustment = (
-            plan.estimator.strategy == "adjustment" and estimand.effect == "total" and not plan.bias
-        )
+        is_plain = estimand.effect == "total" and not (plan.bias or plan.design)
+        is_adjustment = plan.estimator.strategy == "adjustment" and is_plain
         unusable = question.structure.encode(self.columns.keys() & question.graph.nodes - self._parts.keys())
         return recover(
             question,
@@ -91,7 +90,7 @@ class RowChooser:
         recovery = self._recovery(plan)
         if recovery is None or self.settings.complete_cases:
             return plan, None
-        ways = recovery.own_ways if plan.grounds is Grounds.CHOSEN_SET else recovery.ways
+        ways = recovery.own_ways if plan.grounds is Grounds.CHOSEN_SET or plan.design else recovery.ways
         if not ways and not allow_biased:
             raise findings.NotRecovered(recovery, self.planner.question.graph)
         if ways and ways[0].other_set:

@@ -106,6 +106,9 @@ def _kept_rows(analysis: Analysis) -> Iterator[Row]:
 def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) -> Iterator[Row]:
     """Says so whenever the estimate does not come from the set that the verdict is about, or that it recommends."""
     causal, plan = analysis.causal, analysis.estimation.task.plan
+    if plan.design:
+        yield Row("", result.reason, Tone.MUTED, Spotlight.on(ringed=result.adjusted))
+        return
     roles, recommendation = causal.graph.roles, causal.strategies.recommendation
     is_red = verdict_row(causal, words, 5).tone in (Tone.BAD, Tone.IMPOSSIBLE)
     if plan.estimator.strategy != "adjustment":

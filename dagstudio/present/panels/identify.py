@@ -10,6 +10,7 @@ from dagstudio.causal.queries import checked_door
 from dagstudio.causal.strategies import frontdoor_formula
 from dagstudio.graph import Graph
 from dagstudio.present import derivation
+from dagstudio.present.asking_sample import sample_derivation, transport_rows
 from dagstudio.present.cells import Column
 from dagstudio.present.identification import Identification
 from dagstudio.present.panels.mediation import mediation_sections
@@ -38,6 +39,7 @@ def _without_gaps(causal: CausalAnalysis, words: Words) -> Parts:
     if best == "adjustment":
         grid = SetGrid(causal, words)
         yield grid.answer(recommendation_row(recommendation, question, words))
+        yield from transport_rows(causal, words)
         yield from grid.sections()
     if causal.effect == "direct":
         if best is None:
@@ -81,6 +83,8 @@ def _without_gaps(causal: CausalAnalysis, words: Words) -> Parts:
         yield sections.pop("formula" if given or best is None else best)
     if best not in (None, "iv") and question.is_dag and not question.selected:
         yield Section("Derivation", partial(derivation.steps, report.strategies, words), size=0)
+    elif best == "formula" and question.selected:
+        yield Section("Derivation", partial(sample_derivation, causal, words), size=0)
     if not given:
         for strategy, section in sections.items():
             # Once the effect is identified, the longer ways to it wait until they are asked for.

@@ -8,10 +8,12 @@ import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.checks.check import Checks
 from dagstudio.discovery.table import SEARCHES
+from dagstudio.estimation.designs.values import CarriedOver
 from dagstudio.estimation.findings import Learned, StandIn, WidenedForClusters
 from dagstudio.estimation.missing.findings import GapRemark
 from dagstudio.estimation.sequential.results import DroppedOut
 from dagstudio.graph.errors import joined
+from dagstudio.present.design_results import design_grounds
 from dagstudio.present.estimate_result import estimand_text, result_of
 from dagstudio.present.estimates import gaps_text, heterogeneity_text
 from dagstudio.present.filled_gaps import complete_cases_text
@@ -90,6 +92,8 @@ def _identification(analysis: Analysis, words: Words) -> str:
     question, used = analysis.causal.question, analysis.used_set
     if analysis.causal.mediation:
         return identification_sentence(analysis.causal.mediation, used, words)
+    if analysis.has_estimate and (design := analysis.estimation.task.plan.design):
+        return design_grounds(design, words)
     estimated = analysis.estimation.task.plan.drawn_stages if analysis.has_estimate else None
     if used is None and (stages := estimated or analysis.causal.strategies.stages):
         return g_formula_sentence(stages, words)
@@ -120,9 +124,9 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
         rows += f" after excluding {result.dropped:,} with missing values in {gaps_text(result, words)}"
     yield f"{', '.join(clauses)}, in {result.n:,} {rows}."
     for finding in analysis.estimation.findings:
-        if isinstance(finding, Learned | StandIn | WidenedForClusters | GapRemark | DroppedOut):
+        if isinstance(finding, CarriedOver | Learned | StandIn | WidenedForClusters | GapRemark | DroppedOut):
             yield finding_text(finding, words)
-    yield f"The estimand, as a difference, was the {estimand_text(analysis, words)}."
+    yield f"The estimand{', as a difference,' if result.scale == 'difference' else ''} was the {estimand_text(analysis, words)}."
     clauses = [f"The estimate was {numbers(result)}"]
     if result.ci:
         clauses.append(

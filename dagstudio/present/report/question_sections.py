@@ -9,6 +9,7 @@ from dagstudio.causal.robustness import Robustness
 from dagstudio.causal.strategies import adjustment_formula
 from dagstudio.graph import DagStudioError
 from dagstudio.present import estimate_plots, estimates, participants, sequence_estimates, survival_tables
+from dagstudio.present.asking_sample import transport_rows
 from dagstudio.present.estimate_result import EstimateResult, result_of
 from dagstudio.present.filled_gaps import tipping_summary
 from dagstudio.present.findings import refusal_text
@@ -94,7 +95,9 @@ class QuestionSections:
                 else "It is the recommended set."
             )
             yield Paragraph(f"{verdict.text} {verdict.detail} {result.reason if result else why}")
-            if question.effect == "total":
+            if result and analysis.estimation.task.plan.design:
+                yield from _prose(transport_rows(analysis.causal, words))
+            elif question.effect == "total":
                 yield from _prose([identification.formula_row(adjustment_formula(question, used))])
         elif question.effect == "total":
             yield from _prose(identification.lead())
