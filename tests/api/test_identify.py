@@ -1,9 +1,6 @@
 import json
 
-import pytest
-
 import dagstudio
-from dagstudio import DagStudioError
 
 TRANSPORT = "dag { s [selected]  s -> z -> y  x -> y }"
 
@@ -28,5 +25,5 @@ def test_a_counterfactual_heeds_what_is_known():
     assert dagstudio.identify(model, treated, known="P(x,y,z)").identifiable
     assert dagstudio.identify(model, treated, known="P(x,y)").identifiable is False
     assert dagstudio.identify(model, treated, known=["P(x,y)", "P(y | do(x))"]).identifiable is False
-    with pytest.raises(DagStudioError, match="left open"):
-        dagstudio.identify(model, treated, known=["P(x,z)", "P(y,z | do(x))"])
+    together = dagstudio.identify(model, treated, known=["P(x,z)", "P(y,z | do(x))"])
+    assert "P(y | do(x=0), z) P(x=1 | z) P(z)" in together.formula
