@@ -13,6 +13,7 @@ from dagstudio.causal.asking.further import enough
 from dagstudio.causal.asking.query import read_query
 from dagstudio.causal.asking.search import Closure, search
 from dagstudio.causal.asking.steps import Law
+from dagstudio.causal.calculus import Term
 from dagstudio.causal.expression import Probability, probabilities
 from dagstudio.graph import DagStudioError, Edge, Graph, Kind, Roles
 from tests.causal.test_identification import ExactModel
@@ -132,6 +133,35 @@ def test_the_search_alone_finds_right_formulas(kind):
         assert bool(found) == answer.identifiable
         if found:
             check(graph, replace(answer, derivation=found), seed)
+
+
+def any_problem(seed):
+    """Any sets on either side of the bar, with variables that no source names."""
+    rng = random.Random(seed)
+    graph, problem = random_problem(seed, "mixed", (4, 5), bidirected=0.08)
+    marks = graph.roles.selected
+
+    def term(chances):
+        sides = [set(), set(), set(), set()]
+        for name in graph.nodes:
+            sides[rng.choice((2, 3, 3)) if name in marks else rng.choices(range(4), chances)[0]].add(name)
+        return Term(*map(graph.structure.encode, sides[:3])) if sides[0] else term(chances)
+
+    sources = tuple(term((8, 1, 1, 2)) for _ in range(rng.randint(1, 3)))
+    return graph, replace(problem, goal=term((2, 2, 1, 3)), sources=sources)
+
+
+def test_any_term_from_any_terms():
+    outcomes = Counter()
+    for seed in range(150):
+        graph, problem = any_problem(seed)
+        answer = solve(problem)
+        outcomes[answer.outcome] += 1
+        if answer.identifiable:
+            check(graph, answer, seed)
+        else:
+            assert not follows_by_the_rules(problem), seed
+    assert min(outcomes[one] for one in Outcome if one is not Outcome.STOPPED) > 5
 
 
 def test_what_is_said_to_be_enough_is_enough():

@@ -19,7 +19,7 @@ from dagstudio.causal.views import project
 from dagstudio.graph import Graph, NodeSet, QuestionError, Roles, Structure
 
 SEARCH_LIMIT = 100_000  # terms, which take a few seconds
-MAX_SEARCH_LIMIT = 3_000_000  # Each term is kept, and this many take over a gigabyte.
+MAX_SEARCH_LIMIT = 1_000_000  # Each term is kept, and this many take most of a gigabyte.
 MAX_SOURCES = 12
 MAX_VARIABLES = 200
 

@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QMenu, QPushButton, QScrollArea, QSizePolicy, QToolButton, QWidget
 
 from dagstudio.analysis.asking import Asking
 from dagstudio.causal.asking.answer import MAX_SOURCES
@@ -20,6 +20,7 @@ from dagstudio.ui.panels.source_dialog import PlainPicker, Who, described
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, column, holding, label, mnemonic_free, named, row, tooltip
 
+_LINES_SHOWN = 4.5  # The half shows that there are more.
 _TEMPLATES = {
     Template.EFFECT: "What would happen if it were set?",
     Template.ASSOCIATION: "What is seen to go with it?",
@@ -67,7 +68,6 @@ class QuestionFields(QWidget):
         self._notation.editingFinished.connect(self._typed)
         for signal in (session.changed, session.loaded):
             signal.connect(self._follow)
-        self._follow()
 
     def _composed(self) -> None:
         template = self._template.value
@@ -106,7 +106,12 @@ class QuestionFields(QWidget):
         self._others_title.setText(title)
         self._others.setAccessibleName(title)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
     def _follow(self) -> None:
+        if not self.isVisible():
+            return
         document = self._session.document
         saved, roles = document.question.ask, document.graph.roles
         if self._shown == (shown := (saved.query, roles, document.nodes)):
@@ -163,12 +168,11 @@ class SourceList(QWidget):
         ):
             menu.addAction(title, partial(self._new, who, is_experiment, is_margin))
         self._add.setMenu(menu)
-        self._lines = holding(column())
-        self._layout = column(row(label("Data at hand"), None, self._add), self._lines, spacing=0)
-        self.setLayout(self._layout)
+        self._lines = QScrollArea(widgetResizable=True)
+        self._lines.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setLayout(column(row(label("Data at hand"), None, self._add), self._lines, spacing=0))
         for signal in (session.changed, session.loaded):
             signal.connect(self._follow)
-        self._follow()
 
     @property
     def _observed(self) -> frozenset[str]:
@@ -223,7 +227,12 @@ class SourceList(QWidget):
         remove.clicked.connect(lambda: self._remove(place))
         return holding(row(source, remove, spacing=0))
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
     def _follow(self) -> None:
+        if not self.isVisible():
+            return
         known, document = self._known, self._session.document
         if self._shown == (
             shown := (known, document.question.ask.known, self._session.words, document.graph.roles.selected)
@@ -232,10 +241,12 @@ class SourceList(QWidget):
         self._shown = shown
         is_default = not document.question.ask.known
         lines = holding(column(*(self._line(*one, is_default) for one in enumerate(known)), spacing=0))
-        self._layout.replaceWidget(self._lines, lines)
-        self._lines.hide()
-        self._lines.deleteLater()
-        self._lines = lines
+        if old := self._lines.takeWidget():
+            old.deleteLater()  # One of its buttons may be what asked for this.
+        self._lines.setWidget(lines)
+        lines.show()
+        showing = min(1, _LINES_SHOWN / max(len(known), 1))
+        self._lines.setFixedHeight(round(lines.sizeHint().height() * showing))
         self._add.setEnabled(0 < len(known) < MAX_SOURCES)
 
 
