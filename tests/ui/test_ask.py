@@ -23,7 +23,7 @@ def test_a_template_writes_the_notation_and_can_be_undone(user):
     asking(user, "dag { x [exposure] y [outcome]  x -> m -> y  x -> y }")
     user.row("Identifiable from the data at hand")
     user.choose("Ask", "What would it do by some paths")
-    user.row("Identifiable from the observed")
+    user.row("Identify the term for m")
     notation = user.find("Question in notation", QLineEdit)
     assert notation.text() == saved(user).query == "P(y[x=1, m[x=0]])"
     assert user.find("Not through").text().startswith("m")
