@@ -12,8 +12,12 @@ _FEWEST = 25  # The learners try a term for each value by themselves, where the 
 _MOST = 600
 _MOST_CELLS = 50_000_000
 _ROWS_A_VALUE = 4
-_CLEAR = 3.0  # standard deviations
+_CLEAR = 3.5  # standard deviations
 _DEGREE = 8
+_ROUGH_SHARE = 0.4  # of the variance between the values' means
+_CAP = 4.0
+_CAPPED_MEAN = 0.92  # of a normal deviate's square, with that cap
+_CAPPED_SPREAD = 1.3  # allowing for each value's part in two jumps
 
 
 def _roughness(column: Column, response: Floats) -> float:
@@ -30,9 +34,17 @@ def _roughness(column: Column, response: Floats) -> float:
     ranks = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
     smooth = np.column_stack([places, places**2, np.cos(np.pi * np.outer(ranks, np.arange(_DEGREE)))])
     scaled, target = smooth / np.sqrt(variances)[:, None], means / np.sqrt(variances)
-    left = target - scaled @ np.linalg.lstsq(scaled, target)[0]
-    # What a curve misses is alike in neighbouring values, so differences leave only what is rough.
-    return float((np.mean(np.diff(left) ** 2) / 2 - 1) / np.sqrt(3 / len(sizes)))
+    left = means - smooth @ np.linalg.lstsq(scaled, target)[0]
+    # Neighbouring names are as unlike as any two. Neighbouring quantities are far more alike.
+    precision, noise = 1 / (variances[1:] + variances[:-1]), np.average(variances, weights=sizes)
+    between = np.average((means - response.mean()) ** 2, weights=sizes) - noise
+    if (
+        np.sum(np.diff(left) ** 2 * precision) - len(precision)
+    ) / precision.sum() / 2 < _ROUGH_SHARE * between:
+        return 0.0
+    # What a curve misses is alike in neighbouring values, and a threshold is one jump, which the cap keeps small.
+    jumps = np.minimum(np.diff(left) ** 2 * precision, _CAP)
+    return float((jumps.mean() - _CAPPED_MEAN) / _CAPPED_SPREAD * np.sqrt(len(jumps)))
 
 
 def numbered_categories(sample: Sample, covariates: Sequence[str], responses: Sequence[str]) -> list[Finding]:

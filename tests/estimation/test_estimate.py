@@ -128,7 +128,11 @@ def test_a_categorical_exposure_ratios_and_subgroups(frame):
         (lambda d: d.assign(x=1), {}, "“x” is constant"),
         (lambda d: d.assign(x=d.z > 0), {"method": "ipw"}, "No overlap.*“z”"),
         (lambda d: d.assign(y=d.w > 0), {"method": "aipw"}, "“w” predicts “y” perfectly"),
-        (lambda d: d.assign(y=d.x * (d.w > 0)), {}, "“x” predicts “y” perfectly|“w” predicts"),
+        (
+            lambda d: d.assign(y=d.x * (d.w > 0)),
+            {"method": "regression"},
+            "“x” predicts “y” perfectly|“w” predicts",
+        ),
         (lambda d: d.head(6), {}, "too few"),
         (lambda d: d.assign(x=d.z + d.y), {"method": "ipw"}, "needs a binary or categorical exposure"),
         (lambda d: d, {"method": "iv", "instrument": "z"}, "z is not an instrument"),

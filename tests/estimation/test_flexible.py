@@ -303,7 +303,12 @@ def test_a_hundred_numbered_hospitals_are_categories_and_ages_are_not():
     level = rng.normal(size=100)[hospital]
     x = coin(rng, 0.6 * level)
     found = estimate(
-        {"hospital": hospital, "age": age, "x": x, "y": level + (age / 20) ** 3 + rng.normal(size=N)}
+        {
+            "hospital": hospital,
+            "age": age,
+            "x": x,
+            "y": level + (age / 20) ** 3 + 5 * (age > 64) + rng.normal(size=N),
+        }
     )
     assert abs(found.estimate) < 3 * found.std_error < 0.25
     assert [note for note in found.notes if "behave as names" in note] == [
