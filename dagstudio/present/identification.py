@@ -111,7 +111,7 @@ class Identification:
                 yield self.formula_row(frontdoor_formula(question, strategies.door))
             elif self._is_pinned:
                 yield replace(row, detail=f"{self.no_set().text} {row.detail}".strip())
-            elif recommendation.strategy == "formula" and not strategies.given:
+            elif recommendation.strategy == "formula" and not (strategies.given or question.selected):
                 yield replace(row, detail="Neither adjustment nor the front door works.")
             else:
                 yield row

@@ -107,7 +107,13 @@ def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) ->
     """Says so whenever the estimate does not come from the set that the verdict is about, or that it recommends."""
     causal, plan = analysis.causal, analysis.estimation.task.plan
     if plan.design:
-        yield Row("", result.reason, Tone.MUTED, Spotlight.on(ringed=result.adjusted))
+        yield Row(
+            "",
+            result.reason,
+            Tone.MUTED,
+            Spotlight.on(ringed=result.adjusted),
+            _verdict_edits(analysis, words),
+        )
         return
     roles, recommendation = causal.graph.roles, causal.strategies.recommendation
     is_red = verdict_row(causal, words, 5).tone in (Tone.BAD, Tone.IMPOSSIBLE)
