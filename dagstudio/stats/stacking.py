@@ -196,8 +196,9 @@ class Stack:
             held = np.flatnonzero(folds == fold)
             for start in range(0, len(held), _BLOCK):
                 block = held[start : start + _BLOCK]
+                part = inputs[block]
                 for shape, share in self.shares.items():
-                    scores = self._learners[shape].score(inputs[block], fold)
+                    scores = self._learners[shape].score(part, fold)
                     means[block] += share * self._training.mean_of(scores)
         return np.asarray(self._centre + self._spread * means)
 

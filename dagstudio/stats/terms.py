@@ -1,7 +1,6 @@
 """The terms that smooth learners are built from. Each set is fixed on a sample, and then applies to any rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -17,14 +16,23 @@ _TERMS_ON_TRUST = 30
 _MAX_TERMS = 150
 _CLEAR = 3.0  # standard deviations above what chance would explain
 _SKEWED = 1.0
+_KEPT_CELLS = 500_000
 
 
-@dataclass(frozen=True)
 class Terms:
     """Some columns of a design, from a matrix of inputs. `penalty` says how hard they are shrunk, beside others."""
 
-    of: Callable[[Floats], Floats]
-    penalty: float
+    def __init__(self, function: Callable[[Floats], Floats], penalty: float) -> None:
+        self.function, self.penalty = function, penalty
+        self._last: tuple[Floats, Floats] | None = None
+
+    def of(self, inputs: Floats) -> Floats:
+        """Learners share their terms and are asked about the same rows in turn, so the last answer is kept."""
+        if self._last is not None and self._last[0] is inputs:
+            return self._last[1]
+        columns = self.function(inputs)
+        self._last = (inputs, columns) if inputs.size <= _KEPT_CELLS else None
+        return columns
 
 
 def design_of(terms: Sequence[Terms], inputs: Floats) -> tuple[Floats, Floats]:
@@ -55,6 +63,11 @@ def promising(groups: Sequence[list[Terms]], inputs: Floats, residuals: Floats) 
     return chosen
 
 
+def _quantiles(values: Floats, shares: Floats) -> Floats:
+    """For a hundred shares, one sort is several times quicker than numpy's selection."""
+    return np.interp(shares * (len(values) - 1), np.arange(len(values)), np.sort(values))
+
+
 class Input:
     """One variable, at its place in the matrix of inputs."""
 
@@ -67,9 +80,10 @@ class Input:
             self._shares = np.bincount(column.codes)[1:] / len(column.values) if column.is_factor else 0.0
         else:
             shares = np.linspace(0.002, 0.998, 100)
-            self._quantiles, ties = np.unique(np.quantile(column.values, shares), return_inverse=True)
+            self._quantiles, ties = np.unique(_quantiles(column.values, shares), return_inverse=True)
             self._ranks = np.bincount(ties, shares) / np.bincount(ties)
-            self.is_skewed = abs(float(np.mean(self._basis(column.values) ** 3))) > _SKEWED
+            scores = self._basis(column.values)
+            self.is_skewed = abs(float(np.mean(scores * scores * scores))) > _SKEWED
 
     def plain(self, inputs: Floats) -> Floats:
         """In standard deviations, or as an indicator for each level but the first."""

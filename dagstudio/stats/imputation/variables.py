@@ -45,7 +45,7 @@ class Variable:
         source = Input(recorded, 0)
         self.line = Block(self, source.plain)
         self.tamed = self.line if source.is_quantity and not source.is_skewed else Block(self, source.tamed)
-        self.bends = [Block(self, terms.of) for terms in (*source.curves(), *source.codes())]
+        self.bends = [Block(self, terms.function) for terms in (*source.curves(), *source.codes())]
         if source.is_skewed:  # Curves of its ranks are flat in the long tail, where a square matters most.
             self.bends.append(Block(self, lambda inputs: source.plain(inputs) ** 2 / 4))
         self.is_bell_shaped = (
