@@ -5,14 +5,24 @@ from typing import TYPE_CHECKING
 from dagstudio.estimation.survival.follow_up import Timed, is_mere_tail, require_time, timed
 from dagstudio.estimation.survival.spotting import Unheeded, UnheededTime, unheeded_time
 from dagstudio.project.mechanisms import time_column
+from dagstudio.project.question import Estimand
+from dagstudio.project.settings import revised
 from dagstudio.simulation.model import StructuralModel
 
 if TYPE_CHECKING:
     from dagstudio.analysis.study import Analysis
 
 
+def stated_estimand(analysis: "Analysis") -> Estimand:
+    """With a status and no time, the outcome's own column is the time."""
+    estimand, outcomes = analysis.document.question.estimand, analysis.causal.graph.roles.outcomes
+    if estimand.status and not estimand.time and len(outcomes) == 1:
+        return revised(estimand, time=analysis.dataset.bound.get(min(outcomes)))
+    return estimand
+
+
 def with_follow_up(analysis: "Analysis") -> Timed:
-    dataset, estimand = analysis.dataset, analysis.document.question.estimand
+    dataset, estimand = analysis.dataset, stated_estimand(analysis)
     table, roles, columns = dataset.table, analysis.causal.graph.roles, tuple(dataset.columns.values())
     require_time(estimand)
     if (found := unheeded(analysis)) and found.is_clear and found.outcome_is_time:
@@ -34,7 +44,7 @@ def unheeded(analysis: "Analysis") -> Unheeded | None:
         analysis.dataset.bound,
     )
     outcomes = [name for name in graph.roles.outcomes if name in bound]
-    if estimand.time or estimand.untimed or len(outcomes) != 1:
+    if estimand.time or estimand.status or estimand.untimed or len(outcomes) != 1:
         return None
     structure = graph.structure
     # What comes before the exposure cannot be its follow-up.

@@ -1,6 +1,6 @@
 """One estimate, from the estimand to all that a reader needs beside it."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,11 +14,13 @@ from dagstudio.estimation.alternatives import Alternative, other_plans
 from dagstudio.estimation.contrasts import Contrast, event_level
 from dagstudio.estimation.designs.planning import design_plan
 from dagstudio.estimation.designs.values import TargetRows
+from dagstudio.estimation.estimators.ipw import IPW
 from dagstudio.estimation.findings import Contradicted, Finding, NoOverlap
 from dagstudio.estimation.fitting import Fitted, fitted
 from dagstudio.estimation.general_findings import general_findings
 from dagstudio.estimation.missing.choice import RowChooser
 from dagstudio.estimation.missing.completion import Completion
+from dagstudio.estimation.missing.findings import NotRecovered
 from dagstudio.estimation.missing.tipping import Tipping, tipping_points
 from dagstudio.estimation.overlap import overlap_rules
 from dagstudio.estimation.parts import by_columns
@@ -34,6 +36,7 @@ from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column
 
 _COMPARED_RESAMPLES = 50
+_COMPARED_IMPUTATIONS = 5
 _COMPARED_CELLS = 300_000  # Each alternative is a fit of its own, so a larger table is compared on a part.
 _COMPARED_AT_LEAST = 5000  # rows
 _COMPARED_WHOLE = 20_000  # rows; a longer table is compared with the flexible estimate on a part of this size
@@ -104,28 +107,51 @@ class Estimation:
     def _fits(self) -> dict[Hashable, Fitted]:
         return {}
 
-    def _on_complete_rows(self, task: Task, is_default: bool) -> Fitted:
+    def _fit(self, tasks: list[Task], is_default: bool, completion: Completion | None = None) -> Fitted:
         """A flexible fit is slow, so none is repeated. The same columns in as many complete rows are the same rows."""
-        plan = task.plan
+        plan = tasks[0].plan
         key = (
             plan.estimator.name,
             *map(tuple, (plan.adjusted, plan.instruments, plan.others)),
             plan.formula,
-            task.sample.rows,
+            tasks[0].sample.rows,
+            completion if completion and completion.fills_gaps else None,
         )
         if key not in self._fits:
-            self._fits[key] = fitted([task], is_default)
+            self._fits[key] = fitted(tasks, is_default)
         return self._fits[key]
 
-    def _run(self, plan: Plan, is_default: bool) -> Fitted:
-        tasks = self._tasks(plan)
-        if self.completion.fills_gaps:
-            return fitted(tasks, is_default)
-        return self._on_complete_rows(tasks[0], is_default)
+    @cached_property
+    def _completions(self) -> dict[Hashable, Completion]:
+        return {}
+
+    def _is_served(self, plan: Plan) -> bool:
+        """Whether the estimate's completion is right for this plan too."""
+        own, way = self._chosen
+        if (
+            self._rows.treatment_of_outcome(plan) != self._rows.treatment_of_outcome(own)
+            or plan.stages != own.stages
+        ):
+            return False
+        if set(plan.variables) == set(own.variables) and plan.estimator.strategy == own.estimator.strategy:
+            return True
+        # Leaving rows out, and weights that are drawn, may be right for one set only.
+        restores_all = way and not way.dropped and all(one.assumed for one in way.weights)
+        return set(plan.variables) <= set(own.variables) and bool(restores_all or plan.bias)
+
+    def _own_completion(self, plan: Plan, way: Way | None) -> Completion:
+        key = (frozenset(plan.variables), plan.stages, way, self._rows.treatment_of_outcome(plan))
+        if key not in self._completions:
+            self._completions[key] = self._rows.completion(plan, way)
+        return self._completions[key]
+
+    def _run(self, plan: Plan, is_default: bool, completion: Completion) -> Fitted:
+        tasks = completion.tasks(Task(completion.recorded, plan, self.estimand, self.settings))
+        return self._fit(tasks, is_default, completion)
 
     @cached_property
     def _fitted(self) -> Fitted:
-        return self._run(self._chosen[0], self.planner.named is None)
+        return self._run(self._chosen[0], self.planner.named is None, self.completion)
 
     @property
     def task(self) -> Task:
@@ -168,22 +194,29 @@ class Estimation:
         if not (rival := flexible_rival(task.plan)):
             return None
         try:
+            # The textbook's weights for dropout are part of what is being checked.
+            completion = self.completion
+            if task.plan.estimator is IPW and completion.fills_gaps and not self._is_served(rival):
+                completion = self._own_completion(rival, self._chosen[1])
             if task.sample.rows <= _COMPARED_WHOLE:
-                return contradiction(self.effects, self._run(rival, is_default=False).effects)
-            part = replace(task, sample=task.sample.part(_COMPARED_WHOLE, self.settings.seed))
-            return contradiction(part.run(), replace(part, plan=rival).run())
+                return contradiction(self.effects, self._run(rival, False, completion).effects)
+            own, other = (
+                replace(one, sample=one.sample.part(_COMPARED_WHOLE, self.settings.seed)).run()
+                for one in (task, completion.tasks(replace(task, plan=rival))[0])
+            )
+            return contradiction(own, other)
         except DataError:
             return None
 
     @cached_property
     def complete_cases(self) -> tuple[Contrast, int] | None:
         """The first contrast in the complete rows alone, and their number, where the estimate uses others too."""
-        if not self.completion.fills_gaps:
+        plan = self._chosen[0]
+        if not (self.completion.fills_gaps or self.completion.gaps(plan)):
             return None
         try:
-            plan = self._chosen[0]
             task = Task(self._rows.complete([plan]), plan, self.estimand, self.settings)
-            found = self._on_complete_rows(task, self.planner.named is None).effects.contrasts[0]
+            found = self._fit([task], self.planner.named is None).effects.contrasts[0]
         except DataError:
             return None
         return (found, task.sample.rows) if found.change == self.effects.contrasts[0].change else None
@@ -230,28 +263,61 @@ class Estimation:
         ]
         return [one for one in planned if not any(self._by_name[name].problem for name in one.plan.variables)]
 
+    def _compared_rows(self, sample: Sample, width: int) -> Sample:
+        most = max(_COMPARED_CELLS // width, _COMPARED_AT_LEAST)
+        return sample.part(most, self.settings.seed) if sample.rows > most else sample
+
     @cached_property
     def comparison(self) -> tuple[list[Alternative], Sample | None]:
-        """The alternatives, all on the same rows, which are complete for every one of them."""
+        """The alternatives, and the rows that they start from. Each allows for gaps as the diagram says it must."""
         if not self.alternatives:
             return [], None
-        with suppress(DagStudioError):  # There is a comparison even if the estimate itself is refused.
+        plans, doubts, is_planned = [one.plan for one in self.alternatives], [], False
+        try:
+            doubts, is_planned = list(self.completion.findings), True
             self._fitted  # noqa: B018 (one that is the estimate itself then has its interval too)
-        sample = self._rows.complete([one.plan for one in self.alternatives])
-        most = max(_COMPARED_CELLS // len(sample.columns), _COMPARED_AT_LEAST)
-        if sample.rows > most:
-            sample = sample.part(most, self.settings.seed)
+        except NotRecovered:
+            return [], None
+        except DagStudioError:
+            pass  # There is a comparison even if the estimate itself is refused.
         settings = revised(self.settings, bootstrap=min(self.settings.bootstrap, _COMPARED_RESAMPLES))
-        found = []
-        for one in progress.counting("Comparing", self.alternatives):
-            try:
-                task, effects = self._on_complete_rows(
-                    Task(sample, one.plan, self.estimand, settings), bool(one.sets)
-                )
-                plan = replace(one.plan, estimator=task.plan.estimator)
-                found.append(
-                    replace(one, plan=plan, contrast=effects.contrasts[0], findings=effects.findings)
-                )
-            except DataError as error:
-                found.append(replace(one, problem=error.with_traceback(None)))
-        return found, sample
+        whole = None if settings.complete_cases else self._rows.with_gaps(plans)
+        try:
+            rows = whole or self._rows.complete(plans)
+        except DataError:
+            return [], None
+        sample = self._compared_rows(rows, len(rows.columns))
+
+        def on_complete_rows(plan: Plan, is_default: bool) -> tuple[Fitted, list[Finding]]:
+            return self._fit([Task(sample, plan, self.estimand, settings)], is_default), doubts
+
+        def past_gaps(plan: Plan, is_default: bool) -> tuple[Fitted, list[Finding]]:
+            if is_planned and self._is_served(plan):
+                completion = self.completion
+            else:
+                way = self._rows.own_way(plan)
+                if way and way.steps and rows.rows > _COMPARED_WHOLE:
+                    raise DataError(
+                        "It needs its own allowance for the gaps. Choose it to have it estimated."
+                    )
+                completion = self._own_completion(plan, way)
+            tasks = completion.tasks(Task(completion.recorded, plan, self.estimand, settings))[
+                :_COMPARED_IMPUTATIONS
+            ]
+            tasks = [replace(one, sample=self._compared_rows(one.sample, len(rows.columns))) for one in tasks]
+            return self._fit(tasks, is_default, completion), list(completion.findings)
+
+        fit = past_gaps if whole else on_complete_rows
+        return [_compared(one, fit) for one in progress.counting("Comparing", self.alternatives)], sample
+
+
+def _compared(one: Alternative, fit: Callable[[Plan, bool], tuple[Fitted, list[Finding]]]) -> Alternative:
+    try:
+        (task, effects), of_gaps = fit(one.plan, bool(one.sets))
+    except DataError as error:
+        return replace(one, problem=error.with_traceback(None))
+    plan, findings = replace(one.plan, estimator=task.plan.estimator), [*effects.findings, *of_gaps]
+    if not plan.bias and (rival := flexible_rival(plan)):
+        with suppress(DataError):
+            findings += filter(None, [contradiction(effects, fit(rival, False)[0].effects)])
+    return replace(one, plan=plan, contrast=effects.contrasts[0], findings=findings)

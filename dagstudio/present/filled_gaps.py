@@ -61,6 +61,16 @@ def gap_finding_text(finding: findings.GapRemark | findings.GapDoubt, words: Wor
             return f"{words.name(variable)} is missing in {share:.0%} of {where}, so the estimate leans on its model."
         case findings.RarelyRecorded(variables, share):
             return f"{share:.0%} of rows had hardly a chance of having {words.names(variables, 4)}, so the estimate extrapolates."
+        case findings.Unclustered(column, rows):
+            return (
+                f"{words.name(column)} is missing in {counted(rows, 'row')}. Each counts as a cluster of its own, so "
+                "the interval is too narrow if they belong with others."
+            )
+        case findings.BlanksTakenAsEvents(rows):
+            return (
+                f"The status is blank in {counted(rows, 'row')} that ended before the horizon. No row with a status "
+                "was censored so early, so they count as events. If a blank means censored, fill it in."
+            )
         case findings.TooFewToFill():
             return "Too few values are recorded to learn about the gaps from, so the rows with gaps are left out."
         case findings.CompleteRowsMislead():

@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from dagstudio.analysis import Analysis
+from dagstudio.analysis.follow_up import stated_estimand
 from dagstudio.estimation.contrasts import Interval
 from dagstudio.estimation.survival.follow_up import FOLLOWED_AT_DEFAULT, is_date
 from dagstudio.estimation.survival.results import Survival
+from dagstudio.graph.errors import joined
 from dagstudio.present.follow_up import follow_up_question
 from dagstudio.present.rows import Row
 from dagstudio.present.words import Words, with_interval
@@ -47,7 +49,7 @@ def time_text(time: float) -> str:
 
 
 def clock_text(analysis: Analysis) -> str:
-    estimand = analysis.document.question.estimand
+    estimand = stated_estimand(analysis)
     if not estimand.entry:
         return estimand.time or ""
     unit = "days" if is_date(analysis.dataset.table.find(estimand.entry)) else "time"
@@ -68,9 +70,19 @@ def risk_text(analysis: Analysis, words: Words) -> str:
 
 def _unadjusted_name(analysis: Analysis) -> str | None:
     survival = analysis.estimation.effects.survival
-    if not survival or not survival.curves or analysis.estimation.task.plan.adjusted:
+    if (
+        not survival
+        or not survival.curves
+        or survival.censoring_helpers
+        or analysis.estimation.task.plan.adjusted
+    ):
         return None
     return "Aalen–Johansen" if survival.has_competing else "Kaplan–Meier"
+
+
+def _explaining_censoring(survival: Survival, is_adjusted: bool) -> str:
+    adjusted = ["the adjusted variables"] if is_adjusted else []
+    return joined(["the exposure", *adjusted, *survival.censoring_helpers], 8)
 
 
 def _notes(analysis: Analysis, survival: Survival) -> Iterator[str]:
@@ -82,11 +94,7 @@ def _notes(analysis: Analysis, survival: Survival) -> Iterator[str]:
         )
     if name := _unadjusted_name(analysis):
         yield f"With nothing to adjust for, this is the {name} estimate."
-    given = (
-        "the exposure and the adjusted variables"
-        if analysis.estimation.task.plan.adjusted
-        else "the exposure"
-    )
+    given = _explaining_censoring(survival, bool(analysis.estimation.task.plan.adjusted))
     yield f"Censoring is assumed to be unrelated to the event, given {given}."
     if survival.has_competing:
         yield (
@@ -154,7 +162,7 @@ def method_phrase(analysis: Analysis) -> str | None:
 def method_sentences(result: "EstimateResult") -> Iterator[str]:
     if not (survival := result.survival):
         return
-    given = "the exposure and the adjusted variables" if result.adjusted else "the exposure"
+    given = _explaining_censoring(survival, bool(result.adjusted))
     yield f"We assumed that censoring was independent of the event given {given}."
     if survival.has_competing:
         yield "Other events were treated as competing, and not as censoring."

@@ -23,6 +23,12 @@ def _gaps(columns: Iterable[Column], weights: Column | None) -> dict[str, int]:
     return {name: count for name, count in counts.most_common() if count}
 
 
+def _clusters(column: Column) -> Indices:
+    """A row with none is a cluster of its own."""
+    alone = np.isnan(column.values)
+    return np.where(alone, len(column.levels) + np.cumsum(alone) - 1, column.codes)
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     columns: Mapping[str, Column]
@@ -31,6 +37,7 @@ class Sample:
     dropped: int = 0
     gaps: Mapping[str, int] = field(default_factory=dict)  # the rows that each column lacks, most first
     is_part: bool = False  # It was drawn at random from the rows that could be used.
+    background: tuple[Column, ...] = ()  # other variables that may explain censoring; their gaps cost no row
 
     @staticmethod
     def of(
@@ -38,6 +45,7 @@ class Sample:
         weights: Column | None = None,
         cluster: Column | None = None,
         lost: Mapping[str, NDArray[np.bool_]] = {},
+        background: Iterable[Column] = (),
     ) -> "Sample":
         """The complete rows, less those with no weight. The cells in `lost` stay missing, and cost no row."""
         columns = list(columns)
@@ -45,23 +53,26 @@ class Sample:
             one.with_values(np.where(lost[one.name], 0, one.values)) if one.name in lost else one
             for one in columns
         ]
-        everything = [*needed, *filter(None, (weights, cluster))]
+        everything = [*needed, *filter(None, [weights])]
         rows, total = complete_rows(everything), len(columns[0].values)
         shares = np.ones(total)[rows] if weights is None else weights.values[rows]
         if not len(shares):
             worst = max(everything, key=lambda column: np.isnan(column.values).sum())
+            if np.isnan(worst.values).all():
+                raise DataError(f"“{worst.name}” is empty: no row has a value for it.")
             raise DataError(f"No row is complete. “{worst.name}” is missing most often.")
         if weights and (weights.is_text or shares.min() < 0 or not shares.any()):
             raise DataError(
                 f"The weights in “{weights.name}” must be numbers, none negative and not all zero."
             )
-        clusters = cluster.taken(rows).codes if cluster else None
+        clusters = _clusters(cluster.taken(rows)) if cluster else None
         sample = Sample(
             {column.name: column.taken(rows) for column in columns},
             shares,
             clusters,
             total - int(np.count_nonzero(shares)),
             _gaps(everything, weights),
+            background=tuple(column.taken(rows) for column in background),
         )
         return sample.taken(slice(None) if shares.all() else np.flatnonzero(shares))
 
@@ -76,9 +87,9 @@ class Sample:
     def taken(self, rows: Indices | slice) -> "Sample":
         columns = {name: column.taken(rows) for name, column in self.columns.items()}
         clusters = None if self.clusters is None else np.unique(self.clusters[rows], return_inverse=True)[1]
-        return Sample(
-            columns, self.weights[rows] / self.weights[rows].mean(), clusters, self.dropped, self.gaps
-        )
+        weights = self.weights[rows] / self.weights[rows].mean()
+        background = tuple(column.taken(rows) for column in self.background)
+        return Sample(columns, weights, clusters, self.dropped, self.gaps, background=background)
 
     def with_column(self, column: Column) -> "Sample":
         return replace(self, columns={**self.columns, column.name: column})

@@ -22,8 +22,8 @@ _FOLDS = 10  # With five, the interval would be a quarter wider.
 
 def _learning(task: Task) -> Learning:
     folds = learning_for(Adjustment(task)).folds
-    if task.learning or folds.count >= _FOLDS:
-        return task.learning or Learning(folds)
+    if folds.count >= _FOLDS:
+        return Learning(folds)
     sample = task.sample
     units = np.arange(sample.rows) if sample.clusters is None else sample.clusters
     places = np.random.default_rng(task.settings.seed).permutation(units.max() + 1)
@@ -51,7 +51,8 @@ def estimate(task: Task) -> Effects:
         findings.append(RareValues(tuple(interventions.names)))
     findings.append(Learned(count, tuple(formula.outcome_shapes), ()))
     contrasts = interventions.contrasts(np.array(replicates), jackknife, critical)
-    return Effects(contrasts, findings, learning=learning)
+    # Nothing corrects these learners, so the next imputation must have its own.
+    return Effects(contrasts, findings)
 
 
 FLEXIBLE_FORMULA = Estimator(

@@ -1,22 +1,27 @@
 """Which rows an estimate uses, and what the diagram says to do about their gaps."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from dagstudio.causal.missingness import Method, Population, Recovery, Way, recover
+from dagstudio.estimation.estimators.ipw import IPW
 from dagstudio.estimation.learned import MIN_ROWS
 from dagstudio.estimation.missing import findings
-from dagstudio.estimation.missing.completion import Completer, Completion
+from dagstudio.estimation.missing.completion import Completer, Completion, as_read, can_correct
 from dagstudio.estimation.plan import Grounds, Plan, Task
 from dagstudio.estimation.planner import Planner
-from dagstudio.estimation.survival.follow_up import follow_up_names
+from dagstudio.estimation.sequential.dropout import Rows
+from dagstudio.estimation.survival.background import telling_of_event
+from dagstudio.estimation.survival.follow_up import follow_up_names, named_gaps
 from dagstudio.graph import DataError
 from dagstudio.project.question import EstimateSettings
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column
+
+_FEW_UNCLUSTERED = 0.02  # of the rows; so few cannot narrow an interval by much
 
 
 @dataclass(frozen=True)
@@ -58,9 +63,26 @@ class RowChooser:
                 raise DataError(column.problem)
         return columns
 
+    def _sample(
+        self, plans: Sequence[Plan], columns: Iterable[Column], spared: Mapping[str, Rows] = {}
+    ) -> Sample:
+        question, telling = self.planner.question, []
+        for plan in plans if self.planner.estimand.time else ():
+            adjusted = question.structure.encode(plan.variables_of(plan.adjusted))
+            telling += telling_of_event(question, adjusted, self.planner.pins)
+        background = [self.columns[name] for name in self._columns_of(dict.fromkeys(telling))]
+        return Sample.of(columns, self.weights, self.cluster, spared, background)
+
     def complete(self, plans: Sequence[Plan]) -> Sample:
         """The rows that are complete for all of these."""
-        return Sample.of(self._needed(plans), self.weights, self.cluster)
+        sample = self._sample(plans, self._needed(plans))
+        return replace(sample, gaps=named_gaps(sample.gaps, plans[0].outcome))
+
+    def with_gaps(self, plans: Sequence[Plan]) -> Sample | None:
+        """All rows, unless none of them lacks anything that these use."""
+        needed = self._needed(plans)
+        gaps = {column.name: np.isnan(column.values) for column in needed}
+        return self._sample(plans, needed, gaps) if any(map(np.any, gaps.values())) else None
 
     def _has_gaps(self, variable: str) -> bool:
         return variable in self._parts and bool(np.isnan(self.columns[variable].values).any())
@@ -98,7 +120,34 @@ class RowChooser:
             plan = self.planner.by_set(nodes, Grounds.SET_FOR_GAPS)
         return plan, next(iter(ways), None)
 
+    def own_way(self, plan: Plan) -> Way | None:
+        """With its own set, for a plan that is only compared."""
+        recovery = self._recovery(plan)
+        if recovery and not recovery.own_ways and not plan.bias:
+            raise DataError("With these variables, the diagram gives no way past the gaps.")
+        return next(iter(recovery.own_ways), None) if recovery else None
+
+    def treatment_of_outcome(self, plan: Plan) -> Hashable:
+        """Plans with the same variables can share a completion if this is the same too."""
+        if not self._has_gaps(plan.outcome):
+            return plan.estimator is IPW and bool(self.planner.question.graph.indicators)
+        sample = Sample({plan.outcome: self.columns[plan.outcome]}, np.ones(1))
+        return plan.estimator is IPW, can_correct(Task(sample, plan, self.planner.estimand, self.settings))
+
+    def _design_doubts(self, plan: Plan) -> Iterator[findings.GapDoubt]:
+        has_part = np.logical_or.reduce([~np.isnan(self.columns[name].values) for name in plan.variables])
+        if self.weights:
+            if np.isnan(self.weights.values[has_part]).any():
+                yield findings.AmongRecorded((self.weights.name,))
+            has_part &= self.weights.values > 0
+        if self.cluster and (alone := np.isnan(self.cluster.values[has_part])).mean() > _FEW_UNCLUSTERED:
+            yield findings.Unclustered(self.cluster.name, int(alone.sum()))
+
     def completion(self, plan: Plan, way: Way | None) -> Completion:
+        found = self._completion(plan, way)
+        return replace(found, findings=[*found.findings, *self._design_doubts(plan)])
+
+    def _completion(self, plan: Plan, way: Way | None) -> Completion:
         needed = self._needed([plan])
         if way is None or way.method is Method.COMPLETE_ROWS:
             return self._of_complete_rows(plan, way)
@@ -117,7 +166,9 @@ class RowChooser:
         completion = Completer(task, way, self.planner.question, self._parts).completed(lost)
         unexplained = {name for step in steps if step.assumed for name in step.variables}
         if assumed := tuple(name for name in self._variables(plan) if name in unexplained):
-            return replace(completion, findings=[findings.AssumedAtRandom(assumed), *completion.findings])
+            return replace(
+                completion, findings=[findings.AssumedAtRandom(as_read(assumed, task)), *completion.findings]
+            )
         return completion
 
     def _of_complete_rows(self, plan: Plan, way: Way | None) -> Completion:
@@ -144,8 +195,7 @@ class RowChooser:
         is_blank = np.logical_and.reduce([np.isnan(columns[name].values) for name in plan.variables])
         spared = {name: np.ones(len(is_blank), bool) for name in columns if name not in dropped}
         spared |= {name: ~is_blank for name in plan.variables if name not in dropped}
-        sample = Sample.of(columns.values(), self.weights, self.cluster, spared)
+        sample = self._sample([plan], columns.values(), spared)
         counts = {one.name: int(np.isnan(one.values).sum()) for one in needed if np.isnan(one.values).any()}
-        return replace(
-            sample, gaps=dict(sorted({**sample.gaps, **counts}.items(), key=lambda pair: -pair[1]))
-        )
+        gaps = named_gaps({**sample.gaps, **counts}, plan.outcome)
+        return replace(sample, gaps=dict(sorted(gaps.items(), key=lambda pair: -pair[1])))

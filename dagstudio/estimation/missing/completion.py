@@ -9,6 +9,8 @@ from dagstudio import progress
 from dagstudio.causal.missingness import Population, Way
 from dagstudio.causal.question import Question
 from dagstudio.estimation.adjustment import outcome_family
+from dagstudio.estimation.estimators.flexible import FLEXIBLE
+from dagstudio.estimation.estimators.flexible_formula import FLEXIBLE_FORMULA
 from dagstudio.estimation.estimators.ipw import IPW
 from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.missing import findings
@@ -16,7 +18,7 @@ from dagstudio.estimation.missing.helpers import chosen_helpers
 from dagstudio.estimation.missing.weights import Factor, Unrecorded, Weigher, having
 from dagstudio.estimation.plan import Plan, Task
 from dagstudio.estimation.sequential.dropout import Rows
-from dagstudio.estimation.survival.follow_up import follow_up_names
+from dagstudio.estimation.survival.follow_up import CENSORED, ENDING, TIME, follow_up_names, named_gaps
 from dagstudio.graph import DataError
 from dagstudio.stats.imputation.sampler import imputations
 from dagstudio.stats.sample import Sample
@@ -24,6 +26,7 @@ from dagstudio.tables.table import Column
 
 _FEWEST_RECORDED = 5  # outcomes in each arm
 _FEWEST_IMPUTATIONS = 5
+_MANY_ROWS = 5000
 _MOSTLY = 0.6
 _NEARLY_ALL = 0.9
 
@@ -49,12 +52,15 @@ class Completion:
     @property
     def confined_to(self) -> tuple[str, ...]:
         """The effect is that among the rows that have these variables."""
-        return next((one.variables for one in self.findings if isinstance(one, findings.AmongRecorded)), ())
+        confining = (one for one in self.findings if isinstance(one, findings.AmongRecorded))
+        return tuple(name for one in confining for name in one.variables)
 
     def gaps(self, plan: Plan) -> dict[str, int]:
         """How many of the rows that are used lack each of its columns."""
-        counts = {name: int(np.isnan(self.recorded.columns[name].values).sum()) for name in plan.variables}
-        return {name: count for name, count in counts.items() if count}
+        columns = self.recorded.columns
+        names = [*plan.variables, *(name for name in (ENDING, TIME) if name in columns)]
+        counts = {name: int(np.isnan(columns[name].values).sum()) for name in names}
+        return named_gaps({name: count for name, count in counts.items() if count}, plan.outcome)
 
     def tasks(self, task: Task) -> list[Task]:
         return [replace(task, sample=one, is_coded=self.unrecorded is not None) for one in self.samples]
@@ -64,6 +70,28 @@ def imputation_count(rows: int, incomplete: float) -> int:
     """One for each per cent of the rows that is incomplete (White et al. 2011), within what a long table can afford."""
     most = 20 if rows <= 2000 else 10 if rows <= 50_000 else _FEWEST_IMPUTATIONS
     return min(max(round(100 * incomplete), _FEWEST_IMPUTATIONS), most)
+
+
+def as_read(names: Iterable[str], task: Task) -> tuple[str, ...]:
+    """A timed outcome may be missing though its own column is not, for want of a time."""
+    lacks_time = bool(task.estimand.time) and not having(task.sample, [TIME]).all()
+    return tuple("the follow-up" if lacks_time and name == task.plan.outcome else name for name in names)
+
+
+def _is_slow(task: Task) -> bool:
+    """Whether each further imputation would add much to the wait."""
+    plan = task.plan
+    learns_mediators = bool(plan.mediators) and plan.estimator.name == FLEXIBLE.name
+    return plan.estimator is FLEXIBLE_FORMULA or (learns_mediators and task.sample.rows > _MANY_ROWS)
+
+
+def can_correct(task: Task) -> bool:
+    """A corrected outcome may lie outside 0 to 1, so it suits only estimates that are linear in the outcome."""
+    estimator = task.plan.estimator
+    if task.estimand.time or estimator.strategy not in ("adjustment", "iv") or task.plan.mediators:
+        return False
+    has_model = "family" in estimator.options and bool(task.plan.adjusted)
+    return not has_model or outcome_family(task.sample, task.plan.outcome, task.settings) == "linear"
 
 
 @dataclass
@@ -86,15 +114,6 @@ class Completer:
     def _used(self) -> list[str]:
         return list(dict.fromkeys([*self.task.plan.variables, *dict(self.task.estimand.hold)]))
 
-    @property
-    def _can_correct(self) -> bool:
-        """A corrected outcome may lie outside 0 to 1, so it suits only estimates that are linear in the outcome."""
-        task, estimator = self.task, self.task.plan.estimator
-        if task.estimand.time or estimator.strategy not in ("adjustment", "iv") or task.plan.mediators:
-            return False
-        has_model = "family" in estimator.options and bool(task.plan.adjusted)
-        return not has_model or outcome_family(task.sample, task.plan.outcome, task.settings) == "linear"
-
     def completed(self, lost: Mapping[str, Rows]) -> Completion:
         """The cells in `lost` stay missing."""
         way, task, recorded = self.way, self.task, self.task.sample
@@ -110,15 +129,13 @@ class Completer:
         known += [name for name in own if name not in filled]
         if any(one.assumed for one in way.steps):
             filled, known, factors = self._narrowed(filled, known, factors)
-        if outcome in filled and not factors and (self._can_correct or task.estimand.time):
+        if outcome in filled and (task.estimand.time or (not factors and can_correct(task))):
             filled.remove(outcome)
-            factors = [
-                (
-                    (outcome,),
-                    tuple(name for name in dict.fromkeys([*self._used, *known, *filled]) if name != outcome),
-                )
-            ]
-        corrects = [names for names, _ in factors] == [(outcome,)] and self._can_correct
+            # What later weights are for still has its gaps.
+            whole = [name for name in (*self._used, *known) if not (factors and self._with_gaps([name]))]
+            given = tuple(name for name in dict.fromkeys([*whole, *filled]) if name != outcome)
+            factors.insert(0, ((outcome,), given))
+        corrects = [names for names, _ in factors] == [(outcome,)] and can_correct(task)
         if corrects and self._with_gaps(name for name in factors[0][1] if name not in filled):
             corrects = False
         if way.population is not Population.EVERYONE:
@@ -150,19 +167,25 @@ class Completer:
         arms = exposure.levels[:30] if exposure.is_factor else ()
         for name in self._with_gaps(self._used):
             present = having(task.sample, [name])
-            if not present.any():
-                raise DataError(f"“{name}” is missing in every row.")
-            if present.mean() < 1 - _MOSTLY:
+            if is_sparse := present.mean() < 1 - _MOSTLY:
                 self.found.append(findings.MostlyMissing(name, float(1 - present.mean())))
-                continue
             for level in arms:
                 own, title = present[exposure.values == level], exposure.level_name(level)
-                if name == task.plan.outcome and own.sum() < min(_FEWEST_RECORDED, len(own)):
+                is_scarce = own.mean() < 1 - _NEARLY_ALL
+                if (is_scarce or name == task.plan.outcome) and own.sum() < min(_FEWEST_RECORDED, len(own)):
+                    count = f"Only {own.sum()}" if own.any() else "None"
                     raise DataError(
-                        f"Only {own.sum()} of the rows with “{exposure.name}” = {title} have “{name}”."
+                        f"{count} of the rows with “{exposure.name}” = {title} {'have' if own.sum() > 1 else 'has'} "
+                        f"“{name}”, so nothing shows what it is like in that arm."
                     )
-                if own.mean() < 1 - _NEARLY_ALL:
+                if is_scarce and not is_sparse:
                     self.found.append(findings.MostlyMissing(name, float(1 - own.mean()), title))
+        if task.estimand.time and task.estimand.horizon:
+            endings = task.sample.columns[ENDING].values[
+                task.sample.columns[TIME].values < task.estimand.horizon
+            ]
+            if np.isnan(endings).any() and not (endings == CENSORED).any():
+                self.found.append(findings.BlanksTakenAsEvents(int(np.isnan(endings).sum())))
 
     def _in_causal_order(self, names: Iterable[str]) -> list[str]:
         """What precedes the exposure and is complete needs no model, so it comes first. The outcome comes last."""
@@ -185,7 +208,8 @@ class Completer:
 
     def _imputed(self, filled: list[str], known: list[str], lost: Mapping[str, Rows]) -> list[Sample]:
         task, sample = self.task, self.task.sample
-        samples = [sample] * imputation_count(sample.rows, 1 - float(having(sample, filled).mean()))
+        count = imputation_count(sample.rows, 1 - float(having(sample, filled).mean()))
+        samples = [sample] * (_FEWEST_IMPUTATIONS if _is_slow(task) else count)
         steps = [self._columns((*one.variables, *one.needs, *one.may_use)) for one in self.way.imputations]
         # A later step may use less than an earlier one did, as more would make its gaps informative.
         for step, allowed in zip(self.way.imputations, steps, strict=True):
@@ -202,7 +226,10 @@ class Completer:
                 )
             ]
         helpers = [name for name in dict.fromkeys([*filled, *known]) if name not in self._used]
-        self.found.append(findings.Imputed(tuple(filled), len(samples), tuple(helpers)))
+        kept = tuple(
+            name for name in filled if name not in lost or (~having(sample, [name]) & ~lost[name]).any()
+        )
+        self.found.append(findings.Imputed(kept or tuple(filled), len(samples), tuple(helpers)))
         return samples
 
     def _weighted(self, samples: list[Sample], factors: list[Factor], corrects: bool) -> Completion:
@@ -211,7 +238,9 @@ class Completer:
         given = [name for _, names in factors for name in names]
         # The textbook's weighting has logistic weights for dropout too. Its form says nothing of further variables.
         is_textbook = task.plan.estimator is IPW and set(given) <= set(self._used)
-        weigher = Weigher(task.settings.seed, task.settings.form if is_textbook else None)
+        is_textbook &= not task.estimand.time
+        timed = outcome if task.estimand.time else None
+        weigher = Weigher(task.settings.seed, task.settings.form if is_textbook else None, timed)
         counted: Iterator[Sample] = progress.counting("Weighting for the gaps", samples)
         unrecorded = None
         if corrects:
@@ -224,7 +253,14 @@ class Completer:
         else:
             samples = [weigher.weighted(one, factors) for one in counted]
         weighted = tuple(name for names, _ in factors for name in names)
-        remark = findings.Reweighted(weighted, tuple(dict.fromkeys(given)), corrects and not is_textbook)
+        if timed in weighted:
+            halves = {"the status": (ENDING, TIME), "the follow-up time": (TIME, ENDING)}
+            for title, (known, lacking) in halves.items():
+                if (having(task.sample, [known]) & ~having(task.sample, [lacking])).any():
+                    given.insert(0, title)
+        remark = findings.Reweighted(
+            as_read(weighted, task), tuple(dict.fromkeys(given)), corrects and not is_textbook
+        )
         return Completion(task.sample, samples, [*self.found, remark, *weigher.doubts.values()], unrecorded)
 
 

@@ -58,6 +58,21 @@ class RarelyRecorded:
 
 
 @dataclass(frozen=True)
+class Unclustered:
+    """These rows have no cluster, and each counts as one."""
+
+    column: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class BlanksTakenAsEvents:
+    """These rows end before the horizon with no status, and all others that do had an event."""
+
+    rows: int
+
+
+@dataclass(frozen=True)
 class TooFewToFill:
     """Only the complete rows are used, as there are too few of them to learn about the others from."""
 
@@ -68,4 +83,12 @@ class CompleteRowsMislead:
 
 
 GapRemark: TypeAlias = Imputed | Reweighted | AssumedAtRandom | CompleteRowsSuffice
-GapDoubt: TypeAlias = AmongRecorded | MostlyMissing | RarelyRecorded | TooFewToFill | CompleteRowsMislead
+GapDoubt: TypeAlias = (
+    AmongRecorded
+    | MostlyMissing
+    | RarelyRecorded
+    | TooFewToFill
+    | CompleteRowsMislead
+    | Unclustered
+    | BlanksTakenAsEvents
+)

@@ -8,6 +8,7 @@ import numpy as np
 
 from dagstudio.estimation.missing.findings import RarelyRecorded
 from dagstudio.estimation.sequential.dropout import Rows
+from dagstudio.estimation.survival.follow_up import ENDING, TIME
 from dagstudio.project.question import Form
 from dagstudio.stats.regression import Fit
 from dagstudio.stats.sample import Sample
@@ -16,6 +17,7 @@ from dagstudio.tables.table import Column, Floats
 
 Factor = tuple[tuple[str, ...], tuple[str, ...]]  # columns with gaps, and those that their chance depends on
 _RARELY = 0.02
+_EITHER = "\0time or ending"
 _FEWEST_GAPS = 10  # Fewer cannot show what they depend on.
 
 
@@ -36,9 +38,12 @@ class Unrecorded:
 class Weigher:
     """Its learners are fitted to the first sample that it is given, and serve for the other imputations too."""
 
-    def __init__(self, seed: int, form: Form | None = None) -> None:
-        """With a `form`, the chances come from a logistic regression in which the variables enter so."""
-        self._seed, self._form = seed, form
+    def __init__(self, seed: int, form: Form | None = None, timed: str | None = None) -> None:
+        """With a `form`, the chances come from a logistic regression in which the variables enter so.
+
+        `timed` is the outcome, if it is a time to an event.
+        """
+        self._seed, self._form, self._timed = seed, form, timed
         self._learnings: dict[tuple[str, ...], Learning] = {}
         self.doubts: dict[tuple[str, ...], RarelyRecorded] = {}
 
@@ -65,9 +70,22 @@ class Weigher:
             learning = self._learning(names, sample, len(given))
             chances = learning.stack("recorded", recorded.astype(float), given, exposure).predict()
         if (share := sample.mean((chances < _RARELY).astype(float))) > _RARELY:
-            self.doubts.setdefault(names, RarelyRecorded(names, share))
+            shown = (self._timed,) if self._timed and names[0] in (TIME, ENDING, _EITHER) else names
+            self.doubts.setdefault(shown, RarelyRecorded(shown, share))
         least = min(_RARELY, 5 / sqrt(sample.rows) / log(sample.rows))
         return np.maximum(chances, least)
+
+    def _follow_up_chances(self, sample: Sample, given: Sequence[str]) -> Floats:
+        """Of having both a time and a status. Whichever a row has helps to explain why it lacks the other."""
+        time, ending = sample.columns[TIME], sample.columns[ENDING]
+        sample = sample.with_column(Column(_EITHER, np.fmax(time.values, ending.values)))
+        odds = np.zeros(sample.rows)
+        for lacking, known in ((TIME, ENDING), (ENDING, TIME)):
+            rows = np.flatnonzero(having(sample, [known]))
+            part = sample.taken(rows)
+            *others, last = (part.columns[name] for name in (*given, known))
+            odds[rows] += 1 / self._chances((lacking,), part, others, last) - 1
+        return self._chances((_EITHER,), sample, [sample.columns[name] for name in given]) / (1 + odds)
 
     def weighted(self, sample: Sample, factors: Sequence[Factor]) -> Sample:
         """The rows that have them all, each weighted by one over its chance of that."""
@@ -75,7 +93,10 @@ class Weigher:
         for names, given in factors:
             rows = np.flatnonzero(kept & having(sample, given))
             part = sample.taken(rows)
-            weights[rows] /= self._chances(names, part, [part.columns[name] for name in given])
+            if names == (self._timed,):
+                weights[rows] /= self._follow_up_chances(part, given)
+            else:
+                weights[rows] /= self._chances(names, part, [part.columns[name] for name in given])
             kept &= having(sample, names)
         return replace(sample, weights=weights).taken(np.flatnonzero(kept))
 

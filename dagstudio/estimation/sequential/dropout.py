@@ -22,7 +22,7 @@ def in_order(stages: Sequence[Stage], outcome: str) -> list[tuple[str, ...]]:
 
 
 def lost_cells(stages: Sequence[Stage], outcome: str, columns: Mapping[str, Column]) -> dict[str, Rows]:
-    """For each variable after the first exposure, the rows in which it and all that comes later are missing.
+    """For each variable after the first exposure, the rows that lack it, the rest of its set and all that comes later.
 
     These gaps are dropout, which the estimator allows for. Any others must be filled, or their rows left out.
     """
@@ -30,18 +30,24 @@ def lost_cells(stages: Sequence[Stage], outcome: str, columns: Mapping[str, Colu
     gone = np.ones(len(columns[outcome].values), bool)
     for block in reversed(in_order(stages, outcome)[2:]):
         gaps = {name: np.isnan(columns[name].values) for name in block}
-        lost |= {name: gone & gap for name, gap in gaps.items()}
+        # A row with part of a set has not dropped out yet, and that part may be why it does.
         gone = np.logical_and.reduce([gone, *gaps.values()])
+        lost.update((name, gone) for name in block)
     return lost
 
 
 def aftermath(
     question: Question, staged: Sequence[str], pins: Pins, columns: Mapping[str, Column]
 ) -> list[str]:
-    """Variables in no stage, such as a late mediator, that tell of the outcome in rows that lack it."""
+    """Variables in no stage, such as a late mediator, that tell of what the rows without an outcome lack."""
     known = question.structure.encode(staged)
-    telling = connected(question.structure, question.outcomes, known) & question.observed
     lacking = np.isnan(columns[question.names(question.outcomes)[0]].values)
+    telling = connected(question.structure, question.outcomes, known)
+    for place, name in enumerate(staged):
+        if np.isnan(columns[name].values[lacking]).any():
+            own, earlier = map(question.structure.encode, ([name], staged[:place]))
+            telling |= connected(question.structure, own, earlier)
+    telling &= question.observed
     return [
         name
         for name in question.names(telling & ~(known | question.outcomes | pins.exclude))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from dagstudio.estimation.survival.follow_up import COMPETING, FollowUp
 from dagstudio.estimation.survival.hazards import Hazards, hazard_ratios
 from dagstudio.estimation.survival.incidence import Course, Predicted, State, steps_of
 from dagstudio.estimation.survival.results import Curve, Measure, Survival, TimedContrast, risk_curve
-from dagstudio.tables.table import Floats
+from dagstudio.tables.table import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +30,25 @@ class _Followed:
     restricted_mean: Quantity
 
 
+def _corrected_by(arm: Indices, informed: State, plain: State) -> State:
+    """A mediator cannot be standardised over, so it only helps to say what each row's own outcome would have been."""
+
+    def corrected(own: Predicted, general: Predicted) -> Predicted:
+        return Predicted(general.predictions, own.residuals + (own.predictions - general.predictions)[arm])
+
+    return State(
+        corrected(informed.risk, plain.risk),
+        corrected(informed.competing_risk, plain.competing_risk),
+        corrected(informed.time_lost, plain.time_lost),
+        informed.followed,
+    )
+
+
 class Arms:
-    """With `alone`, those weights do all the adjusting, and the error of their model counts."""
+    """With `alone`, those weights do all the adjusting, and the error of their model counts.
+
+    `informed` are the hazards at each row's own exposure, given also what else may explain censoring.
+    """
 
     def __init__(
         self,
@@ -38,7 +56,9 @@ class Arms:
         follow_up: FollowUp,
         hazards: Callable[[float], Hazards],
         alone: Propensity | None = None,
+        informed: Hazards | None = None,
     ) -> None:
+        self._informed = informed
         self._adjustment, self._weighting, self._alone = weighting.adjustment, weighting, alone
         self._follow_up, self._hazards, self._steps = follow_up, hazards, steps_of(follow_up)
         self._followed: dict[tuple[float, float | None], _Followed] = {}
@@ -63,6 +83,9 @@ class Arms:
             self._follow_up, arm, sample.weights, self._hazards(level), weights if self._alone else None
         )
         states, risks, errors = course.states(self._steps), [], []
+        if self._informed:
+            own = Course(self._follow_up, arm, sample.weights, self._informed).states(self._steps)
+            states = map(partial(_corrected_by, arm), own, states)
         for _, state in zip(
             progress.counting("Following each arm", self._steps.tolist()), states, strict=True
         ):

@@ -1,5 +1,6 @@
 """When and how each row's follow-up ended, and the horizon by which risks are compared."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import floor, isfinite, log10
 from typing import NamedTuple
@@ -15,9 +16,11 @@ from dagstudio.tables.table import DATE_LABEL, Column, Floats, complete_rows
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
 ENDING = "\0ending"  # the name of the column that holds those codes
+TIME = "\0time"
 MOST_ENDINGS = 12
 FOLLOWED_AT_DEFAULT = 0.2  # the share of each arm that is still followed at the default horizon
 _MOST_ARMS = 30
+_HARDLY = 0.1  # the ratio of the shares of censored rows and of events that have a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,10 @@ class FollowUp:
 
 
 class Timed(NamedTuple):
-    """The outcome is 1 for an event by the horizon, and the estimand leaves nothing to a default."""
+    """The outcome is 1 for an event by the horizon, and is missing if the time or the status is.
+
+    The estimand leaves nothing to a default.
+    """
 
     columns: tuple[Column, ...]
     estimand: Estimand
@@ -43,6 +49,14 @@ class Timed(NamedTuple):
 def follow_up_names(estimand: Estimand) -> list[str]:
     """The columns that `timed` has added, which every sample needs."""
     return [estimand.time, ENDING] if estimand.time else []
+
+
+def named_gaps(counts: Mapping[str, int], outcome: str) -> dict[str, int]:
+    """For a reader, the gaps of a timed outcome are those of its status and those of its time."""
+    if TIME not in counts and ENDING not in counts:
+        return dict(counts)
+    names = {ENDING: outcome, TIME: "follow-up time"}
+    return {names.get(name, name): count for name, count in counts.items() if name != outcome}
 
 
 def is_date(column: Column) -> bool:
@@ -94,7 +108,9 @@ def timed(
     times = _durations(time, entry)
     event, censored = _event_and_censored(status, estimand)
     endings = np.select([status.values == event, status.values == censored], [EVENT, CENSORED], COMPETING)
-    lacking = np.isnan(status.values)
+    endings = np.where(np.isnan(status.values), np.nan, endings)
+    _require_censoring_times(entry, time, times, endings, f"“{status.name}” = {status.level_name(censored)}")
+    lacking = np.isnan(endings) | np.isnan(times)
     arms = [by_name[name] for name in sorted(exposures) if name in by_name]
     horizon = estimand.horizon
     if horizon is None:
@@ -115,12 +131,26 @@ def timed(
     # A variable for the time itself follows the outcome, and must never be adjusted for.
     kept = [one for one in by_name.values() if one.values is not time.values]
     added = [
-        Column(f"{time.name} (follow-up)", times, declared="continuous"),
-        Column(ENDING, endings.astype(float), declared="categorical"),
+        Column(TIME, times, declared="continuous"),
+        Column(ENDING, endings, declared="categorical"),
     ]
     is_guessed = estimand.event is None and estimand.censored is None and len(status.levels) > 1
-    resolved = revised(estimand, time=added[0].name, horizon=horizon, event=None if is_guessed else names[1])
+    resolved = revised(estimand, time=TIME, horizon=horizon, event=None if is_guessed else names[1])
     return Timed((*kept, *added), resolved)
+
+
+def _require_censoring_times(
+    entry: Column | None, time: Column, times: Floats, endings: Floats, censored: str
+) -> None:
+    """If only the events have a time, nobody is left to stand for the others."""
+    of_censored, of_events = (~np.isnan(times[endings == ending]) for ending in (CENSORED, EVENT))
+    if len(of_censored) and len(of_events) and of_censored.mean() < _HARDLY * of_events.mean():
+        blank = max(filter(None, [time, entry]), key=lambda column: np.isnan(column.values).sum())
+        raise DataError(
+            f"“{blank.name}” is blank in {np.count_nonzero(~of_censored):,} of the {len(of_censored):,} rows with "
+            f"{censored}. Give those who had no event the end of their follow-up: when they were last seen, or "
+            "when the study ended."
+        )
 
 
 def _durations(time: Column, entry: Column | None) -> Floats:

@@ -108,7 +108,9 @@ class LearnedHazard:
         ]
         rows = np.r_[np.arange(len(times)), cases]
         nested = learning.nested(
-            ("hazard", ending), rows, np.r_[expected / expected.mean(), np.ones(len(cases))]
+            ("hazard", ending, *task.plan.adjusted),
+            rows,
+            np.r_[expected / expected.mean(), np.ones(len(cases))],
         )
         inputs = [column.taken(rows) for column in task.covariates]
         if len(distinct) > 1:

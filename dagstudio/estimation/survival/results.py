@@ -9,6 +9,7 @@ from scipy.special import expit, logit
 
 from dagstudio.estimation.contrasts import Contrast, Interval, Ratio
 from dagstudio.stats.pooling import pooled
+from dagstudio.tables.table import Floats
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Survival:
     curves: list[Curve]  # none for a dose
     ticks: list[float]
     counts: list[ArmCounts]
+    censoring_helpers: tuple[str, ...] = ()  # what may explain censoring, besides the exposure and the set
 
 
 def risk_curve(
@@ -108,8 +110,18 @@ def pooled_survival(results: Sequence[Survival], freedom: float = inf) -> Surviv
         means = measure([one.restricted_mean for one in parts])
         return TimedContrast(means, ratio, measure(competing) if competing else None)
 
+    def at_first_times(curves: Sequence[list[float]]) -> Floats:
+        """An imputed subgroup has other rows each time, and so other steps."""
+        return np.array(
+            [
+                np.r_[0, values][np.searchsorted(one.times, results[0].times, "right")]
+                for one, values in zip(results, curves, strict=True)
+            ]
+        )
+
     def curve(parts: Sequence[Curve]) -> Curve:
-        risks, errors = np.array([one.risks for one in parts]), np.array([one.std_errors for one in parts])
+        risks = at_first_times([one.risks for one in parts])
+        errors = at_first_times([one.std_errors for one in parts])
         points = [pooled(*point, freedom) for point in zip(risks.T, errors.T, strict=True)]
         last = points[-1]
         reach = (last.ci[1] - last.estimate) / last.std_error if last.std_error else 0.0

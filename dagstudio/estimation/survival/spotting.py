@@ -63,8 +63,9 @@ def _words(column: Column) -> str:
 
 def _is_recorded(column: Column, beside: Column) -> bool:
     """A time that only the events have is no follow-up."""
-    lacking = np.isnan(column.values[~np.isnan(beside.values)])
-    return bool(len(lacking)) and lacking.mean() < 0.2
+    has_time = ~np.isnan(column.values)
+    shares = [has_time[beside.values == level].mean() for level in beside.levels]
+    return bool(shares) and bool(min(shares) > 0.1 * max(shares) or has_time.mean() > 0.8)
 
 
 def _timeliness(column: Column) -> int:

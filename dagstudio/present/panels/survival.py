@@ -22,9 +22,10 @@ def over_time(analysis: Analysis, result: EstimateResult, words: Words) -> Itera
     if not result.survival:
         return
     exposure, plot = words.name(analysis.estimation.task.plan.exposures[0]), curves_plot(analysis, words)
+    # The plot shows the risks, so what it cannot show comes first, where a short panel has room for it.
     rows = [
         Row("", one.meaning, plot=plot, cells=(one.title, one.numbers.replace("95% CI ", "")))
-        for one in (*_risks(result, exposure), *measures(result))
+        for one in (*measures(result), *_risks(result, exposure))
     ]
     yield Section("Over time", lambda: rows, columns=(Column("Measure"), Column("With 95% CI", "number")))
 

@@ -9,7 +9,7 @@ from dagstudio.checks.check import Checks
 from dagstudio.discovery.result import stands_for_a_dag
 from dagstudio.disk import write_bytes
 from dagstudio.drawing.figure import figure
-from dagstudio.graph import DagStudioError, FormatError
+from dagstudio.graph import DagStudioError, FormatError, GraphError
 from dagstudio.present import overview
 from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Picture
 from dagstudio.present.report.diagram_sections import consistency, diagram, with_used_set
@@ -121,14 +121,27 @@ class Report:
         yield "diagram", searches(self._document)
         yield "gaps", pattern_of_gaps(self._first, self._words)
         for number, analysis in enumerate(self._analyses, 1):
-            sections = QuestionSections(analysis, words, minor=True)
             title = questions.title(analysis.document.question, words.name)
             yield None, [Heading(f"Question {number}: {title}")]
+            if reason := _why_unasked(analysis):
+                yield None, [reason]
+                continue
+            sections = QuestionSections(analysis, words, minor=True)
             yield "estimand", sections.estimand()
             yield "diagram", _as_seen_by(analysis, number)
             yield from self._results(sections)
             yield "methods", self._methods(analysis, minor=True)
         yield "checks", self._consistency()
+
+
+def _why_unasked(analysis: Analysis) -> Paragraph | None:
+    """An edit to the diagram can leave a saved question behind, and the others still deserve their report."""
+    try:
+        analysis.causal.posed()
+        with_used_set(analysis)
+    except GraphError as refusal:
+        return Paragraph(str(refusal), "This question cannot be asked of the diagram.")
+    return None
 
 
 def _as_seen_by(analysis: Analysis, number: int) -> Iterator[Block]:

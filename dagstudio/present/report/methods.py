@@ -9,8 +9,8 @@ from dagstudio.analysis import Analysis
 from dagstudio.checks.check import Checks
 from dagstudio.discovery.table import SEARCHES
 from dagstudio.estimation.designs.values import CarriedOver
-from dagstudio.estimation.findings import Learned, StandIn, WidenedForClusters
-from dagstudio.estimation.missing.findings import GapRemark
+from dagstudio.estimation.findings import Learned, NoOverlap, StandIn, WidenedForClusters
+from dagstudio.estimation.missing.findings import GapDoubt, GapRemark, Imputed
 from dagstudio.estimation.sequential.results import DroppedOut
 from dagstudio.graph.errors import joined
 from dagstudio.present.design_results import design_grounds
@@ -124,7 +124,17 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
         rows += f" after excluding {result.dropped:,} with missing values in {gaps_text(result, words)}"
     yield f"{', '.join(clauses)}, in {result.n:,} {rows}."
     for finding in analysis.estimation.findings:
-        if isinstance(finding, CarriedOver | Learned | StandIn | WidenedForClusters | GapRemark | DroppedOut):
+        if isinstance(
+            finding,
+            CarriedOver
+            | Learned
+            | StandIn
+            | WidenedForClusters
+            | GapRemark
+            | GapDoubt
+            | DroppedOut
+            | NoOverlap,
+        ):
             yield finding_text(finding, words)
     yield f"The estimand{', as a difference,' if result.scale == 'difference' else ''} was the {estimand_text(analysis, words)}."
     clauses = [f"The estimate was {numbers(result)}"]
@@ -132,6 +142,8 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
         clauses.append(
             f"with its interval by the {estimator.interval.format(**msgspec.structs.asdict(settings))} method"
         )
+        if any(isinstance(finding, Imputed) for finding in analysis.estimation.findings):
+            clauses[-1] += " in each imputation, pooled by Rubin's rules"
     if settings.weights:
         clauses.append(f"weighted by {settings.weights}")
     if result.cluster:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from dagstudio.stats.imputation.families import Family, Normal, Tilted
-from dagstudio.stats.imputation.variables import Block, NormalVariable, Variable
+from dagstudio.stats.imputation.variables import Block, NormalVariable, Variable, is_normal
 from dagstudio.stats.terms import products
 from dagstudio.tables.table import Floats, Indices
 
@@ -16,6 +16,7 @@ Term = tuple[Block, ...]  # one block, or the product of two
 _MOST_COLUMNS = 120
 _ALWAYS_CROSSED = 30  # columns of products with the exposure that the outcome's model has without evidence
 _CLEAR = 0.002  # the p-value at which a curve is added; a product must reach a tenth of it
+_ROWS_TO_START = 5  # for each term
 _SCREENED_ROWS = 20_000
 
 
@@ -45,6 +46,7 @@ class Model:
         self.variable, self.family, self._earlier = variable, family, earlier
         self.known = np.ones(len(variable.values), bool)
         self.known[variable.gaps] = not is_last
+        self._fitted_to = self.known
         self._terms: list[Term] = [(one.line,) for one in earlier]
         crossed: list[Term] = [
             (exposure.tamed, one.tamed) for one in earlier if exposure and one is not exposure
@@ -65,14 +67,34 @@ class Model:
             families = [
                 Tilted(np.array([0.0, 1.0]), partial(_level_against_later, level)) for level in levels
             ]
-        elif isinstance(variable, NormalVariable) or (
-            variable.is_bell_shaped and (is_last or not len(variable.gaps))
-        ):
+        elif isinstance(variable, NormalVariable):
             families = [Normal(variable.values)]
+        elif variable.is_smooth and (is_last or not len(variable.gaps)):
+            trial = Model(variable, Normal(variable.values), earlier, is_last, exposure)
+            if not variable.is_skewed or trial._leaves_normal_noise():
+                families = [Normal(variable.values)]
         return (Model(variable, family, earlier, is_last, exposure) for family in families)
 
+    def _leaves_normal_noise(self) -> bool:
+        """A skew may come only from its causes, as from a product of two."""
+        rng = np.random.default_rng(0)
+        self.heed_guesses(False)
+        self.draw(rng)
+        if self.extend():
+            self.draw(rng)
+        rows = self._rows()
+        return is_normal(self.family.residuals(self.variable.values[rows], self.scores[rows]))
+
+    def heed_guesses(self, heeds: bool) -> None:
+        """Whether it is fitted to imputed values too. It must be, if too few rows have all its variables."""
+        recorded = self.known.copy()
+        for one in () if heeds else (*self._earlier, self.variable):
+            recorded[one.gaps] = False
+        is_enough = recorded.sum() >= _ROWS_TO_START * (1 + sum(map(_width, self._terms)))
+        self._fitted_to = recorded if is_enough else self.known
+
     def _rows(self) -> Indices:
-        rows = np.flatnonzero(self.known)
+        rows = np.flatnonzero(self._fitted_to)
         return rows[self.family.applies(self.variable.values[rows])]
 
     def draw(self, rng: np.random.Generator) -> None:

@@ -1,6 +1,7 @@
 """The Gibbs sampler that draws the imputations."""
 
 from collections.abc import Sequence
+from math import ceil, log
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,9 +15,13 @@ from dagstudio.stats.imputation.variables import Variable, variable_of
 from dagstudio.tables.table import Column, Floats
 
 MOST_LEVELS = 50  # of a factor with gaps
-_WARM_UP = 8  # sweeps before the first imputation
+_WARM_UP = 7  # the fewest sweeps before the first imputation
 _EXTENDED_AT = (0, 2, 5)
-_APART = 2  # sweeps between imputations
+_MANY = 0.3  # the share of gaps from which a random start misleads the models
+_STARTING_SWEEPS = 3
+_REMEMBERED = 0.25  # how much one imputation may resemble the one before
+_MOST_SWEPT = 6_000_000  # cells with gaps, summed over the sweeps that many gaps add
+_MOST_SWEEPS = 1000
 
 
 class _Sampler:
@@ -30,6 +35,15 @@ class _Sampler:
             is_last = place == len(columns) - 1
             models = Model.all_of(variable, self.variables[:place], is_last, exposed if is_last else None)
             self._models[variable] = list(models)
+
+    def start_from_recorded_rows(self) -> None:
+        models = [model for models in self._models.values() for model in models]
+        for model in models:
+            model.heed_guesses(False)
+        for _ in range(_STARTING_SWEEPS):
+            self.sweep(extending=True)
+        for model in models:
+            model.heed_guesses(True)
 
     def sweep(self, extending: bool) -> None:
         for model in (model for models in self._models.values() for model in models):
@@ -52,6 +66,13 @@ class _Sampler:
         return variable.as_in_column(variable.values[variable.gaps])
 
 
+def _spacing(share: float, cells: int, count: int) -> int:
+    """A sweep keeps about as much of the last one as the share of the values that is missing."""
+    wanted = ceil(log(_REMEMBERED) / log(share)) if share else 1
+    affordable = min(_MOST_SWEPT // max(cells, 1), _MOST_SWEEPS) // (count + 2)
+    return min(wanted, max(affordable, 2))
+
+
 def imputations(columns: Sequence[Column], exposure: str, count: int, seed: int) -> list[dict[str, Floats]]:
     """For each imputation, the values of each column's gaps. Causes should come before their effects."""
     for column in columns:
@@ -63,9 +84,15 @@ def imputations(columns: Sequence[Column], exposure: str, count: int, seed: int)
     drawn = []
     with threadpool_limits(1):
         sampler = _Sampler(columns, exposure, np.random.default_rng([seed, 0x6A95]))
-        for sweep in progress.counting("Imputing", range(_WARM_UP + _APART * (count - 1) + 1)):
+        gaps = [len(one.gaps) for one in sampler.variables[:-1]]  # No model learns from those of the last.
+        share = max(gaps, default=0) / len(columns[0].values)
+        apart = _spacing(share, sum(gaps), count)
+        warm_up = max(_WARM_UP, 3 * apart)
+        if share > _MANY:
+            sampler.start_from_recorded_rows()
+        for sweep in progress.counting("Imputing", range(warm_up + apart * (count - 1) + 1)):
             sampler.sweep(sweep in _EXTENDED_AT)
-            if sweep >= _WARM_UP and (sweep - _WARM_UP) % _APART == 0:
+            if sweep >= warm_up and (sweep - warm_up) % apart == 0:
                 drawn.append(
                     {one.column.name: sampler.filled(one) for one in sampler.variables if len(one.gaps)}
                 )

@@ -48,9 +48,8 @@ class Variable:
         self.bends = [Block(self, terms.function) for terms in (*source.curves(), *source.codes())]
         if source.is_skewed:  # Curves of its ranks are flat in the long tail, where a square matters most.
             self.bends.append(Block(self, lambda inputs: source.plain(inputs) ** 2 / 4))
-        self.is_bell_shaped = (
-            source.is_quantity and not source.is_skewed and len(recorded.levels) > _MOST_BINS
-        )
+        self.is_smooth = source.is_quantity and len(recorded.levels) > _MOST_BINS
+        self.is_skewed = source.is_skewed
         self._donors = np.sort(recorded.values)
         self._starts = self._bin_starts(recorded)
         self._sizes = np.diff([*self._starts, len(self._donors)])
@@ -105,11 +104,14 @@ class NormalVariable(Variable):
         return np.asarray(self._lowest + self._width * (bins + rng.random(len(bins))))
 
 
+def is_normal(values: Floats) -> bool:
+    scores = (values - values.mean()) / (values.std() or 1.0)
+    return bool(abs(np.mean(scores**3)) < _NEARLY_NORMAL and abs(np.mean(scores**4) - 3) < 2 * _NEARLY_NORMAL)
+
+
 def variable_of(column: Column, rng: np.random.Generator) -> Variable:
     recorded = column.values[~np.isnan(column.values)]
     if column.discrete or len(recorded) == len(column.values) or len(column.levels) <= _MOST_BINS:
         return Variable(column, rng)
-    scores = (recorded - recorded.mean()) / recorded.std()
     has_heap = np.unique(recorded, return_counts=True)[1].max() > 0.1 * len(recorded)
-    is_normal = abs(np.mean(scores**3)) < _NEARLY_NORMAL and abs(np.mean(scores**4) - 3) < 2 * _NEARLY_NORMAL
-    return NormalVariable(column, rng) if is_normal and not has_heap else Variable(column, rng)
+    return NormalVariable(column, rng) if is_normal(recorded) and not has_heap else Variable(column, rng)
