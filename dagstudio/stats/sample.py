@@ -84,6 +84,10 @@ class Sample:
     def values(self) -> dict[str, Floats]:
         return {name: column.values for name, column in self.columns.items()}
 
+    @property
+    def has_gaps(self) -> bool:
+        return any(np.isnan(column.values).any() for column in self.columns.values())
+
     def taken(self, rows: Indices | slice) -> "Sample":
         columns = {name: column.taken(rows) for name, column in self.columns.items()}
         clusters = None if self.clusters is None else np.unique(self.clusters[rows], return_inverse=True)[1]
