@@ -1,4 +1,5 @@
 # PyInstaller's recipe for the offline bundle. Run it through `python packaging/launch.py --bundle`.
+import re
 import sys
 from pathlib import Path
 
@@ -36,6 +37,12 @@ analysis = Analysis(
 )
 # Qt's network stack is never used, so it is not shipped.
 analysis.binaries = [entry for entry in analysis.binaries if not {"tls", "networkinformation"} & set(Path(entry[0]).parts)]
+# Nor are Arrow's clients for remote storage, which it imports only if they are there, or its C++ headers.
+UNUSED = re.compile(r"flight|arrow_(s3|gcs|azure)|_(s3|gcs|azure)fs|pyarrow[\\/](include|src|tests)[\\/]")
+analysis.binaries, analysis.datas = (
+    [entry for entry in entries if not ("arrow" in entry[0] and UNUSED.search(entry[0]))]
+    for entries in (analysis.binaries, analysis.datas)
+)
 
 archive, icon = PYZ(analysis.pure), None if sys.platform == "linux" else str(ICON)
 programs = [EXE(archive, analysis.scripts, name="dagstudio", exclude_binaries=True, console=sys.platform != "darwin", icon=icon)]

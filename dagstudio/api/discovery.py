@@ -115,7 +115,7 @@ def discover(
         columns: Search only these.
         intervened: Pairs of a level of the column `regime`, and a column that an experiment set at that level.
         start: A diagram to start from. Its variables are searched, unless `columns` names others.
-        watch: Is called with the first graph, and with better ones as the search finds them.
+        watch: Is called with an early graph, and with better ones as the search finds them.
         scheduler: The address of a Dask cluster, to which the data and the resampling are then sent.
         **options: `algorithm`, `hidden_causes`, `regime`, `score`, `restarts`, `test`, `alpha`, `bootstrap` and `seed`,
             as for `dagstudio discover`; and how to read a file, as for `describe`.

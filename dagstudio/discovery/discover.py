@@ -22,6 +22,7 @@ from dagstudio.stats.independence import KERNEL_ROWS
 from dagstudio.stats.resampling import resample
 from dagstudio.tables.table import Table
 
+_FIRST_LOOK = 0.2  # seconds; the very first graphs have far too many edges, and would be laid out and kept
 _SLOW_TESTS = {"kci": 200, "flexible": 200}  # Each takes a fit of its own, with many terms.
 
 
@@ -113,10 +114,10 @@ class _Watched:
     """Passes on each better graph, unless working them out would take over a fifth of the time."""
 
     def __init__(self, watch: Callable[[SearchResult], None]) -> None:
-        self._watch, self._next = watch, 0.0
+        self._watch, self._next = watch, monotonic() + _FIRST_LOOK
 
-    def __call__(self, result: Callable[[], SearchResult]) -> bool:
-        if (start := monotonic()) < self._next:
+    def __call__(self, result: Callable[[], SearchResult], can_wait: bool) -> bool:
+        if (start := monotonic()) < self._next and can_wait:
             return False
         self._watch(result())
         self._next = start + 5 * (monotonic() - start)

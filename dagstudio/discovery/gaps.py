@@ -110,7 +110,8 @@ def unsupported(
     doubts = {}
     for parent, block in enumerate(blocks):
         seen = _statistic(family, blocks, complete, parent)
-        expected = _statistic(family, blocks, everywhere, parent) * len(complete) / len(everywhere)
-        if seen < min(expected / 2, 8 * np.sqrt(len(block))):
+        if seen >= 8 * np.sqrt(len(block)):
+            continue
+        if seen < _statistic(family, blocks, everywhere, parent) * len(complete) / len(everywhere) / 2:
             doubts[parent] = seen
     return min(doubts, key=doubts.__getitem__, default=None)

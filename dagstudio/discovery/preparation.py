@@ -1,12 +1,13 @@
 """What must be true of the columns before any search can be trusted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from dagstudio.discovery.experiments import Experiments
 from dagstudio.discovery.gaps import has_gaps
+from dagstudio.discovery.order.terms import MOST_LEVELS, most_indicated
 from dagstudio.discovery.search import Search
 from dagstudio.discovery.table import default_search, search_named, titles_of
 from dagstudio.discovery.testing import suitable_test
@@ -19,7 +20,7 @@ from dagstudio.tables.table import Column, Table, complete_rows
 
 MAX_COLUMNS = 2000
 _FEWEST_ROWS = 20
-_ENOUGH_FOR_ANY_WIDTH = 100  # rows, for the order search, which never fits all the columns at once
+_ENOUGH_FOR_ANY_WIDTH = 50  # rows, for the order search, which never fits all the columns at once
 
 
 class Prepared(NamedTuple):
@@ -166,7 +167,26 @@ def prepare(table: Table, settings: DiscoverySettings, has_knowledge: bool) -> P
         )
     is_numeric = is_linear(settings) or search.needs_complete_rows
     refuse_collinear([column for column in columns if is_numeric or not column.discrete])
+    if search.searches_orders:
+        notes += _cautions(columns, settings)
     return Prepared(search, columns, settings, experiments, notes)
+
+
+def _cautions(columns: Sequence[Column], settings: DiscoverySettings) -> Iterator[str]:
+    is_table = settings.score in ("bdeu", "discrete") or all(column.discrete for column in columns)
+    most = MOST_LEVELS if is_table else most_indicated(len(columns[0].values))
+    if pooled := [one for one in columns if one.kind == "categorical" and len(one.levels) > most]:
+        yield (
+            f"Levels past the commonest {most - 1} are pooled in {_named(pooled)}, "
+            "so what the rarer levels have in common can look like an edge."
+        )
+    whole = [column for column in columns if column.kind != "categorical" and not has_gaps(column)]
+    if any(column.discrete for column in whole) and len(columns[0].values) >= len(whole) + _FEWEST_ROWS:
+        for place, sources in list(dependencies(correlation_matrix(whole)).items())[:3]:
+            yield (
+                f"{_named([whole[one] for one in (*sources, place)])} determine one another, so edges at them are "
+                "unreliable. Search one column in their place."
+            )
 
 
 def varies(column: Column) -> bool:

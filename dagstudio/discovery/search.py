@@ -36,8 +36,8 @@ class Problem:
     constraints: Constraints
     experiments: Experiments | None = None
     drawn: Drawn | None = None
-    # Is offered a way to get a better graph, and says whether it took it.
-    improved: Callable[[Callable[[], SearchResult]], bool] | None = None
+    # Is offered a way to get a better graph, and says whether it took it. It may decline one that can wait.
+    improved: Callable[[Callable[[], SearchResult], bool], bool] | None = None
     is_resample: bool = False  # Only the edges are wanted.
 
     @property

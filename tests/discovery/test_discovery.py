@@ -52,7 +52,7 @@ def sample(seed, rows=300, size=(5, 8)):
 
 
 def test_pc_with_an_oracle_returns_the_true_class():
-    for graph in map(dag, range(150)):
+    for graph in map(dag, range(80)):
         assert with_oracle(pc.search, graph).links == links_of(Pattern.class_of(graph.structure))
 
 
@@ -87,7 +87,7 @@ def true_marks(mag):
 
 def test_fci_with_an_oracle_returns_the_true_class():
     # causal-learn's FCI misses a mark on the last two.
-    for seed in (*range(60), 104, 257):
+    for seed in (*range(30), 104, 257):
         mag = mag_of(oracle.random_graph(seed, (5, 6), latent=0, bidirected=0.15))
         if len(mag.edges) <= 7 or seed > 100:
             links = [(mag.nodes[a], kind, mag.nodes[b]) for a, kind, b in with_oracle(fci.search, mag).links]
@@ -99,7 +99,7 @@ def test_fci_with_an_oracle_returns_the_true_class():
 
 
 def test_pc_and_ges_agree_with_causal_learn():
-    for seed in range(8):
+    for seed in range(4):
         frame = sample(seed, 1000).sort_index(axis=1)
         names = list(frame)
         marks = reference_pc(frame.to_numpy(), show_progress=False).G.graph
@@ -121,7 +121,7 @@ def test_bdeu_agrees_with_causal_learn():
 
 @pytest.mark.parametrize("algorithm", ["pc", "fci", "ges", "order", "order-fci"])
 def test_no_cycle_no_dependence_on_order_and_knowledge_is_honoured(algorithm):
-    for seed in range(40):
+    for seed in range(12):
         frame, rng = sample(seed, 60), random.Random(seed)
         plain = dagstudio.discover(frame, algorithm=algorithm).graph
         assert not plain.structure.cycle

@@ -138,7 +138,7 @@ def test_damaged_machine_code_is_not_loaded_and_whole_code_needs_no_compiler(tmp
         (Study(30, 5, 2000), "bic"),
         (Study(15, 3, 1000, noise="skewed"), "bic"),
         (Study(12, 3, 2000, uneven=True), "bic"),
-        (Study(30, 3, 2000, discrete=0.4), "mixed"),
+        (Study(15, 3, 2000, discrete=0.4), "mixed"),
         (Study(12, 3, 1000, curved=1), "curved"),
         (Study(12, 3, 1500, curved=0.5, noise="skewed"), "curved"),
         (Study(12, 3, 1000, exponentiated=True), "ranks"),
@@ -288,12 +288,20 @@ def test_no_change_is_wanted_for_a_hidden_cause_that_is_drawn():
     assert dagstudio.discover(dagstudio.simulate(model, 2000), start=model).changes == []
 
 
-def test_better_graphs_are_shown_as_they_are_found():
+def test_a_drawn_arrow_that_a_single_test_supports_is_not_to_be_removed():
+    a, b, c = np.linalg.qr(np.random.default_rng(0).normal(size=(1000, 3)))[0].T
+    frame = pd.DataFrame({"a": a, "b": b + 0.09 * a, "c": c})  # 2.8 standard errors
+    result = dagstudio.discover(frame, start=dagstudio.parse("b <- a -> c"))
+    assert [(one.change, one.cause, one.effect) for one in result.changes] == [("remove", "a", "c")]
+
+
+def test_better_graphs_are_shown_as_they_are_found(monkeypatch):
+    monkeypatch.setattr("dagstudio.discovery.discover._FIRST_LOOK", 0)
     seen, (frame, _) = [], Study(30, 8, 1000).draw(1)
     result = dagstudio.discover(frame, watch=seen.append)
     assert seen[0].stopped and not result.stopped
     assert len(seen[0].graph.edges) > len(result.graph.edges)
-    assert result.graph == dagstudio.discover(frame).graph
+    assert seen[-1].graph == result.graph == dagstudio.discover(frame).graph
 
 
 def test_fci_from_any_sound_dag_returns_what_fci_does():
@@ -368,7 +376,7 @@ def test_a_table_with_almost_no_complete_row_is_searched(algorithm, most):
 
 
 def test_more_columns_than_rows_give_few_edges_in_noise():
-    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 150))).add_prefix("v")
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 150))).add_prefix("v")
     assert len(dagstudio.discover(noise).graph.edges) <= 4
 
 

@@ -15,6 +15,7 @@ from dagstudio.discovery.constraints import Constraints
 from dagstudio.discovery.experiments import class_of
 from dagstudio.discovery.order.climbing import Climber, Summit
 from dagstudio.discovery.order.directions import best_member, leanings
+from dagstudio.discovery.order.leniency import discount
 from dagstudio.discovery.order.likelihood import Likelihoods
 from dagstudio.discovery.order.moves import TIE
 from dagstudio.discovery.order.polishing import polished
@@ -36,6 +37,8 @@ class Stamina(NamedTuple):
 
 _THOROUGH = Stamina(20, 200, 10.0)
 _BRIEF = Stamina(4, 12, 1.0)  # for a resample, a second start, and a score that may not be chosen
+_FEW_COLUMNS = 20  # With so few, restarts cost almost nothing.
+_TABLES = ("discrete", "bdeu")
 _CLEARLY_BETTER = 5.0  # the log-likelihood by which another score must beat the first
 
 
@@ -50,11 +53,14 @@ class Attempt:
     def __init__(self, problem: Problem, score: ScoreName) -> None:
         self.problem, self.score, self.restarts = problem, score, 0
         self.columns = on_scale(score, problem.filled)
-        drawn = problem.drawn.parents if problem.drawn else [0]
-        most_parents = max(own.bit_count() for own in drawn) + 5 if problem.drawn else 0
-        self.climber = Climber(self._scoring, problem.constraints, problem.settings.seed, most_parents)
+        self.climber = self._climber(self._scoring)
         self.summit = self.climber.start_at(self.climber.first_order())
         self._is_news, self._told = True, monotonic()
+
+    def _climber(self, scored: Scoring) -> Climber:
+        problem = self.problem
+        most_parents = max(own.bit_count() for own in problem.drawn.parents) + 5 if problem.drawn else 0
+        return Climber(scored, problem.constraints, problem.settings.seed, most_parents)
 
     @cached_property
     def _scoring(self) -> Scoring:
@@ -78,7 +84,9 @@ class Attempt:
     def _stamina(self) -> Stamina:
         if (count := self.problem.settings.restarts) is not None:
             return Stamina(count, count, np.inf)
-        return _BRIEF if self.problem.is_resample else _THOROUGH
+        if self.problem.is_resample:
+            return _BRIEF
+        return _THOROUGH._replace(patience=60) if len(self.columns) <= _FEW_COLUMNS else _THOROUGH
 
     def improve(self, start: Summit, stamina: Stamina, is_shown: bool) -> None:
         """Keeps the better of what it had and what restarts from here reach."""
@@ -90,12 +98,12 @@ class Attempt:
             if summit.score > self.summit.score + TIE:
                 self.summit, self._is_news = summit, True
             if is_shown:
-                self.show()
+                self.show(can_wait=True)
             self._tell(restart / stamina.most if stamina.patience == stamina.most > 0 else None)
 
-    def show(self) -> None:
+    def show(self, can_wait: bool = False) -> None:
         if self._is_news and self.problem.improved:
-            self._is_news = not self.problem.improved(lambda: self.result(self.supported_parents()))
+            self._is_news = not self.problem.improved(lambda: self.result(self.supported_parents()), can_wait)
 
     def supported_parents(self) -> list[NodeSet]:
         return self.problem.supported(self.summit.parents, self.score)
@@ -104,17 +112,28 @@ class Attempt:
         return replace(self.problem.result(parents), score=self.score, restarts=self.restarts)
 
     def finish(self, is_trial: bool = False) -> None:
-        self.show()
         self.improve(self.summit, _BRIEF if is_trial else self._stamina(), is_shown=True)
         for start in self._other_starts():
             self.improve(start, _BRIEF, is_shown=True)
+        self.show()
         self.polish()
         self.show()
 
-    def polish(self) -> None:
-        if self.score in ("discrete", "bdeu") or self.looks_normal():
+    def admit_weak_edges(self) -> None:
+        if self.score in _TABLES or not (less := discount(self.climber, self.summit)):
             return
-        self.summit, self._is_news = polished(self.climber, self.likelihoods, self.summit), True
+        self.climber = self._climber(self._scoring.with_penalties(self._scoring.penalties - less))
+        self.summit = self.climber.start_at(self.summit.order, self.summit.parents)
+        self.improve(self.summit, _THOROUGH, is_shown=False)
+        self.polish()
+
+    def polish(self) -> None:
+        if self.score in _TABLES or self.score == "ranks":  # Ranks have lost the shape of the noise.
+            return
+        has_discrete = any(column.discrete for column in self.columns) and not self.problem.is_resample
+        if has_discrete or not self.looks_normal():
+            before, self.summit = self.summit, polished(self.climber, self.likelihoods, self.summit)
+            self._is_news |= self.summit is not before
 
     def looks_normal(self) -> bool:
         return self.shapes.look_normal(self.summit.parents)
@@ -179,9 +198,9 @@ def _rivals(first: Attempt) -> tuple[list[ScoreName], bool]:
         return [_straight_score(first.problem)], False
     is_normal = first.looks_normal()
     # Skewed noise makes a straight relation look curved from the wrong end.
-    if not first.shapes.look_curved(first.summit.parents if is_normal else first.member()):
-        return [], is_normal
-    return ["curved", "ranks"] if are_lopsided(first.columns) else ["curved"], False
+    is_curved = first.shapes.look_curved(first.summit.parents if is_normal else first.member())
+    rivals: list[ScoreName] = ["ranks"] if not is_normal and are_lopsided(first.columns) else []
+    return [*rivals, "curved"] if is_curved else rivals, is_normal and not is_curved
 
 
 def _lead(rival: Attempt, holder: Attempt) -> float:
@@ -218,4 +237,6 @@ def best_dag(problem: Problem) -> Best:
     if chosen is not first or is_trial:
         chosen.restarts = 0
         chosen.finish()
+    if not problem.is_resample:
+        chosen.admit_weak_edges()
     return Best(chosen, chosen.supported_parents(), is_plain)

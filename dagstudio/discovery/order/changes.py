@@ -11,6 +11,9 @@ from dagstudio.graph import NodeSet, members
 from dagstudio.graph.structure import closure
 
 MOST_CHANGES = 5
+# A drawn arrow was not picked from among all pairs, so it need not pay the whole penalty. It is worth removing only
+# if that refunds this share, which is about where a single test would find nothing.
+_IDLE = 0.7
 _WORTHWHILE = 0.5  # in log-likelihood, after the penalty
 
 
@@ -20,7 +23,8 @@ def _single_changes(climber: Climber, drawn: Drawn, parents: Sequence[NodeSet]) 
         gains = climber.gains(head, own)
         for tail in np.flatnonzero(gains).tolist():
             if own >> tail & 1:
-                if drawn.arrows[head] >> tail & 1:
+                is_idle = gains[tail] > _IDLE * climber.scoring.penalties[head, tail]
+                if drawn.arrows[head] >> tail & 1 and is_idle:
                     yield Change("remove", tail, head, gains[tail])
             elif not (drawn.confounded[head] >> tail | closure(parents, 1 << tail) >> head) & 1:
                 yield Change("add", tail, head, gains[tail])

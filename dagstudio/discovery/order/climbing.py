@@ -15,6 +15,7 @@ from dagstudio.graph import NodeSet
 from dagstudio.stats.compiled import Longs, Words
 from dagstudio.tables.table import Floats
 
+_MOST_RUNNERS_UP = 8
 _MOST_MEMORY = 300_000_000  # bytes of remembered families, past which they are forgotten
 
 
@@ -58,6 +59,7 @@ class Climber:
         self._state = np.zeros(6, np.int64)
         self._state[moves.RANDOM] = np.random.default_rng(seed).integers(1, 2**31 - 1)
         self._forgotten = 0
+        self._runners_up: dict[float, Summit] = {}  # by score, which equivalent graphs share
         self._forget(1 << min(17, (40 * nodes**2).bit_length()))
 
     def _forget(self, capacity: int) -> None:
@@ -172,6 +174,16 @@ class Climber:
             if reached.score <= last.score + TIE:
                 return
 
+    def _note(self, summit: Summit) -> None:
+        self._runners_up[round(summit.score, 3)] = summit
+        if len(self._runners_up) > _MOST_RUNNERS_UP:
+            del self._runners_up[min(self._runners_up)]
+
+    @property
+    def runners_up(self) -> list[Summit]:
+        """The best of the places where climbs have ended."""
+        return list(self._runners_up.values())
+
     def restarts(
         self, start: Summit, patience: int, most: int, effort: float
     ) -> Iterator[tuple[int, Summit]]:
@@ -182,11 +194,13 @@ class Climber:
         best, limit = start, self.effort + effort
         for best in self.climb(start):
             yield 0, best
+        self._note(best)
         shakes, idle = max(2, round(log(self.scoring.nodes))), 0
         for restart in range(1, most + 1):
             if self.effort > limit:
                 return
             *_, reached = self.climb(best, shakes)
+            self._note(reached)
             idle = 0 if reached.score > best.score + TIE else idle + 1
             if reached.score > best.score - TIE:
                 best = reached

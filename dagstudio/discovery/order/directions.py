@@ -84,6 +84,6 @@ def leanings(likelihoods: Likelihoods, pattern: Pattern, parents: Sequence[NodeS
         for tail in members(member[head] & loose):
             rows = likelihoods.left_alone[tail] & likelihoods.left_alone[head]
             is_continuous = not (likelihoods.columns[tail].discrete or likelihoods.columns[head].discrete)
-            if is_continuous and rows.sum() >= _FEWEST_ROWS:
+            if is_continuous and likelihoods.lumpy.isdisjoint((tail, head)) and rows.sum() >= _FEWEST_ROWS:
                 if found := _leaning(likelihoods, tail, head, member[head] ^ 1 << tail, rows):
                     yield found

@@ -12,13 +12,29 @@ from typing import NamedTuple
 import numpy as np
 
 from dagstudio.discovery.order.scoring import Mask
-from dagstudio.discovery.order.terms import codes_by_frequency, own_terms, terms_of, threshold
+from dagstudio.discovery.order.terms import codes_by_frequency, is_lumpy, own_terms, terms_of, threshold
 from dagstudio.graph import NodeSet, members
 from dagstudio.stats.independence import strata
 from dagstudio.tables.table import Column, Floats, Indices
 
 _MOST_ROWS = 5000
 _MOST_COEFFICIENTS = 80  # of a logistic model
+_MOST_INDICATORS = 8  # of its outcome
+_LUMPY_CUTS = (
+    0,
+    0.1,
+    0.2,
+    0.3,
+    0.4,
+    0.5,
+    0.6,
+    0.7,
+    0.8,
+    0.87,
+    0.93,
+    0.97,
+    0.99,
+)  # quantiles that make it a scale
 _BIN = 0.3  # for one row; bins narrow as rows are added
 _BELL = np.exp(-0.5 * np.linspace(-3, 3, 19) ** 2)
 _FOR_A_TERM = 1.5  # what each coefficient beyond an edge's first must gain
@@ -53,37 +69,52 @@ def least_squares_residuals(target: Floats, design: Floats) -> Floats:
     return target - np.linalg.solve(products, design @ target.T).T @ design
 
 
+def _curvature(chances: Floats, by_level: Floats, design: Floats) -> Floats:
+    """The information about the intercepts, and then the slopes."""
+    levels, slopes = len(chances), by_level.shape[1] * len(design)
+    deviations = by_level[:, :, None] - by_level.T @ chances  # [level, term, row]
+    weighted = deviations * chances[:, None]
+    crossed = (weighted @ design.T).reshape(levels, slopes)
+    covariances = np.einsum("lj,lkn->jkn", by_level, weighted)
+    among = ((covariances[:, :, None] * design) @ design.T).swapaxes(1, 2).reshape(slopes, slopes)
+    return np.block([[np.diag(chances.sum(1)) - chances @ chances.T, crossed], [crossed.T, among]])
+
+
 def _logistic(codes: Indices, own: Floats, design: Floats) -> FamilyFit:
     """Each level has an intercept, and the slopes act on the column's own terms: one for a scale, more for categories."""
-    codes, rows = np.unique(codes, return_inverse=True)[1], np.arange(len(codes))
-    counts, design = np.bincount(codes), design - design.mean(1, keepdims=True)
-    by_level = own[:, np.unique(codes, return_index=True)[1]].T
-    slopes = (by_level[None, :, :, None] * design.T[:, None, None, :]).reshape(len(codes), len(counts), -1)
-    intercepts = np.broadcast_to(np.eye(len(counts))[:, 1:], (len(codes), len(counts), len(counts) - 1))
-    features = np.concatenate([intercepts, slopes], 2)
-    flat, observed = features.reshape(len(codes) * len(counts), -1), features[rows, codes].sum(0)
+    _, codes, counts = np.unique(codes, return_inverse=True, return_counts=True)
+    levels, observed = len(counts), codes == np.arange(len(counts))[:, None]
+    design, by_level = design - design.mean(1, keepdims=True), observed @ own.T / counts[:, None]
 
     def log_chances(coefficients: Floats) -> Floats:
-        logits = (flat @ coefficients).reshape(len(codes), -1) + np.log(counts)
-        logits -= logits.max(1, keepdims=True)
-        return logits - np.log(np.exp(logits).sum(1, keepdims=True))
+        slopes = coefficients[levels:].reshape(len(own), len(design))
+        logits = by_level @ slopes @ design + coefficients[:levels, None]
+        logits -= logits.max(0)
+        return logits - np.log(np.exp(logits).sum(0))
 
-    coefficients = np.zeros(flat.shape[1])
+    coefficients = np.append(np.log(counts), np.zeros(len(own) * len(design)))
     logs = log_chances(coefficients)
     for _ in range(12 if len(design) else 0):
-        weighted = features * np.exp(logs)[:, :, None]
-        means = weighted.sum(1)
-        curvature = weighted.reshape(flat.shape).T @ flat - means.T @ means + 0.01 * np.eye(flat.shape[1])
-        step = np.linalg.solve(curvature, observed - means.sum(0))
+        chances = np.exp(logs)
+        misses = observed - chances
+        slope = np.append(misses.sum(1), by_level.T @ (misses @ design.T))
+        step = np.linalg.solve(_curvature(chances, by_level, design) + 0.01 * np.eye(len(slope)), slope)
         for _ in range(10):
             tried = log_chances(coefficients + step)
-            if (gain := (tried - logs)[rows, codes].sum()) > 0:
+            if (gain := np.vdot(tried - logs, observed)) > 0:
                 coefficients, logs = coefficients + step, tried
                 break
             step /= 2
         if gain < 0.5:
             break
-    return FamilyFit(logs[rows, codes], own[0] - np.exp(logs) @ by_level[:, 0], slopes.shape[2])
+    return FamilyFit((logs * observed).sum(0), own[0] - by_level[:, 0] @ np.exp(logs), len(own) * len(design))
+
+
+def _discriminant(own: Floats, design: Floats) -> FamilyFit:
+    """For more categories than a logistic model can afford, the same fit as the search makes."""
+    left = least_squares_residuals(own, design)
+    spread = np.linalg.slogdet(left @ left.T / own.shape[1] + 1e-9 * np.eye(len(own)))[1]
+    return FamilyFit(np.full(own.shape[1], -spread / 2), left[0], len(own) * len(design))
 
 
 class Likelihoods:
@@ -95,6 +126,7 @@ class Likelihoods:
         self.columns = [column.taken(taken) for column in columns] if length > _MOST_ROWS else columns
         self.left_alone = [np.ones(len(taken), bool) if mask is None else mask[taken] for mask in left_alone]
         self.curved = curved
+        self.lumpy = {node for node, column in enumerate(self.columns) if is_lumpy(column)}
         self.terms, self.gain, self.bent = cache(self._terms), cache(self._gain), cache(self._bent)
         self._blur, self._bounded = cache(self._rounding), cache(self._bounded_terms)
         self._alone = cache(lambda node: self.worth(self.fit(node, 0, 0, self.left_alone[node]), 0))
@@ -132,11 +164,16 @@ class Likelihoods:
         """The `bent` parents enter as splines. With `even`, the noise has the same spread in every row."""
         column, design = self.columns[node], self.design(parents, bent, rows)
         own = self.terms(node, False)[: own_terms(column, self.terms(node, False)), rows]
+        if node in self.lumpy:
+            cuts = np.unique(np.quantile(own[0], _LUMPY_CUTS, method="nearest"))
+            return _logistic(np.searchsorted(cuts, own[0]), own, design[:_MOST_COEFFICIENTS])
         if not column.discrete:
             residuals = least_squares_residuals(own[0], design)
             spreads, terms = self._spreads(residuals, 0 if even else parents, rows)
             densities = log_densities((residuals + self._blur(node)[rows]) / spreads) - np.log(spreads)
             return FamilyFit(densities, residuals, len(design) + terms)
+        if len(own) > _MOST_INDICATORS:
+            return _discriminant(own, design)
         kept = design[: _MOST_COEFFICIENTS // len(own)]
         return _logistic(codes_by_frequency(column)[rows], own, kept)
 
@@ -179,6 +216,7 @@ class Likelihoods:
         if not parents or rows.sum() < 10:
             return 0.0
         fits = [self.best_fit(node, parents, rows)]
-        if all(self.columns[one].discrete for one in members(parents | 1 << node)):
+        is_narrow = len(self.terms(node, False)) <= _MOST_INDICATORS
+        if is_narrow and all(self.columns[one].discrete for one in members(parents | 1 << node)):
             fits.append(self._table(node, parents, rows))
         return max(self.worth(fit, parents) for fit in fits) - self._alone(node)

@@ -35,12 +35,17 @@ def _turned(climber: Climber, summit: Summit, tail: int, head: int) -> Iterator[
 
 def polished(climber: Climber, likelihoods: Likelihoods, summit: Summit) -> Summit:
     def lead(parents: list[NodeSet], others: list[NodeSet]) -> float:
+        changed = [node for node, own in enumerate(parents) if own != others[node]]
+        if not likelihoods.lumpy.isdisjoint(changed):
+            return 0.0
         return sum(
-            likelihoods.gain(node, own) - likelihoods.gain(node, other)
-            for node, (own, other) in enumerate(zip(parents, others, strict=True))
-            if own != other
+            likelihoods.gain(node, parents[node]) - likelihoods.gain(node, others[node]) for node in changed
         )
 
+    near = [other for other in climber.runners_up if other.score > summit.score - _NEAR_TIE]
+    leads = [lead(other.parents, summit.parents) for other in near]
+    if max(leads, default=0) > _CLEAR_LEAD:
+        summit = near[np.argmax(leads)]
     bonus = _LARGEST_BONUS * climber.scoring.rows.max()
     for _ in range(_MOST_PASSES):
         before = summit

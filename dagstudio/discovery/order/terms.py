@@ -9,14 +9,20 @@ from scipy import special
 from dagstudio.project.settings import ScoreName
 from dagstudio.tables.table import Column, Floats, Indices
 
-MOST_LEVELS = 24  # The rarest of any more are pooled.
+MOST_LEVELS = 24  # in a table; the rarest of any more are pooled
+_LUMP = 0.12  # a share of the rows
 _KNOTS = np.array([0.03, 0.2, 0.4, 0.6, 0.8, 0.97])
 
 
-def codes_by_frequency(column: Column) -> Indices:
+def most_indicated(rows: int) -> int:
+    """The number of categories that a regression tells apart."""
+    return int(np.clip(rows // 8, MOST_LEVELS, 100))
+
+
+def codes_by_frequency(column: Column, most: int = MOST_LEVELS) -> Indices:
     """0 for the commonest level."""
     ranks = np.argsort(np.argsort(-np.bincount(column.codes), kind="stable"))
-    return np.minimum(ranks, MOST_LEVELS - 1)[column.codes]
+    return np.minimum(ranks, most - 1)[column.codes]
 
 
 def standardised(block: Floats) -> Floats:
@@ -30,7 +36,7 @@ def standardised(block: Floats) -> Floats:
 def terms_of(column: Column, curved: bool) -> Floats:
     """A row for each term: indicators for categories, or else the value and any bends of a natural spline."""
     if column.kind == "categorical":
-        codes = codes_by_frequency(column)
+        codes = codes_by_frequency(column, most_indicated(len(column.values)))
         return standardised(1.0 * (codes == np.arange(1, max(codes.max(), 1) + 1)[:, None]))
     value = standardised(column.values[None])
     if not curved or column.kind == "binary":
@@ -100,6 +106,11 @@ def are_lopsided(columns: Sequence[Column]) -> bool:
     """Whether any continuous column has a long tail, as one that is better taken on a log scale does."""
     values = [column.values for column in columns if not column.discrete]
     return bool(values and lopsidedness(standardised(np.array(values))).max() > 2)
+
+
+def is_lumpy(column: Column) -> bool:
+    """Whether a continuous column piles up on one value, as counts and costs do. Its noise then cannot add to an effect."""
+    return not column.discrete and bool(np.bincount(column.codes).max() > _LUMP * len(column.values))
 
 
 def normal_scores(column: Column) -> Column:
