@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from dagstudio.graph import DataError, Graph
+from dagstudio.graph import DataError
 from dagstudio.graph.errors import joined
-from dagstudio.project import edits, indicators
+from dagstudio.project import Document, edits, indicators
 from dagstudio.project.settings import Pair
 from dagstudio.tables.table import Column, Table
 
@@ -71,10 +71,11 @@ class Dataset:
                 found[name] = replace(twin, name=name)
         return found
 
-    def gaps(self, graph: Graph) -> indicators.DataGaps | None:
-        columns = self.table.columns
-        with_gaps = {title for _, title in self.pairs if np.isnan(columns[title].values).any()}
-        return indicators.data_gaps(graph, self.measures, with_gaps)
+    def gaps(self, document: Document) -> indicators.DataGaps | None:
+        columns, estimand = self.table.columns, document.question.estimand
+        titles = {*(title for _, title in self.pairs), estimand.time, estimand.entry, estimand.status}
+        with_gaps = {title for title in columns if title in titles and np.isnan(columns[title].values).any()}
+        return indicators.data_gaps(document, self.measures, with_gaps)
 
     def _column(self, name: str) -> Column:
         if name not in self.columns:

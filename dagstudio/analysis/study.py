@@ -43,7 +43,7 @@ class Analysis:
         gaps = None
         if self.has_data:
             with suppress(DagStudioError):
-                gaps = self.dataset.gaps(self.document.graph)
+                gaps = self.dataset.gaps(self.document)
         return CausalAnalysis.of(self.document, gaps)
 
     def of(self, document: Document) -> "Analysis":

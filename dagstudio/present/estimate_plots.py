@@ -6,7 +6,7 @@ from math import isfinite
 import numpy as np
 
 from dagstudio.drawing.chart import ticks
-from dagstudio.drawing.plot import Colour, Plot, Series, upright
+from dagstudio.drawing.plot import SERIES_COLOURS, Colour, Plot, Series, upright
 from dagstudio.estimation.alternatives import Alternative
 from dagstudio.estimation.descriptives import Balance
 from dagstudio.estimation.diagnostics import Arm, Dose
@@ -52,7 +52,6 @@ def forest(alternatives: Sequence[Alternative], titles: Sequence[str], truth: fl
 
 def overlap(arms: Sequence[Arm], exposure: str) -> Plot:
     middles = [(place + 0.5) / 20 for place in range(20)]
-    colours: tuple[Colour, ...] = ("warning", "accent")
     series = [
         Series(
             "bars",
@@ -61,7 +60,9 @@ def overlap(arms: Sequence[Arm], exposure: str) -> Plot:
             colour,
             f"{exposure} = {arm.level} ({where})",
         )
-        for arm, side, colour, where in zip(arms, (-1, 1), colours, ("below", "above"), strict=True)
+        for arm, side, colour, where in zip(
+            arms, (-1, 1), SERIES_COLOURS[:2], ("below", "above"), strict=True
+        )
     ]
     low, high = (side * max(arm.propensity_histogram) for arm, side in zip(arms, (-1, 1), strict=True))
     shares = [(share, f"{abs(share):.0%}") for share, _ in ticks(low, high)]

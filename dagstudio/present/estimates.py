@@ -1,6 +1,7 @@
 """An estimate, its diagnostics and its alternatives as rows, for the panel, the command line and the report."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from dagstudio.causal.sequential import Stage
 from dagstudio.estimation import descriptives, diagnostics
@@ -90,6 +91,8 @@ def heterogeneity_text(result: EstimateResult) -> str:
 
 def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
     first, *others = result.contrasts
+    if result.survival:  # The hazard ratio follows, and three ratios would be one too many.
+        first = replace(first, odds_ratio=None)
     detail = " ".join(filter(None, [result.estimand, ratios(first)]))
     # A tick says that the number can be trusted, which a warning puts in doubt.
     tone = Tone.BAD if result.biased else Tone.WARNING if result.warnings else Tone.GOOD
@@ -146,8 +149,9 @@ def alternative_titles(alternatives: Sequence[Alternative]) -> list[str]:
 
 
 def compared_rows(sample: Sample) -> str:
-    rows = counted(sample.rows, "complete row" if sample.dropped else "row")
-    return f"the same {rows}, drawn at random" if sample.is_part else f"the same {rows}"
+    rows = counted(sample.rows, "complete row" if sample.dropped and not sample.has_gaps else "row")
+    rows += ", drawn at random" if sample.is_part else ""
+    return f"the same {rows}, each with its allowance for gaps" if sample.has_gaps else f"the same {rows}"
 
 
 def alternative_numbers(one: Alternative) -> str:

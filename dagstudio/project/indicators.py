@@ -68,11 +68,14 @@ class DataGaps(NamedTuple):
 
 
 def data_gaps(
-    graph: Graph, measures: Mapping[str, Collection[str]], columns_with_gaps: Collection[str]
+    document: Document, measures: Mapping[str, Collection[str]], columns_with_gaps: Collection[str]
 ) -> DataGaps | None:
     """None until the data bear on the question. A variable with an indicator but no column is taken to have gaps."""
+    graph, estimand = document.graph, document.question.estimand
     if not graph.roles.exposures | graph.roles.outcomes <= measures.keys():
         return None
     found = {name for name, columns in measures.items() if any(one in columns_with_gaps for one in columns)}
+    if any(name in columns_with_gaps for name in (estimand.time, estimand.entry, estimand.status)):
+        found |= graph.roles.outcomes
     absent = frozenset(graph.nodes).difference(measures)
     return DataGaps(frozenset(found | absent.intersection(graph.indicated.values())), absent)

@@ -59,7 +59,7 @@ class DataState(QObject):
         if self.description is None:
             return None
         with_gaps = {column.name for column in self.description.columns if column.missing}
-        return indicators.data_gaps(self._session.document.graph, self.measures, with_gaps)
+        return indicators.data_gaps(self._session.document, self.measures, with_gaps)
 
     def _match(self) -> None:
         document = self._session.document

@@ -276,3 +276,10 @@ def test_an_outcome_that_only_a_product_skews_keeps_its_normal_model(rng):
     columns = {"x": x, "m": seen(rng, m, 1.8 - 0.4 * y), "y": y}
     slope = imputed_slopes(columns, "m", lambda one: (one["x"], one["m"], one["x"] * one["m"]))
     assert slope == pytest.approx(0.5, abs=0.04)
+
+
+def test_the_verdict_knows_of_missing_times(rng):
+    frame, document = cohort(rng, 100), model("r [indicates=y] y -> r")
+    document = edits.update_question(document, estimand=revised(document.question.estimand, time="t"))
+    assert not analysis_of(document, frame).causal.gaps.incomplete
+    assert analysis_of(document, frame.assign(t=seen(rng, frame.t, 1))).causal.gaps.incomplete == {"y"}
