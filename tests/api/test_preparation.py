@@ -96,7 +96,7 @@ def test_the_estimate_and_the_flow_of_rows_name_the_filter(model, tmp_path):
     assert any("is selection on visits" in warning for warning in result.warnings)
     assert flow(Analysis(model), Words()).rows == [
         ["In the data", "300"],
-        ["Left out by the filter age > 0", str(300 - len(BY_HAND))],
+        ["Left out for not meeting age > 0", str(300 - len(BY_HAND))],
         ["Analysed", str(len(BY_HAND))],
     ]
 

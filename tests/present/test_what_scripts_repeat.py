@@ -86,5 +86,7 @@ def test_where_gaps_are_filled_the_cross_check_keeps_the_method(capsys, tmp_path
     frame.loc[:19, "z"] = None
     frame.to_csv(path := tmp_path / "d.csv", index=False)
     names = run(dagstudio.code(model, "statsmodels", path), capsys)
-    assert names["effect"] == pytest.approx(dagstudio.estimate(model, path, complete_cases=True).estimate)
-    assert (names["result"].method, names["result"].n) == ("iv", 200)
+    assert names["effect"] == pytest.approx(
+        dagstudio.estimate(model, path, method="iv", complete_cases=True).estimate
+    )
+    assert (names["result"].method, names["result"].n) == ("flexible-iv", 200)

@@ -106,7 +106,9 @@ def test_saved_codes_stay_when_more_are_given(saved, tmp_path):
     )
     link = DataLink(str(path), reading=Reading(missing_in=(("y", "88"),)))
     dagstudio.write(replace(dagstudio.parse("x [e] y [o] x -> y"), data=link), tmp_path / "m.dagstudio")
-    result = dagstudio.estimate(dagstudio.read(tmp_path / "m.dagstudio"), missing_in=[("x", 5)])
+    result = dagstudio.estimate(
+        dagstudio.read(tmp_path / "m.dagstudio"), missing_in=[("x", 5)], complete_cases=True
+    )
     assert (result.estimate, result.n) == (pytest.approx(3), 40)
 
 

@@ -115,7 +115,7 @@ def test_every_control_has_a_name_and_takes_the_keyboard(user):
         for w in user.window.findChildren(QWidget)
         if isinstance(w, kinds) and not isinstance(w, QScrollBar | QHeaderView)
     ]
-    qts_own = ("QComboBox", "Spin", "QTabBar", "QToolBar", "QMenuBar", "QDockWidget", "QTableView")
+    qts_own = ("QComboBox", "Spin", "QTabBar", "QToolBar", "QMenuBar", "QDockWidget", "QTable")
     controls = [
         w for w in controls if not any(part in w.parent().metaObject().className() for part in qts_own)
     ]

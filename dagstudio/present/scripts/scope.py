@@ -52,7 +52,7 @@ def _obstacle(task: Task) -> str | None:
         unknown.append("form")
     if unknown:
         return f"it has no recipe for this choice of {', '.join(unknown)}"
-    if method not in (*_METHODS, "flexible") or len(task.plan.exposures) > 1:
+    if method not in (*_METHODS, "flexible", "flexible-iv") or len(task.plan.exposures) > 1:
         return f"it has no recipe for the method {method}"
     if len(exposure_levels(task.exposure, estimand.reference) or ()) > 2:
         return "it needs a binary or numeric exposure"
@@ -81,7 +81,8 @@ def _plain(analysis: Analysis, estimator: Estimator) -> Task:
 
 def _cross_check(analysis: Analysis) -> Recipe | str:
     """On the complete rows, by the same method if it has a recipe. An instrument must never give way to adjustment."""
-    own = analysis.estimation.task.plan.estimator.name
+    plan = analysis.estimation.task.plan
+    own = "iv" if plan.instruments else plan.estimator.name
     for method in [own] if own in _METHODS else ["aipw", "regression"]:
         try:
             return replace(
