@@ -1,7 +1,7 @@
 """A counterfactual's formula, its derivation, or the reason why there is none."""
 
 import html
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,10 +15,12 @@ from dagstudio.drawing.text import latex_text
 from dagstudio.graph import Edge, Graph, Kind
 from dagstudio.graph.errors import joined
 from dagstudio.present.actions import Copy
-from dagstudio.present.notation import LATEX, PLAIN, Notation, rich, typeset
+from dagstudio.present.notation import LATEX, PLAIN, Notation, abbreviated, rich, typeset
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import Words
+
+_CAUSES_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,23 @@ class CounterfactualWords:
             return left
         if found.is_zero or found.only_where:
             return f"{left} = {self._right_side(writer, 'I({} = {})')}"
-        return typeset(left, found.formula, writer.notation, self._outer)
+        short, letters = self._abbreviated
+        spelt = writer.notation
+        notation = replace(
+            spelt, name=lambda name: writer.base.name(name) if name in letters else spelt.name(name)
+        )
+        return typeset(left, short, notation, self._outer)
+
+    @cached_property
+    def _abbreviated(self) -> tuple[Expression, dict[str, list[str]]]:
+        return abbreviated(
+            self._found.formula, self._outer, {*self._graph.nodes, *self._words.labels.values()}
+        )
+
+    def _legend(self) -> Iterator[str]:
+        if not (self._found.is_zero or self._found.only_where):
+            for letter, symbols in self._abbreviated[1].items():
+                yield f"{letter} is {joined([self._prose.value(Value.named(one)) for one in symbols])}."
 
     def _lit(
         self, responses: Iterable[Response], ringed: Iterable[str] = (), tone: Tone = Tone.PLAIN
@@ -146,9 +164,17 @@ class CounterfactualWords:
         ]
         return Spotlight.on(own | inputs, edges, ringed, tone)
 
+    def _in_brief(self, response: Response, telling: Collection[Value]) -> str:
+        """Of many causes, only a few of those that tell it from another response."""
+        if len(response.parents) <= _CAUSES_NAMED:
+            return self._prose.response(response)
+        causes = sorted(
+            (one for one in response.parents if one in telling), key=lambda one: one.level is None
+        )
+        return self._prose.value(response.value, [*map(self._prose.value, causes[:_CAUSES_NAMED]), "…"])
+
     def _clash_text(self, clash: Clash) -> str:
-        name, write = self._words.name, self._prose.response
-        variable = clash.values[0].variable
+        name, variable = self._words.name, clash.values[0].variable
         first, second = (
             next(one for one in clash.factor.responses if value in (one.value, *one.parents))
             for value in clash.values
@@ -156,12 +182,15 @@ class CounterfactualWords:
         if twins := clash.factor.twins:
             twin = twins[0].value.variable
             is_witness = twin not in self._found.query.variables
+            apart = set(twins[0].parents) ^ set(twins[1].parents)
+            one, other = (self._in_brief(response, apart) for response in twins)
             return (
-                f"It needs {name(twin)} in two worlds at once, as {write(twins[0])} and as {write(twins[1])}. "
+                f"It needs {name(twin)} in two worlds at once, as {one} and as {other}. "
                 "Nobody is seen in both, so no data show how the two go together, not even those of an experiment."
             ) + (f" {name(twin)} is what is called a recanting witness." if is_witness else "")
+        one, other = (self._in_brief(response, clash.values) for response in (first, second))
         return (
-            f"It needs {write(first)} together with {write(second)}, which take {name(variable)} at two values. "
+            f"It needs {one} together with {other}, which take {name(variable)} at two values. "
             f"Hidden causes join {name(first.value.variable)} to {name(second.value.variable)}, so the two cannot be "
             f"worked out apart, and no experiment gives {name(variable)} two values at once."
         )
@@ -202,7 +231,7 @@ class CounterfactualWords:
         elif isinstance(found.obstacle, Clash) and found.obstacle.factor.twins:
             if len(found.query.variables) == 2 and len({one.value.variable for one in found.asked}) == 1:
                 yield "With data on a binary exposure and outcome, Estimate can bound necessity and sufficiency."
-        elif found.obstacle and not isinstance(found, FromSources) and found.would_do_if_binary:
+        elif found.obstacle and found.would_do_if_binary:
             (outcome, (setting,)), had = found.asked[0], found.given[0].value
             result, level, own = map(
                 self._prose.value, (outcome, Value(setting.variable, setting.value), had)
@@ -218,7 +247,7 @@ class CounterfactualWords:
                 obstacle, "No formula was found" if isinstance(obstacle, Underived) else "Not identifiable"
             )
             return replace(row, detail=" ".join([row.detail, *self._remarks()]), answer=True)
-        detail = " ".join(self._remarks())
+        detail = " ".join([*self._legend(), *self._remarks()])
         latex = f"{_LATEX.claims(self._found.asked, self._found.given)} = {self.formula_latex}"
         copy = Copy("Copy as LaTeX", latex)
         return Row(
@@ -312,7 +341,7 @@ class CounterfactualWords:
             )
             yield Row(
                 "Put the terms together",
-                "Where they can, the laws of probability shorten the result.",
+                " ".join(["Where they can, the laws of probability shorten the result.", *self._legend()]),
                 formula=self._equation,
             )
 

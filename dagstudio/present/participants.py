@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from dagstudio.analysis import Analysis
 from dagstudio.estimation.descriptives import MOST_LEVELS, Cell, Characteristic, arm_summaries, baseline_table
-from dagstudio.estimation.designs.values import CaseControl
+from dagstudio.estimation.designs.values import CaseControl, Transported
 from dagstudio.graph.errors import joined
 from dagstudio.present.estimate_result import POPULATIONS
 from dagstudio.present.words import Words, figure
@@ -27,13 +27,24 @@ def flow(analysis: Analysis, words: Words) -> TextTable:
     table, sample = analysis.dataset.table, analysis.estimation.recorded
     total = table.filters[0].before if table.filters else table.rows
     rows = [["Simulated" if table.simulated else "In the data", f"{total:,}"]]
-    rows += [
-        [f"Left out for not meeting {one.expression}", f"{one.before - one.kept:,}"] for one in table.filters
-    ]
+    design, own = analysis.estimation.task.plan.design, len(analysis.whole_table.filters)
+    for place, one in enumerate(table.filters):
+        left = one.before - one.kept
+        if place >= own and isinstance(design, Transported):
+            others = design.target.rows - (one.kept if design.target.is_nested else 0)
+            rows.append(
+                [f"In the target population, and not in {words.name(design.target.mark)}", f"{others:,}"]
+            )
+            if left > others:
+                rows.append([f"Left out for lacking {words.name(design.target.mark)}", f"{left - others:,}"])
+        else:
+            rows.append([f"Left out for not meeting {one.expression}", f"{left:,}"])
     if sample.dropped:
         causes = "a missing value or no weight" if analysis.estimation.weights else "a missing value"
         rows.append([f"Left out for {causes}", f"{sample.dropped:,}"])
-    rows.append(["Analysed", f"{sample.rows:,}"])
+    rows.append(
+        ["Analysed in the study" if isinstance(design, Transported) else "Analysed", f"{sample.rows:,}"]
+    )
     kept = analysis.estimation.completion.gaps(analysis.estimation.task.plan)
     rows += [[f"Of those, lacking {words.name(name)}", f"{count:,}"] for name, count in kept.items()]
     left_out = {name: count - kept.get(name, 0) for name, count in sample.gaps.items()}

@@ -42,7 +42,12 @@ def test_rungs(text, rung):
         ("y | x", "starts with P"),
         ("P(y | do(x)", "bracket is not closed"),
         ("P(y | x | z)", "one bar"),
-        ("P(blood pressure)", "quotation marks"),
+        ("P(x y)", "commas"),
+        ("P(a+b)", "quotation marks"),
+        ("P(y_x)", "as in y"),
+        ("P(y > 1)", "variable itself"),
+        ("P(y | do(x=1)) - P(y | do(x=0))", "one probability at a time"),
+        ("P(y | Y)", "stands twice"),
         ('P("y)', "not closed"),
         ("P(do(x))", "after the bar"),
         ("P(y | do(x), x)", "stands twice"),
@@ -51,10 +56,24 @@ def test_rungs(text, rung):
         ("P(" + "y[" * 3000 + "x" + "]" * 3000 + ")", "nested"),
         ("P(" + "y," * 600 + "x)", "500 variables"),
         ("P(" + "y" * 30_000 + ")", "characters at most"),
-        ("P(Y)", "Did you mean “y”"),
+        ("P(yy)", "Did you mean “y”"),
     ],
     ids=lambda text: text[:20],
 )
 def test_mistakes_are_named(text, complaint):
     with pytest.raises(DagStudioError, match=complaint):
         read_query(text, Graph.of(["x", "y"]))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("p( y ∣ Do(X) )", "P(Y | do(x))"),
+        ("E[Y | do(x == 1.0)]", "P(Y | do(x=1))"),
+        ("P(Y_{x=0} | x=10)", "P(Y[x=0] | x=10)"),
+        ("P(Y(x=a) | x=a')", """P(Y[x=a] | x="a'")"""),
+        ("P(blood pressure | do(dose/day), Y)", 'P("Blood pressure" | do("dose/day"), Y)'),
+    ],
+)
+def test_other_usual_spellings_are_read(typed, meant):
+    assert str(read_query(typed, Graph.of(["x", "Y", "Blood pressure", "dose/day"]))) == meant

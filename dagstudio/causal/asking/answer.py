@@ -103,9 +103,14 @@ def _term(graph: Graph, rules: Calculus, query: Query, is_known: bool = False) -
         if event.variable in graph.roles.selected and event.value not in (None, "1"):
             raise QuestionError(f"“{event.variable}” is selected on. Write it with no value, or with 1.")
         if is_known and event.value is not None and event.variable not in graph.roles.selected:
+            mend = (
+                "If the sample was restricted to that value, mark the variable as selected. "
+                if event in plain.given
+                else ""
+            )
             raise QuestionError(
-                f"{query} is known at one value of “{event.variable}” only. Draw a selected variable that "
-                "depends on it, and put that after the bar."
+                f"{query} is known at one value of “{event.variable}” only. {mend}"
+                "Leave the value out if the source covers them all."
             )
     of, done, given = (rules.graph.encode(_names(side)) for side in (plain.of, plain.done, plain.given))
     if misplaced := rules.graph.decode(done & rules.selected | of & rules.populations):

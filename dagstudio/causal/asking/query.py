@@ -17,17 +17,21 @@ MAX_NESTING = 8
 
 _WORD = r"[\w.]+"
 _SIGNED = r"-[0-9][\w.]*"
+_PART = r"(?![dD][oO]\s*\()([^\W_]|\.|_(?!\{))+"  # of a name, which ends before do( and before a subscript
 _GRAMMAR = rf"""
-start: _OPEN events ("|" conditions)? ")"
+start: _OPEN events (_BAR conditions)? ")" | _OPEN_SQUARE events (_BAR conditions)? "]"
 events: event ("," event)*
 conditions: (event | action) ("," (event | action))*
 action: _DO events ")"
-event: (WORD | QUOTED) ["[" events "]"] ["=" (WORD | SIGNED | QUOTED)]
+event: (NAME | QUOTED) ["[" events "]" | "(" events ")" | "_{{" events "}}"] [_EQUALS (VALUE | QUOTED)]
 
-_OPEN.2: /(P|p|Pr)\s*\(/
-_DO.2: /do\s*\(/
-WORD: /{_WORD}/
-SIGNED: /{_SIGNED}/
+_OPEN.2: /(P|Pr|E)\s*\(/i
+_OPEN_SQUARE.2: /(P|Pr|E)\s*\[/i
+_DO.2: /do\s*\(/i
+_BAR: /[|∣]/
+_EQUALS: /==?/
+NAME: /{_PART}([ \/-]{_PART})*/
+VALUE: /({_WORD}|{_SIGNED})['′*]*/
 QUOTED: /"([^"]|"")*"|'([^']|'')*'|`([^`]|``)*`|“[^”]*”/
 %ignore /\s+/
 """
@@ -151,7 +155,35 @@ def read_query(text: str, graph: Graph | None = None) -> Query:
     query = _query(tree)
     _check(query)
     if graph is not None:
-        graph.require(event.variable for event in query.walk())
+        query = _as_drawn(query, graph)
+    return query
+
+
+def _as_drawn(query: Query, graph: Graph) -> Query:
+    """A name may be in another case, if only one variable fits it."""
+    drawn = {}
+    for name in dict.fromkeys(event.variable for event in query.walk()):
+        if name in graph.structure.index:
+            continue
+        fitting = [node for node in graph.nodes if node.casefold() == name.casefold()]
+        if len(fitting) == 1:
+            drawn[name] = fitting[0]
+            continue
+        if " " in name and set(name.split()) <= set(graph.nodes):
+            raise QuestionError(f"“{name}” is not one variable. Put commas between variables.")
+        if name.isdigit() or set(name.split("_", 1)) <= set(graph.nodes):
+            raise QuestionError(
+                f"“{name}” is not a variable. Write a world with what is set in it, as in y[x=0]."
+            )
+        graph.require([name])
+
+    def respelt(events: tuple[Event, ...]) -> tuple[Event, ...]:
+        return tuple(
+            Event(drawn.get(one.variable, one.variable), one.value, respelt(one.world)) for one in events
+        )
+
+    query = Query(respelt(query.of), respelt(query.done), respelt(query.given))
+    _check(query)
     return query
 
 
@@ -182,9 +214,15 @@ def _event(tree: Tree[Token], depth: int = 0) -> Event:
     settings = _branches(world) if isinstance(world, Tree) else []
     return Event(
         _unquoted(str(name)),
-        None if value is None else _unquoted(str(value)),
+        None if value is None else _level(str(value)),
         tuple(_event(setting, depth + 1) for setting in settings),
     )
+
+
+def _level(text: str) -> str:
+    """Or else 1 and 1.0 would be taken for different levels."""
+    level = _unquoted(text)
+    return level.rstrip("0").rstrip(".") if re.fullmatch(r"-?[0-9]+\.[0-9]*", level) else level
 
 
 def _unquoted(text: str) -> str:
@@ -227,10 +265,18 @@ def _unexpected(text: str, place: int, found: str) -> QuestionError:
         hint = "A probability starts with P(, as in P(y | do(x))."
     elif found in "\"'`“":
         hint = "The quotation mark is not closed."
+    elif found[0] in "<>≤≥≠!":
+        hint = "Ask about the variable itself: the answer then holds at each of its values."
+    elif found[0] in "-−+/" and text[:place].rstrip()[-1] in ")]":
+        hint = "Ask for one probability at a time. Without values, its formula serves every level."
     elif found == "|":
         hint = "There is one bar, with variables on both sides of it."
-    elif found in ("(", ")", "[", "]", ",", "=") or found.endswith("("):
+    elif (
+        found in ("(", ")", "[", "]", ",", "=")
+        or found.endswith("(")
+        or re.match(r"(?i)do\s*\(", text[place:])
+    ):
         hint = "Write do(x) after the bar, and a world as y[x=0]."
     else:
-        hint = "Put commas between variables, and a name with spaces or signs between quotation marks."
+        hint = "Put commas between variables, and a name with signs between quotation marks."
     return _mistake(text, place, f"“{found[:40]}” is not expected here. {hint}")

@@ -127,7 +127,10 @@ class Counterfactual:
         (outcome, (setting,)), (had, world) = self.asked[0], self.given[0]
         if world or setting.variable != had.variable or None in (setting.value, had.level):
             return False
-        ends = (self.graph.encode([one.variable]) for one in (had, outcome))
+        return self._has_effect_and_joint(had.variable, outcome.variable)
+
+    def _has_effect_and_joint(self, exposure: str, outcome: str) -> bool:
+        ends = (self.graph.encode([name]) for name in (exposure, outcome))
         return Identification.of(self.graph, self.nodes, *ends).hedge() is None
 
     @cached_property

@@ -48,6 +48,13 @@ class FromSources(Counterfactual):
         failed = ((factor, answer) for factor, answer in self._answers.items() if not answer.identifiable)
         return next((Underived(factor, answer.outcome is Outcome.STOPPED) for factor, answer in failed), None)
 
+    def _has_effect_and_joint(self, exposure: str, outcome: str) -> bool:
+        cause, effect = Event(exposure), Event(outcome)
+        needed = (Query((effect,), (cause,)), Query((effect, cause)))
+        return all(
+            solve(Problem.of(self.diagram, one, self.known), self.limit).identifiable for one in needed
+        )
+
     def _formula_of(self, factor: Factor) -> Expression:
         formula = self._answers[factor].formula
         assert formula is not None

@@ -57,18 +57,23 @@ class Limits:
         scores: Sequence[float],
         monotonic: Monotonic | None = None,
         intervals: bool = True,
+        no_defiers: bool = False,
     ) -> None:
         self._intervals = intervals
         self._tally = tally
-        self._programme = Programme(tally.drawn.shares.sum(axis=(0, 1)) > 0, scores, monotonic)
+        rising = tally.arms_by_uptake if no_defiers else []
+        self._programme = Programme(tally.drawn.shares.sum(axis=(0, 1)) > 0, scores, monotonic, rising)
         # With one arm, each bound is a single linear function.
         self._solved = _SOLVED_DRAWS if tally.observed.shares.shape[1] > 1 else 1
 
     @cached_property
     def _fitting(self) -> tuple[Floats, Optima]:
+        return self._nearest(self._solved if self._intervals else 1)
+
+    def _nearest(self, draws: int) -> tuple[Floats, Optima]:
         """The observed table comes first."""
-        observed, drawn = self._tally.observed.shares, self._tally.drawn.shares[: self._solved]
-        stretch = np.linspace(1, _WIDEST_SEARCH, self._solved).reshape(-1, 1, 1, 1, 1)
+        observed, drawn = self._tally.observed.shares, self._tally.drawn.shares[:draws]
+        stretch = np.linspace(1, _WIDEST_SEARCH, draws).reshape(-1, 1, 1, 1, 1)
         searched = np.maximum(observed + stretch * (drawn - observed), drawn / 10)
         searched /= searched.sum(axis=(-1, -2), keepdims=True)
         return self._programme.nearest(np.concatenate([[observed], searched]))
@@ -87,7 +92,7 @@ class Limits:
         return Limit(float(observed.strata @ optima.values[0]), draws)
 
     def _ends(self, quantity: Quantity) -> tuple[Limit, Limit]:
-        tables = self._fitting[0] if self._intervals else self._fitting[0][:2]
+        tables = self._fitting[0]
         low, high = (self._limit(self._programme.least(quantity, sign, tables)) for sign in (1, -1))
         return low, Limit(-high.value, -high.draws)
 
@@ -122,7 +127,8 @@ class Limits:
         """Of the hypothesis that the population's table fits."""
         if self.fits:
             return 1.0
-        return float(((self._limit(self._fitting[1]).draws < _TOLERANCE).sum() + 1) / (DRAWS + 1))
+        misfits = (self._fitting if self._intervals else self._nearest(self._solved))[1]
+        return float(((self._limit(misfits).draws < _TOLERANCE).sum() + 1) / (DRAWS + 1))
 
     @property
     def largest_sum(self) -> float:

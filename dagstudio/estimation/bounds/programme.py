@@ -21,6 +21,7 @@ from dagstudio.tables.table import Floats
 
 # Of the exposure that a person had (0 or 1), and their outcomes at 0 and at 1.
 Quantity: TypeAlias = Callable[[int, float, float], float]
+_UNKNOWNS_AT_ONCE = 3000  # Past this, the simplex method takes far longer than for the parts one by one.
 UNKNOWN = -1  # the last place along any axis of a table of counts
 
 
@@ -35,9 +36,16 @@ class Programme:
     """A table has the axes arm, exposure and outcome, and each arm sums to 1. The first arm is everyone."""
 
     def __init__(
-        self, occurs: NDArray[np.bool_], scores: Sequence[float], monotonic: Monotonic | None
+        self,
+        occurs: NDArray[np.bool_],
+        scores: Sequence[float],
+        monotonic: Monotonic | None,
+        rising: Sequence[int] = (),
     ) -> None:
-        """Only the cells that `occurs` marks get unknowns. `scores` are the values of the outcome's levels."""
+        """Only the cells that `occurs` marks get unknowns. `scores` are the values of the outcome's levels.
+
+        Nobody defies the order of the `rising` arms: in each, as many of every type are exposed as in the one before.
+        """
         self._shape, arms = occurs.shape, len(occurs)
         self._cells = int(np.prod(self._shape))
         sign = {None: 0, "increasing": 1, "decreasing": -1}[monotonic]
@@ -49,6 +57,9 @@ class Programme:
         cell = np.arange(self._cells).reshape(self._shape)
         balance = self._cells + np.arange(arms * len(types)).reshape(arms, -1)
         columns: list[dict[int, float]] = [dict.fromkeys(rows, -1.0) for rows in balance.T]
+        steps = self._cells + balance.size + np.arange(len(rising[1:]) * len(types)).reshape(-1, len(types))
+        columns += [{int(row): -1.0} for row in steps.ravel()]  # those whom the step moves
+        above, below = dict(zip(rising[1:], steps, strict=True)), dict(zip(rising[:-1], steps, strict=True))
         self._people: dict[int, tuple[int, float, float]] = {}
         for arm, had, (place, pair) in product(range(arms), (0, 1), enumerate(types)):
             for exposure, outcome in product((had, UNKNOWN), (pair[had], UNKNOWN)):
@@ -56,17 +67,29 @@ class Programme:
                     continue
                 if arm == 0:
                     self._people[len(columns)] = (had, scores[pair[0]], scores[pair[1]])
-                columns.append({cell[arm, exposure, outcome]: 1.0, balance[arm, place]: 1.0})
-        self._matrix = _matrix(columns, self._cells + balance.size)
+                elif had and not rising and (exposure, outcome) == (UNKNOWN, UNKNOWN):
+                    continue  # It would repeat the unknown of the unexposed.
+                column = {cell[arm, exposure, outcome]: 1.0, balance[arm, place]: 1.0}
+                for rows, change in ((above, 1.0), (below, -1.0)):
+                    if had and arm in rows:
+                        column[rows[arm][place]] = change
+                columns.append(column)
+        self._matrix = _matrix(columns, self._cells + balance.size + steps.size)
         known = (cell[arm][occurs[arm]] for arm in range(1, arms))
         doubts = [{row: 1.0, own[-1]: -1.0} for own in known for row in own[:-1]]
-        self._doubts = _matrix(doubts, self._cells + balance.size)
+        self._doubts = _matrix(doubts, self._matrix.shape[0])
 
     def _solved(self, matrix: sparse.csc_array, costs: Floats, tables: Floats) -> tuple[Floats, Optima]:
-        """All the tables as one programme, as most of the time for a small one goes on setting it up."""
+        """Small problems are solved many at once, as most of their time goes on setting them up."""
+        flat, at_once = tables.reshape(-1, self._cells), max(1, _UNKNOWNS_AT_ONCE // matrix.shape[1])
+        starts = range(0, len(flat), at_once)
+        batches = [self._batch(matrix, costs, flat[start : start + at_once]) for start in starts]
+        shares, prices = (np.concatenate(part) for part in zip(*batches, strict=True))
+        return shares, Optima((shares @ costs).reshape(tables.shape[:-3]), prices.reshape(tables.shape))
+
+    def _batch(self, matrix: sparse.csc_array, costs: Floats, flat: Floats) -> tuple[Floats, Floats]:
         from scipy import optimize  # It is slow to import, and most estimates have no bounds.
 
-        flat = tables.reshape(-1, self._cells)
         totals = np.zeros((len(flat), matrix.shape[0]))
         totals[:, : self._cells] = flat
         found = optimize.linprog(
@@ -78,9 +101,8 @@ class Programme:
         )
         if not found.success:
             raise DataError(f"The bounds could not be computed: {found.message}")
-        shares = found.x.reshape(len(flat), -1)
         prices = found.eqlin.marginals.reshape(len(flat), -1)[:, : self._cells]
-        return shares, Optima((shares @ costs).reshape(tables.shape[:-3]), prices.reshape(tables.shape))
+        return found.x.reshape(len(flat), -1), prices
 
     def nearest(self, tables: Floats) -> tuple[Floats, Optima]:
         """The tables made to fit the model by treating as few rows as possible as unknown, and the share of those."""

@@ -18,6 +18,7 @@ class Assumptions:
     unconfounded: bool = False  # within levels of `given`
     estimated: bool = False  # The risk at each level is the estimate's.
     monotonic: Monotonic | None = None
+    no_defiers: bool = False  # The instruments move nobody's exposure against the usual way.
 
 
 @dataclass(frozen=True)
@@ -73,4 +74,5 @@ class Bounds:
     among_selected: bool
     people: int | None = None  # if the weights were taken as counts
     gaps: dict[str, int] = field(default_factory=dict)  # the rows that lack each variable in use
+    too_large: bool = False  # for intervals
     unusable: tuple[str, ...] = ()  # instruments that have too many levels, or whose covariates have

@@ -89,6 +89,15 @@ class Tally:
     def uses_every_arm(self) -> bool:
         return bool(self._is_usable[:-1][self.arm_sizes > 0].all())
 
+    @property
+    def arms_by_uptake(self) -> list[int]:
+        """Their places in a table, from the least exposed to the most. Each is compared with its own strata."""
+        counts = self._totals[:-1, :-1, :-1].sum(axis=-1)
+        sizes = counts.sum(axis=-1)
+        usual = counts[..., 1].sum(axis=1) / sizes.sum(axis=1).clip(1e-300)
+        excess = (counts[..., 1] - usual[:, None] * sizes).sum(axis=0) / sizes.sum(axis=0).clip(1e-300)
+        return [int(arm) + 1 for arm in np.argsort(excess, kind="stable")]
+
     def _tables(self, totals: Floats, unseen: Floats | float = 0.0) -> Tables:
         """A row whose arm or stratum is unknown counts as wholly unknown wherever it might belong."""
         sizes = totals.sum(axis=(-1, -2))

@@ -1,5 +1,6 @@
 """The controls of the Ask topic: a question from a template, and the list of the data at hand."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -49,6 +50,7 @@ class QuestionFields(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._shown = session, object()
+        self._others_are_mediators = False
         self._template = Choice("Ask", _TEMPLATES, lambda _: self._composed())
         self._outcomes, self._exposures, self._others = self._pickers = [
             named(PlainPicker(session, nothing), name)
@@ -84,6 +86,8 @@ class QuestionFields(QWidget):
             self._notation.setFocus()
             return
         outcomes, exposures, others = (frozenset(picker.names) for picker in self._pickers)
+        if (template is Template.PATH) != self._others_are_mediators:
+            others = frozenset()  # Strata are no mediators, and mediators make poor strata.
         if template is Template.PATH and not others and self.sender() not in self._pickers:
             graph = self._session.document.graph.structure
             between = graph.descendants(graph.encode(exposures)) & union(
@@ -100,7 +104,12 @@ class QuestionFields(QWidget):
     def _typed(self) -> None:
         if self._notation.isModified():
             self._notation.setModified(False)
-            self._ask(self._notation.text().strip())
+            text = self._notation.text().strip()
+            with suppress(DagStudioError):  # A mistake is kept as it was typed, and the answer names it.
+                text = str(read_query(text, self._session.document.graph))
+            self._shown = object()
+            self._ask(text)
+            self._follow()
 
     def _ask(self, text: str) -> None:
         """The question's own effect is not written down, so that it goes on following the roles."""
@@ -111,7 +120,8 @@ class QuestionFields(QWidget):
         )
 
     def _title_others(self, template: Template | None) -> None:
-        title = "Not through" if template is Template.PATH else "Given"
+        self._others_are_mediators = template is Template.PATH
+        title = "Not through" if self._others_are_mediators else "Given"
         self._others_title.setText(title)
         self._others.setAccessibleName(title)
 
