@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
     QScrollBar,
+    QTableView,
     QWidget,
 )
 
@@ -113,9 +114,11 @@ def test_every_control_has_a_name_and_takes_the_keyboard(user):
     controls = [
         w
         for w in user.window.findChildren(QWidget)
-        if isinstance(w, kinds) and not isinstance(w, QScrollBar | QHeaderView)
+        if isinstance(w, kinds)
+        and not isinstance(w, QScrollBar | QHeaderView)
+        and not isinstance(w.parent(), QTableView)
     ]
-    qts_own = ("QComboBox", "Spin", "QTabBar", "QToolBar", "QMenuBar", "QDockWidget", "QTable")
+    qts_own = ("QComboBox", "Spin", "QTabBar", "QToolBar", "QMenuBar", "QDockWidget")
     controls = [
         w for w in controls if not any(part in w.parent().metaObject().className() for part in qts_own)
     ]
