@@ -73,7 +73,7 @@ def main() -> None:
             seconds(partial(with_placebos, frame)),
             seconds(partial(dowhy_with_placebos, frame), 4),
         )
-    aipw = partial(dagstudio.estimate, MODEL, method="aipw")
+    aipw = partial(dagstudio.estimate, MODEL, method="aipw", second_opinion=False)
     report(
         "AIPW, against TreatmentEffect",
         seconds(partial(aipw, frame)),

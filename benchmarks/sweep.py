@@ -77,7 +77,7 @@ def window_tasks(window: MainWindow, model: Path, data: Path) -> Iterator[tuple[
         for place, topic in topics.items():
             yield topic, partial(show, title, place)
     show("Discover", 0)
-    yield "Discover, PC", partial(window.tasks.panel("Discover").start, [DiscoverySettings("pc")])
+    yield "Discover", partial(window.tasks.panel("Discover").start, [DiscoverySettings()])
 
 
 def timed(work: Callable[[], object]) -> str:
@@ -99,7 +99,7 @@ def measure(document: Document, rows: int, folder: Path) -> Iterator[tuple[str, 
         "describe": (data,),
         "check": (model, data),
         "estimate": (model, data),
-        "discover": (data, "--algorithm", "pc"),
+        "discover": (data,),
         "report": (model, data, "-o", folder / "report.pdf"),
     }
     for command, arguments in commands.items():
@@ -117,7 +117,7 @@ def measure(document: Document, rows: int, folder: Path) -> Iterator[tuple[str, 
         "analyze": lambda: dagstudio.analyze(document).to_json(),
         "check": partial(dagstudio.check, document, frame),
         "estimate": partial(dagstudio.estimate, document, frame),
-        "discover": partial(dagstudio.discover, frame, algorithm="pc"),
+        "discover": partial(dagstudio.discover, frame),
     }
     yield from ((f"API: {name}", timed(call)) for name, call in calls.items())
     window = MainWindow()
