@@ -31,6 +31,11 @@ def design_finding_text(finding: DesignDoubt | CarriedOver, words: Words) -> str
             )
         case FewCases(count):
             return f"With only {count} cases or controls, curves in the covariates can be missed, and leave some confounding."
+        case TargetGaps(dropped, variable, guides) if guides:
+            return (
+                f"{dropped:,} rows of the target population have gaps, mostly in {words.name(variable)}. The others "
+                f"are weighted to stand for them, which assumes that the gaps depend only on {words.names(guides, 8)}."
+            )
         case TargetGaps(dropped, variable):
             return (
                 f"{dropped:,} rows of the target population are left out for gaps, mostly in {words.name(variable)}. "

@@ -82,7 +82,8 @@ def arms(analysis: Analysis, words: Words) -> TextTable | None:
         ],
     }
     columns = {title: cells for title, cells in columns.items() if any(cells)}
-    population = POPULATIONS[estimation.estimand.target]
+    is_carried = isinstance(estimation.task.plan.design, Transported)
+    population = "the target population" if is_carried else POPULATIONS[estimation.estimand.target]
     note = (
         f"A standardised {measure} is what {population} would have had at that level." if found[0].ci else ""
     )

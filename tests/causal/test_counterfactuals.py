@@ -264,6 +264,6 @@ def test_a_trial_and_a_survey_give_the_effect_on_the_treated_for_two_levels():
 def test_many_confounders_do_not_fill_the_answer():
     causes = " ".join(f"x <- cause{n} -> y" for n in range(9))
     model = dagstudio.parse(f"dag {{ x -> y  {causes} }}")
-    assert "y[x=0, …]=0 and as y[x=1, …]=1" in dagstudio.identify(model, "P(y[x=0]=0 | x=1, y=1)").reason
+    assert "y[x=0]=0 and as y[x=1]=1" in dagstudio.identify(model, "P(y[x=0]=0 | x=1, y=1)").reason
     last = dagstudio.identify(model, "P(y[x=0] | x=1)").derivation[-1]
     assert "cause" not in last.equation and "Z is cause0, cause1" in last.reason

@@ -182,6 +182,15 @@ class Counterfactual:
             simplifier.conditioned(above, below) if self.below.factors else above, self.values
         )
 
+    def at_its_twins(self) -> "Counterfactual":
+        """Where one variable is needed in two worlds, the others only lengthen the reason."""
+        if not (isinstance(self.obstacle, Clash) and (twins := self.obstacle.factor.twins)):
+            return self
+        twin = twins[0].value.variable
+        brief = Counterfactual.of(self.query, self.graph, self.graph.encode({twin, *self.query.variables}))
+        pair = brief.obstacle.factor.twins if isinstance(brief.obstacle, Clash) else None
+        return brief if pair and pair[0].value.variable == twin else self
+
     def pruned(self) -> "Counterfactual":
         """The same question with every variable ignored that the answer can do without."""
         named = self.graph.encode(self.query.variables)
@@ -216,4 +225,6 @@ def identify_counterfactual(graph: Graph, query: Query, prune: bool = True) -> C
             f"The conditions give “{found.below.contradiction[0].variable}” two values in the same world, "
             "so nobody meets them."
         )
-    return found.pruned() if prune and found.identifiable else found
+    if not prune:
+        return found
+    return found.pruned() if found.identifiable else found.at_its_twins()

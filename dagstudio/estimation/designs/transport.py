@@ -5,7 +5,7 @@ much more common their covariates are in the target, correct it. The two sets of
 separately, even where one is part of the other, since a residual has a mean of zero whatever the covariates.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import log, sqrt
 
@@ -13,7 +13,13 @@ import numpy as np
 
 from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.contrasts import Quantity
-from dagstudio.estimation.designs.values import BeyondTheStudy, CarriedOver, TargetGaps, Transported
+from dagstudio.estimation.designs.values import (
+    BeyondTheStudy,
+    CarriedOver,
+    TargetGaps,
+    TargetRows,
+    Transported,
+)
 from dagstudio.estimation.findings import Finding, Learned
 from dagstudio.estimation.learned import MIN_ROWS, LearnedPropensity, learning_for
 from dagstudio.estimation.plan import Effects, Estimator, Task
@@ -81,6 +87,9 @@ def estimate(task: Task) -> Effects:
         raise DataError(
             f"{target.rows} complete rows of the target population are too few; that takes {MIN_ROWS}."
         )
+    guides = [name for name in design.carried if name not in target.gaps] if _has_many_gaps(target) else []
+    if guides:
+        target = _standing_for_all(known, design.carried, guides, task.settings.seed)
     inner, both = learning_for(adjustment), _Stacked(adjustment, target)
     learning, rows = both.learning(inner, task.settings.seed), adjustment.sample.rows
     propensity, ratios = LearnedPropensity(adjustment, inner), both.density_ratios(learning)
@@ -110,11 +119,30 @@ def estimate(task: Task) -> Effects:
     contrasts = pooled.contrasts(mean_under)
     findings: list[Finding] = [
         *adjustment.findings,
-        *_doubts(both, ratios[rows:]),
+        *_doubts(both, ratios[rows:], tuple(guides)),
         CarriedOver(target.rows, float(1 / (weights @ weights))),
         Learned(inner.folds.count, tuple(outcome.shares), propensity.shapes),
     ]
     return Effects(contrasts, findings, means=pooled.means, learning=inner)
+
+
+def _has_many_gaps(target: Sample) -> bool:
+    return bool(target.gaps) and target.dropped > _FEW_GAPS * (target.rows + target.dropped)
+
+
+def _standing_for_all(known: TargetRows, carried: Sequence[str], guides: Sequence[str], seed: int) -> Sample:
+    """The complete rows, each weighted by the inverse of its chance of being complete, given the `guides`.
+
+    The interval takes those weights as known, which errs on the wide side.
+    """
+    columns = [known.columns[name] for name in carried]
+    is_complete = ~np.isnan([column.values for column in columns]).any(axis=0)
+    shares = np.ones(known.rows) if known.weights is None else np.nan_to_num(known.weights.values)
+    predictors = [known.columns[name] for name in guides]
+    folds = Folds.dealt(is_complete.astype(int), shares / shares.mean(), None, len(predictors), seed)
+    chances = Learning(folds).stack("complete", is_complete.astype(float), predictors).predict()
+    weights = Column("weight", shares / np.maximum(chances, 1 / _RARE))
+    return Sample.of(columns, weights, known.cluster)
 
 
 def _shares(weights: Floats) -> Floats:
@@ -126,7 +154,7 @@ def _mean(shares: Floats, values: Floats) -> Quantity:
     return Quantity(mean, shares * (values - mean))
 
 
-def _doubts(both: _Stacked, ratios: Floats) -> Iterator[Finding]:
+def _doubts(both: _Stacked, ratios: Floats, guides: tuple[str, ...]) -> Iterator[Finding]:
     target = both.target
 
     def unseen(column: Column) -> float:
@@ -140,8 +168,8 @@ def _doubts(both: _Stacked, ratios: Floats) -> Iterator[Finding]:
         yield BeyondTheStudy(unseen(worst), worst.name)
     elif (share := target.mean((ratios > _RARE).astype(float))) > _UNCOVERED:
         yield BeyondTheStudy(share, None)
-    if target.gaps and target.dropped > _FEW_GAPS * (target.rows + target.dropped):
-        yield TargetGaps(target.dropped, next(iter(target.gaps)))
+    if _has_many_gaps(target):
+        yield TargetGaps(target.dropped, next(iter(target.gaps)), guides)
 
 
 TRANSPORT = Estimator(

@@ -43,6 +43,7 @@ class BeyondTheStudy:
 class TargetGaps:
     dropped: int
     variable: str  # the one that is missing most often
+    guides: tuple[str, ...] = ()  # The complete rows are weighted to be like all the rows in these.
 
 
 @dataclass(frozen=True)
