@@ -9,7 +9,14 @@ from dagstudio.cli.data_options import add_reading, chosen, progress_line, table
 from dagstudio.cli.options import add_json, print_json, read_file, warn
 from dagstudio.discovery.table import SEARCHES, search_named
 from dagstudio.graph import Edge, Kind
-from dagstudio.present.searches import GROUNDS, experiments_text, reach_text, run_title, score_text
+from dagstudio.present.searches import (
+    EITHER_WAY,
+    GROUNDS,
+    experiments_text,
+    reach_text,
+    run_title,
+    score_text,
+)
 from dagstudio.present.words import Words, counted
 from dagstudio.project import Document
 from dagstudio.project.settings import SCORES, SEARCH_TESTS
@@ -114,6 +121,10 @@ def _print(result: DiscoveryResult) -> None:
             else "No single change improves the diagram."
         )
         for change in result.changes:
-            print(f"  {change.change} {_arrow(change.cause, change.effect)}  (gains {change.gain:,.1f})")
+            loose = Edge.of(change.cause, Kind.UNDIRECTED, change.effect)
+            aside = EITHER_WAY if change.change == "add" and loose in result.graph.edges else ""
+            print(
+                f"  {change.change} {_arrow(change.cause, change.effect)}{aside}  (gains {change.gain:,.1f})"
+            )
     for best in result.next_experiments[:1]:
         print(f"The best next experiment sets {best.variable}, which would orient {reach_text(best)}.")

@@ -34,6 +34,7 @@ _GROUND_REASONS: dict[Ground, str] = {
     "curve": "A curve with independent noise fits this way round",
     "noise": "The noise is not normal, and looks independent of the cause this way round",
 }
+EITHER_WAY = ", or its reverse"
 NO_DAG_FITS = (
     "No DAG fits this result: its undecided edges cannot all be given directions without a cycle or a new collider. "
     "A hidden cause, or a test that erred, can do that."

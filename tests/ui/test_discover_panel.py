@@ -76,3 +76,10 @@ def test_stop_keeps_the_best_graph_so_far(user, tmp_path, qtbot):
     qtbot.waitUntil(lambda: bool(user.session.document.discovery.runs), timeout=PATIENCE)
     user.row("stopped early): 29 edges")
     assert not user.edges
+
+
+def test_a_wanted_arrow_does_not_claim_a_direction_that_is_undecided(user, tmp_path):
+    with_data(user, dagstudio.simulate(dagstudio.parse("a -> b"), 500), tmp_path, "dag { a; b }")
+    user.push("Start from the diagram")
+    user.push("Run")
+    user.row("or its reverse")

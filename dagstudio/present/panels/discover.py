@@ -27,6 +27,7 @@ from dagstudio.project import Document, mechanisms, proposals
 from dagstudio.project.proposals import Agreement, Proposal
 from dagstudio.project.settings import Run
 
+_MOST_TICKS = 25
 _LOOKS = {
     Agreement.NEW: (Tone.PLAIN, "+", "New: found, but not drawn"),
     Agreement.REVERSED: (Tone.BAD, "⇄", "Reversed: found the other way round"),
@@ -185,8 +186,9 @@ def result_rows(
         actions.append(
             Edit("Reject all", partial(proposals.reject, place=place, pairs=[p.pair for p in open_ones]))
         )
-    # With nothing drawn, every edge is new, and a sign on each would only be clutter.
-    strokes = [s if document.edges or s.sign != "+" else s._replace(sign="") for s in map(_stroke, listed)]
+    # With nothing drawn every edge is new, and in a large diagram most agree. A sign on each would hide the rest.
+    unsaid = "+" if not document.edges else "✓" if len(listed) - len(open_ones) > _MOST_TICKS else None
+    strokes = [s._replace(sign="") if s.sign == unsaid else s for s in map(_stroke, listed)]
     backdrop = (
         Spotlight(frozenset(document.nodes), strokes=tuple(strokes), replaces=True) if open_ones else None
     )

@@ -9,7 +9,7 @@ from dagstudio.graph import Edge, Graph, Kind
 from dagstudio.present.actions import Edit
 from dagstudio.present.cells import Column
 from dagstudio.present.rows import Row, Section
-from dagstudio.present.searches import GROUNDS, NO_DAG_FITS, direction_reason, reach_text
+from dagstudio.present.searches import EITHER_WAY, GROUNDS, NO_DAG_FITS, direction_reason, reach_text
 from dagstudio.present.spotlight import Spotlight, Stroke, Tone
 from dagstudio.present.words import Words
 from dagstudio.project import Document, proposals
@@ -40,13 +40,18 @@ def wanted_changes(
             Edit("Make this change", partial(proposals.accept, changes=[edit])),
             Edit("Reject", partial(proposals.reject, place=place, pairs=[pair])),
         )
+        is_open = kind == "add" and Edge.of(tail, Kind.UNDIRECTED, head) in run.edges
         rows.append(
             Row(
                 "",
-                "The gain is in penalised log-likelihood, once the changes above it are made.",
+                "The gain is in penalised log-likelihood, once the changes above it are made."
+                + (" The data want an edge here, and leave its direction undecided." if is_open else ""),
                 spotlight=_lit(edit[1] or arrow, *_CHANGES[kind]),
                 actions=actions,
-                cells=(f"{kind.capitalize()} {words.edge(arrow)}", f"{gain:,.0f}"),
+                cells=(
+                    f"{kind.capitalize()} {words.edge(arrow)}{EITHER_WAY if is_open else ''}",
+                    f"{gain:,.0f}",
+                ),
             )
         )
     if rows:

@@ -35,6 +35,8 @@ from dagstudio.ui.waiting import BusyBar
 from dagstudio.ui.widgets import Choice, button, column, form, holding, label, named, row
 
 _REDRAW = 400  # milliseconds between graphs while a search runs; one that is quicker shows only its result
+_ARRANGING = "arranging the columns searched"  # a channel of the worker
+_ROOMY = 25  # variables; more would shrink if their rows were spread to make room for edges
 _ALPHAS = (0.001, 0.01, 0.05, 0.1)
 _RESTARTS = (0, 20, 100, 1000, 100_000)
 _KNOWLEDGE = (
@@ -231,14 +233,29 @@ class DiscoverPanel(LivePanel):
             self._keep.setEnabled(True)
 
     def _show_best(self) -> None:
-        if self._best and self._best[-1] is not self._shown:
+        def show(arranged: Document | None) -> None:
             self._shown = self._best[-1]
             if not set(self._shown.nodes) <= set(self.session.data.bound.values()):
-                self._receive("Add the columns searched", self._best, ())
+                self._receive("Add the columns searched", self._best, (), arranged)
+            self._redraw.start()
             self.refresh()
+
+        if self._best and self._best[-1] is not self._shown:
+            self._arrange(self._best[0], show)
+
+    def _arrange(self, run: Run, then: Callable[[Document | None], None]) -> None:
+        """On an empty canvas, the proposed edges can arrange the variables. That is too slow for the window's thread."""
+        self._redraw.stop()
+        self.session.worker.cancel(_ARRANGING)
+        if self.session.document.nodes:
+            then(None)
+        else:
+            job = partial(laid_out, Document.of(proposals.graph_of(run)), "right", quick=True)
+            self.session.worker.submit(_ARRANGING, Job(job, then, lambda _: then(None)))
 
     def _end_run(self) -> None:
         self._best, self._shown = [], None
+        self.session.worker.cancel(_ARRANGING)
         self._redraw.stop()
         self.running.hide()
         self.refresh()
@@ -259,13 +276,18 @@ class DiscoverPanel(LivePanel):
         self._remark.setText(f"✕ {failure_row(error).text}")
 
     def _finished(self, runs: list[Run]) -> None:
+        self._arrange(runs[0], partial(self._add_runs, runs))
+
+    def _add_runs(self, runs: list[Run], arranged: Document | None) -> None:
         self._end_run()
-        self._receive("Run discovery", runs, runs)
+        self._receive("Run discovery", runs, runs, arranged)
         self._follow()  # The new runs must be on offer before one can be shown.
         self._runs.display(len(self.session.document.discovery.runs) - 1)
         self._follow()
 
-    def _receive(self, title: str, runs: Sequence[Run], kept: Sequence[Run]) -> None:
+    def _receive(
+        self, title: str, runs: Sequence[Run], kept: Sequence[Run], arranged: Document | None
+    ) -> None:
         """Adds a variable for each column that the runs searched, and the runs that are to be kept."""
         session, before = self.session, len(self.session.document.nodes)
 
@@ -274,12 +296,12 @@ class DiscoverPanel(LivePanel):
             result = proposals.with_variables(
                 document, searched, binding.bind(document, session.data.columns)
             )
-            if not document.nodes:  # On an empty canvas, the proposed edges can arrange the variables.
-                arranged = laid_out(Document.of(proposals.graph_of(runs[0])), "right", quick=True)
+            if arranged and not document.nodes:
+                stretch = 1.7 if len(arranged.nodes) <= _ROOMY else 1.0
                 result = arrange.place(
                     result,
                     {
-                        name: Point(x, 1.7 * y)
+                        name: Point(x, stretch * y)
                         for name in arranged.nodes
                         for x, y in [arranged.position(name)]
                     },
