@@ -67,8 +67,6 @@ class Programme:
                     continue
                 if arm == 0:
                     self._people[len(columns)] = (had, scores[pair[0]], scores[pair[1]])
-                elif had and not rising and (exposure, outcome) == (UNKNOWN, UNKNOWN):
-                    continue  # It would repeat the unknown of the unexposed.
                 column = {cell[arm, exposure, outcome]: 1.0, balance[arm, place]: 1.0}
                 for rows, change in ((above, 1.0), (below, -1.0)):
                     if had and arm in rows:
