@@ -29,7 +29,7 @@ TOPICS = {
     "Paths": {0: "Paths", 2: "Implications"},
     "Identify": {0: "Strategies"},
     "Advice": {0: "Controls", 1: "What if I am wrong?", 2: "Views"},
-    "Data": {0: "Columns", 1: "Plot", 2: "Simulate"},
+    "Data": {0: "Columns", 1: "Gaps", 2: "Plot", 3: "Simulate"},
     "Check": {0: "Check"},
     "Estimate": {0: "Effect", 1: "Diagnostics", 3: "Sensitivity"},
 }
