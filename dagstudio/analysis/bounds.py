@@ -27,6 +27,10 @@ def could_bound(analysis: Analysis) -> bool:
     return True
 
 
+def could_have_defiers(analysis: Analysis) -> bool:
+    return _bounding(analysis).could_have_defiers
+
+
 def has_only_bounds(analysis: Analysis) -> bool:
     """An instrument's estimate is of another effect, so it stands beside the bounds only if it is asked for."""
     estimation = analysis.estimation

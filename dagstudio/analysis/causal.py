@@ -37,6 +37,7 @@ class CausalAnalysis:
     gaps: DataGaps | None = None  # where there are data
     subgroups: frozenset[str] = frozenset()
     treated: bool = False  # The effect is wanted among the treated.
+    sources: tuple[str, ...] = ()  # the distributions that Ask lists as at hand
 
     @staticmethod
     def of(document: Document, gaps: DataGaps | None = None) -> "CausalAnalysis":
@@ -52,6 +53,7 @@ class CausalAnalysis:
             gaps=gaps,
             subgroups=document.among_nodes((estimand.by or "",)),
             treated=estimand.target != "all",
+            sources=question.ask.known,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

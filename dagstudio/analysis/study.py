@@ -79,15 +79,13 @@ class Analysis:
         document, table = self.document, self.whole_table
         bound = binding.measures(document, table.columns)
         roles = document.graph.roles
-        if selected := sorted(bound.keys() & roles.selected - roles.exposures - roles.outcomes):
-            from dagstudio.tables.preparing.steps import among_selected, is_indicator
+        if bound.keys() & roles.selected:
+            from dagstudio.analysis.marks import kept_rows, marks_of
 
+            marks = marks_of(document, table)
+            table = self.computed(kept_rows, table, tuple(mark.expression for mark in marks.values()))
             # Such a column is then the same in every row, and of no further use.
-            single = [name for name in selected if len(bound[name]) == 1]
-            indicators = [
-                bound.pop(name)[0] for name in single if is_indicator(table.columns[bound[name][0]])
-            ]
-            table = self.computed(among_selected, table, tuple(indicators))
+            bound = {name: titles for name, titles in bound.items() if name not in marks}
         by_hand = frozenset(name for name in bound if document.variables[name].columns)
         unbound = frozenset(document.nodes - bound.keys() - roles.latent)
         pairs = tuple((name, title) for name, titles in bound.items() for title in titles)

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dagstudio.analysis.marks import marks_of, outside
 from dagstudio.causal.asking.query import read_query
 from dagstudio.estimation.designs.values import TargetRows
 from dagstudio.graph import QuestionError
 from dagstudio.project import binding
 from dagstudio.project.settings import Pair
-from dagstudio.tables.preparing.steps import is_indicator
 from dagstudio.tables.table import Table
 
 if TYPE_CHECKING:
@@ -26,15 +26,17 @@ def target_rows(analysis: "Analysis") -> TargetRows | None:
         name: one[0] for name, one in binding.measures(document, table.columns).items() if len(one) == 1
     }
     (mark,), (outcome,) = graph.roles.selected, graph.roles.outcomes
-    if not single.keys() >= {mark, outcome} or not is_indicator(column := table.columns[single[mark]]):
+    found = marks_of(document, table).get(mark)
+    if found is None or outcome not in single:
         return None
-    outcomes = table.columns[single[outcome]].values[column.values == column.baseline]
-    if not (np.isnan(outcomes).all() or any(_is_of_target(one, mark) for one in document.question.ask.known)):
+    if not (found.lacks_outcome or any(_is_of_target(one, mark) for one in document.question.ask.known)):
         return None
     node = graph.structure.index[mark]
     is_nested = bool(graph.structure.parents[node] | graph.structure.siblings[node])
     weights, cluster = document.question.settings.weights, document.question.settings.cluster
-    return analysis.computed(_rows, table, tuple(single.items()), mark, is_nested, weights, cluster)
+    return analysis.computed(
+        _rows, table, tuple(single.items()), mark, found.study, is_nested, weights, cluster
+    )
 
 
 def _is_of_target(source: str, mark: str) -> bool:
@@ -48,13 +50,14 @@ def _rows(
     table: Table,
     pairs: tuple[Pair, ...],
     mark: str,
+    study: float,
     is_nested: bool,
     weights: str | None,
     cluster: str | None,
 ) -> TargetRows:
     marks = table.columns[dict(pairs)[mark]]
-    others = marks.values == marks.baseline
-    rows = np.flatnonzero(~np.isnan(marks.values) if is_nested else others)
+    others = outside(marks, study)
+    rows = np.flatnonzero(others | (marks.values == study) if is_nested else others)
     columns = {
         name: replace(column.taken(rows), name=name, declared=column.kind)
         for name, title in pairs

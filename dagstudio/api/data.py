@@ -178,7 +178,8 @@ def estimate(
         diagram, question: Which of the document's, by name or by number from 1.
         **options: `method`, `effect`, `target`, `by`, `form`, `family`, `interactions`, `weights`, `cluster`,
             `complete_cases`, `benchmark`, `bootstrap`, `seed`, `time`, `entry`, `status`, `horizon` and `untimed`,
-            and `bounds` and `monotonic`, as for `dagstudio estimate`; and how to read a file, as for `describe`.
+            and `bounds`, `monotonic` and `no_defiers`, as for `dagstudio estimate`; and how to read a file,
+            as for `describe`.
 
     Returns:
         The `estimate` with its `ci`, the `estimand` in words, the set that was `adjusted` for, and any `warnings`.
@@ -204,7 +205,7 @@ def estimate(
     asked["event"] = None if event is None else str(event)
     asked["censored"] = None if censored is None else str(censored)
     options["instrument"] = tuple(names_in(instrument)) or None
-    if options.get("monotonic") and options.get("bounds") is None:
+    if (options.get("monotonic") or options.get("no_defiers")) and options.get("bounds") is None:
         options["bounds"] = True
     document = edits.update_question(
         document,

@@ -75,6 +75,12 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "--monotonic", choices=get_args(Monotonic), help="for bounds: the exposure moves nobody the other way"
     )
+    add(
+        "--no-defiers",
+        action="store_true",
+        default=None,
+        help="for bounds: the instrument moves nobody's exposure the other way",
+    )
     add("--allow-biased", action="store_true", help="estimate with a set that the graph calls biased")
     add(
         "--no-second-opinion",

@@ -44,6 +44,12 @@ def describe(source: Source) -> Description:
     return table_of(source).describe()
 
 
+def selected_gaps(document: Document) -> frozenset[str]:
+    """The columns that have gaps in the selected rows."""
+    table = Analysis(document).dataset.table
+    return frozenset(title for title, column in table.columns.items() if isnan(column.values.sum()))
+
+
 def cells(source: Source, start: int, count: int) -> list[list[str]]:
     """Some rows as text, column by column."""
     from dagstudio.analysis.sources import table_of

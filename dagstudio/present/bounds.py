@@ -116,6 +116,8 @@ class _Wording:
         if assumed.instruments:
             verb = "are instruments" if len(assumed.instruments) > 1 else "is an instrument"
             clauses.append(f"{names(assumed.instruments)} {verb}{within}")
+        if assumed.no_defiers:
+            clauses.append(f"nobody defies {names(assumed.instruments)}")
         if assumed.unconfounded:
             clauses.append(f"{self._exposure} is not confounded{within}")
         if assumed.estimated:
@@ -137,6 +139,8 @@ class _Wording:
         for stage in self._comparison.stages:
             assumed = stage.assumptions
             title = "The instrument" if assumed.instruments else "Nothing"
+            if assumed.no_defiers:
+                title = "No defiers too"
             if assumed.monotonic:
                 title = "Monotonicity too" if assumed.instruments else "Monotonicity"
             whose = "Balke and Pearl's" if assumed.instruments else "Manski's"
@@ -168,7 +172,8 @@ class _Wording:
         chance = f"p < {1 / DRAWS * 2:g}" if test.p_value < 2 / DRAWS else p_text(test.p_value)
         claim = " and that ".join(self._assumed(test.assumptions))
         if test.refuted:
-            dropped = "monotonicity" if test.assumptions.monotonic else "it"
+            last = "that there are no defiers" if test.assumptions.no_defiers else "it"
+            dropped = "monotonicity" if test.assumptions.monotonic else last
             meaning = f"The data contradict the assumption that {claim} ({chance}), so the bounds do not assume {dropped}."
         elif test.fits:
             meaning = f"The data fit the assumption that {claim}, which does not prove it."
@@ -179,6 +184,8 @@ class _Wording:
             )
         if test.assumptions.monotonic:
             return AssumptionTest("Monotonicity", test.refuted, test.p_value, meaning)
+        if test.assumptions.no_defiers:
+            return AssumptionTest("No defiers", test.refuted, test.p_value, meaning)
         meaning += f" The largest sum in the instrument inequality is {test.largest_sum:.3f}, and at most 1 is allowed."
         return AssumptionTest("Instrument inequality", test.refuted, test.p_value, meaning)
 
@@ -207,6 +214,16 @@ def _notes(found: Bounds, words: Words) -> Iterator[str]:
         yield f"Values are missing in {gaps}. Those rows are kept, and the bounds hold whatever is in the gaps."
     if found.people:
         yield f"Each row is one cell of a table, so the weights are taken as counts, of {found.people:,} in all."
+    if found.too_large:
+        yield (
+            "There are too many levels for intervals, so the bounds make no allowance for chance. "
+            "Choose one event, or derive columns that group the levels."
+        )
+    if any(stage.assumptions.no_defiers for stage in found.comparisons[0].stages):
+        yield (
+            "Ruling out defiers gives a stricter test, but seldom narrower bounds. It is what makes the "
+            "instrument's estimate the effect among those who comply."
+        )
     if found.unusable:
         yield (
             f"The bounds do not use {words.names(found.unusable, 4)} as an instrument, as that takes an instrument "

@@ -15,6 +15,7 @@ from dagstudio.graph.errors import joined
 from dagstudio.present.actions import Choose, Edit, MenuItem
 from dagstudio.present.cells import Chain
 from dagstudio.present.designs import odds_ratio_row, with_transport
+from dagstudio.present.listed_sources import with_sources
 from dagstudio.present.mediation_verdict import mediation_row
 from dagstudio.present.missingness import allowing_for_gaps, beyond_fixing, brief_loss
 from dagstudio.present.rows import Row
@@ -124,22 +125,11 @@ def verdict_row(
 
     With `most`, it is written out in full, with that many names to a list. Without, it is for the bar: it
     counts names that would not fit and, where `awaits_search`, knows of no other way until one is `found`.
+    The bar also allows for the sources that Ask lists.
     """
     try:
-        row = with_transport(headline(causal.posed(), causal.verdict, words, most), causal, words)
-        if causal.verdict.fix is not None:
-            return replace(row, detail=row.detail or beyond_fixing(causal), actions=_fixes(causal, words))
-        if causal.mediation:
-            row = mediation_row(causal.mediation, row, words, most)
-        if causal.verdict.reason in (Reason.VALID, Reason.SELECTION):
-            return allowing_for_gaps(row, causal.recovery, causal.graph, words, most)
-        if causal.mediation or not _may_have_another_way(causal):
-            return row
-        if by_odds := odds_ratio_row(causal, words, most or 5):
-            return by_odds
-        if found is None and most is None and awaits_search(causal):
-            return replace(row, detail="Looking for another way…")
-        return _past_adjustment(row, causal, found or causal.strategies.recommendation, words, most)
+        row = _from_one_table(causal, words, most, found)
+        return row if most else with_sources(row, causal)
     except CycleError as error:
         ring = " → ".join(map(words.name, [*error.cycle[:8], error.cycle[0]]))
         return Row(
@@ -151,6 +141,25 @@ def verdict_row(
         )
     except GraphError as error:
         return Row(str(error), tone=Tone.PLAIN if isinstance(error, NotPosed) else Tone.WARNING)
+
+
+def _from_one_table(
+    causal: CausalAnalysis, words: Words, most: int | None, found: Recommendation | None
+) -> Row:
+    row = with_transport(headline(causal.posed(), causal.verdict, words, most), causal, words)
+    if causal.verdict.fix is not None:
+        return replace(row, detail=row.detail or beyond_fixing(causal), actions=_fixes(causal, words))
+    if causal.mediation:
+        row = mediation_row(causal.mediation, row, words, most)
+    if causal.verdict.reason in (Reason.VALID, Reason.SELECTION):
+        return allowing_for_gaps(row, causal.recovery, causal.graph, words, most)
+    if causal.mediation or not _may_have_another_way(causal):
+        return row
+    if by_odds := odds_ratio_row(causal, words, most or 5):
+        return by_odds
+    if found is None and most is None and awaits_search(causal):
+        return replace(row, detail="Looking for another way…")
+    return _past_adjustment(row, causal, found or causal.strategies.recommendation, words, most)
 
 
 def brief_verdict(causal: CausalAnalysis) -> tuple[str, Tone]:

@@ -85,6 +85,7 @@ class EstimateSettings(Saved, frozen=True):
     bootstrap: Draws = 200
     bounds: bool = False
     monotonic: Monotonic | None = None  # For bounds, the exposure moves nobody's outcome the other way.
+    no_defiers: bool = False  # For bounds, the instrument moves nobody's exposure the other way.
 
     def renamed(self, new: Renaming) -> "EstimateSettings":
         instruments = tuple(dict.fromkeys(filter(None, map(new, self.instrument))))

@@ -31,12 +31,16 @@ class DataState(QObject):
         self.loading = False
         self.revision = 0  # counts the times that the file changed on disk
         self._matched: tuple[object, dict[str, tuple[str, ...]], dict[str, str]] = (None, {}, {})
+        self._sample_asked: object = None
+        self._selected_gaps: tuple[object, frozenset[str]] = (None, frozenset())
         self._read_stamp: Stamp | None = None
         self._last_stamp: Stamp | None = None
         # A watcher would follow the old file when a folder is replaced or a link is retargeted.
         self._poll = QTimer(self, interval=300)
         self._poll.timeout.connect(self._reload_if_changed)
         session.changed.connect(self._follow)
+        session.changed.connect(self._find_selected_gaps)
+        self.changed.connect(self._find_selected_gaps)
 
     @property
     def columns(self) -> list[str]:
@@ -59,7 +63,35 @@ class DataState(QObject):
         if self.description is None:
             return None
         with_gaps = {column.name for column in self.description.columns if column.missing}
+        if sample := self._sample():
+            if sample != self._selected_gaps[0]:
+                return None
+            with_gaps &= self._selected_gaps[1]
         return indicators.data_gaps(self._session.document, self.measures, with_gaps)
+
+    def _sample(self) -> object:
+        """All that decides which rows are selected, where that could change which columns have gaps."""
+        roles, found = self._session.document.graph.roles, self.description
+        if not (
+            found and roles.selected & self.measures.keys() and any(one.missing for one in found.columns)
+        ):
+            return None
+        return found, roles.selected, roles.exposures, roles.outcomes, self.measures
+
+    def _find_selected_gaps(self) -> None:
+        """Only the worker has the rows."""
+        sample = self._sample()
+        if sample is None or self.loading or sample == self._sample_asked:
+            return
+        self._sample_asked = sample
+
+        def arrived(titles: frozenset[str]) -> None:
+            self._selected_gaps = sample, titles
+            self.changed.emit()
+
+        search = partial(work.selected_gaps, self._session.document)
+        job = Job(search, arrived, lambda _: arrived(frozenset(self.columns)))
+        self._session.data_worker.submit((self, "gaps"), job)
 
     def _match(self) -> None:
         document = self._session.document

@@ -27,3 +27,9 @@ def test_a_counterfactual_heeds_what_is_known():
     assert dagstudio.identify(model, treated, known=["P(x,y)", "P(y | do(x))"]).identifiable is False
     together = dagstudio.identify(model, treated, known=["P(x,z)", "P(y,z | do(x))"])
     assert "P(y | do(x=0), z) P(x=1 | z) P(z)" in together.formula
+
+
+def test_the_report_has_what_was_asked(example, tmp_path):
+    dagstudio.report(example("transport"), tmp_path / "report.html", section=["identification"])
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Identifiable from the data at hand" in report and "Table of Age and Frailty" in report

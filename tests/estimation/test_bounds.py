@@ -32,13 +32,14 @@ def table(rows, columns="zxyw"):
 class Population:
     """A chance for each pair of a response of x to z and a response of y to x."""
 
-    def __init__(self, seed, arms=2, outcomes=2, monotonic=False):
+    def __init__(self, seed, arms=2, outcomes=2, monotonic=False, no_defiers=False):
         responses = [
             pair
             for pair in itertools.product(range(outcomes), repeat=2)
             if pair[0] <= pair[1] or not monotonic
         ]
         self.types = list(itertools.product(itertools.product((0, 1), repeat=arms), responses))
+        self.types = [one for one in self.types if not no_defiers or list(one[0]) == sorted(one[0])]
         self.chances = np.random.default_rng(seed).dirichlet([0.25] * len(self.types))
         self.cells = list(itertools.product(range(arms), (0, 1), range(outcomes)))
         self.shows = np.array(
@@ -222,3 +223,32 @@ def test_bounds_hold_in_random_diagrams():
             truths.append((line, model.chance @ (is_case & ~without) / (model.chance @ is_case)))
         assert all(line.bounds[0] - 1e-6 <= truth <= line.bounds[1] + 1e-6 for line, truth in truths), seed
         assert not found.bounding.warnings
+
+
+@pytest.mark.parametrize(("arms", "outcomes"), [(2, 2), (3, 2), (2, 3)])
+def test_without_defiers_they_are_the_extremes_over_such_populations(arms, outcomes):
+    for seed in range(3):
+        people = Population(seed, arms, outcomes, no_defiers=True)
+        frame = people.frame.assign(z=lambda rows: (rows.z + 1) % arms)
+        found = bounded(TRIAL, frame, no_defiers=True).bounding
+        assert found.contrasts[0].effect[-1].title == "No defiers too" and not found.warnings
+        assert found.bounds == pytest.approx(people.extremes(people.effects), abs=1e-6)
+
+
+def test_defiers_are_found_where_the_instrument_inequality_holds():
+    arms = {0: (300, 300, 100, 300), 1: (200, 100, 600, 100)}
+    cells = list(itertools.product((0, 1), repeat=2))
+    frame = table(
+        [(z, *cell, n) for z, counts in arms.items() for cell, n in zip(cells, counts, strict=True)]
+    )
+    found = bounded(TRIAL, frame, no_defiers=True).bounding
+    tests = {one.title: one.refuted for one in found.contrasts[0].tests}
+    assert tests == {"Instrument inequality": False, "No defiers": True}
+    assert found.bounds == bounded(TRIAL, frame).bounds and "no defiers" in found.warnings[0]
+
+
+def test_many_levels_get_bounds_without_intervals():
+    levels = np.random.default_rng(1).integers(0, (5, 4, 7), (4000, 3))
+    found = bounded(TRIAL, table(levels, "zxy")).bounding
+    assert found.ci is None and found.instruments == ["z"] and found.bounds[0] < 0 < found.bounds[1]
+    assert any("too many levels for intervals" in note for note in found.notes)

@@ -108,3 +108,23 @@ def test_a_front_door_survives_selection_on_something_else():
     data = pd.DataFrame({"w": w, "x": x * 1, "m": m * 1, "y": y * 1})[rng.random(len(w)) < 0.1 + 0.4 * w]
     assert dagstudio.analyze(model).verdict.startswith("Identified by a general formula")
     assert dagstudio.estimate(model, data, bootstrap=0).estimate == pytest.approx(0.3, abs=0.03)
+
+
+@pytest.mark.parametrize("codes", [("trial", "survey"), ("RCT", "target"), (1, 2), (0, 1), (1, np.nan)])
+def test_the_study_is_the_group_with_outcomes_however_it_is_coded(codes):
+    model, data = dagstudio.parse(ELSEWHERE), stacked(1, 200)
+    recoded = data.assign(s=data.s.map(dict(zip((1, 0), codes, strict=True))))
+    assert dagstudio.estimate(model, recoded).estimate == dagstudio.estimate(model, data).estimate
+
+
+def test_a_stray_outcome_in_the_target_changes_nothing():
+    model, data = dagstudio.parse(ELSEWHERE), stacked(1, 200)
+    stray = data.copy()
+    stray.loc[300, "y"] = 1.0
+    assert dagstudio.estimate(model, stray).estimate == dagstudio.estimate(model, data).estimate
+
+
+def test_the_report_does_not_call_the_target_left_out(tmp_path):
+    dagstudio.report(dagstudio.parse(ELSEWHERE), tmp_path / "report.html", stacked(1, 200))
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "In the target population, and not in s" in report and "Left out for" not in report

@@ -194,7 +194,7 @@ def with_every_field():
     second = revised(
         second,
         estimand=Estimand("natural-indirect", mediator=("x",), sequence=(("z", "0"),), against=(("z", "1"),)),
-        settings=EstimateSettings(complete_cases=True, bounds=True, monotonic="increasing"),
+        settings=EstimateSettings(complete_cases=True, bounds=True, monotonic="increasing", no_defiers=True),
     )
     model = edits.update_variables(edits.add_node(model, "seen", Point(9, 9)), ["seen"], indicates="z")
     equations = (

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QPushButton
 
 import dagstudio
 from dagstudio.project import edits
+from tests.ui.user import PATIENCE
 
 CONFOUNDED = "dag { x [exposure] y [outcome]  z -> x -> y  z <-> x  z <-> y }"
 
@@ -78,3 +79,26 @@ def test_a_trial_elsewhere_draws_its_mark_in_one_step(user):
     assert ("Elsewhere", "->", "z") in user.graph.edges
     user.press("Ctrl+Z")
     assert user.session.document == before
+
+
+def test_the_verdict_allows_for_the_listed_sources(user):
+    asking(user, CONFOUNDED)
+    assert user.verdict.startswith("Not identified")
+    user.act("Experiment on z", "Suppose I had it")
+    assert user.verdict.startswith("Identified from the 2 sources")
+
+
+def test_the_blanks_of_a_target_population_are_not_gaps(user, tmp_path):
+    rows = [f"1,{z},{z % 2},{z * 0.3}" for z in range(30)] + [f"0,{z},," for z in range(30)]
+    (tmp_path / "both.csv").write_text("\n".join(["s,z,x,y", *rows]), encoding="utf-8")
+    user.load(dagstudio.parse("dag { x [exposure] y [outcome] s [selected]  s -> z -> y  x -> y }"))
+    user.session.data.link(tmp_path / "both.csv")
+    user.qtbot.waitUntil(lambda: user.session.causal.gaps is not None, timeout=PATIENCE)
+    assert not user.session.causal.gaps.incomplete and user.verdict.startswith("Unbiased among the selected")
+
+
+def test_mediators_do_not_become_strata_of_the_next_template(user):
+    asking(user, "dag { x [exposure] y [outcome]  x -> m -> y  x -> y }")
+    user.choose("Ask", "What would it do by some paths")
+    user.choose("Ask", "Was it necessary")
+    assert saved(user).query == "P(y[x=0]=0 | x=1, y=1)"

@@ -25,6 +25,7 @@ from dagstudio.tables.table import Column, require_variation
 
 MOST_LEVELS = 8  # of the exposure, of the outcome, and of the instruments together
 MOST_CELLS = 64  # strata times arms, for a binary outcome
+MOST_FOR_INTERVALS = 500  # comparisons, times the instruments' levels, times the square of the outcome's
 _ROWS_TO_STRATIFY = (
     50  # in every arm, for a covariate that is not needed; with fewer, bounds shrink by chance
 )
@@ -240,18 +241,35 @@ class Bounding:
     def _standing(
         self, tally: Tally, first: Assumptions, tests: list[Test]
     ) -> list[tuple[Assumptions, Limits, bool]]:
-        """These assumptions, and then monotonicity too if it is chosen, as far as the data do not refute them."""
-        monotonic = self.estimation.settings.monotonic
-        has_intervals = self.estimation.settings.bootstrap > 0 and self._people != _COUNTLESS
-        standing = []
-        for assumed in [first, replace(first, monotonic=monotonic)] if monotonic else [first]:
-            limits = Limits(tally, self._scores, assumed.monotonic, has_intervals)
+        """These assumptions, and then each further one that is chosen, as far as the data do not refute them."""
+        settings = self.estimation.settings
+        has_intervals = settings.bootstrap > 0 and self._people != _COUNTLESS and not self._is_too_large
+        standing: list[tuple[Assumptions, Limits, bool]] = []
+
+        def attempt(assumed: Assumptions) -> None:
+            limits = Limits(tally, self._scores, assumed.monotonic, has_intervals, assumed.no_defiers)
             if tally.observed.shares.shape[1] > 1 and (assumed.instruments or assumed.monotonic):
                 tests.append(Test(assumed, limits.fits, limits.p_value, limits.largest_sum))
                 if tests[-1].refuted:
-                    break
+                    return
             standing.append((assumed, limits, self._is_sharp(assumed, tally, limits)))
+
+        attempt(first)
+        if standing and settings.no_defiers and first.instruments and self.could_have_defiers:
+            attempt(replace(first, no_defiers=True))
+        if standing and settings.monotonic:
+            attempt(replace(standing[-1][0], monotonic=settings.monotonic))
         return standing
+
+    @property
+    def could_have_defiers(self) -> bool:
+        return bool(self._instrumental) and len(self._ends[0].levels) == 2
+
+    @property
+    def _is_too_large(self) -> bool:
+        """For intervals, which solve each programme many times over."""
+        arms = self._levels(self._instrumental.instruments) if self._instrumental else 0
+        return (len(self._ends[0].levels) - 1) * arms * len(self._scores) ** 2 > MOST_FOR_INTERVALS
 
     def _unconfounded(self, sample: Sample, pair: Sequence[float]) -> tuple[Tally, Assumptions] | None:
         """Strata in which the exposure is as good as random or, failing those, the estimate's two risks."""
@@ -344,6 +362,7 @@ class Bounding:
             among_selected=bool(self._question.selected),
             people=int(self._people) if self._people and self._people != _COUNTLESS else None,
             gaps={name: count for name, count in gaps.items() if count},
+            too_large=self._is_too_large,
             unusable=()
             if self._instrumental
             else tuple(name for one in self._offered() for name in one.instruments),

@@ -4,7 +4,13 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from dagstudio.analysis import Analysis
-from dagstudio.analysis.bounds import bounds_of, could_bound, has_only_bounds, wants_bounds
+from dagstudio.analysis.bounds import (
+    bounds_of,
+    could_bound,
+    could_have_defiers,
+    has_only_bounds,
+    wants_bounds,
+)
 from dagstudio.graph import DagStudioError
 from dagstudio.present.actions import Edit
 from dagstudio.present.bounds import NEVER, SHARPNESS, BoundedContrast, BoundsLine, bounds_result, span_text
@@ -71,7 +77,12 @@ def _contrast_parts(contrast: BoundedContrast, suffix: str) -> Iterator[Section]
 
 
 def _choices(analysis: Analysis) -> Iterator[Edit]:
-    if analysis.document.question.settings.monotonic:
+    settings = analysis.document.question.settings
+    if settings.no_defiers:
+        yield Edit("Allow defiers", partial(_set, no_defiers=False))
+    elif could_have_defiers(analysis):
+        yield Edit("Assume no defiers", partial(_set, no_defiers=True))
+    if settings.monotonic:
         yield Edit("Drop monotonicity", partial(_set, monotonic=None))
     else:
         yield from (Edit(f"Assume it {never}", partial(_set, monotonic=way)) for way, never in NEVER.items())

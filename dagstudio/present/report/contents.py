@@ -76,6 +76,7 @@ class Report:
 
     def _results(self, sections: QuestionSections) -> Iterator[_Part]:
         yield "identification", sections.identification()
+        yield "identification", sections.asked()
         yield "participants", sections.participants()
         yield "estimates", sections.estimates()
         yield "estimates", sections.bounds()

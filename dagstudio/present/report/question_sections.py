@@ -16,6 +16,7 @@ from dagstudio.present.findings import refusal_text
 from dagstudio.present.identification import Identification, set_notes
 from dagstudio.present.mediation_verdict import meaning_rows
 from dagstudio.present.participants import TextTable
+from dagstudio.present.report.asking import asking_section
 from dagstudio.present.report.blocks import Block, Formula, Grid, Heading, Paragraph
 from dagstudio.present.report.bounds import bounds_section
 from dagstudio.present.report.diagram_sections import LISTED, plot_picture, with_used_set
@@ -178,6 +179,9 @@ class QuestionSections:
         ]
         if kept:
             yield Grid(["Kept result", ""], kept)
+
+    def asked(self) -> Iterator[Block]:
+        return asking_section(self._analysis.document, self._words, self._minor)
 
     def bounds(self) -> Iterator[Block]:
         return bounds_section(self._analysis, self._words, self._minor)

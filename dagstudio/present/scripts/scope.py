@@ -33,6 +33,7 @@ _KNOWN_SETTINGS = (
     "bootstrap",
     "bounds",
     "monotonic",
+    "no_defiers",
 )
 _CANNOT = "Plain code cannot repeat the estimate that DAG Studio shows"
 

@@ -103,12 +103,3 @@ def _kept(column: Column, rows: NDArray[np.bool_]) -> Column:
 def is_indicator(column: Column) -> bool:
     """It holds 0 and 1, or “no” and “yes”, or the like."""
     return not column.problem and column.kind == "binary" and column.has_plain_baseline
-
-
-def among_selected(table: Table, indicators: tuple[str, ...]) -> Table:
-    """The rows with 1 in each of these columns."""
-    for column in [table.columns[title] for title in indicators]:
-        name = column.name.replace("`", "``")
-        baseline = f'"{column.level_name(column.baseline)}"' if column.is_text else f"{column.baseline:g}"
-        table = filtered(table, f"`{name}` != {baseline}")
-    return table

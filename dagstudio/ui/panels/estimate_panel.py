@@ -100,6 +100,7 @@ def _estimate_settings(session: Session, estimand: Fields, fields: Fields) -> di
         "Missing values": fields.switch("complete_cases", "Leave out the rows that have gaps"),
         "Bounds": fields.switch("bounds", "Give what holds whatever the confounding"),
         "In bounds, the exposure": fields.choice("monotonic", directions),
+        "In bounds, the instrument": fields.switch("no_defiers", "Has no defiers"),
         "Survey weights": fields.choice("weights", partial(columns, {None: "None"})),
         "Clusters": fields.choice(
             "cluster", partial(columns, {None: "An identifier that repeats", "": "None"})
