@@ -83,3 +83,11 @@ def test_a_wanted_arrow_does_not_claim_a_direction_that_is_undecided(user, tmp_p
     user.push("Start from the diagram")
     user.push("Run")
     user.row("or its reverse")
+
+
+def test_a_search_can_be_reported_before_any_question_is_asked(user, tmp_path):
+    with_data(user, dagstudio.simulate(dagstudio.parse("a -> c <- b"), 500), tmp_path)
+    user.push("Run")
+    user.act("The data propose", "Accept all 2 decided")
+    dagstudio.report(user.session.document, tmp_path / "r.html")
+    assert "Order search" in (tmp_path / "r.html").read_text("utf-8")

@@ -55,6 +55,8 @@ class Report:
         yield from (Paragraph(text) for text in self._document.notes.split("\n\n") if text)
         if not stands_for_a_dag(self._document.graph):
             parts = self._without_a_dag()
+        elif self._is_only_a_search:
+            parts = self._without_a_question()
         else:
             parts = self._one_question() if len(self._analyses) == 1 else self._several_questions()
         for section, blocks in (*parts, ("repeating", repeating(self._analyses))):
@@ -90,6 +92,19 @@ class Report:
         )
         yield "diagram", diagram(self._first, self._words, with_question=False)
         yield "diagram", searches(self._document)
+
+    @property
+    def _is_only_a_search(self) -> bool:
+        roles = self._document.graph.roles
+        is_asked = len(self._analyses) > 1 or roles.exposures or roles.outcomes
+        return bool(self._document.discovery.runs) and not is_asked
+
+    def _without_a_question(self) -> Iterator[_Part]:
+        yield None, [Paragraph("No exposure and outcome are chosen, so no effect is analysed.")]
+        yield "diagram", diagram(self._first, self._words, with_question=False)
+        yield "diagram", searches(self._document)
+        yield "gaps", pattern_of_gaps(self._first, self._words)
+        yield "checks", self._consistency()
 
     def _one_question(self) -> Iterator[_Part]:
         sections = QuestionSections(self._first, self._words, minor=False)

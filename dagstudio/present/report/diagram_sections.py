@@ -33,7 +33,7 @@ def plot_picture(document: Document, plot: Plot, caption: str) -> Picture:
 
 def with_used_set(analysis: Analysis) -> Document:
     document = analysis.document
-    used = analysis.used_set if stands_for_a_dag(document.graph) else None
+    used = analysis.used_set if document.graph.roles.exposures and stands_for_a_dag(document.graph) else None
     return replace(
         document if used is None else edits.adjust_for(document, used),
         figure=revised(_look(document), **_FIGURE_PAGE),
