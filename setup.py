@@ -1,10 +1,10 @@
-"""Compiles the searches' machine code while installing, so that no search waits for it. The rest is in pyproject.toml."""
+"""Finds the packages, and compiles while installing, so that no search waits for it. The rest is in pyproject.toml."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-from setuptools import setup
+from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
 
@@ -16,4 +16,7 @@ class BuildWithKernels(build_py):
         subprocess.run([sys.executable, "-B", "-m", "dagstudio.discovery.kernels"], cwd=folder, check=False)
 
 
-setup(cmdclass={"build_py": BuildWithKernels})
+setup(
+    packages=[*find_packages(include=["dagstudio", "dagstudio.*"]), "dagstudio.resources"],
+    cmdclass={"build_py": BuildWithKernels},
+)
