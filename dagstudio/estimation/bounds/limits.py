@@ -61,6 +61,8 @@ class Limits:
     ) -> None:
         self._intervals = intervals
         self._tally = tally
+        # The arms' order comes from the sample, which makes an interval too short where they tie.
+        self._with_defiers = Limits(tally, scores, monotonic) if no_defiers and intervals else None
         rising = tally.arms_by_uptake if no_defiers else []
         self._programme = Programme(tally.drawn.shares.sum(axis=(0, 1)) > 0, scores, monotonic, rising)
         # With one arm, each bound is a single linear function.
@@ -101,7 +103,10 @@ class Limits:
         return found if self._intervals else Range(found.bounds, None)
 
     def mean(self, quantity: Quantity, possible: Interval) -> Range:
-        return self._range(*self._ends(quantity), possible)
+        found = self._range(*self._ends(quantity), possible)
+        if found.ci and self._with_defiers and (other := self._with_defiers.mean(quantity, possible).ci):
+            return Range(found.bounds, (min(found.ci[0], other[0]), max(found.ci[1], other[1])))
+        return found
 
     def share(self, part: Quantity, rest: Quantity) -> Range | None:
         """Of those who are either, the share who are `part`. None if nobody is."""
