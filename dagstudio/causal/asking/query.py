@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
+from typing import TYPE_CHECKING
 
-from lark import Lark, Token, Tree
-from lark.exceptions import UnexpectedCharacters, UnexpectedToken
-
+from dagstudio.grammars import Unexpected, parsed, pointing_at
 from dagstudio.graph import Graph, QuestionError
+
+if TYPE_CHECKING:
+    from lark import Token, Tree
 
 MAX_CHARACTERS = 20_000
 MAX_EVENTS = 500
@@ -143,15 +144,11 @@ def read_query(text: str, graph: Graph | None = None) -> Query:
     if len(text) > MAX_CHARACTERS:
         raise _mistake(text, MAX_CHARACTERS, f"A probability may have {MAX_CHARACTERS:,} characters at most.")
     try:
-        tree = _parser().parse(text)
-    except UnexpectedCharacters as error:
-        raise _unexpected(text, error.pos_in_stream or 0, error.char) from None
-    except UnexpectedToken as error:
-        if error.token.type == "$END":
-            raise _mistake(
-                text, len(text.rstrip()) - 1, "It ends too soon: a bracket is not closed."
-            ) from None
-        raise _unexpected(text, error.token.start_pos or 0, error.token) from None
+        tree = parsed(_GRAMMAR, text)
+    except Unexpected as error:
+        if error.found is None:
+            raise _mistake(text, error.place, "It ends too soon: a bracket is not closed.") from None
+        raise _unexpected(text, error.place, error.found) from None
     query = _query(tree)
     _check(query)
     if graph is not None:
@@ -187,12 +184,7 @@ def _as_drawn(query: Query, graph: Graph) -> Query:
     return query
 
 
-@cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr")
-
-
-def _query(tree: Tree[Token]) -> Query:
+def _query(tree: "Tree[Token]") -> Query:
     of, *rest = _branches(tree)
     conditions = _branches(rest[0]) if rest else []
     actions = [_branches(one)[0] for one in conditions if one.data == "action"]
@@ -203,15 +195,15 @@ def _query(tree: Tree[Token]) -> Query:
     )
 
 
-def _branches(tree: Tree[Token]) -> list[Tree[Token]]:
-    return [child for child in tree.children if isinstance(child, Tree)]
+def _branches(tree: "Tree[Token]") -> "list[Tree[Token]]":
+    return [child for child in tree.children if not isinstance(child, str | None)]
 
 
-def _event(tree: Tree[Token], depth: int = 0) -> Event:
+def _event(tree: "Tree[Token]", depth: int = 0) -> Event:
     if depth > MAX_NESTING:
         raise QuestionError(f"Worlds may be nested {MAX_NESTING} deep at most.")
     name, world, value = tree.children
-    settings = _branches(world) if isinstance(world, Tree) else []
+    settings = [] if isinstance(world, str | None) else _branches(world)
     return Event(
         _unquoted(str(name)),
         None if value is None else _level(str(value)),
@@ -255,9 +247,7 @@ def _require_distinct(names: list[str], complaint: str) -> None:
 
 
 def _mistake(text: str, place: int, reason: str) -> QuestionError:
-    start = max(0, place - 40)
-    shown = ("…" if start else "") + text[start : place + 60] + ("…" if len(text) > place + 60 else "")
-    return QuestionError(f"In “{shown}”, at character {place + 1}: {reason}")
+    return QuestionError(pointing_at(text, place, reason))
 
 
 def _unexpected(text: str, place: int, found: str) -> QuestionError:

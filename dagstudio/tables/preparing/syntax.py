@@ -1,10 +1,8 @@
 """The grammar of expressions, which takes the spellings of R, Python and Stata."""
 
-from functools import cache
+from lark import Token, Tree
 
-from lark import Lark, Token, Tree
-from lark.exceptions import UnexpectedCharacters, UnexpectedToken
-
+from dagstudio.grammars import Unexpected, parsed, pointing_at
 from dagstudio.graph import DataError
 
 MAX_CHARACTERS = 2000
@@ -58,14 +56,7 @@ _HINTS = {
 
 def mistake(text: str, place: int, reason: str) -> DataError:
     """`place` counts from 0."""
-    start = max(0, place - 40)
-    shown = ("…" if start else "") + text[start : place + 60] + ("…" if len(text) > place + 60 else "")
-    return DataError(f"In “{shown}”, at character {place + 1}: {reason}")
-
-
-@cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic", propagate_positions=True)
+    return DataError(pointing_at(text, place, reason))
 
 
 def parse(text: str) -> Syntax:
@@ -74,14 +65,12 @@ def parse(text: str) -> Syntax:
     if len(text) > MAX_CHARACTERS:
         raise mistake(text, MAX_CHARACTERS, f"An expression may have {MAX_CHARACTERS:,} characters at most.")
     try:
-        tree = _parser().parse(text)
-    except UnexpectedCharacters as error:
-        raise _unexpected(text, error.pos_in_stream or 0, error.char) from None
-    except UnexpectedToken as error:
-        if error.token.type == "$END":
+        tree = parsed(_GRAMMAR, text, lexer="basic", propagate_positions=True)
+    except Unexpected as error:
+        if error.found is None:
             lacking = "A bracket is not closed." if {"RPAR", "RSQB"} & error.expected else "It ends too soon."
-            raise mistake(text, len(text.rstrip()) - 1, lacking) from None
-        raise _unexpected(text, error.token.start_pos or 0, error.token) from None
+            raise mistake(text, error.place, lacking) from None
+        raise _unexpected(text, error.place, error.found) from None
     level = [tree]
     for _ in range(MAX_DEPTH):
         level = [child for parent in level for child in parent.children if isinstance(child, Tree)]

@@ -13,7 +13,6 @@ from dagstudio.present.panels import advice, identify, paths
 from dagstudio.present.rows import Parts
 from dagstudio.present.words import Words
 from dagstudio.project import edits
-from dagstudio.ui.panels.ask_fields import ask_topic
 from dagstudio.ui.panels.live_panel import LivePanel, Topic
 from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session
@@ -66,6 +65,8 @@ def paths_panel(session: Session) -> LivePanel:
 
 
 def identify_panel(session: Session) -> LivePanel:
+    from dagstudio.ui.panels.ask_fields import ask_topic  # Its searches would slow every start.
+
     panel = LivePanel(session, "Identify")
     always, never = VariablePicker(session), VariablePicker(session)
     strata = _pickers(panel, "Within levels of")
