@@ -97,7 +97,19 @@ def main(arguments: "list[str]") -> int:
     set_up_system_libraries()
     if mode == "--test":
         return subprocess.call(
-            [PYTHON, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments[1:]], cwd=ROOT
+            [
+                PYTHON,
+                "-m",
+                "pytest",
+                "-n",
+                "auto",
+                "--maxprocesses",
+                "4",
+                "--dist",
+                "worksteal",
+                *arguments[1:],
+            ],
+            cwd=ROOT,
         )
     if mode == "--bundle":
         return subprocess.call([PYTHON, ROOT / "packaging" / "bundle.py"])

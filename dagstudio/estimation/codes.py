@@ -1,17 +1,18 @@
 """Whole numbers with many values that name things, such as hospitals, and are not quantities."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from dagstudio.estimation.findings import Finding, TakenAsCodes, TooManyCodes
-from dagstudio.stats.sample import Sample
+from dagstudio.estimation.plan import Plan
 from dagstudio.tables.table import Column, Floats
 
 _FEWEST = 25  # The learners try a term for each value by themselves, where the values are fewer.
-_MOST = 600
+MOST_CODES = 600
 _MOST_CELLS = 50_000_000
-_ROWS_A_VALUE = 4
+_ROWS_A_VALUE = 2
 _CLEAR = 3.5  # standard deviations
 _DEGREE = 8
 _ROUGH_SHARE = 0.4  # of the variance between the values' means
@@ -47,19 +48,29 @@ def _roughness(column: Column, response: Floats) -> float:
     return float((jumps.mean() - _CAPPED_MEAN) / _CAPPED_SPREAD * np.sqrt(len(jumps)))
 
 
-def numbered_categories(sample: Sample, covariates: Sequence[str], responses: Sequence[str]) -> list[Finding]:
-    """The covariates for which a response differs between neighbouring values as no curve would."""
-    found: list[Finding] = []
-    for column in (sample.columns[name] for name in covariates):
-        if column.kind != "continuous" or np.any(column.values[:100] % 1) or np.any(column.levels % 1):
+def numbered_categories(
+    columns: Iterable[Column], responses: Sequence[Floats]
+) -> Iterator[TakenAsCodes | TooManyCodes]:
+    """The columns for which a response differs between neighbouring values as no curve would. Any may have gaps."""
+    for column in columns:
+        if column.kind != "continuous" or np.any(column.values[:100] % 1 > 0) or np.any(column.levels % 1):
             continue
-        count = len(column.levels)
-        if not _FEWEST <= count <= sample.rows / _ROWS_A_VALUE:
-            continue
-        if max(_roughness(column, sample.columns[name].values) for name in responses) < _CLEAR:
-            continue
-        if count > _MOST or count * sample.rows > _MOST_CELLS:
-            found.append(TooManyCodes(column.name, count))
-        else:
-            found.append(TakenAsCodes(column.name, count))
-    return found
+        for response in responses if len(column.levels) >= _FEWEST else ():
+            rows = ~(np.isnan(column.values) | np.isnan(response))
+            known = column if rows.all() else column.taken(rows)
+            can_tell = _FEWEST <= len(known.levels) <= rows.sum() / _ROWS_A_VALUE
+            if can_tell and _roughness(known, response[rows]) > _CLEAR:
+                count = len(column.levels)
+                is_too_many = count > MOST_CODES or count * len(column.values) > _MOST_CELLS
+                yield (TooManyCodes if is_too_many else TakenAsCodes)(column.name, count)
+                break
+
+
+def learns(plan: Plan) -> bool:
+    """An estimator that is told the form of its model takes numbers as numbers."""
+    return "form" not in plan.estimator.options
+
+
+def as_categories(column: Column, found: Iterable[Finding]) -> Column:
+    is_coded = any(isinstance(one, TakenAsCodes) and one.variable == column.name for one in found)
+    return replace(column, declared="categorical") if is_coded else column

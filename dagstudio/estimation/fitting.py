@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from dagstudio.estimation.codes import numbered_categories
+from dagstudio.estimation.codes import as_categories, learns, numbered_categories
 from dagstudio.estimation.estimators.aipw import AIPW
 from dagstudio.estimation.estimators.flexible import FLEXIBLE
 from dagstudio.estimation.estimators.flexible_instrument import FLEXIBLE_INSTRUMENT
@@ -16,7 +16,6 @@ from dagstudio.estimation.findings import (
     Finding,
     PoorOverlap,
     StandIn,
-    TakenAsCodes,
 )
 from dagstudio.estimation.missing.pooling import run_all
 from dagstudio.estimation.overlap import overlap_rules, rows_with_overlap
@@ -51,21 +50,18 @@ def _with_stand_in(tasks: Sequence[Task], is_default: bool) -> Fitted:
         )
 
 
-def _with_codes(tasks: Sequence[Task]) -> tuple[Sequence[Task], list[Finding]]:
-    """Only for an estimator that finds its own model. One that is told the form takes numbers as numbers."""
+def _with_codes(tasks: Sequence[Task]) -> tuple[Sequence[Task], Sequence[Finding]]:
+    """For learners that are set beside a named method, and share the rows in which it took codes as numbers."""
     first = tasks[0]
-    plan = first.plan
-    if "form" in plan.estimator.options or plan.stages:
-        return tasks, []
-    responses = [*plan.exposures, plan.outcome, *plan.instruments]
-    found = numbered_categories(first.sample, plan.adjusted, responses)
-    changed = [one.variable for one in found if isinstance(one, TakenAsCodes)]
+    plan, columns = first.plan, first.sample.columns
+    responses = [columns[name].values for name in (*plan.exposures, plan.outcome, *plan.instruments)]
+    found = list(numbered_categories(first.covariates, responses)) if learns(plan) else []
 
     def declared(task: Task) -> Task:
-        columns = {name: replace(task.sample.columns[name], declared="categorical") for name in changed}
-        return replace(task, sample=replace(task.sample, columns={**task.sample.columns, **columns}))
+        own = {name: as_categories(column, found) for name, column in task.sample.columns.items()}
+        return replace(task, sample=replace(task.sample, columns=own))
 
-    return list(map(declared, tasks)), found
+    return list(map(declared, tasks)) if found else tasks, found
 
 
 def fitted(tasks: Sequence[Task], is_default: bool) -> Fitted:

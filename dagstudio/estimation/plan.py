@@ -272,6 +272,7 @@ class Task:
             )
             raise DataError(
                 f"{subject} needs a binary or categorical exposure, and “{exposure.name}” is {exposure.kind}."
+                + (" Choose a reference level to compare its levels." if exposure.discrete else "")
             )
         for name in plan.adjusted if estimator.needs_strata else ():
             if self.sample.columns[name].kind == "continuous":

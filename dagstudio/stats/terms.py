@@ -51,6 +51,8 @@ def promising(groups: Sequence[list[Terms]], inputs: Floats, residuals: Floats) 
     ranked = []
     for group in filter(None, groups):
         block = np.hstack([one.of(inputs) for one in group], dtype=float)
+        if not block.shape[1]:
+            continue
         block -= block.mean(0)
         width, products = block.shape[1], residuals @ block
         explained = products @ np.linalg.solve(block.T @ block + 1e-3 * np.eye(width), products)

@@ -189,3 +189,51 @@ def test_rubin_s_rules():
     estimate, error, (low, high) = pooled([1, 2, 3], [1, 1, 1])
     assert (estimate, error**2) == (2, pytest.approx(1 + 4 / 3))
     assert (high - low) / 2 / error == pytest.approx(2.435, abs=0.001)  # t on 6.125 degrees of freedom
+
+
+@pytest.mark.parametrize(
+    ("arrows", "gaps", "options"),
+    [
+        ("x -> y x <- k -> y", "x", {}),
+        ("x -> y x <- k -> y", "k", {}),
+        ("x -> m -> y x -> y x <- k -> y", "", {"hold": {"m": 0}}),
+    ],
+)
+def test_numbered_centres_are_categories_for_every_model(arrows, gaps, options):
+    rng = np.random.default_rng(0)
+    centre = rng.integers(0, 70, 1500)
+    level = rng.normal(size=70)[centre]
+    x = coin(rng, 0.7 * level)
+    frame = pd.DataFrame(
+        {"k": centre, "x": x, "m": x + rng.normal(size=1500), "y": 2 * level + rng.normal(size=1500)}
+    )
+    frame = frame.assign(**{name: seen(rng, frame[name], np.ones(1500)) for name in gaps})
+    found = dagstudio.estimate(model(arrows), frame, second_opinion=False, **options)
+    assert abs(found.estimate) < 3 * found.std_error < 0.4
+
+
+def test_an_instrument_s_curved_cause_is_imputed_in_its_light():
+    rng = np.random.default_rng(0)
+    z, u, noise = rng.normal(size=(3, N))
+    i = z**2 + rng.normal(size=N)
+    frame = pd.DataFrame(
+        {"z": seen(rng, z, np.full(N, 0.7)), "i": i, "x": i + u, "y": i + 2 * u + 2 * z**2 + noise}
+    )
+    found = dagstudio.estimate(model("z -> i -> x -> y <- z x <-> y"), frame, second_opinion=False)
+    assert found.estimate == pytest.approx(1, abs=0.2)
+
+
+def test_survey_weights_help_to_explain_dropout():
+    rng = np.random.default_rng(0)
+    x, rural = rng.integers(0, 2, (2, N))
+    frame = pd.DataFrame(
+        {"x": x, "w": 1 + 3 * rural, "y": seen(rng, 3 * x * rural + rng.normal(size=N), 2 - 2.5 * rural)}
+    )
+    assert dagstudio.estimate(model("x -> y"), frame, weights="w").estimate == pytest.approx(2.4, abs=0.2)
+
+
+def test_a_category_that_everyone_has_is_no_obstacle_to_imputation():
+    _, _, columns = modifier(np.random.default_rng(0))
+    frame = pd.DataFrame(columns)[:200].assign(sex=[None] * 6 + ["f"] * 194)
+    found = dagstudio.estimate(model(f"{CONFOUNDED} x <- sex -> y"), frame)
+    assert found.n == 200 and np.isfinite(found.estimate)

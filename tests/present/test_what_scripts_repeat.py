@@ -59,7 +59,6 @@ def test_the_default_is_repeated_exactly_beside_a_cross_check(path, capsys):
         (Estimand(by="g"), EstimateSettings("regression")),
         (Estimand(target="treated"), EstimateSettings("ipw")),
         (Estimand(), EstimateSettings("regression", form="spline")),
-        (Estimand(), EstimateSettings("regression", cluster="centre")),  # Its gaps leave rows out.
     ],
 )
 def test_what_a_recipe_lacks_goes_to_the_api(estimand, settings, path, capsys):

@@ -7,7 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from dagstudio.causal.missingness import Method, Population, Recovery, Way, recover
+from dagstudio.estimation.codes import as_categories, learns, numbered_categories
 from dagstudio.estimation.estimators.ipw import IPW
+from dagstudio.estimation.findings import TakenAsCodes, TooManyCodes
 from dagstudio.estimation.learned import MIN_ROWS
 from dagstudio.estimation.missing import findings
 from dagstudio.estimation.missing.completion import Completer, Completion, as_read, can_correct
@@ -18,6 +20,7 @@ from dagstudio.estimation.survival.background import telling_of_event
 from dagstudio.estimation.survival.follow_up import follow_up_names, named_gaps
 from dagstudio.graph import DataError
 from dagstudio.project.question import EstimateSettings
+from dagstudio.stats.imputation.sampler import MOST_LEVELS
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column
 
@@ -71,7 +74,28 @@ class RowChooser:
             adjusted = question.structure.encode(plan.variables_of(plan.adjusted))
             telling += telling_of_event(question, adjusted, self.planner.pins)
         background = [self.columns[name] for name in self._columns_of(dict.fromkeys(telling))]
+        columns = list(columns)
+        found = self._codes(plans[0], [*columns, *background]) if len(plans) == 1 else []
+        columns, background = (
+            [as_categories(one, found) for one in group] for group in (columns, background)
+        )
         return Sample.of(columns, self.weights, self.cluster, spared, background)
+
+    def _codes(self, plan: Plan, columns: Iterable[Column]) -> list[TakenAsCodes | TooManyCodes]:
+        """They are found before any gap is filled, as the models of the gaps must see them as categories too."""
+        estimand = self.planner.estimand
+        causes = [*plan.exposures, *plan.instruments, *plan.mediators, *dict(estimand.hold)]
+        as_given = {
+            *causes,
+            plan.outcome,
+            *follow_up_names(estimand),
+            *(() if learns(plan) else plan.variables),
+        }
+        if plan.formula and learns(plan):  # A front door's set may hold a confounder of its mediators.
+            as_given.difference_update(plan.mediators)
+        responses = [self.columns[name].values for name in (*causes, plan.outcome)]
+        responses.append(np.isnan(responses[-1]).astype(float))
+        return list(numbered_categories((one for one in columns if one.name not in as_given), responses))
 
     def complete(self, plans: Sequence[Plan]) -> Sample:
         """The rows that are complete for all of these."""
@@ -145,7 +169,8 @@ class RowChooser:
 
     def completion(self, plan: Plan, way: Way | None) -> Completion:
         found = self._completion(plan, way)
-        return replace(found, findings=[*found.findings, *self._design_doubts(plan)])
+        codes = self._codes(plan, (self.columns[name] for name in found.recorded.columns))
+        return replace(found, findings=[*found.findings, *codes, *self._design_doubts(plan)])
 
     def _completion(self, plan: Plan, way: Way | None) -> Completion:
         needed = self._needed([plan])
@@ -156,6 +181,10 @@ class RowChooser:
             found = self._of_complete_rows(plan, None)
             return replace(found, findings=[findings.TooFewToFill(), *found.findings])
         whole = self._all_rows(plan, way, needed)
+        for column in (whole.columns[one.name] for one in needed):
+            if column.is_factor and len(column.levels) > MOST_LEVELS and np.isnan(column.values).any():
+                found = self._of_complete_rows(plan, None)
+                return replace(found, findings=[findings.TooManyToFill(column.name), *found.findings])
         # An estimator that follows rows until they drop out does so only where the diagram says nothing of dropout.
         steps = way.steps
         lost = plan.dropout(whole.columns) if not way.dropped and all(step.assumed for step in steps) else {}

@@ -15,7 +15,7 @@ from dagstudio.estimation.estimators.ipw import IPW
 from dagstudio.estimation.findings import Finding
 from dagstudio.estimation.missing import findings
 from dagstudio.estimation.missing.helpers import chosen_helpers
-from dagstudio.estimation.missing.weights import Factor, Unrecorded, Weigher, having
+from dagstudio.estimation.missing.weights import Factor, Unrecorded, Weigher, design_columns, having
 from dagstudio.estimation.plan import Plan, Task
 from dagstudio.estimation.sequential.dropout import Rows
 from dagstudio.estimation.survival.follow_up import CENSORED, ENDING, TIME, follow_up_names, named_gaps
@@ -27,6 +27,7 @@ from dagstudio.tables.table import Column
 _FEWEST_RECORDED = 5  # outcomes in each arm
 _FEWEST_IMPUTATIONS = 5
 _MANY_ROWS = 5000
+_NOTICEABLE = 0.05
 _MOSTLY = 0.6
 _NEARLY_ALL = 0.9
 
@@ -167,6 +168,8 @@ class Completer:
         arms = exposure.levels[:30] if exposure.is_factor else ()
         for name in self._with_gaps(self._used):
             present = having(task.sample, [name])
+            if name != task.plan.outcome and _clusters_lack(task.sample, name):
+                self.found.append(findings.ClustersLack(name))
             if is_sparse := present.mean() < 1 - _MOSTLY:
                 self.found.append(findings.MostlyMissing(name, float(1 - present.mean())))
             for level in arms:
@@ -188,22 +191,28 @@ class Completer:
                 self.found.append(findings.BlanksTakenAsEvents(int(np.isnan(endings).sum())))
 
     def _in_causal_order(self, names: Iterable[str]) -> list[str]:
-        """What precedes the exposure and is complete needs no model, so it comes first. The outcome comes last."""
+        """What is complete, and follows neither the exposure nor a gap, needs no model, so it comes first. The outcome comes last."""
         question, task = self.question, self.task
         variable_of = {name: variable for variable, parts in self.parts.items() for name in parts}
         structure = question.structure
+        names = [name for name in dict.fromkeys(names) if name != task.plan.outcome]
+        gaps = structure.encode(variable_of[name] for name in self._with_gaps(names))
         later = structure.descendants(question.exposures)
+        # A cause that acts through a curve is modelled badly from its effect, and an instrument is such an effect.
+        modelled = structure.descendants(gaps) | structure.encode(
+            task.plan.variables_of(task.plan.instruments)
+        )
 
-        def place(name: str) -> tuple[bool, bool, int]:
-            node = structure.encode([variable_of[name]])
-            follows = bool(node & later)
+        def place(name: str) -> tuple[bool, bool, bool, int]:
+            node, is_instrument = structure.encode([variable_of[name]]), name in task.plan.instruments
             return (
-                follows,
-                not follows and bool(self._with_gaps([name])),
+                bool(node & later),
+                bool(node & modelled),
+                is_instrument,
                 structure.ancestors(node).bit_count(),
             )
 
-        causes = sorted((name for name in dict.fromkeys(names) if name != task.plan.outcome), key=place)
+        causes = sorted(names, key=place)
         return [*causes, *(follow_up_names(task.estimand)[::-1] or [task.plan.outcome])]
 
     def _imputed(self, filled: list[str], known: list[str], lost: Mapping[str, Rows]) -> list[Sample]:
@@ -264,12 +273,18 @@ class Completer:
         return Completion(task.sample, samples, [*self.found, remark, *weigher.doubts.values()], unrecorded)
 
 
+def _clusters_lack(sample: Sample, name: str) -> bool:
+    """Whether it is the same throughout each cluster, and many rows are in clusters that have no value of it."""
+    clusters, values = sample.clusters, sample.columns[name].values
+    if clusters is None or clusters.max() + 1 > sample.rows / 2:
+        return False
+    highest = np.full(clusters.max() + 1, np.nan)
+    np.fmax.at(highest, clusters, values)
+    return not np.any(values < highest[clusters]) and bool(np.isnan(highest[clusters]).mean() > _NOTICEABLE)
+
+
 def _inputs(sample: Sample, order: Sequence[str]) -> list[Column]:
-    """Survey weights carry what the design knew, so they help to explain the gaps."""
-    columns = [sample.columns[name] for name in order]
-    if np.ptp(sample.weights):
-        columns.insert(0, Column("\0weight", np.log(sample.weights), declared="continuous"))
-    return columns
+    return [*design_columns(sample), *(sample.columns[name] for name in order)]
 
 
 def _filled(sample: Sample, fills: Mapping[str, np.ndarray], lost: Mapping[str, Rows]) -> Sample:

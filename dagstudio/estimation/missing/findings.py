@@ -78,6 +78,20 @@ class TooFewToFill:
 
 
 @dataclass(frozen=True)
+class TooManyToFill:
+    """Only the complete rows are used, as this variable has gaps and more categories than can be imputed."""
+
+    variable: str
+
+
+@dataclass(frozen=True)
+class ClustersLack:
+    """It is a property of the cluster, and is imputed row by row."""
+
+    variable: str
+
+
+@dataclass(frozen=True)
 class CompleteRowsMislead:
     """They were asked for, and the diagram does not justify them."""
 
@@ -88,6 +102,8 @@ GapDoubt: TypeAlias = (
     | MostlyMissing
     | RarelyRecorded
     | TooFewToFill
+    | TooManyToFill
+    | ClustersLack
     | CompleteRowsMislead
     | Unclustered
     | BlanksTakenAsEvents

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dagstudio.estimation.codes import MOST_CODES
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column, Floats
 
@@ -36,7 +37,8 @@ def chosen_helpers(sample: Sample, offered: Sequence[str], incomplete: Sequence[
     def is_usable(column: Column) -> bool:
         # One that is missing wherever it is needed can tell nothing.
         is_there = (~np.isnan(column.values[has_gap])).sum() >= 0.1 * has_gap.sum()
-        is_plain = not column.is_factor or len(column.levels) <= _MOST_LEVELS
+        most = _MOST_LEVELS if np.isnan(column.values).any() else min(MOST_CODES, sample.rows // 4)
+        is_plain = not column.is_factor or len(column.levels) <= max(most, _MOST_LEVELS)
         return bool(is_there) and is_plain and len(column.levels) > 1
 
     def worth(column: Column) -> float:

@@ -27,6 +27,13 @@ def having(sample: Sample, names: Sequence[str]) -> Rows:
     )
 
 
+def design_columns(sample: Sample) -> list[Column]:
+    """Survey weights carry what the design knew, so they help to explain the gaps."""
+    return (
+        [Column("\0weight", np.log(sample.weights), declared="continuous")] if np.ptp(sample.weights) else []
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Unrecorded:
     """The rows that lack the outcome, with what is predicted for every row."""
@@ -68,7 +75,9 @@ class Weigher:
             chances = Fit("logistic", design, recorded.astype(float), sample.weights, owners).predict()
         else:
             learning = self._learning(names, sample, len(given))
-            chances = learning.stack("recorded", recorded.astype(float), given, exposure).predict()
+            chances = learning.stack(
+                "recorded", recorded.astype(float), [*given, *design_columns(sample)], exposure
+            ).predict()
         if (share := sample.mean((chances < _RARELY).astype(float))) > _RARELY:
             shown = (self._timed,) if self._timed and names[0] in (TIME, ENDING, _EITHER) else names
             self.doubts.setdefault(shown, RarelyRecorded(shown, share))
@@ -120,7 +129,9 @@ class Weigher:
             ).predict()
         else:
             learning = self._learning((outcome,), sample, len(given))
-            predictions = learning.stack("outcome", column.values, others, exposed, among=recorded).predict()
+            predictions = learning.stack(
+                "outcome", column.values, [*others, *design_columns(sample)], exposed, among=recorded
+            ).predict()
         weights = recorded / chances
         # With a mean of 1 in each arm, the weights cannot take an arm's mean past its recorded values by much.
         arms = exposed.codes if exposed.is_factor else np.zeros(sample.rows, int)

@@ -43,6 +43,7 @@ class Model:
         is_last: bool,
         exposure: Variable | None,
     ) -> None:
+        earlier = [one for one in earlier if _width((one.line,))]  # A factor with one level has no terms.
         self.variable, self.family, self._earlier = variable, family, earlier
         self.known = np.ones(len(variable.values), bool)
         self.known[variable.gaps] = not is_last
