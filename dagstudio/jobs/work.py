@@ -23,6 +23,9 @@ def prepare_for_graphs() -> None:
 
 def prepare_for_data() -> None:
     from dagstudio.present.panels import estimate  # noqa: F401
+
+
+def load_learners() -> None:
     from dagstudio.stats.learners import tree_library
 
     tree_library()

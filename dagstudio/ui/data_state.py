@@ -184,6 +184,12 @@ class DataState(QObject):
             stamped = partial(replace, data=revised(link, fingerprint=description.fingerprint))
             self._session.amend(stamped)
         self.changed.emit()
+        QTimer.singleShot(500, self, self._load_learners)
+
+    def _load_learners(self) -> None:
+        """That takes a second, which is better spent while the columns are being read than at the first estimate."""
+        if (worker := self._session.data_worker).idle:
+            worker.submit(work.load_learners, Job(work.load_learners, lambda _: None, lambda _: None))
 
     def fail(self, error: Exception) -> None:
         self._session.data_worker.cancel(self)
