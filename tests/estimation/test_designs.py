@@ -128,3 +128,9 @@ def test_the_report_does_not_call_the_target_left_out(tmp_path):
     dagstudio.report(dagstudio.parse(ELSEWHERE), tmp_path / "report.html", stacked(1, 200))
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "In the target population, and not in s" in report and "Left out for" not in report
+
+
+def test_subgroups_of_a_case_control_study_are_refused_for_the_right_reason():
+    frame = case_control(0, each=100)
+    with pytest.raises(dagstudio.DagStudioError, match="one odds ratio"):
+        dagstudio.estimate(dagstudio.parse(CASE_CONTROL), frame.assign(z=1 * (frame.z > 0)), by="z")

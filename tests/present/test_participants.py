@@ -11,6 +11,8 @@ import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.api.loading import load
 from dagstudio.estimation.descriptives import baseline_table
+from dagstudio.present import participants
+from dagstudio.present.words import Words
 from dagstudio.project import edits
 from dagstudio.project.question import EstimateSettings
 
@@ -116,3 +118,9 @@ def test_sections_can_be_chosen(cli, tmp_path):
     assert page.count("<h2>") == 2 and "Who was analysed" in page and "Methods paragraph" in page
     with pytest.raises(dagstudio.DagStudioError, match="no section “tables”"):
         dagstudio.report(MODEL, tmp_path / "r.html", section="tables")
+
+
+def test_bands_of_a_number_are_listed_in_its_order():
+    frame = people(0, rows=90).assign(region=["20-50", "<=20", ">50"] * 30)
+    table = participants.baseline(Analysis(MODEL, load(frame)), Words())
+    assert [row[0] for row in table.rows[1:]] == ["region = <=20", "region = 20-50", "region = >50"]

@@ -13,7 +13,9 @@ from dagstudio.estimation.designs.values import CaseControl, TargetRows, Transpo
 from dagstudio.estimation.estimators.regression import REGRESSION
 from dagstudio.estimation.plan import Grounds, Plan
 from dagstudio.estimation.planner import Planner
+from dagstudio.graph import QuestionError
 from dagstudio.project.question import Estimand, EstimateSettings
+from dagstudio.project.settings import revised
 from dagstudio.tables.table import Column
 
 DESIGN_ESTIMATORS = {one.name: one for one in (TRANSPORT, ODDS_RATIO, LOGISTIC)}
@@ -29,14 +31,23 @@ def design_plan(
     """For the total effect in everyone. Any other estimand, or method, is left to the planner."""
     question, estimand = planner.question, planner.estimand
     plain = Estimand(reference=estimand.reference, event=estimand.event, untimed=estimand.untimed)
-    if not (question.selected and question.is_simple) or estimand != plain or settings.instrument:
+    if (
+        not (question.selected and question.is_simple)
+        or revised(estimand, by=None) != plain
+        or settings.instrument
+    ):
         return None
     if not columns.keys() >= set(question.names(question.adjusted)):
         return None
     chosen = explicit or bool(question.adjusted)
-    return _case_control(planner, settings, columns, chosen) or (
-        _transported(planner, columns, target, chosen) if target else None
-    )
+    by_outcome = _case_control(planner, settings, columns, chosen)
+    if estimand.by and by_outcome:
+        raise QuestionError(
+            "A case-control study gives one odds ratio. For that of a subgroup, keep its rows with a filter."
+        )
+    if estimand.by:
+        return None
+    return by_outcome or (_transported(planner, columns, target, chosen) if target else None)
 
 
 def _transported(
