@@ -114,14 +114,22 @@ class Adjustment:
             weights = weights * self.tilt
         return weights / weights.sum()
 
-    @cached_property
-    def _straight_fit(self) -> Fit:
+    def straight_fit(self) -> Fit:
+        """Least squares of the outcome on the covariates and then the exposure."""
         own = list(self.arms.values())[1:] or [(self.dose - self.dose.mean()) / self.dose.std()]
-        design = np.column_stack([self.covariates, *own])
-        return Fit("linear", design, self.task.outcome.values, self.sample.weights)
+        design, owners = (
+            np.column_stack([self.covariates, *own]),
+            [*self.owners, *[self.exposure.name] * len(own)],
+        )
+        return Fit("linear", design, self.task.outcome.values, self.sample.weights, owners)
+
+    @cached_property
+    def _working_fit(self) -> Fit:
+        """Only clustered intervals keep it, as the design of a long table is large."""
+        return self.straight_fit()
 
     def _allowance(self, level: float | None, against: float | None) -> Allowance:
-        fit, width = self._straight_fit, self.covariates.shape[1]
+        fit, width = self._working_fit, self.covariates.shape[1]
 
         def terms(level: float | None) -> Floats:
             if level is None:

@@ -20,6 +20,16 @@ class Quantity(NamedTuple):
         return Quantity((self.value - other.value) / divisor, (self.influence - other.influence) / divisor)
 
 
+def corrected_mean(target: Floats, predictions: Floats, *corrections: tuple[Floats, Floats]) -> Quantity:
+    """The mean prediction, plus the weighted residuals of each model that it rests on."""
+    mean = float(target @ predictions)
+    influence = target * (predictions - mean)
+    for weights, residuals in corrections:
+        shift = float(weights @ residuals)
+        mean, influence = mean + shift, influence + weights * (residuals - shift * weights.sum())
+    return Quantity(mean, influence)
+
+
 @dataclass(frozen=True)
 class Step:
     """A change in one exposure: from `reference` to `level` or, with neither, by one unit."""

@@ -10,9 +10,9 @@ from dagstudio.estimation.outcome_model import refuse_aliased
 from dagstudio.estimation.overlap import borrowed_effects, overlap_weights
 from dagstudio.graph import DataError
 from dagstudio.stats.dose_curve import Curve
-from dagstudio.stats.regression import Fit
+from dagstudio.stats.regression import balanced
 from dagstudio.stats.sample import Sample
-from dagstudio.stats.stacking import Folds, Learning, Stack
+from dagstudio.stats.stacking import Folds, Learning, Shape, Stack
 from dagstudio.tables.table import Column, Floats, Indices
 
 MIN_ROWS = 30
@@ -31,12 +31,7 @@ def learning_for(adjustment: Adjustment) -> Learning:
     require_rows_to_learn(sample)
     for level in adjustment.arms:
         _check_level(adjustment, level)
-    own = list(adjustment.arms.values())[1:] or [
-        (exposure.values - exposure.values.mean()) / exposure.values.std()
-    ]
-    owners = [*adjustment.owners, *[exposure.name] * len(own)]
-    design = np.column_stack([adjustment.covariates, *own])
-    refuse_aliased(Fit("linear", design, task.outcome.values, sample.weights, owners), exposure.name)
+    refuse_aliased(adjustment.straight_fit(), exposure.name)
     whole = _kept_whole(adjustment)
     adjustment.clusters_are_held_out = whole is not None
     if task.learning:
@@ -59,16 +54,12 @@ def _check_level(adjustment: Adjustment, level: float) -> None:
 
 def _kept_whole(adjustment: Adjustment) -> Indices | None:
     """The clusters, unless a covariate names them: a fit that never saw a cluster could not adjust for it."""
-    clusters = adjustment.sample.clusters
+    sample, clusters = adjustment.sample, adjustment.sample.clusters
     if clusters is None or clusters.max() == 0:
         return None
-    a_row = np.unique(clusters, return_index=True)[1]
-
-    def is_shared(column: Column) -> bool:
-        return np.array_equal(column.values, column.values[a_row][clusters])
-
-    named = any(is_shared(one) and len(one.levels) > len(a_row) / 2 for one in adjustment.task.covariates)
-    return None if named and not is_shared(adjustment.exposure) else clusters
+    half = (clusters.max() + 1) / 2
+    named = any(sample.is_shared(one) and len(one.levels) > half for one in adjustment.task.covariates)
+    return None if named and not sample.is_shared(adjustment.exposure) else clusters
 
 
 def _most_related(adjustment: Adjustment, predictions: Floats) -> str:
@@ -83,20 +74,25 @@ def _most_related(adjustment: Adjustment, predictions: Floats) -> str:
     return max(adjustment.task.covariates, key=explained).name
 
 
-class LearnedPropensity:
-    """Each level against the rest, scaled so that a row's chances sum to 1."""
+def learned_chances(
+    adjustment: Adjustment, learning: Learning, purpose: str, given: list[Column]
+) -> tuple[Floats, tuple[Shape, ...]]:
+    """A row for each level of the exposure: that level against the rest, scaled so that the levels sum to 1."""
+    arms = list(adjustment.arms.items())
+    stacks = [
+        learning.stack((purpose, level), arm, given) for level, arm in (arms[1:] if len(arms) == 2 else arms)
+    ]
+    chances = np.array([stack.predict() for stack in stacks])
+    chances = np.vstack([1 - chances, chances]) if len(arms) == 2 else chances / chances.sum(0)
+    return chances, tuple(dict.fromkeys(shape for stack in stacks for shape in stack.shares))
 
+
+class LearnedPropensity:
     def __init__(self, adjustment: Adjustment, learning: Learning) -> None:
         self.adjustment = adjustment
-        arms = list(adjustment.arms.items())
-        stacks = [
-            learning.stack(("exposure", level), arm, adjustment.task.covariates)
-            for level, arm in (arms[1:] if len(arms) == 2 else arms)
-        ]
-        chances = np.array([stack.predict() for stack in stacks])
-        chances = np.vstack([1 - chances, chances]) if len(arms) == 2 else chances / chances.sum(0)
+        arms = adjustment.arms.items()
+        chances, self.shapes = learned_chances(adjustment, learning, "exposure", adjustment.task.covariates)
         self.chances: dict[float, Floats] = dict(zip(adjustment.arms, chances, strict=True))
-        self.shapes = tuple(dict.fromkeys(shape for stack in stacks for shape in stack.shares))
         if adjustment.task.estimand.target == "overlap":
             # The square allows for the population's being learned too: its mean given the covariates is the overlap.
             adjustment.tilt = (
@@ -174,9 +170,7 @@ class LearnedDose:
         slopes[-terms.shape[1] :] = (adjustment.target(None) / (2 * steps)) @ (
             curve(doses + steps) - curve(doses - steps)
         )
-        fit = Fit("linear", design, doses, sample.weights)
-        lacking = (slopes - weights @ design)[fit.kept]
-        return np.asarray(weights + sample.weights * (fit.design @ (fit.inverse @ lacking)))
+        return balanced(weights, design, slopes, sample.weights)
 
     def pseudo_outcomes(self, outcome: Stack, residuals: Floats) -> Floats:
         """Values whose mean at each dose is the mean outcome if everyone had it (Kennedy et al. 2017)."""

@@ -173,14 +173,6 @@ def _needed(task: Task) -> dict[float, Mask]:
     }
 
 
-def _whole_clusters(task: Task) -> Indices | None:
-    clusters, values = task.sample.clusters, task.exposure.values
-    if clusters is None:
-        return None
-    a_row = np.unique(clusters, return_index=True)[1]
-    return clusters if np.array_equal(values, values[a_row][clusters]) else None
-
-
 def overlap_rules(task: Task, is_known_to_fail: bool) -> list[NoOverlap]:
     """The largest first. A rule that holds in a part of a long table is counted in all of it."""
     exposure, estimand = task.exposure, task.estimand
@@ -188,7 +180,8 @@ def overlap_rules(task: Task, is_known_to_fail: bool) -> list[NoOverlap]:
     if task.plan.estimator.strategy != "adjustment" or len(task.plan.exposures) > 1 or not covariates:
         return []
     some = np.random.default_rng(0).permutation(task.sample.rows)[:_SEARCHED_ROWS]
-    units, is_dose = _whole_clusters(task), not exposure.is_factor and estimand.reference is None
+    units = task.sample.clusters if task.sample.is_shared(exposure) else None
+    is_dose = not exposure.is_factor and estimand.reference is None
     rules = []
     for level, arm in _needed(task).items():
         target = ~arm if estimand.target == "treated" else np.ones(task.sample.rows, bool)

@@ -139,3 +139,10 @@ class Fit:
         """The variable that moves the linear predictor most."""
         effects = np.abs(self.coefficients) * np.ptp(self.design, axis=0)
         return self.owners[self.kept[int(effects.argmax())]]
+
+
+def balanced(guess: Floats, design: Floats, wanted: Floats, weights: Floats) -> Floats:
+    """The weights nearest to `guess` with which the design's columns sum to `wanted`."""
+    fit = Fit("linear", design, guess, weights)
+    lacking = (wanted - guess @ design)[fit.kept]
+    return np.asarray(guess + weights * (fit.design @ (fit.inverse @ lacking)))

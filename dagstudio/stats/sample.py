@@ -123,6 +123,13 @@ class Sample:
         chosen = rng.permutation(units.max() + 1) < 0.8 * (units.max() + 1)
         return np.flatnonzero(chosen[units])
 
+    def is_shared(self, column: Column) -> bool:
+        """Whether there are clusters, and it is the same throughout each."""
+        if self.clusters is None:
+            return False
+        a_row = np.unique(self.clusters, return_index=True)[1]
+        return np.array_equal(column.values, column.values[a_row][self.clusters])
+
     def units(self, influence: Floats) -> Floats:
         """Influences of independent units: rows, or the sums within clusters."""
         if self.clusters is None:

@@ -3,10 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from dagstudio.estimation.adjustment import Adjustment
-from dagstudio.estimation.contrasts import Quantity
+from dagstudio.estimation.contrasts import Quantity, corrected_mean
 from dagstudio.estimation.findings import Learned, NoTrees
 from dagstudio.estimation.learned import LearnedDose, LearnedPropensity, learning_for, small_steps
 from dagstudio.estimation.plan import Correction, Effects, Estimator, Task
@@ -37,8 +35,8 @@ def _by_level(adjustment: Adjustment, learning: Learning) -> Effects:
     residuals = task.outcome.values - sum(arm * predictions[level] for level, arm in adjustment.arms.items())
 
     def mean_under(level: float, treated: float | None) -> Quantity:
-        return _corrected(
-            adjustment.target(treated), predictions[level], weighting.weights(level, treated), residuals
+        return corrected_mean(
+            adjustment.target(treated), predictions[level], (weighting.weights(level, treated), residuals)
         )
 
     contrasts = adjustment.contrasts(mean_under)
@@ -71,7 +69,7 @@ def _per_unit(adjustment: Adjustment, learning: Learning) -> Effects:
     step, weights = small_steps(doses), dose.weights(outcome.dose_curve)
     above, below = (outcome.predict({task.exposure.name: doses + move}) for move in (step, -step))
     residuals = task.outcome.values - (above + below) / 2
-    slope = _corrected(adjustment.target(None), (above - below) / (2 * step), weights, residuals)
+    slope = corrected_mean(adjustment.target(None), (above - below) / (2 * step), (weights, residuals))
     return Effects(
         [adjustment.contrast(adjustment.steps[0], slope)],
         [*adjustment.findings, Learned(learning.folds.count, tuple(outcome.shares), dose.shapes)],
@@ -80,13 +78,6 @@ def _per_unit(adjustment: Adjustment, learning: Learning) -> Effects:
         pseudo_outcomes=partial(dose.pseudo_outcomes, outcome, residuals),
         learning=learning,
     )
-
-
-def _corrected(target: Floats, predictions: Floats, weights: Floats, residuals: Floats) -> Quantity:
-    """The mean prediction, plus the weighted residuals that show how far off it is."""
-    mean, correction = float(target @ predictions), float(weights @ residuals)
-    influence = target * (predictions - mean) + weights * (residuals - correction * np.sum(weights))
-    return Quantity(mean + correction, influence)
 
 
 FLEXIBLE = Estimator(

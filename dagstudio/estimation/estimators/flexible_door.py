@@ -8,7 +8,7 @@ from dagstudio.causal.sequential import Stage
 from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.contrasts import Quantity
 from dagstudio.estimation.findings import Learned, NoTrees, PoorOverlap
-from dagstudio.estimation.learned import learning_for
+from dagstudio.estimation.learned import learned_chances, learning_for
 from dagstudio.estimation.plan import Correction, Effects, Estimator, Task
 from dagstudio.estimation.sequential.engine import Dose, Sequencer, combined, floored
 from dagstudio.stats.learners import tree_library
@@ -46,15 +46,10 @@ def _per_unit(adjustment: Adjustment, learning: Learning) -> Effects:
 
 def _chances(
     adjustment: Adjustment, learning: Learning, purpose: str, given: list[Column]
-) -> tuple[Floats, list[Shape]]:
-    """A row for each level of the exposure."""
-    arms = list(adjustment.arms.items())
-    if not given:
-        return np.array([np.full(len(arm), adjustment.sample.mean(arm)) for _, arm in arms]), []
-    stacks = [learning.stack((purpose, level), arm, given) for level, arm in arms[len(arms) == 2 :]]
-    chances = np.array([stack.predict() for stack in stacks])
-    chances = np.vstack([1 - chances, chances]) if len(arms) == 2 else chances / chances.sum(0)
-    return chances, [shape for stack in stacks for shape in stack.shares]
+) -> tuple[Floats, tuple[Shape, ...]]:
+    if given:
+        return learned_chances(adjustment, learning, purpose, given)
+    return np.array([np.full(len(arm), adjustment.sample.mean(arm)) for arm in adjustment.arms.values()]), ()
 
 
 def _by_level(adjustment: Adjustment, learning: Learning) -> Effects:
@@ -95,7 +90,7 @@ def _by_level(adjustment: Adjustment, learning: Learning) -> Effects:
                 PoorOverlap(unlikely, exposure.name, exposure.level_name(level), task.plan.mediators[0])
             )
     reference, level, *_ = levels
-    learned = Learned(learning.folds.count, tuple(outcome.shares), tuple(dict.fromkeys(shapes)))
+    learned = Learned(learning.folds.count, tuple(outcome.shares), shapes)
     return Effects(
         adjustment.contrasts(lambda level, _: means[level]),
         [*adjustment.findings, learned],

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dagstudio.estimation.adjustment import Adjustment
-from dagstudio.estimation.contrasts import Quantity
+from dagstudio.estimation.contrasts import Quantity, corrected_mean
 from dagstudio.estimation.estimators.flexible import FLEXIBLE
 from dagstudio.estimation.findings import Extrapolation, Learned, NoTrees
 from dagstudio.estimation.learned import LearnedPropensity, learning_for
@@ -118,7 +118,7 @@ class _MixedMeans:
             if seen:
                 with_own = nested.predict({name: source, **seen})
                 corrections.append((self.weighting.weights(level, None), with_own - expected))
-            self.means[level, source] = _corrected(adjustment.target(None), expected, corrections)
+            self.means[level, source] = corrected_mean(adjustment.target(None), expected, *corrections)
 
     def weights(self, level: float, source: float) -> Floats:
         """What makes the rows at `level` stand for everyone, with the mediators of `source`. They sum to 1."""
@@ -159,7 +159,7 @@ class _MixedMeans:
         stack = self._learning.stack("outcome", task.outcome.values, task.covariates, self._exposure)
         expected = stack.predict({self._exposure.name: level})
         correction = (self.weighting.weights(level, None), task.outcome.values - expected)
-        return _corrected(self._adjustment.target(None), expected, [correction])
+        return corrected_mean(self._adjustment.target(None), expected, correction)
 
     def overlap_findings(self) -> list[PoorMediatorOverlap]:
         adjustment, exposure = self._adjustment, self._adjustment.exposure
@@ -179,16 +179,6 @@ def _with_every_level(column: Column, drawn: Floats) -> Column:
         own = np.unique(column.values, return_index=True)[1]
         drawn[own] = column.values[own]
     return column.with_values(drawn)
-
-
-def _corrected(target: Floats, predictions: Floats, corrections: list[tuple[Floats, Floats]]) -> Quantity:
-    """The mean prediction, plus the weighted residuals of each model that it rests on."""
-    mean = float(target @ predictions)
-    influence = target * (predictions - mean)
-    for weights, residuals in corrections:
-        shift = float(weights @ residuals)
-        mean, influence = mean + shift, influence + weights * (residuals - shift)
-    return Quantity(mean, influence)
 
 
 def _by_level(adjustment: Adjustment, informed: Adjustment) -> Effects:

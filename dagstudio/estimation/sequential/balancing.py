@@ -71,10 +71,3 @@ def _is_clearly_better(narrow: Fit, wide: Fit) -> bool:
     before, after = (float(fit.weights @ fit.residuals**2) for fit in (narrow, wide))
     added = len(wide.kept) - len(narrow.kept)
     return added > 0 and (before - after) * wide.rows > after * (added + _CLEAR * (2 * added) ** 0.5)
-
-
-def balanced(guess: Floats, design: Floats, wanted: Floats, weights: Floats) -> Floats:
-    """The weights nearest to `guess` with which the design's columns sum to `wanted`."""
-    fit = Fit("linear", design, guess, weights)
-    lacking = (wanted - guess @ design)[fit.kept]
-    return np.asarray(guess + weights * (fit.design @ (fit.inverse @ lacking)))

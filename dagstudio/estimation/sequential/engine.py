@@ -18,11 +18,11 @@ from dagstudio.causal.sequential import Stage
 from dagstudio.estimation.contrasts import Quantity
 from dagstudio.estimation.plan import Correction
 from dagstudio.estimation.sequential import dropout
-from dagstudio.estimation.sequential.balancing import Curves, balanced
+from dagstudio.estimation.sequential.balancing import Curves
 from dagstudio.estimation.sequential.dropout import Rows
 from dagstudio.estimation.sequential.results import DecidedDose, Followed
 from dagstudio.graph import DataError
-from dagstudio.stats.regression import Fit
+from dagstudio.stats.regression import Fit, balanced
 from dagstudio.stats.sample import Sample
 from dagstudio.stats.stacking import Learning, Shape, Stack
 from dagstudio.tables.table import Column, Floats
