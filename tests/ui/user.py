@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QLineEdit,
+    QMenu,
     QProgressDialog,
     QWidget,
 )
@@ -137,6 +138,18 @@ class User:
 
     def push(self, name):
         QTest.mouseClick(self.find(name, QAbstractButton), LEFT, pos=QPoint(8, 8))
+
+    def menu(self, *titles):
+        """Clicks through the menu bar. An item is named by the start of its text."""
+        menu = self.window.menuBar()
+        for title in titles:
+            action = next(one for one in menu.actions() if one.text().replace("&", "").startswith(title))
+            QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+            menu = QMenu.menuInAction(action)
+            if menu is not None:
+                self.qtbot.waitUntil(menu.isVisible, timeout=PATIENCE)
+        if QApplication.activeModalWidget() is None and QApplication.activeWindow() is None:
+            self.activate()
 
     def choose(self, name, title):
         box = self.find(name, QComboBox)
