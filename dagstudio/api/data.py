@@ -9,6 +9,7 @@ from dagstudio.analysis.bounds import has_only_bounds, wants_bounds
 from dagstudio.api.loading import load, take_reading
 from dagstudio.api.options import Choice, Names, names_in, opened, with_effect, with_roles
 from dagstudio.checks.check import Checks
+from dagstudio.graph import DataError
 from dagstudio.present.bounds import OnlyBounds, bounds_result, only_bounds
 from dagstudio.present.checks import method_text, summary
 from dagstudio.present.estimate_result import EstimateResult, RefutationResult, result_of
@@ -174,7 +175,8 @@ def estimate(
         censored: With `time`, the outcome's level at which follow-up ended with no event.
         allow_biased: Use a set or an instrument that the diagram refuses.
         second_opinion: Warn if the flexible estimate contradicts a named method. Turning it off saves its time.
-        refute, sensitivity: Add the refutations, or the sensitivity to hidden confounding.
+        refute, sensitivity: Add the refutations, or the sensitivity to hidden confounding. Where the
+            method has none, a warning says so.
         diagram, question: Which of the document's, by name or by number from 1.
         **options: `method`, `effect`, `target`, `by`, `form`, `family`, `interactions`, `weights`, `cluster`,
             `complete_cases`, `benchmark`, `bootstrap`, `seed`, `time`, `entry`, `status`, `horizon` and `untimed`,
@@ -221,8 +223,22 @@ def estimate(
         bounding = bounds_result(analysis, words)
         result = replace(result, bounds=bounding.bounds, bounding=bounding)
     if refute:
-        result = replace(result, refutations=list(map(RefutationResult.of, analysis.estimation.refutations)))
-    if sensitivity:
+        result = _with_refutations(result, analysis)
+    return _with_sensitivity(result, analysis) if sensitivity else result
+
+
+def _with_refutations(result: EstimateResult, analysis: Analysis) -> EstimateResult:
+    try:
+        return replace(result, refutations=list(map(RefutationResult.of, analysis.estimation.refutations)))
+    except DataError as refusal:
+        return replace(result, warnings=[*result.warnings, f"No refutation was run. {refusal}"])
+
+
+def _with_sensitivity(result: EstimateResult, analysis: Analysis) -> EstimateResult:
+    try:
         found = analysis.estimation.sensitivity
-        result = replace(result, sensitivity=found, robustness_value=found.robustness_value)
-    return result
+    except DataError as refusal:
+        if analysis.document.question.settings.benchmark not in (None, *result.adjusted):
+            raise  # That is a mistake in the request.
+        return replace(result, warnings=[*result.warnings, f"No sensitivity analysis was run. {refusal}"])
+    return replace(result, sensitivity=found, robustness_value=found.robustness_value)
