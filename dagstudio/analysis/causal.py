@@ -8,6 +8,7 @@ from typing import Any
 from dagstudio.causal import adjustment
 from dagstudio.causal.adjustment import Efficient, Pins
 from dagstudio.causal.colouring import Colouring, colour, colour_mediation
+from dagstudio.causal.designs import Transport, transport_to
 from dagstudio.causal.listing import ListedSet, listed_sets
 from dagstudio.causal.mediation import Mediation, MediationStrategies
 from dagstudio.causal.missingness import Recovery, recover
@@ -91,6 +92,23 @@ class CausalAnalysis:
     @cached_property
     def verdict(self) -> Verdict:
         return self.mediation.verdict if self.mediation else judge(self.posed(), self.pins)
+
+    @cached_property
+    def transport(self) -> Transport | None:
+        """What carries the effect among the selected to the table's own rows of the target population."""
+        target, question = self.gaps and self.gaps.target, self.question
+        if not target or self.effect != "total" or self.given or self.treated or not question.is_simple:
+            return None
+        if self.verdict.reason is not Reason.SELECTION:
+            return None
+        found = transport_to(target, question, self.pins, question.structure.encode(self.subgroups))
+        if (
+            found
+            and question.adjusted
+            and not adjustment.blocks_bias(question, question.adjusted | found.carried)
+        ):
+            return None
+        return found
 
     @cached_property
     def colouring(self) -> Colouring | None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from dagstudio.analysis.cache import Arguments, Result, remembered
 from dagstudio.analysis.causal import CausalAnalysis
 from dagstudio.causal import adjustment
+from dagstudio.causal.designs import InTarget
 from dagstudio.graph import DagStudioError
 from dagstudio.project import Document, binding
 from dagstudio.project.settings import Simulation
@@ -44,7 +45,16 @@ class Analysis:
         if self.has_data:
             with suppress(DagStudioError):
                 gaps = self.dataset.gaps(self.document)
+                gaps = gaps and gaps._replace(target=self.in_target)
         return CausalAnalysis.of(self.document, gaps)
+
+    @property
+    def in_target(self) -> InTarget | None:
+        """What the table records of the target population, if it has rows of that beside a study's."""
+        from dagstudio.analysis.target import target_rows
+
+        rows = target_rows(self)
+        return rows.recorded if rows else None
 
     def of(self, document: Document) -> "Analysis":
         """Of another question or version, with the same data."""

@@ -39,19 +39,40 @@ class Transport(NamedTuple):
     carried: NodeSet  # those of them whose distribution is taken from the target population
 
 
-def transport(question: Question, pins: Pins = NO_PINS, in_target: NodeSet = -1) -> Transport | None:
-    """As few are carried as will do, since each makes it harder for the sample to cover the target."""
+class InTarget(NamedTuple):
+    """The variables that a sample of the target population records."""
+
+    always: frozenset[str]
+    ever: frozenset[str]
+
+
+def transport_to(target: InTarget, question: Question, pins: Pins, within: NodeSet = 0) -> Transport | None:
+    """By variables without gaps, if those will do. What is adjusted for now stays in the set."""
+    pins = Pins(pins.include | question.adjusted, pins.exclude)
+    options = (transport(question, pins, question.structure.encode(names), within) for names in target)
+    return next(filter(None, options), None)
+
+
+def transport(
+    question: Question, pins: Pins = NO_PINS, in_target: NodeSet = -1, within: NodeSet = 0
+) -> Transport | None:
+    """As few are carried as will do, since each makes it harder for the sample to cover the target.
+
+    For an effect `within` levels of some variables, those are carried too.
+    """
     if not question.is_dag or question.effect != "total" or question.hopeless:
         return None
     allowed = question.candidates & ~(question.affected | pins.exclude) & in_target
-    allowed &= question.structure.ancestors(question.ends | question.selected)
+    if within & ~allowed:
+        return None
+    allowed &= question.structure.ancestors(question.ends | question.selected | within) & ~within
 
     def shields(nodes: NodeSet) -> bool:
-        return separated(question.backdoor_graph, question.outcomes, question.selected, nodes)
+        return separated(question.backdoor_graph, question.outcomes, question.selected, nodes | within)
 
     if not shields(allowed):
         return None
-    carried = fewest([node for node in question.structure.order if allowed >> node & 1], shields)
+    carried = within | fewest([node for node in question.structure.order if allowed >> node & 1], shields)
     found = adjustment.efficient_set(question, Pins(pins.include | carried, pins.exclude))
     return Transport(found.nodes | carried, carried) if found else None
 

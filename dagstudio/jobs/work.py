@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dagstudio import progress
 from dagstudio.analysis import Analysis, CausalAnalysis, overview
+from dagstudio.causal.designs import InTarget
 from dagstudio.causal.strategies import Recommendation
 from dagstudio.present.overview import QuestionResult, question_result
 from dagstudio.present.rows import Parts
@@ -47,10 +48,11 @@ def describe(source: Source) -> Description:
     return table_of(source).describe()
 
 
-def selected_gaps(document: Document) -> frozenset[str]:
-    """The columns that have gaps in the selected rows."""
-    table = Analysis(document).dataset.table
-    return frozenset(title for title, column in table.columns.items() if isnan(column.values.sum()))
+def selected_gaps(document: Document) -> tuple[frozenset[str], InTarget | None]:
+    """The columns that have gaps in the selected rows, and what the other rows record."""
+    analysis = Analysis(document)
+    columns = analysis.dataset.table.columns
+    return frozenset(title for title in columns if isnan(columns[title].values.sum())), analysis.in_target
 
 
 def cells(source: Source, start: int, count: int) -> list[list[str]]:

@@ -50,11 +50,12 @@ class Column:
     kind: Literal["text", "number", "mark", "forest"] = "text"
     stressed: bool = False
     span: tuple[float, float] = (0.0, 1.0)  # of a forest's axis
-    truth: float | None = None  # gets a line through the forest, as zero does
+    truth: float | None = None  # gets a line through the forest, as `null` does
+    null: float = 0.0  # no effect, which for a ratio is 1
 
 
-def forest_column(whiskers: Iterable[Whisker], truth: float | None = None) -> Column:
-    """Its axis takes in zero, the truth and every estimate."""
+def forest_column(whiskers: Iterable[Whisker], truth: float | None = None, null: float = 0.0) -> Column:
+    """Its axis takes in no effect, the truth and every estimate."""
     lines = list(whiskers)
     estimates = [line.estimate for line in lines]
     intervals = [line.interval or (line.estimate, line.estimate) for line in lines]
@@ -62,9 +63,9 @@ def forest_column(whiskers: Iterable[Whisker], truth: float | None = None) -> Co
         Series(
             "points", estimates, [], low=[low for low, _ in intervals], high=[high for _, high in intervals]
         ),
-        Series("dashes", [0.0, truth or 0.0], []),
+        Series("dashes", [null, null if truth is None else truth], []),
     ]
-    return Column("", "forest", span=Plot("", "", "", series).ranges()[0], truth=truth)
+    return Column("", "forest", span=Plot("", "", "", series).ranges()[0], truth=truth, null=null)
 
 
 def spreadsheet_titles(columns: Sequence[Column]) -> list[str]:

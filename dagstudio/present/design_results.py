@@ -17,7 +17,7 @@ from dagstudio.estimation.designs.values import (
 from dagstudio.present.words import Words
 
 if TYPE_CHECKING:
-    from dagstudio.present.estimate_result import EstimateResult
+    from dagstudio.present.estimate_result import ContrastResult, EstimateResult
 
 
 def design_finding_text(finding: DesignDoubt | CarriedOver, words: Words) -> str:
@@ -83,15 +83,19 @@ def design_estimand(analysis: Analysis, change: str, measure: str, words: Words)
     return text + (", in simulated data" if table.simulated else "")
 
 
+def _as_ratios(contrasts: list["ContrastResult"]) -> list["ContrastResult"]:
+    return [
+        replace(one, estimate=one.odds_ratio.estimate, ci=one.odds_ratio.ci, std_error=None)
+        for one in contrasts
+        if one.odds_ratio
+    ]
+
+
 def on_its_scale(result: "EstimateResult", design: Design | None) -> "EstimateResult":
     """A case-control study's numbers are shown as odds ratios, which have no useful standard error."""
     if not isinstance(design, CaseControl):
         return result
-    contrasts = [
-        replace(one, estimate=one.odds_ratio.estimate, ci=one.odds_ratio.ci, std_error=None)
-        for one in result.contrasts
-        if one.odds_ratio
-    ]
+    contrasts, test = _as_ratios(result.contrasts), result.heterogeneity
     first = contrasts[0]
     return replace(
         result,
@@ -99,6 +103,8 @@ def on_its_scale(result: "EstimateResult", design: Design | None) -> "EstimateRe
         ci=first.ci,
         std_error=None,
         contrasts=contrasts,
+        subgroups=[replace(group, contrasts=_as_ratios(group.contrasts)) for group in result.subgroups],
+        heterogeneity=test and replace(test, difference=None, ci=None),  # Those are of logarithms.
         complete_cases=None,
         scale="odds ratio",
     )

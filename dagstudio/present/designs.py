@@ -5,7 +5,7 @@ from dataclasses import replace
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.causal.designs import OddsRatio, transport
 from dagstudio.causal.verdict import Reason
-from dagstudio.present.actions import Edit
+from dagstudio.present.actions import Choose, Edit, MenuItem
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import Words
@@ -34,10 +34,27 @@ def odds_ratio_row(
     return Row(f"Biased, but the odds ratio can be recovered, {way}.", f"{cause}.", Tone.BAD, lit, (fix,))
 
 
+def carried_row(causal: CausalAnalysis, words: Words, most: int = 5) -> Row | None:
+    """Where the table has the rows of the target population that the effect needs."""
+    if causal.transport is None:
+        return None
+    question = causal.question
+    carried = question.names(causal.transport.carried)
+    return Row(
+        f"Identified in the target population, through {words.names(carried, most)}",
+        f"The study gives the effect, and the table's other rows say how {words.names(carried, most)} "
+        f"{'is' if len(carried) == 1 else 'are'} distributed there.",
+        Tone.GOOD,
+        Spotlight.on(question.names(question.ends), ringed=carried),
+    )
+
+
 def with_transport(row: Row, causal: CausalAnalysis, words: Words, most: int = 5) -> Row:
     """The verdict on an effect among the selected, with what would carry it to the population."""
     if causal.verdict.reason is not Reason.SELECTION or causal.effect != "total":
         return row
+    if done := carried_row(causal, words, most):
+        return replace(done, text=f"{done.text}.", actions=(Choose("See how", MenuItem.IDENTIFY_PANEL),))
     if (found := transport(causal.question, causal.pins)) is None:
         return row
     carried = words.names(causal.question.names(found.carried), most)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from dagstudio.causal.designs import InTarget
 from dagstudio.graph import Graph, GraphError, Role
 from dagstudio.project import edits
 from dagstudio.project.model import Document
@@ -65,6 +66,7 @@ class DataGaps(NamedTuple):
 
     incomplete: frozenset[str] = frozenset()
     absent: frozenset[str] = frozenset()  # These have no column, so no weight or imputation can draw on them.
+    target: InTarget | None = None  # where the table has a sample of the target population too
 
 
 def data_gaps(

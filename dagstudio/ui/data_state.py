@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from dagstudio.causal.designs import InTarget
 from dagstudio.disk import Stamp, file_stamp
 from dagstudio.jobs import work
 from dagstudio.jobs.worker import Job
@@ -33,6 +34,7 @@ class DataState(QObject):
         self._matched: tuple[object, dict[str, tuple[str, ...]], dict[str, str]] = (None, {}, {})
         self._sample_asked: object = None
         self._selected_gaps: tuple[object, frozenset[str]] = (None, frozenset())
+        self._in_target: InTarget | None = None
         self._read_stamp: Stamp | None = None
         self._last_stamp: Stamp | None = None
         # A watcher would follow the old file when a folder is replaced or a link is retargeted.
@@ -67,7 +69,8 @@ class DataState(QObject):
             if sample != self._selected_gaps[0]:
                 return None
             with_gaps &= self._selected_gaps[1]
-        return indicators.data_gaps(self._session.document, self.measures, with_gaps)
+        gaps = indicators.data_gaps(self._session.document, self.measures, with_gaps)
+        return gaps._replace(target=self._in_target) if gaps and sample else gaps
 
     def _sample(self) -> object:
         """All that decides which rows are selected, where that could change which columns have gaps."""
@@ -76,7 +79,8 @@ class DataState(QObject):
             found and roles.selected & self.measures.keys() and any(one.missing for one in found.columns)
         ):
             return None
-        return found, roles.selected, roles.exposures, roles.outcomes, self.measures
+        known = self._session.document.question.ask.known
+        return found, roles.selected, roles.exposures, roles.outcomes, self.measures, known
 
     def _find_selected_gaps(self) -> None:
         """Only the worker has the rows."""
@@ -85,12 +89,13 @@ class DataState(QObject):
             return
         self._sample_asked = sample
 
-        def arrived(titles: frozenset[str]) -> None:
+        def arrived(found: tuple[frozenset[str], InTarget | None]) -> None:
+            titles, self._in_target = found
             self._selected_gaps = sample, titles
             self.changed.emit()
 
         search = partial(work.selected_gaps, self._session.document)
-        job = Job(search, arrived, lambda _: arrived(frozenset(self.columns)))
+        job = Job(search, arrived, lambda _: arrived((frozenset(self.columns), None)))
         self._session.data_worker.submit((self, "gaps"), job)
 
     def _match(self) -> None:

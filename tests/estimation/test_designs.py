@@ -130,7 +130,44 @@ def test_the_report_does_not_call_the_target_left_out(tmp_path):
     assert "In the target population, and not in s" in report and "Left out for" not in report
 
 
-def test_subgroups_of_a_case_control_study_are_refused_for_the_right_reason():
-    frame = case_control(0, each=100)
-    with pytest.raises(dagstudio.DagStudioError, match="one odds ratio"):
-        dagstudio.estimate(dagstudio.parse(CASE_CONTROL), frame.assign(z=1 * (frame.z > 0)), by="z")
+def test_each_subgroup_of_a_case_control_study_has_its_odds_ratio():
+    rng = np.random.default_rng(1)
+    z, g = rng.uniform(-2, 2, 100_000), rng.integers(0, 2, 100_000)
+    x = 1 * (rng.random(len(z)) < expit(z**2 - 1.5))
+    y = 1 * (rng.random(len(z)) < expit(np.log(4) * x * g + 0.6 * z**2 - 5))
+    frame = pd.DataFrame({"z": z, "g": g, "x": x, "y": y}).groupby("y").head(1500)
+    result = dagstudio.estimate(dagstudio.parse(CASE_CONTROL.replace("}", "g -> y }")), frame, by="g")
+    without, with_g = (group.contrasts[0] for group in result.subgroups)
+    assert near(without, 1) and near(with_g, 4) and result.heterogeneity.p_value < 0.001
+    assert result.heterogeneity.difference is None
+
+
+def test_each_subgroup_is_carried_to_its_own_part_of_the_target():
+    frame = pd.concat([stacked(1, 600, shift=-1).assign(g=0), stacked(2, 600, shift=0).assign(g=1)])
+    model = dagstudio.parse(ELSEWHERE.replace("}", "s -> g -> z }"))
+    result = dagstudio.estimate(model, frame, by="g")
+    first, second = (group.contrasts[0] for group in result.subgroups)
+    assert result.method == "transport" and near(result, 2.5)
+    assert near(first, 3) and near(second, 2) and not near(second, 2.44)
+
+
+def test_subgroups_by_all_that_is_carried_are_those_of_the_study():
+    model, frame = dagstudio.parse(ELSEWHERE), stacked(1, 300)
+    frame["z"] = 1 * (frame.z.abs() > 1)
+    carried, own = (dagstudio.estimate(model, frame, by="z", method=name) for name in (None, "flexible"))
+    assert carried.method == "transport" and carried.subgroups == own.subgroups
+
+
+def test_subgroups_that_the_target_does_not_record_stay_in_the_study():
+    frame = stacked(1, 200)
+    frame["g"] = np.where(frame.s == 1, frame.index % 2, np.nan)
+    result = dagstudio.estimate(dagstudio.parse(ELSEWHERE.replace("}", "g -> y }")), frame, by="g")
+    assert "selected sample" in result.estimand and result.warnings
+
+
+def test_checks_that_do_not_apply_leave_the_estimate():
+    model, frame = dagstudio.parse(ELSEWHERE), stacked(1, 200)
+    result = dagstudio.estimate(model, frame, refute=True, sensitivity=True)
+    assert result.estimate == dagstudio.estimate(model, frame).estimate
+    assert result.sensitivity is None and not result.refutations
+    assert [one[:13] for one in result.warnings[-2:]] == ["No refutation", "No sensitivit"]

@@ -94,7 +94,9 @@ def test_the_blanks_of_a_target_population_are_not_gaps(user, tmp_path):
     user.load(dagstudio.parse("dag { x [exposure] y [outcome] s [selected]  s -> z -> y  x -> y }"))
     user.session.data.link(tmp_path / "both.csv")
     user.qtbot.waitUntil(lambda: user.session.causal.gaps is not None, timeout=PATIENCE)
-    assert not user.session.causal.gaps.incomplete and user.verdict.startswith("Unbiased among the selected")
+    assert not user.session.causal.gaps.incomplete and user.verdict.startswith("Identified in the target")
+    user.drag(user.rim("s"), "y")
+    assert user.verdict.startswith("Unbiased among the selected")
 
 
 def test_mediators_do_not_become_strata_of_the_next_template(user):

@@ -1,19 +1,17 @@
 """The plan for a study whose design the diagram shows, where plain adjustment would not give the effect."""
 
 from collections.abc import Mapping
-
-import numpy as np
+from dataclasses import replace
 
 from dagstudio.causal import adjustment
-from dagstudio.causal.adjustment import Pins
-from dagstudio.causal.designs import OddsRatio, transport
+from dagstudio.causal.designs import OddsRatio, transport_to
 from dagstudio.estimation.designs.odds_ratio import LOGISTIC, ODDS_RATIO
 from dagstudio.estimation.designs.transport import TRANSPORT
 from dagstudio.estimation.designs.values import CaseControl, TargetRows, Transported
 from dagstudio.estimation.estimators.regression import REGRESSION
 from dagstudio.estimation.plan import Grounds, Plan
 from dagstudio.estimation.planner import Planner
-from dagstudio.graph import QuestionError
+from dagstudio.graph import NodeSet
 from dagstudio.project.question import Estimand, EstimateSettings
 from dagstudio.project.settings import revised
 from dagstudio.tables.table import Column
@@ -41,13 +39,13 @@ def design_plan(
         return None
     chosen = explicit or bool(question.adjusted)
     by_outcome = _case_control(planner, settings, columns, chosen)
-    if estimand.by and by_outcome:
-        raise QuestionError(
-            "A case-control study gives one odds ratio. For that of a subgroup, keep its rows with a filter."
-        )
-    if estimand.by:
-        return None
-    return by_outcome or (_transported(planner, columns, target, chosen) if target else None)
+    plan = by_outcome or (_transported(planner, columns, target, chosen) if target else None)
+    # As in any plan, the variable of the subgroups is left for `Estimation` to add.
+    return plan and replace(plan, adjusted=[name for name in plan.adjusted if name != estimand.by])
+
+
+def _subgroups(planner: Planner) -> NodeSet:
+    return planner.question.structure.encode(filter(None, [planner.estimand.by]))
 
 
 def _transported(
@@ -58,12 +56,7 @@ def _transported(
     has_levels = columns[exposure].is_factor or planner.estimand.reference is not None
     if planner.named or question.representative_sample or not has_levels:
         return None
-    pins = Pins(planner.pins.include | question.adjusted, planner.pins.exclude)
-    complete = [name for name, column in target.columns.items() if not np.isnan(column.values).any()]
-    options = (
-        transport(question, pins, question.structure.encode(one)) for one in (complete, target.columns)
-    )
-    if (found := next(filter(None, options), None)) is None:
+    if (found := transport_to(target.recorded, question, planner.pins, _subgroups(planner))) is None:
         return None
     if chosen and not adjustment.blocks_bias(question, question.adjusted | found.carried):
         return None
@@ -83,7 +76,7 @@ def _case_control(
     outcome = columns[names(question.outcomes)[0]]
     if not odds.applies or outcome.kind != "binary" or planner.named not in (None, REGRESSION):
         return None
-    nodes = question.adjusted if chosen else odds.recommended()
+    nodes = question.adjusted | _subgroups(planner) if chosen else odds.recommended()
     if (
         nodes is None
         or not odds.holds(nodes)
@@ -91,7 +84,7 @@ def _case_control(
         or settings.family not in (None, "logistic")
     ):
         return None
-    learns = nodes and not planner.named and settings.form == "linear"
+    learns = nodes & ~_subgroups(planner) and not planner.named and settings.form == "linear"
     estimator = ODDS_RATIO if learns else LOGISTIC
     return Plan(
         estimator, names(question.exposures), outcome.name, Grounds.DESIGN, names(nodes), design=CaseControl()

@@ -20,6 +20,7 @@ from dagstudio.estimation.designs.values import (
     TargetRows,
     Transported,
 )
+from dagstudio.estimation.estimators.flexible import FLEXIBLE
 from dagstudio.estimation.findings import Finding, Learned
 from dagstudio.estimation.learned import MIN_ROWS, LearnedPropensity, learning_for
 from dagstudio.estimation.plan import Effects, Estimator, Task
@@ -78,9 +79,20 @@ class _Pooled(Adjustment):
         return self._study.critical_value(level, against)
 
 
-def estimate(task: Task) -> Effects:
-    design = task.plan.design
+def _design_for(task: Task) -> Transported:
+    """The rows of one subgroup are carried to the same subgroup of the target."""
+    design, by = task.plan.design, task.estimand.by
     assert isinstance(design, Transported)
+    if by is None or by in task.plan.adjusted:
+        return design
+    target = design.target.where(by, task.sample.columns[by].values[0])
+    return Transported(target, tuple(name for name in design.carried if name != by))
+
+
+def estimate(task: Task) -> Effects:
+    design = _design_for(task)
+    if not design.carried:  # Within this subgroup, the two populations respond alike.
+        return FLEXIBLE.estimate(task)
     adjustment, known = Adjustment(task), design.target
     target = Sample.of([known.columns[name] for name in design.carried], known.weights, known.cluster)
     if target.rows < MIN_ROWS:

@@ -1,9 +1,12 @@
 """What a plan knows of its study's design, and what is found about it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+import numpy as np
+
+from dagstudio.causal.designs import InTarget
 from dagstudio.tables.table import Column
 
 
@@ -17,6 +20,21 @@ class TargetRows:
     weights: Column | None
     cluster: Column | None
     rows: int
+
+    @property
+    def recorded(self) -> InTarget:
+        complete = (name for name, column in self.columns.items() if not np.isnan(column.values).any())
+        return InTarget(frozenset(complete), frozenset(self.columns))
+
+    def where(self, name: str, level: float) -> "TargetRows":
+        rows = np.flatnonzero(self.columns[name].values == level)
+        return replace(
+            self,
+            columns={key: column.taken(rows) for key, column in self.columns.items()},
+            weights=self.weights.taken(rows) if self.weights else None,
+            cluster=self.cluster.taken(rows) if self.cluster else None,
+            rows=len(rows),
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,7 @@ from dagstudio.graph import DagStudioError, union
 from dagstudio.present.asking import RUNGS, ask_sections, source_text
 from dagstudio.project import Document, edits
 from dagstudio.project.settings import revised
+from dagstudio.ui.asking_commands import ADD_DATA
 from dagstudio.ui.panels.live_panel import LivePanel, Topic
 from dagstudio.ui.panels.source_dialog import PlainPicker, Who, described
 from dagstudio.ui.session import Session
@@ -177,7 +178,8 @@ class SourceList(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._shown = session, object()
-        self._add, menu = QPushButton("Add data"), QMenu(self)
+        self._add, menu = QPushButton(ADD_DATA), QMenu(self)
+        self._add.setObjectName(ADD_DATA)
         for title, who, is_experiment, is_margin in (
             ("An observational table…", Who.TARGET, False, False),
             ("An experiment…", Who.TARGET, True, False),

@@ -195,7 +195,7 @@ def _paint_axis(painter: QPainter, area: QRect, column: Column) -> None:
 def _paint_forest(
     painter: QPainter, area: QRect, column: Column, whisker: Whisker | None, tone: Tone, theme: Theme
 ) -> None:
-    for value, colour in ((0.0, theme.faint), (column.truth, theme.causal)):
+    for value, colour in ((column.null, theme.faint), (column.truth, theme.causal)):
         if value is not None and column.span[0] <= value <= column.span[1]:
             painter.fillRect(
                 QRectF(round(_across(value, area, column)), area.top(), 1, area.height()), QColor(colour)
