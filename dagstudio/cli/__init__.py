@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import gc
 import io
 import os
 import sys
@@ -84,6 +85,11 @@ def _run(arguments: list[str]) -> int:
         )
     if extra:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    return _open_editor(options.file)
+
+
+def _open_editor(file: Path | None) -> int:
+    gc.disable()  # Starting makes many objects and no garbage. `run` resumes collecting.
     from dagstudio.ui.application import run
 
-    return run(options.file)
+    return run(file)

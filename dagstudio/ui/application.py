@@ -1,6 +1,7 @@
 """Starting the editor."""
 
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -33,6 +34,8 @@ def run(path: Path | None) -> int:
         application.installEventFilter(_FinderFiles(application))
     sys.excepthook = report_fault
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Autosave has the work; Python's handler would never run.
+    gc.freeze()  # No later collection need walk through the modules and the window.
+    gc.enable()
     return application.exec()
 
 
@@ -66,12 +69,12 @@ def _start_qt() -> QApplication:
 
     qInstallMessageHandler(instead_of_aborting)
     existing = QApplication.instance()
-    application = existing if isinstance(existing, QApplication) else QApplication(["dagstudio"])
+    arguments = ["dagstudio", "-style", "Fusion"]  # `setStyle` would build Python's many classes for QStyle.
+    application = existing if isinstance(existing, QApplication) else QApplication(arguments)
     qInstallMessageHandler(None)  # type: ignore[arg-type,unused-ignore]
     application.setOrganizationName("dagstudio")
     application.setApplicationName("dagstudio")
     application.setDesktopFileName("dagstudio")
-    application.setStyle("Fusion")
     application.setWindowIcon(style.icon("dagstudio"))
     return application
 
@@ -96,6 +99,7 @@ def open_windows(path: Path | None) -> list[MainWindow]:
         )
     if not windows or (path and path.absolute() not in [window.session.path for window in windows]):
         windows.append(window := MainWindow())
+        window.tasks.waits_for_a_frame = True
         if path is None and not QSettings().contains("geometry"):
             window.files.open(examples()[0], as_example=True)
         window.show()

@@ -3,50 +3,60 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtGui import QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolButton, QWidget
 
-from dagstudio.ui.panels import graph_panels
-from dagstudio.ui.panels.check_panel import check_panel
-from dagstudio.ui.panels.compare_panel import ComparePanel
-from dagstudio.ui.panels.data_panel import data_panel
+from dagstudio.ui.imports import import_when_idle
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import column, holding
 
 USUAL_WIDTH = 428
+# Each step takes well under 50 ms, and leaves the next one less to do.
+_FOR_THE_FIRST_PANEL = (
+    "ui.panels.live_panel",
+    "present.panels.advice",
+    "present.panels.identify",
+    "ui.panels.graph_panels",
+)
 
 
-def _estimate_panel(session: Session) -> QWidget:
-    from dagstudio.ui.panels.estimate_panel import estimate_panel
+def _builder(title: str) -> Callable[[Session], QWidget]:
+    match title:
+        case "Paths" | "Identify" | "Advice":
+            from dagstudio.ui.panels.graph_panels import advice_panel, identify_panel, paths_panel
 
-    return estimate_panel(session)
+            return {"Paths": paths_panel, "Identify": identify_panel, "Advice": advice_panel}[title]
+        case "Data":
+            from dagstudio.ui.panels.data_panel import data_panel
 
+            return data_panel
+        case "Check":
+            from dagstudio.ui.panels.check_panel import check_panel
 
-def _discover_panel(session: Session) -> QWidget:
-    from dagstudio.ui.panels.discover_panel import DiscoverPanel
+            return check_panel
+        case "Estimate":
+            from dagstudio.ui.panels.estimate_panel import estimate_panel
 
-    return DiscoverPanel(session)
+            return estimate_panel
+        case "Discover":
+            from dagstudio.ui.panels.discover_panel import DiscoverPanel
 
+            return DiscoverPanel
+        case "Compare":
+            from dagstudio.ui.panels.compare_panel import ComparePanel
 
-_PANELS: dict[str, Callable[[Session], QWidget]] = {
-    "Paths": graph_panels.paths_panel,
-    "Identify": graph_panels.identify_panel,
-    "Advice": graph_panels.advice_panel,
-    "Data": data_panel,
-    "Check": check_panel,
-    "Estimate": _estimate_panel,
-    "Discover": _discover_panel,
-    "Compare": ComparePanel,
-}
+            return ComparePanel
+    raise KeyError(title)
 
 
 class Tasks(QTabWidget):
-    titles = tuple(_PANELS)
+    titles = ("Paths", "Identify", "Advice", "Data", "Check", "Estimate", "Discover", "Compare")
 
     def __init__(self, session: Session) -> None:
         super().__init__(documentMode=True)
         self._session = session
         self._panels: dict[str, QWidget] = {}
+        self.waits_for_a_frame = False  # At start-up the canvas is drawn before any panel is imported.
         self.setAccessibleName("Tasks")
         self.tabBar().setAccessibleName("Tasks")
         self.tabBar().setExpanding(True)
@@ -82,7 +92,7 @@ class Tasks(QTabWidget):
 
     def panel(self, title: str) -> QWidget:
         if title not in self._panels:
-            self._panels[title] = _PANELS[title](self._session)
+            self._panels[title] = _builder(title)(self._session)
             self.widget(self.titles.index(title)).layout().addWidget(self._panels[title])  # type: ignore[union-attr]
         return self._panels[title]
 
@@ -101,4 +111,11 @@ class Tasks(QTabWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self._build_current()
+        if not self.waits_for_a_frame:
+            self._build_current()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.waits_for_a_frame:
+            self.waits_for_a_frame = False
+            import_when_idle(_FOR_THE_FIRST_PANEL, self, then=self._build_current)

@@ -1,8 +1,9 @@
-"""The main window: puts the parts together."""
+"""The main window: puts the parts together. What the first frame does not show is imported when first used."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
 from PySide6.QtCore import QByteArray, QPoint, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
@@ -26,29 +27,41 @@ from dagstudio.ui.canvas.view import Canvas
 from dagstudio.ui.editing import Editing
 from dagstudio.ui.exports import Exports
 from dagstudio.ui.files import Files
-from dagstudio.ui.help import HelpDialog
 from dagstudio.ui.lesson_bar import LessonBar
 from dagstudio.ui.menus import Menus
 from dagstudio.ui.notice_bar import NoticeBar
-from dagstudio.ui.panels.compare_panel import ComparePanel
 from dagstudio.ui.panels.inspector import Inspector
-from dagstudio.ui.panels.model_text import ModelText
 from dagstudio.ui.panels.outline import Outline
 from dagstudio.ui.panels.palette import Palette
-from dagstudio.ui.panels.question_table import QuestionTable
-from dagstudio.ui.panels.table_dialog import TableDialog
 from dagstudio.ui.question_bar import QuestionBar
 from dagstudio.ui.recovery import Autosave
 from dagstudio.ui.session import Session
 from dagstudio.ui.tasks import USUAL_WIDTH, Tasks
 from dagstudio.ui.teaching import Teaching
-from dagstudio.ui.unroll_dialog import UnrollDialog
 from dagstudio.ui.verdict_bar import VerdictBar
 from dagstudio.ui.version_bar import VersionBar
 from dagstudio.ui.widgets import ask, column, holding
 
+if TYPE_CHECKING:
+    from dagstudio.ui.panels.model_text import ModelText
+    from dagstudio.ui.panels.question_table import QuestionTable
+
 _Area = Qt.DockWidgetArea
 _windows: list["MainWindow"] = []  # Python would destroy a window that nothing refers to.
+
+
+class _Dock(QDockWidget):
+    """Its content is made when it is first shown."""
+
+    def __init__(self, title: str, content: Callable[[], QWidget], window: QWidget) -> None:
+        super().__init__(title, window)
+        self.setObjectName(title)
+        self._content = content
+
+    def setVisible(self, visible: bool) -> None:
+        if visible and self.widget() is None:
+            self.setWidget(self._content())
+        super().setVisible(visible)
 
 
 class MainWindow(QMainWindow):
@@ -61,13 +74,12 @@ class MainWindow(QMainWindow):
         self.canvas, self.verdict, self.legend = Canvas(session), VerdictBar(session), LegendStrip(session)
         self.files: Files = Files(self, session, lambda: self.open_another().files)
         self.editing, self.autosave = Editing(self.canvas), Autosave(session, self)
-        self.tasks, self.inspector, self.model_text = Tasks(session), Inspector(session), ModelText(session)
+        self.tasks, self.inspector = Tasks(session), Inspector(session)
         self.outline, self.palette_strip = Outline(self.canvas), Palette(self.canvas)
         self.exports = Exports(self, session, self.files)
         self.notices = NoticeBar(session)
         self.question_bar = QuestionBar(session)
         self.version_bar = VersionBar(self.canvas)
-        self.question_table = QuestionTable(session)
         self.question_bar.grew.connect(self._keep_in_view, Qt.ConnectionType.QueuedConnection)
         layout = column(self.question_bar, self.verdict, self.notices, self.canvas, self.lesson, spacing=0)
         layout.setStretchFactor(self.canvas, 1)
@@ -76,14 +88,14 @@ class MainWindow(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(self.version_bar)
         self.statusBar().addPermanentWidget(self.legend, 1)
-        contents = {
-            "Outline": self.outline,
-            "Inspector": self.inspector,
-            "Analysis": self.tasks,
-            "Model text": self.model_text,
-            "Questions": self.question_table,
+        contents: dict[str, Callable[[], QWidget]] = {
+            "Outline": lambda: self.outline,
+            "Inspector": lambda: self.inspector,
+            "Analysis": lambda: self.tasks,
+            "Model text": lambda: self.model_text,
+            "Questions": lambda: self.question_table,
         }
-        self.docks = {title: self._dock(title, widget) for title, widget in contents.items()}
+        self.docks = {title: _Dock(title, content, self) for title, content in contents.items()}
         self.appearance = str(QSettings().value("appearance", "system"))
         self.teaching = Teaching(self)
         self.menus = Menus(self, session, commands.menus(self), self.palette_strip)
@@ -113,11 +125,17 @@ class MainWindow(QMainWindow):
         session.show(None)
         self.canvas.setFocus()
 
-    def _dock(self, title: str, widget: QWidget) -> QDockWidget:
-        dock = QDockWidget(title, self)
-        dock.setObjectName(title)
-        dock.setWidget(widget)
-        return dock
+    @cached_property
+    def model_text(self) -> "ModelText":
+        from dagstudio.ui.panels.model_text import ModelText
+
+        return ModelText(self.session)
+
+    @cached_property
+    def question_table(self) -> "QuestionTable":
+        from dagstudio.ui.panels.question_table import QuestionTable
+
+        return QuestionTable(self.session)
 
     def arrange_docks(self) -> None:
         self.setCorner(Qt.Corner.BottomLeftCorner, _Area.BottomDockWidgetArea)
@@ -221,19 +239,30 @@ class MainWindow(QMainWindow):
             )
 
     def compare_with(self, other: Document, name: str) -> None:
+        from dagstudio.ui.panels.compare_panel import ComparePanel
+
         if self.session.edit("Add a version", partial(versions.take_in, other=other, name=name)):
             self.show_task("Compare")
             if isinstance(panel := self.tasks.panel("Compare"), ComparePanel):
                 panel.choose(self.session.document.diagrams[-1].name)
 
     def show_table(self) -> None:
+        from dagstudio.ui.panels.table_dialog import TableDialog
+
         (self.findChild(TableDialog) or TableDialog(self.session, self)).show()
+
+    def show_preparation(self) -> None:
+        from dagstudio.ui.panels.preparation_dialog import show_preparation
+
+        show_preparation(self.session, self)
 
     def _keep_in_view(self) -> None:
         if self.canvas.fitted:
             self.canvas.fit()
 
     def unroll(self) -> None:
+        from dagstudio.ui.unroll_dialog import UnrollDialog
+
         dialog = UnrollDialog(self, self.session.document)
         if dialog.exec():
             self.session.edit("Unroll over time", lambda _: dialog.unrolled)
@@ -241,6 +270,8 @@ class MainWindow(QMainWindow):
         dialog.deleteLater()
 
     def show_help(self) -> None:
+        from dagstudio.ui.help import HelpDialog
+
         (self.findChild(HelpDialog) or HelpDialog(self, self.menus.actions.values())).show()
 
     def show_about(self) -> None:
