@@ -6,7 +6,7 @@ next steps. Its shortest path is one search away, and the rest of it splits into
 
 import heapq
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from dagstudio.causal.colouring import Link, causal_links, open_links
@@ -18,6 +18,7 @@ from dagstudio.graph.reach import Arrival, Layer, Step, Walker
 # After this many dead ends in a row, finding a path matters more than finding the shortest.
 PATIENCE = 300
 ORDERED = 60  # variables; longer paths come as they are found, as ordering them takes quadratic time
+_SEARCHED_IN_AN_EDIT = 30  # variables
 
 Steps = tuple[Step, ...]
 
@@ -57,6 +58,14 @@ def biasing_paths(question: Question) -> Iterator[Path]:
     # Counting the exposures as open colliders lets a path leave them by the back door.
     walker = Walker(question.structure, question.given, core | question.exposures)
     return _search(question, walker, causal=False, alive=_turning_test(question, core))
+
+
+def opened_by(question: Question, node: str | None) -> Path | None:
+    """One of the shortest biasing paths, if conditioning on `node` opens it. A large graph is not searched."""
+    if not question.is_dag or len(question.structure.names) > _SEARCHED_IN_AN_EDIT:
+        return None
+    shortest = islice(biasing_paths(question), 6)
+    return next((path for path in shortest if any(one.opened_by == node for one in path.deciders)), None)
 
 
 def _search(

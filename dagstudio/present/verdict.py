@@ -6,6 +6,7 @@ from dataclasses import replace
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.analysis.causal import NotPosed
 from dagstudio.causal.path import Path
+from dagstudio.causal.paths import opened_by
 from dagstudio.causal.question import Question
 from dagstudio.causal.strategies import Recommendation
 from dagstudio.causal.verdict import Reason, Verdict
@@ -241,7 +242,8 @@ def headline(question: Question, verdict: Verdict, words: Words, most: int | Non
     reason = _reason(question, verdict, words, most or 5)
     blamed = [name for name in (verdict.node, verdict.ancestor) if name]
     spotlight = Spotlight.on(roles.exposures | roles.outcomes, verdict.undecided, blamed, Tone.BAD)
-    spotlight = Spotlight.on_path(verdict.path, Tone.BAD) if verdict.path else spotlight
+    if path := verdict.path or _collider_path(question, verdict):
+        spotlight = Spotlight.on_path(path, Tone.BAD)
     if verdict.reason is Reason.SELECTION:
         detail = "The set closes every biasing path, but the population's effect may differ."
         return Row(f"Unbiased among the selected only: {reason}.", detail, Tone.WARNING, spotlight)
@@ -281,6 +283,12 @@ def _unbiased(question: Question, verdict: Verdict, words: Words, most: int | No
     return Row(text, detail, Tone.GOOD)
 
 
+def _collider_path(question: Question, verdict: Verdict) -> Path | None:
+    """Where the mediator at fault is a collider too, as birth weight is."""
+    is_mediator = verdict.reason in (Reason.MEDIATOR, Reason.MEDIATOR_DESCENDANT)
+    return opened_by(question, verdict.node) if is_mediator else None
+
+
 def _reason(question: Question, verdict: Verdict, words: Words, most: int) -> str:
     node, ancestor, path = words.name(verdict.node), words.name(verdict.ancestor), verdict.path
     drawn = words.path(path, most + 1) if path else ""
@@ -298,10 +306,13 @@ def _reason(question: Question, verdict: Verdict, words: Words, most: int) -> st
         return f"the {'indirect' if path.kind == 'causal' else PATH_KINDS[path.kind]} path {drawn} is open"
     doubt = "point either way" if question.graph.type is GraphType.PDAG else "hide a common cause"
     conditioned = "selected on" if verdict.node in question.graph.roles.selected else "adjusted for"
+    harm = "blocks part of the effect"
+    if opened := _collider_path(question, verdict):
+        harm += f" and opens the collider path {words.path(opened, most + 1)}"
     return {
-        Reason.MEDIATOR: f"{node} is a mediator and is {conditioned}, which blocks part of the effect",
+        Reason.MEDIATOR: f"{node} is a mediator and is {conditioned}, which {harm}",
         Reason.OUTCOME_DESCENDANT: f"{node} is {conditioned} and descends from the outcome, which distorts the effect by itself",
-        Reason.MEDIATOR_DESCENDANT: f"{node} is {conditioned} and descends from the mediator {ancestor}, which blocks part of the effect",
+        Reason.MEDIATOR_DESCENDANT: f"{node} is {conditioned} and descends from the mediator {ancestor}, which {harm}",
         Reason.POSSIBLE_DESCENDANT: f"{node} is {conditioned} and may lie on a causal path or descend from one",
         Reason.UNOBSERVED: f"{node} is unobserved, so no analysis can use it",
         Reason.CONDITIONED_END: f"{node} is {conditioned}, but it is also an exposure or outcome",
