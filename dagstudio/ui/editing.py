@@ -1,6 +1,5 @@
 """Commands that act on the selection."""
 
-import contextlib
 from functools import partial
 from typing import Literal
 
@@ -10,48 +9,15 @@ from PySide6.QtGui import QGuiApplication
 from dagstudio import formats
 from dagstudio.drawing.layout import laid_out
 from dagstudio.drawing.layout.problem import Direction
-from dagstudio.drawing.marks import Bounds
-from dagstudio.drawing.maths import plain_text
-from dagstudio.drawing.placement import in_a_grid
-from dagstudio.formats.choice import Offer, Reading
-from dagstudio.formats.files import offers_in_text
-from dagstudio.formats.name_list import names_in_list
-from dagstudio.graph import DagStudioError, Edge, Graph, Kind, Role
-from dagstudio.graph.errors import joined
+from dagstudio.graph import DagStudioError, Edge, Kind, Role
 from dagstudio.present.views import view
-from dagstudio.project import DEFAULT_SCALE, Document, arrange, connecting, edits, groups, pasting
-from dagstudio.project.binding import alike
+from dagstudio.project import DEFAULT_SCALE, connecting, edits, groups, pasting
 from dagstudio.ui.canvas.view import Canvas
-from dagstudio.ui.diagram_chooser import chosen_reading
-from dagstudio.ui.files import LAYOUT_PATIENCE, QUICK, heavy
+from dagstudio.ui.files import LAYOUT_PATIENCE
 from dagstudio.ui.indicators import ask_why_missing
+from dagstudio.ui.pasting import paste
 from dagstudio.ui.roles import toggle_role
-from dagstudio.ui.waiting import Cancelled, wait_for
-from dagstudio.ui.widgets import ask
-
-
-def _listed(texts: list[str]) -> Document:
-    """Maths becomes a label, as it does when it is typed on a node."""
-    named: dict[str, str] = {}
-    for text in texts:
-        plain = edits.tidy_name(plain_text(text)) or text
-        named[text if plain == text else edits.free_name({*named, *texts}, plain)] = text
-    document = Document.of(Graph.of(list(named)))
-    for name, text in named.items():
-        if name != text:
-            document = edits.update_variables(document, [name], label=text)
-    return in_a_grid(document, list(named))
-
-
-def _offers(text: str) -> list[Offer]:
-    """A list of names is taken as such, unless it also reads as a diagram with edges."""
-    if not (names := names_in_list(text)):
-        return offers_in_text(text)
-    with contextlib.suppress(DagStudioError):
-        offers = offers_in_text(text)
-        if any(isinstance(one.outcome, Reading) and one.outcome.document.edges for one in offers):
-            return offers
-    return [Offer("", Reading(_listed(names)))]
+from dagstudio.ui.waiting import wait_for
 
 
 class Editing(QObject):
@@ -163,45 +129,7 @@ class Editing(QObject):
         self._session.edit("Cut", partial(edits.delete, nodes=self._session.nodes, edges=self._session.edges))
 
     def paste(self) -> None:
-        session, canvas = self._session, self._canvas
-        try:
-            text = QGuiApplication.clipboard().text()
-            offers = heavy(canvas, session, partial(_offers, text), len(text) > QUICK)
-            piece, notices = chosen_reading(canvas, offers, "Paste")
-        except Cancelled:
-            return
-        except DagStudioError as error:
-            session.notified.emit(f"The clipboard cannot be pasted. {str(error)[0].upper()}{str(error)[1:]}")
-            return
-        if not piece.nodes:
-            return
-        before = session.document.nodes
-        matched = edits.renamed(
-            piece, alike({name: name for name in piece.nodes - before}, before - piece.nodes)
-        )
-        if known := matched.nodes & before:
-            text = f"The diagram already has {session.words.names(known, 5)}."
-            answer = ask(canvas, text, "Merge", "Add copies", "Compare as a version")
-            if answer == "Compare as a version":
-                self.compared.emit(piece, "Pasted")
-            if answer not in ("Merge", "Add copies"):
-                return
-            piece = matched if answer == "Merge" else pasting.as_copies(session.document, piece)
-        piece = groups.apart_from_collapsed(session.document, piece)
-        area = Bounds.around(map(piece.position, piece.nodes)).padded(40)
-        centre, spot = area.centre, canvas.naming.room_near(canvas.insertion_point(), area.width, area.height)
-        piece = arrange.shift(piece, piece.nodes, spot.x - centre.x, spot.y - centre.y)
-        if piece.nodes & before:  # New variables then go beside those that they are joined to.
-            piece = edits.update_edges(edits.redrawn(piece, dict.fromkeys(piece.nodes)), piece.edges, bend=())
-        if session.edit("Paste", partial(pasting.paste, piece=piece)):
-            session.select(piece.nodes - before)
-            if notices:
-                session.warned.emit(notices, piece.nodes)
-            if left_out := sorted(piece.edges.keys() - session.document.edges.keys()):
-                listed = joined(map(session.words.edge, left_out), 3)
-                session.notified.emit(f"Where the two disagree, your edges stay. Left out: {listed}.")
-            if not before or not all(map(canvas.shows, session.nodes)):
-                canvas.fit()
+        paste(self._canvas, lambda piece: self.compared.emit(piece, "Pasted"))
 
     def lay_out(self, direction: Direction) -> None:
         """The selection, if it is of three variables or more, or else the whole diagram, to fit the canvas."""

@@ -1,8 +1,6 @@
 """The canvas: turns mouse, key and drop events into gestures."""
 
 import json
-import math
-from enum import Enum
 from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
@@ -18,17 +16,15 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from dagstudio.drawing.captions import annotation_marks
-from dagstudio.drawing.marks import Bounds, extent
+from dagstudio.drawing.marks import extent
 from dagstudio.drawing.theme import LIGHT
-from dagstudio.graph import Edge, Kind, Role
+from dagstudio.graph import Role
 from dagstudio.project import Point, arrange, edits, groups
 from dagstudio.project.settings import revised
 from dagstudio.ui.canvas.focus_chip import FocusChip
 from dagstudio.ui.canvas.folding import Folding
 from dagstudio.ui.canvas.gestures import (
     Band,
-    Bend,
-    Forbid,
     Gesture,
     Move,
     MoveAnnotation,
@@ -43,14 +39,17 @@ from dagstudio.ui.canvas.hover import Hover
 from dagstudio.ui.canvas.layers import Layer
 from dagstudio.ui.canvas.naming import NameEditor
 from dagstudio.ui.canvas.offer import Offer
+from dagstudio.ui.canvas.picking import Tool as Tool
+from dagstudio.ui.canvas.picking import gesture_at
 from dagstudio.ui.canvas.scene import DiagramScene
+from dagstudio.ui.canvas.stepping import node_towards
 from dagstudio.ui.canvas.viewport import Viewport
-from dagstudio.ui.canvas.wiring import HANDLE, HANDLES_ZOOM, Connect, Reconnect, connectors
+from dagstudio.ui.canvas.wiring import HANDLE, HANDLES_ZOOM, Connect
 from dagstudio.ui.session import Session
 
 ROLE_MIME = "application/x-dagstudio-role"
 COLUMNS_MIME = "application/x-dagstudio-columns"
-_RIM, _END = 2 * HANDLE, 22.0  # pixels on screen: round a node, and at each end of an edge
+_RIM = 2 * HANDLE  # pixels on screen, round a node
 _SLACK = 4.0  # pixels on screen, round a node that is too small for handles
 _ARROW_KEYS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -59,14 +58,6 @@ _ARROW_KEYS = {
     Qt.Key.Key_Down: (0, 1),
 }
 _EXTEND = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
-
-
-class Tool(Enum):
-    SELECT = "select"
-    ARROW = "arrow"
-    BIDIRECTED = "bidirected"
-    CONDITION = "condition"
-    FORBID = "forbid"
 
 
 class Canvas(Viewport):
@@ -185,43 +176,7 @@ class Canvas(Viewport):
     def _gesture_at(self, point: Point, extend: bool = False) -> Gesture:
         if self._space or self.session.view:
             return Pan(self, point)
-        geometry, name = self.diagram.geometry, self.node_near(point)
-        for frame in self.diagram.frames if self.tool is Tool.SELECT else ():
-            if frame.title_holds(point) and geometry.node_at(point) is None:
-                return MoveGroup(self, point, frame.members[0], frame)
-        if name is not None:
-            return self._gesture_on(name, point)
-        if (place := self.annotation_at(point)) is not None:
-            return MoveAnnotation(self, point, place)
-        if edge := geometry.edge_at(point, 6 / self.zoom):
-            return self._end_of(edge, point) or Bend(self, point, edge)
-        return Band(self, point, self.session.nodes if extend else frozenset())
-
-    def _gesture_on(self, name: str, point: Point) -> Gesture:
-        """Inside a node, or in the rim round it, where its handles and the ends of its edges are."""
-        geometry = self.diagram.geometry
-        if self.tool is Tool.CONDITION:
-            return OnNode(self, point, name)
-        if self.tool is Tool.FORBID:
-            return Forbid(self, point, name)
-        if self.tool is Tool.SELECT:
-            if geometry.nodes[name].distance(point) <= 0 or self.zoom < HANDLES_ZOOM:
-                return Move(self, point, name)
-            spots = connectors(geometry.nodes[name], self.zoom)
-            on_handle = any(math.dist(point, spot) <= HANDLE / self.zoom for spot in spots)
-            edge = geometry.edge_at(point, 5 / self.zoom)
-            # An end under a handle is reached along its edge, or by selecting the edge first.
-            if edge and (not on_handle or edge == self._hover.edge or edge in self.session.edges):
-                return self._end_of(edge, point) or Bend(self, point, edge)
-        return Connect(self, point, name, Kind.BIDIRECTED if self.tool is Tool.BIDIRECTED else Kind.DIRECTED)
-
-    def _end_of(self, edge: Edge, point: Point) -> Reconnect | None:
-        tail, head = (end.tip for end in self.diagram.geometry.edges[edge].ends)
-        reach = min(_END / self.zoom, math.dist(tail, head) / 3)
-        for at_head, tip in ((False, tail), (True, head)):
-            if math.dist(point, tip) <= reach:
-                return Reconnect(self, point, edge, at_head)
-        return None
+        return gesture_at(self, point, self._hover.edge, extend)
 
     def _show_hover(self, position: QPointF | None) -> None:
         self._pointer = position
@@ -343,23 +298,9 @@ class Canvas(Viewport):
         super().focusOutEvent(event)
 
     def _select_towards(self, direction: complex, extend: bool) -> None:
-        """Selects the nearest node that way, counting a step sideways twice."""
-        session, outline = self.session, self.session.sketch
-        document, selected = outline.document, outline.nodes_for(session.nodes)
-        anchors = selected or outline.nodes_for(
-            end for edge in session.edges for end in (edge.tail, edge.head)
-        )
-        origin = complex(*(Bounds.around(map(document.position, anchors)).centre if anchors else self.middle))
-
-        def cost(name: str) -> float:
-            offset = (complex(*document.position(name)) - origin) / direction
-            if offset.real > 0:
-                return offset.real + 2 * abs(offset.imag)
-            return math.inf if anchors else abs(offset)
-
-        name = min(sorted(document.nodes - selected), key=cost, default=None)
-        if name is not None and cost(name) < math.inf:
-            own = outline.variables([name])
+        session = self.session
+        if (name := node_towards(session, direction, self.middle)) is not None:
+            own = session.sketch.variables([name])
             session.select(session.nodes | own if extend else own)
             self.reveal(min(own))
         self._show_hover(None)  # The keys now act on the selection, wherever the pointer rests.
