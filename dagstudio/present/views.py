@@ -1,20 +1,20 @@
 """Other graphs that follow from the diagram, each ready to be put on the canvas."""
 
-import contextlib
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from dagstudio.causal import views, worlds
 from dagstudio.causal.equivalence import edges_of
 from dagstudio.causal.question import Question
-from dagstudio.graph import DagStudioError, Edge, Graph, GraphType, Kind
+from dagstudio.graph import Edge, Graph, GraphType, Kind
 from dagstudio.graph.errors import joined
 from dagstudio.present.actions import (
     Show,
 )
+from dagstudio.present.cells import Column
 from dagstudio.present.rows import Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
-from dagstudio.present.words import Words, counted
+from dagstudio.present.words import Words
 from dagstudio.present.worlds import single_world_document, twin_document
 
 
@@ -70,29 +70,29 @@ def view(graph: Graph, key: str) -> Show:
     return Show("Show", build(Question(graph)), f"{title}. {meaning}", adoptable=draw is None, draw=draw)
 
 
-def view_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
-    question = Question(graph)
-    with contextlib.suppress(DagStudioError):  # The list below then says why.
-        yield _reversible_edges(question, words)
-    for key, (title, meaning, _) in VIEWS.items():
-        try:
-            yield Row(title, meaning, actions=(view(graph, key),))
-        except DagStudioError as error:
-            yield Row(title, str(error), Tone.MUTED)
-    yield Section("Members of the equivalence class", partial(_members, question, words), size=10)
-
-
-def _reversible_edges(question: Question, words: Words) -> Row:
-    pattern = set(edges_of(views.equivalence_class(question).structure))
-    edges = [
-        edge for edge in question.graph.edges if Edge.of(edge.tail, Kind.UNDIRECTED, edge.head) in pattern
-    ]
-    if not edges:
-        return Row("No reversible edges", "No other DAG implies the same independences.", answer=True)
-    detail = f"No independence tells the direction of {joined(map(words.edge, edges), 4)}."
-    return Row(
-        counted(len(edges), "reversible edge"), detail, spotlight=Spotlight.on(edges=edges), answer=True
+def equivalence_sections(question: Question, words: Words) -> Iterator[Section]:
+    """What no independence can tell."""
+    yield Section(
+        "Arrows that could be reversed",
+        partial(_reversible_edges, question, words),
+        Row("None. No other DAG implies the same independences.", tone=Tone.MUTED),
+        size=0,
+        columns=(Column("Arrow"),),
     )
+    yield Section(
+        "Diagrams with the same independences",
+        partial(_members, question, words),
+        size=0,
+        columns=(Column("Diagram"), Column("Edges changed", "number")),
+    )
+
+
+def _reversible_edges(question: Question, words: Words) -> Iterator[Row]:
+    pattern = set(edges_of(views.equivalence_class(question).structure))
+    for edge in question.graph.edges:
+        if Edge.of(edge.tail, Kind.UNDIRECTED, edge.head) in pattern:
+            detail = "No independence tells its direction."
+            yield Row("", detail, spotlight=Spotlight.on(edges=[edge]), cells=(words.edge(edge),))
 
 
 def _members(question: Question, words: Words) -> Iterator[Row]:
@@ -107,4 +107,4 @@ def _members(question: Question, words: Words) -> Iterator[Row]:
             f"Member {number} of the equivalence class. {difference}",
             adoptable=True,
         )
-        yield Row(f"Member {number}", difference, actions=(show,))
+        yield Row("", difference, actions=(show,), cells=(f"Member {number}", f"{len(changed)}"))

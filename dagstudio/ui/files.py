@@ -30,6 +30,13 @@ from dagstudio.ui.widgets import ask, mnemonic_free
 Result = TypeVar("Result")
 
 _RECENT = 10
+# By the number of the first example under each.
+_EXAMPLE_HEADINGS = {
+    "01": "Start here",
+    "02": "One idea each",
+    "13": "Real studies",
+    "15": "Kinds of analysis",
+}
 _SMALL_GRAPH = 200_000  # bytes
 QUICK = 200  # bytes of a model that can be read and laid out with no noticeable pause
 LAYOUT_PATIENCE = 1500  # milliseconds; a usual layout ends before a dialog could be read
@@ -271,4 +278,6 @@ class Files:
 
     def list_examples(self, menu: QMenu) -> None:
         for path in examples() if menu.isEmpty() else ():
+            if heading := _EXAMPLE_HEADINGS.get(path.name.partition("-")[0]):
+                menu.addSection(heading)
             menu.addAction(mnemonic_free(formats.read(path).title), partial(self.open, path, True))

@@ -47,11 +47,10 @@ def test_a_derivation_step_shows_its_mutilated_graph(user, example):
     user.row("Measuring Genotype would be enough")
     user.point_row("hedge")
     assert "Genotype" in user.session.spotlight.nodes
-    user.task("Identify", "Front-door check")
+    user.task("Identify", "Check a step")
     user.pick("Mediators", "Tar")
     user.row("Broken by Smoking ← Genotype → Tar")
-    user.task("Identify", "Rule check")
-    user.choose("Rule", "3")
+    user.choose("Step", "Rule 3")
     user.pick("Outcomes", "Smoking")
     user.pick("Drop or exchange", "Tar")
     user.row("Rule 3 applies")
@@ -59,14 +58,20 @@ def test_a_derivation_step_shows_its_mutilated_graph(user, example):
 
 def test_advice_ghosts_and_views(user):
     user.load(FORK)
-    user.task("Advice")
+    user.task("Advice", "What if I am wrong?")
+    user.row("would invalidate the recommended set")
+    user.task("Advice", "Controls")
     user.act("z  confounder", "Adjust")
     user.task("Advice", "What if I am wrong?")
-    user.click_row("would invalidate")
+    user.click_row("would invalidate the current set")
     assert ("x", "<->", "y") in user.session.view.spotlight.edges
-    user.task("Advice", "Views")
-    user.row("Member 6")
-    user.click_row("Equivalence class")
+    user.task("Paths", "Implications")
+    user.click_row("Arrows that could be reversed")
+    user.row("Arrows that could be reversed (3)")
+    user.click_row("Diagrams with the same independences")
+    user.act("Member 6", "Show")
+    assert user.session.view.graph.edges != user.graph.edges
+    user.menu("View", "Derived graph", "Equivalence class")
     user.push("Use as my diagram")
     assert user.verdict.startswith("No set can work yet")
 
@@ -171,3 +176,13 @@ def test_right_to_left_names_keep_their_places_in_a_path(user):
     line = document.begin().layout().lineAt(0)
     places = [line.cursorToX(text.index(name) + 1)[0] for name in (cause, fork, effect)]
     assert places == sorted(places)
+
+
+def test_a_mediator_that_is_a_collider_too_is_blamed_for_both(user):
+    user.load("dag { x [exposure] y [outcome] u [latent] x -> m -> y m <- u -> y m -> d }")
+    for name in "md":
+        user.point(name)
+        user.press("Shift+A", "A")
+        assert "blocks part of the effect and opens the collider path x → m ← u → y" in user.verdict
+    user.load("dag { x [exposure] y [outcome] m [adjusted] x -> m -> y x <- z -> y }")
+    assert user.verdict.endswith("blocks part of the effect.")

@@ -22,6 +22,7 @@ from dagstudio.present.rows import Row, Section, count_text
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.threats import scope_note, threat_text
 from dagstudio.present.verdict import at_a_glance, given_text
+from dagstudio.present.views import equivalence_sections
 from dagstudio.present.words import Words, counted
 from dagstudio.project import edits
 
@@ -114,23 +115,26 @@ def control_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
 
 def what_if_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
     question = dag_question(graph, "Changes are tried")
+    which = "current"
     if not adjustment.is_valid(question, question.adjusted):
-        raise QuestionError(
-            "Apply a valid adjustment set first. This then lists the mistakes in the diagram that would break it."
-        )
+        if (recommended := CausalAnalysis(graph).recommended) is None:
+            raise QuestionError(
+                "This tries changes against a valid adjustment set, and the diagram has none."
+            )
+        question, which = question.adjusting(recommended.nodes), "recommended"
     robustness = Robustness(question)
     threats = robustness.threats
     ghosts = Spotlight.on(graph.nodes, (threat.edge for threat in threats), tone=Tone.WARNING)
     scope = scope_note(graph)
     yield Row(
-        f"{counted(len(threats), 'single change')} would invalidate the current set",
+        f"{counted(len(threats), 'single change')} would invalidate the {which} set",
         f"Your conclusion about the total effect assumes that none of them is true.{scope}",
         Tone.WARNING,
         actions=(
             Show(
                 "Draw them as ghosts",
                 graph,
-                "Each dotted edge alone would invalidate the current set.",
+                f"Each dotted edge alone would invalidate the {which} set.",
                 ghosts,
             ),
         ),
@@ -207,7 +211,7 @@ def implication_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
     if first:
         yield Row(
             f"{count_text(len(first), _COUNTED)} testable independence{'' if len(first) == 1 else 's'}",
-            f"If the graph is right, the data must show them. “⊥” is independence, and “|” is “given”.{among}",
+            f"If the graph is right, the data must show them, and Check tests that. “⊥” means “is independent of”.{among}",
             answer=True,
         )
     else:
@@ -216,8 +220,10 @@ def implication_sections(graph: Graph, words: Words) -> Iterator[Row | Section]:
     yield Section(
         "Each pair",
         lambda: (row([one.a], [one.b], one.given) for one in chain(first, later)),
+        size=14,
         columns=columns,
         counted_to=_COUNTED,
     )
+    yield from equivalence_sections(question, words)
     yield Section("Local Markov basis", basis, size=0, columns=columns)
     yield Section("Markov factorisation", joint_distribution, size=0)

@@ -75,7 +75,12 @@ def path_sections(causal: CausalAnalysis, words: Words) -> Parts:
             if len(first) == 1
             else f"{count_text(len(first), most)} biasing paths are open"
         )
-        yield Row(text, "A box marks the variable that decides a path, or could.", Tone.BAD, answer=True)
+        yield Row(
+            text,
+            "A box marks a variable that would close the path, or the collider that opens it.",
+            Tone.BAD,
+            answer=True,
+        )
     else:
         # A set can do harm without opening a path, as by blocking a causal one.
         is_valid = causal.verdict.valid and not brief_loss(causal)

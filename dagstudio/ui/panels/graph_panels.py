@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.graph import Graph
-from dagstudio.present import derivation, views
+from dagstudio.present import derivation
 from dagstudio.present.panels import advice, identify, paths
 from dagstudio.present.rows import Parts
 from dagstudio.present.words import Words
@@ -104,47 +104,41 @@ def identify_panel(session: Session) -> LivePanel:
     for signal in (session.changed, session.loaded, within.picked):
         signal.connect(show_pins)
     show_pins()
-    door = _pickers(panel, "Mediators", "Covariates")
-    rule = Choice(
-        "Rule",
-        {number: f"{number}: {title}" for number, title in derivation.RULES.items()},
-        lambda _: panel.refresh(),
-    )
-    sets = _pickers(panel, "Outcomes", "Drop or exchange", "Other actions", "Other observations")
-    mediators, covariates = door.values()
-    outcomes, moved, done, given = sets.values()
-
-    def front_door() -> partial[Parts]:
-        return partial(
-            identify.frontdoor_checklist,
-            session.document.graph,
-            session.words,
-            mediators.names,
-            covariates.names,
-        )
-
-    def rule_check() -> partial[Parts]:
-        graph, words = session.document.graph, session.words
-        return partial(
-            derivation.rule_check,
-            graph,
-            words,
-            rule.value,
-            outcomes.names,
-            moved.names,
-            done.names,
-            given.names,
-        )
-
     panel.offer(
         {
             "Strategies": Topic(strategies, [options]),
             "Ask": ask_topic(panel),
-            "Front-door check": Topic(front_door, _controls(door)),
-            "Rule check": Topic(rule_check, _controls({"Rule": rule, **sets})),
+            "Check a step": _step_check(panel),
         }
     )
     return panel
+
+
+def _step_check(panel: LivePanel) -> Topic:
+    """For a derivation of the user's own: a front door, or a rule of do-calculus."""
+    session = panel.session
+    door = _pickers(panel, "Mediators", "Covariates")
+    sets = _pickers(panel, "Outcomes", "Drop or exchange", "Other actions", "Other observations")
+    rules = {number: f"Rule {number}: {title}" for number, title in derivation.RULES.items()}
+    step = Choice("Step", {None: "A front door", **rules}, lambda _: show_fields())
+    fields = form({"Step": step, **door, **sets}, margin=8)
+
+    def show_fields() -> None:
+        wanted = door if step.value is None else sets
+        for title, picker in (door | sets).items():
+            fields.setRowVisible(picker, title in wanted)
+        if panel.isVisible():
+            panel.refresh()
+
+    def rows() -> partial[Parts]:
+        graph, words = session.document.graph, session.words
+        if step.value is None:
+            return partial(identify.frontdoor_checklist, graph, words, *(one.names for one in door.values()))
+        return partial(derivation.rule_check, graph, words, step.value, *(one.names for one in sets.values()))
+
+    controls = holding(fields)
+    show_fields()
+    return Topic(rows, [controls])
 
 
 def advice_panel(session: Session) -> LivePanel:
@@ -153,7 +147,6 @@ def advice_panel(session: Session) -> LivePanel:
         {
             "Controls": _on_graph(session, advice.control_sections),
             "What if I am wrong?": _on_graph(session, advice.what_if_sections),
-            "Views": _on_graph(session, views.view_sections),
         }
     )
     return panel
