@@ -1,6 +1,8 @@
 """Ridge regression and boosted trees, each fitted once for every fold with that fold left out."""
 
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from types import ModuleType
@@ -9,6 +11,7 @@ from typing import Protocol
 import numpy as np
 from scipy import linalg, special
 
+from dagstudio.stats.boosting import Problem, boosters
 from dagstudio.stats.design import weighted_gram
 from dagstudio.stats.terms import Terms, design_of
 from dagstudio.tables.table import Floats, Indices
@@ -142,12 +145,18 @@ class Ridge:
 
 @cache
 def tree_library() -> ModuleType | None:
-    """None where the system lacks OpenMP, which LightGBM needs and macOS does not come with."""
-    try:
+    """LightGBM, if it loads."""
+    with suppress(OSError):
         import lightgbm
-    except OSError:
-        return None
-    return lightgbm
+
+        return lightgbm
+    if sys.platform == "win32":
+        with suppress(OSError):
+            import sklearn  # noqa: F401, I001  It loads its copy of Visual C++'s libraries, which a new Windows lacks.
+            import lightgbm
+
+            return lightgbm
+    return None
 
 
 class Trees:
@@ -156,60 +165,36 @@ class Trees:
     def __init__(
         self, training: Training, base: Ridge, places: list[int], factors: list[int], most: int = _MAX_TREES
     ) -> None:
-        library = tree_library()
-        assert library
         self._base, self._places = base, places
-        inputs = training.inputs[:, places]
-        settings = {
-            "objective": "binary" if training.is_chance else "regression",
-            "learning_rate": 0.1 if training.is_chance else 0.15,
-            "num_leaves": (4 if training.is_chance else 8) * (2 if len(inputs) > _MANY_ROWS else 1),
-            "min_data_in_leaf": 15,
-            "lambda_l2": 3,
-            "max_bin": 63,
-            # One thread gives the same trees on every machine, and does not stall on a busy one.
-            "num_threads": 1,
-            "deterministic": True,
-            "force_row_wise": True,
-            "feature_pre_filter": False,
-            "verbose": -1,
-        }
-        categories = [at for at, place in enumerate(places) if place in factors]
-        binned = library.Dataset(
-            inputs,
+        problem = Problem(
+            training.inputs[:, places],
+            [at for at, place in enumerate(places) if place in factors],
             training.response,
-            weight=training.weights,
-            categorical_feature=categories,
-            params=settings,
+            training.weights,
+            training.is_chance,
+            rate=0.1 if training.is_chance else 0.15,
+            leaves=(4 if training.is_chance else 8) * (2 if len(training.inputs) > _MANY_ROWS else 1),
         )
-        self._boosters = []
-        for fold, start in enumerate(base.scores_by_fold):
-            rows = np.flatnonzero(training.folds != fold)
-            data = binned.subset(rows.tolist()).construct().set_init_score(start[rows])
-            self._boosters.append(library.Booster(settings, data))
+        outside = (np.flatnonzero(training.folds != fold) for fold in range(training.fold_count))
+        starts = [(rows, start[rows]) for rows, start in zip(outside, base.scores_by_fold, strict=True)]
+        self._boosters = boosters(problem, starts, tree_library())
         self.scores, self.count = base.scores, 0
         while self.count < most:
             scores = self.scores.copy()
             for booster, held in zip(self._boosters, training.held_out, strict=True):
-                grown = booster.current_iteration()
-                for _ in range(_ROUND):
-                    booster.update()
-                if booster.current_iteration() > grown and len(held):
-                    scores[held] += booster.predict(
-                        inputs[held], grown, _ROUND, raw_score=True, num_threads=1
-                    )
+                scores[held] += booster.grow(_ROUND, held)
             gains = training.loss(scores) < (1 - _WORTHWHILE / len(scores)) * training.loss(self.scores)
             self.scores, self.count = scores, self.count + _ROUND
             if not gains:
                 break
         for booster in self._boosters:
-            booster.free_dataset()
+            booster.finish()
 
     def by_use(self) -> list[int]:
         """The places of the inputs, the most used first."""
-        gains = np.sum([booster.feature_importance("gain") for booster in self._boosters], axis=0)
+        gains = np.sum([booster.use() for booster in self._boosters], axis=0)
         return [self._places[at] for at in np.argsort(-gains, kind="stable")]
 
     def score(self, inputs: Floats, fold: int) -> Floats:
-        own = self._boosters[fold].predict(inputs[:, self._places], raw_score=True, num_threads=1)
+        own = self._boosters[fold].score(inputs[:, self._places])
         return np.asarray(self._base.score(inputs, fold) + own)

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from dagstudio.graph import DataError
 from dagstudio.stats.design import Basis
 from dagstudio.stats.dose_curve import Curve, dose_curve
-from dagstudio.stats.learners import Learner, Ridge, Training, Trees, tree_library
+from dagstudio.stats.learners import Learner, Ridge, Training, Trees
 from dagstudio.stats.terms import Exposure, Input, Terms, promising, surface
 from dagstudio.tables.table import Column, Floats, Indices
 
@@ -152,7 +152,7 @@ class Stack:
         # Steps have no slope, so trees are not shown a dose.
         places = [one.place for one in inputs if one is not exposure or one.column.is_factor]
         factors = [one.place for one in inputs if one.column.kind == "categorical"]
-        has_trees = covariates and len(training.response) >= _ROWS_FOR_TREES and tree_library()
+        has_trees = covariates and len(training.response) >= _ROWS_FOR_TREES
         leading = covariates
         if has_trees and len(covariates) > _IN_SURFACE:
             scouts = Trees(training, best(), places, factors, most=_SCOUTS)

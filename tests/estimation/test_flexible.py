@@ -12,7 +12,6 @@ import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.api.loading import load
 from dagstudio.estimation.diagnostics import dose_response
-from dagstudio.estimation.estimators import flexible
 from dagstudio.present.panels.estimate import _answer_rows
 from dagstudio.present.spotlight import Tone
 from dagstudio.present.words import Words
@@ -200,13 +199,6 @@ def test_few_exposed_clusters_are_a_warning():
     _, columns, options = schools(np.random.default_rng(0))
     found = estimate({**columns, "x": 1 * (columns["school"] < 4)}, **options)
     assert any("Only 4 clusters have x = 1" in warning for warning in found.warnings)
-
-
-def test_without_openmp_there_is_an_estimate_and_a_warning(monkeypatch):
-    for module in (flexible, stacking):
-        monkeypatch.setattr(module, "tree_library", lambda: None)
-    found = estimate(wave(np.random.default_rng(0))[1])
-    assert found.estimate == pytest.approx(1, abs=0.15) and "libomp" in found.warnings[0]
 
 
 def test_refutations_and_sensitivity_are_about_the_estimate_shown():
