@@ -16,6 +16,7 @@ from dagstudio.project.settings import Simulation
 if TYPE_CHECKING:  # These need numpy, which a question about the graph alone must not wait for.
     from dagstudio.analysis.dataset import Dataset
     from dagstudio.checks.check import Checks
+    from dagstudio.estimation.designs.values import TargetRows
     from dagstudio.estimation.estimate import Estimation
     from dagstudio.tables.table import Column, Table
 
@@ -124,8 +125,17 @@ class Analysis:
 
     @cached_property
     def estimation(self) -> "Estimation":
-        from dagstudio.analysis.follow_up import with_follow_up
         from dagstudio.analysis.target import target_rows
+
+        return self._estimation(target_rows(self))
+
+    @property
+    def in_the_study(self) -> "Estimation":
+        """Without regard to any rows of the target population."""
+        return self._estimation(None)
+
+    def _estimation(self, target: "TargetRows | None") -> "Estimation":
+        from dagstudio.analysis.follow_up import with_follow_up
         from dagstudio.estimation.estimate import Estimation
 
         question, table = self.document.question, self.dataset.table
@@ -142,7 +152,7 @@ class Analysis:
             cluster=self._cluster,
             explicit=self._explicit,
             allow_biased=self._allow_biased,
-            target=target_rows(self),
+            target=target,
         )
 
     @cached_property

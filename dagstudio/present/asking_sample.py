@@ -46,7 +46,7 @@ def transport_rows(causal: CausalAnalysis, words: Words) -> Iterator[Row]:
     question = causal.question
     if question.representative_sample or not causal.strategies.despite_selection:
         return
-    if found := transport(question, causal.pins):
+    if found := causal.transport or transport(question, causal.pins):
         carried = question.names(found.carried)
         answer = _worded(causal, words, carried).answer()
         if answer.formula:
