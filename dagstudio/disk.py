@@ -15,6 +15,8 @@ StrPath = str | os.PathLike[str]
 
 
 def encoding_of(raw: bytes) -> str:
+    if raw.isascii() and b"\0" not in raw:  # as most are, and the library is slow to import
+        return "utf_8"
     from charset_normalizer import from_bytes
 
     readings = from_bytes(
