@@ -177,6 +177,8 @@ def brief_verdict(causal: CausalAnalysis) -> tuple[str, Tone]:
         return "Unbiased", Tone.GOOD
     if verdict.fix is None and not causal.question.adjusted and causal.strategies.stages:
         return "By the g-formula", Tone.GOOD
+    if causal.transport:
+        return "Carried to the target", Tone.GOOD
     if verdict.reason is Reason.SELECTION:
         return "Unbiased among the selected", Tone.WARNING
     if (by_odds := odds_ratio_row(causal, Words())) and by_odds.tone is Tone.WARNING:

@@ -12,6 +12,7 @@ from dagstudio.graph import Graph
 from dagstudio.present import derivation
 from dagstudio.present.asking_sample import sample_derivation, transport_rows
 from dagstudio.present.cells import Column
+from dagstudio.present.designs import carried_row
 from dagstudio.present.identification import Identification
 from dagstudio.present.panels.mediation import mediation_sections
 from dagstudio.present.panels.recovery import with_recovery
@@ -38,7 +39,7 @@ def _without_gaps(causal: CausalAnalysis, words: Words) -> Parts:
     best = recommendation.strategy
     if best == "adjustment":
         grid = SetGrid(causal, words)
-        yield grid.answer(recommendation_row(recommendation, question, words))
+        yield grid.answer(carried_row(causal, words) or recommendation_row(recommendation, question, words))
         yield from transport_rows(causal, words)
         yield from grid.sections()
     if causal.effect == "direct":
