@@ -127,26 +127,38 @@ def _edit(window: "MainWindow") -> Iterator[Command | Menu | None]:
     yield Command("next_edge", "Select the next &edge", editing.next_edge, "]")
     yield Command("find", "&Find a variable…", window.canvas.naming.find_variable, "Ctrl+F")
     yield None
-    yield Command(
-        "align_row", "Align in a &row", partial(arranged, "Align", arrange.align, "y"), "H", at_least(2)
-    )
-    yield Command(
-        "align_column", "Align in a co&lumn", partial(arranged, "Align", arrange.align, "x"), "V", at_least(2)
-    )
-    yield Command(
-        "spread_row",
-        "Distribute &horizontally",
-        partial(arranged, "Distribute", arrange.distribute, "x"),
-        "Shift+H",
-        at_least(3),
-    )
-    yield Command(
-        "spread_column",
-        "Distribute &vertically",
-        partial(arranged, "Distribute", arrange.distribute, "y"),
-        "Shift+V",
-        at_least(3),
-    )
+    yield {
+        "Alig&n": [
+            Command(
+                "align_row",
+                "Align in a &row",
+                partial(arranged, "Align", arrange.align, "y"),
+                "H",
+                at_least(2),
+            ),
+            Command(
+                "align_column",
+                "Align in a co&lumn",
+                partial(arranged, "Align", arrange.align, "x"),
+                "V",
+                at_least(2),
+            ),
+            Command(
+                "spread_row",
+                "Distribute &horizontally",
+                partial(arranged, "Distribute", arrange.distribute, "x"),
+                "Shift+H",
+                at_least(3),
+            ),
+            Command(
+                "spread_column",
+                "Distribute &vertically",
+                partial(arranged, "Distribute", arrange.distribute, "y"),
+                "Shift+V",
+                at_least(3),
+            ),
+        ]
+    }
 
 
 def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
@@ -200,25 +212,42 @@ def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
         lambda: window.verdict.shown.actions,
     )
     yield None
-    yield Command("reverse", "&Reverse edge", editing.reverse, "X", on_edges)
-    yield Command(
-        "split", "&Split edge with a variable", lambda: canvas.naming.split(min(session.edges)), "M", on_edges
-    )
-    yield Command("require", "Require in discovery", partial(editing.set_knowledge, "required"), "", on_edges)
-    yield Command(
-        "prohibit", "Forbid in discovery", partial(editing.set_knowledge, "forbidden"), "", on_edges
-    )
-    yield Command("straighten", "Reset &curve", editing.straighten, "", on_edges)
     yield {
-        "Edge &kind": [
-            Command(kind, title, partial(retype_selection, session, kind), "", on_edges)
-            for kind, title in KIND_TITLES.items()
+        "&Edge": [
+            Command("reverse", "&Reverse edge", editing.reverse, "X", on_edges),
+            Command(
+                "split",
+                "&Split edge with a variable",
+                lambda: canvas.naming.split(min(session.edges)),
+                "M",
+                on_edges,
+            ),
+            Command(
+                "require", "Require in discovery", partial(editing.set_knowledge, "required"), "", on_edges
+            ),
+            Command(
+                "prohibit", "Forbid in discovery", partial(editing.set_knowledge, "forbidden"), "", on_edges
+            ),
+            Command("straighten", "Reset &curve", editing.straighten, "", on_edges),
+            {
+                "Edge &kind": [
+                    Command(kind, title, partial(retype_selection, session, kind), "", on_edges)
+                    for kind, title in KIND_TITLES.items()
+                ]
+            },
         ]
     }
-    yield None
     yield Command("layout", "&Lay out", partial(editing.lay_out, "auto"), "L", editable)
-    yield Command("layout_right", "Lay out left to right", partial(editing.lay_out, "right"), "", editable)
-    yield Command("layout_down", "Lay out top &down", partial(editing.lay_out, "down"), "Shift+L", editable)
+    yield {
+        "Lay out in a &direction": [
+            Command(
+                "layout_right", "Lay out left to &right", partial(editing.lay_out, "right"), "", editable
+            ),
+            Command(
+                "layout_down", "Lay out top &down", partial(editing.lay_out, "down"), "Shift+L", editable
+            ),
+        ]
+    }
     yield Command("unroll", "&Unroll over time…", window.unroll, "", lambda: session.document.edges)
 
 
@@ -242,9 +271,17 @@ def _study(window: "MainWindow") -> Iterator[Command | Menu | None]:
         "Ctrl+]",
         lambda: len(session.document.questions) > 1,
     )
-    for effect in get_args(Effect):
-        title = f"{effect_name(effect).capitalize()} effect"
-        yield Command(effect, title, partial(questions.set_effect, effect), checked=partial(asks_for, effect))
+    yield {
+        "&Kind of effect": [
+            Command(
+                effect,
+                f"{effect_name(effect).capitalize()} effect",
+                partial(questions.set_effect, effect),
+                checked=partial(asks_for, effect),
+            )
+            for effect in get_args(Effect)
+        ]
+    }
     yield Command("mediators", "Choose the mediators…", questions.choose_mediators)
     yield None
     table = window.docks["Questions"]
@@ -273,22 +310,12 @@ def _view(window: "MainWindow") -> Iterator[Command | Menu | None]:
     def is_chosen(theme: str) -> bool:
         return window.appearance == theme
 
-    for number, tool in enumerate(Tool, 1):
-        yield Command(
-            tool.value,
-            f"{tool.value.capitalize()} tool",
-            partial(canvas.use, tool),
-            str(number),
-            None,
-            partial(in_use, tool),
-        )
-    yield None
     yield Command("zoom_in", "Zoom &in", partial(canvas.zoom_by, 1.25), "Ctrl++ Ctrl+= +")
     yield Command("zoom_out", "Zoom &out", partial(canvas.zoom_by, 0.8), "Ctrl+- -")
     yield Command("zoom_reset", "&Actual size", lambda: canvas.zoom_by(1 / canvas.zoom), "Ctrl+0")
     yield Command("fit", "&Fit", canvas.fit, "F")
-    yield {"Foc&us": list(focusing.commands(session))}
     yield None
+    yield {"Foc&us": list(focusing.commands(session))}
     views: list[Command | Menu | None] = [
         Command(f"view_{key}", title, partial(window.editing.show_view, key))
         for key, (title, _, _) in VIEWS.items()
@@ -302,11 +329,29 @@ def _view(window: "MainWindow") -> Iterator[Command | Menu | None]:
             ),
         ]
     }
+    yield {
+        "Tool": [
+            Command(
+                tool.value,
+                f"{tool.value.capitalize()} tool",
+                partial(canvas.use, tool),
+                str(number),
+                checked=partial(in_use, tool),
+            )
+            for number, tool in enumerate(Tool, 1)
+        ]
+    }
+    yield {
+        "&Go to": [
+            Command("focus_canvas", "The &canvas", canvas.setFocus, "F6"),
+            Command("outline", "The outline's &search", window.search_outline, "Ctrl+Shift+F"),
+            *(
+                Command(title.lower(), f"{title} panel", partial(window.show_task, title), f"Ctrl+{number}")
+                for number, title in enumerate(window.tasks.titles, 1)
+            ),
+        ]
+    }
     yield None
-    yield Command("outline", "&Search the outline", window.search_outline, "Ctrl+Shift+F")
-    yield Command("focus_canvas", "Go to the &canvas", canvas.setFocus, "F6")
-    for number, title in enumerate(window.tasks.titles, 1):
-        yield Command(title.lower(), f"{title} panel", partial(window.show_task, title), f"Ctrl+{number}")
     yield Command(
         "text",
         "Model &text",
