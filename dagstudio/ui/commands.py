@@ -13,6 +13,7 @@ from dagstudio.present.words import SCRIPTS
 from dagstudio.project import Document, arrange, edits
 from dagstudio.project.question import Effect, effect_name
 from dagstudio.ui import focusing
+from dagstudio.ui.asking_commands import asking_commands
 from dagstudio.ui.canvas.view import Tool
 from dagstudio.ui.command import Command, Menu
 from dagstudio.ui.grouping import Grouping
@@ -283,6 +284,8 @@ def _study(window: "MainWindow") -> Iterator[Command | Menu | None]:
         ]
     }
     yield Command("mediators", "Choose the mediators…", questions.choose_mediators)
+    yield None
+    yield from asking_commands(window)
     yield None
     table = window.docks["Questions"]
     yield Command(

@@ -33,6 +33,7 @@ from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.panels.estimate_facts import how_it_was_estimated
 from dagstudio.present.panels.filled_gaps import beside_complete_rows
 from dagstudio.present.panels.survival import over_time
+from dagstudio.present.panels.target import study_and_target
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.verdict import verdict_row, way_text
@@ -186,7 +187,9 @@ def _contrast_table(result: EstimateResult) -> Iterator[Section]:
         ] or [(group.group, None, group.problem or about)]
     if lines:
         rows = [Row("", detail.strip(), cells=(title, *_numbers(one))) for title, one, detail in lines]
-        forest = forest_column(_whisker(one) for _, one, _ in lines if one)
+        forest = forest_column(
+            (_whisker(one) for _, one, _ in lines if one), null=1.0 if result.scale == "odds ratio" else 0.0
+        )
         yield Section(
             "Contrasts", lambda: rows, count=len(rows), columns=(Column("Contrast"), _NUMBERS, forest)
         )
@@ -256,6 +259,7 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     yield from sequence_estimates.effect_sections(analysis.estimation, words)
     if result.heterogeneity:
         yield Row("", estimates.heterogeneity_text(result))
+    yield from study_and_target(analysis, words)
     yield from how_it_was_estimated(analysis, result, words)
 
 
