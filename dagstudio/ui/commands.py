@@ -18,7 +18,6 @@ from dagstudio.ui.canvas.view import Tool
 from dagstudio.ui.command import Command, Menu
 from dagstudio.ui.grouping import Grouping
 from dagstudio.ui.panels.inspector import KIND_TITLES, ROLE_TITLES, retype_selection
-from dagstudio.ui.panels.preparation_dialog import show_preparation
 
 if TYPE_CHECKING:
     from dagstudio.ui.window import MainWindow
@@ -75,7 +74,7 @@ def _file(window: "MainWindow") -> Iterator[Command | Menu | None]:
     yield Command(
         "prepare_data",
         "Prepare the data…",
-        partial(show_preparation, session, window),
+        window.show_preparation,
         "",
         lambda: session.document.data and not session.document.simulation,
     )
