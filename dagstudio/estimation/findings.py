@@ -156,11 +156,6 @@ class Contradicted:
 
 
 @dataclass(frozen=True)
-class NoTrees:
-    """The library that grows them could not be loaded."""
-
-
-@dataclass(frozen=True)
 class GuessedEvent:
     event: str
     other: str
@@ -216,7 +211,6 @@ Doubt: TypeAlias = (
     | SelectedSample
     | FewClusters
     | FewClustersAtLevel
-    | NoTrees
     | Contradicted
     | MediationFinding
     | GuessedEvent

@@ -107,11 +107,6 @@ def finding_text(finding: Finding, words: Words) -> str:
             )
         case findings.NoEvents(exposure, level):
             return f"The outcome is the same in every row with {exposure} = {level}, so the interval is approximate and there is no ratio."
-        case findings.NoTrees():
-            return (
-                "Boosted trees were left out, as the OpenMP library is missing. "
-                "Install libomp on macOS, or libgomp on Linux."
-            )
         case findings.GuessedEvent(event, other):
             return f"The event is taken to be “{event}”, and not “{other}”. Choosing the other as the event reverses the sign."
         case findings.OrdinalExposure(exposure, levels):

@@ -5,11 +5,10 @@ from functools import partial
 
 from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.contrasts import Quantity, corrected_mean
-from dagstudio.estimation.findings import Learned, NoTrees
+from dagstudio.estimation.findings import Learned
 from dagstudio.estimation.learned import LearnedDose, LearnedPropensity, learning_for, small_steps
 from dagstudio.estimation.plan import Correction, Effects, Estimator, Task
 from dagstudio.estimation.survival import methods
-from dagstudio.stats.learners import tree_library
 from dagstudio.stats.stacking import Learning, Stack
 from dagstudio.tables.table import Floats
 
@@ -17,8 +16,6 @@ from dagstudio.tables.table import Floats
 def estimate(task: Task) -> Effects:
     adjustment = Adjustment(task)
     learning = learning_for(adjustment)
-    if not tree_library():
-        adjustment.findings.append(NoTrees())
     return (_by_level if adjustment.levels else _per_unit)(adjustment, learning)
 
 

@@ -7,11 +7,10 @@ import numpy as np
 from dagstudio.causal.sequential import Stage
 from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.contrasts import Quantity
-from dagstudio.estimation.findings import Learned, NoTrees, PoorOverlap
+from dagstudio.estimation.findings import Learned, PoorOverlap
 from dagstudio.estimation.learned import learned_chances, learning_for
 from dagstudio.estimation.plan import Correction, Effects, Estimator, Task
 from dagstudio.estimation.sequential.engine import Dose, Sequencer, combined, floored
-from dagstudio.stats.learners import tree_library
 from dagstudio.stats.stacking import Learning, Shape
 from dagstudio.tables.table import Column, Floats
 
@@ -22,8 +21,6 @@ def estimate(task: Task) -> Effects:
     adjustment = Adjustment(replace(task, plan=replace(plan, adjusted=covariates)))
     # The second leg adjusts for the exposure, so the mediators must not fix it.
     learning = learning_for(Adjustment(replace(task, plan=replace(plan, adjusted=plan.others))))
-    if not tree_library():
-        adjustment.findings.append(NoTrees())
     return (_by_level if adjustment.levels else _per_unit)(adjustment, learning)
 
 

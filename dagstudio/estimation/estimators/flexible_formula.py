@@ -7,13 +7,12 @@ from scipy import special
 
 from dagstudio import progress
 from dagstudio.estimation.adjustment import Adjustment
-from dagstudio.estimation.findings import Finding, Learned, NoTrees, RareValues
+from dagstudio.estimation.findings import Finding, Learned, RareValues
 from dagstudio.estimation.interventions import Interventions
 from dagstudio.estimation.learned import learning_for
 from dagstudio.estimation.learned_formula import LearnedFormula
 from dagstudio.estimation.plan import Effects, Estimator, Task
 from dagstudio.graph import DataError
-from dagstudio.stats.learners import tree_library
 from dagstudio.stats.stacking import Learning
 from dagstudio.tables.table import Floats
 
@@ -46,7 +45,7 @@ def estimate(task: Task) -> Effects:
         return float(values.mean()), float(values.std() * np.sqrt(count - 1))
 
     critical = float(special.stdtrit(count - 1, 0.975))
-    findings: list[Finding] = [] if tree_library() else [NoTrees()]
+    findings: list[Finding] = []
     if formula.is_thin:
         findings.append(RareValues(tuple(interventions.names)))
     findings.append(Learned(count, tuple(formula.outcome_shapes), ()))

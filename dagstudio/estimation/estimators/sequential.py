@@ -9,14 +9,13 @@ import numpy as np
 
 from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.contrasts import Quantity
-from dagstudio.estimation.findings import Finding, Learned, NoTrees, RareValues
+from dagstudio.estimation.findings import Finding, Learned, RareValues
 from dagstudio.estimation.learned import learning_for
 from dagstudio.estimation.plan import Correction, Effects, Estimator, Task
 from dagstudio.estimation.sequential import dropout, results
 from dagstudio.estimation.sequential.courses import Actions, Comparison, comparisons, is_rare
 from dagstudio.estimation.sequential.engine import Dose, Sequencer, Traced, combined
 from dagstudio.project.settings import Pair, revised
-from dagstudio.stats.learners import tree_library
 from dagstudio.tables.table import Column, require_variation
 
 
@@ -96,8 +95,6 @@ def _level_names(task: Task, actions: Actions) -> tuple[Pair, ...]:
 
 
 def _doubts(task: Task, traced: Mapping[Actions, Traced]) -> Iterator[Finding]:
-    if not tree_library():
-        yield NoTrees()
     for actions, one in traced.items():
         for name, value in _set_values(task, actions).items():
             column = task.sample.columns[name]

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.contrasts import Quantity, corrected_mean
 from dagstudio.estimation.estimators.flexible import FLEXIBLE
-from dagstudio.estimation.findings import Extrapolation, Learned, NoTrees
+from dagstudio.estimation.findings import Extrapolation, Learned
 from dagstudio.estimation.learned import LearnedPropensity, learning_for
 from dagstudio.estimation.mediation import parts
 from dagstudio.estimation.mediation.findings import PoorMediatorOverlap
@@ -25,7 +25,6 @@ from dagstudio.estimation.plan import Correction, Effects, Task
 from dagstudio.graph import DataError
 from dagstudio.project.question import is_indirect
 from dagstudio.stats.design import weighted_gram
-from dagstudio.stats.learners import tree_library
 from dagstudio.stats.stacking import Learning, Stack
 from dagstudio.tables.table import Column, Floats, require_variation
 
@@ -196,7 +195,7 @@ def _by_level(adjustment: Adjustment, informed: Adjustment) -> Effects:
     learned = Learned(learning.folds.count, tuple(mixed.outcome.shares), mixed.weighting.shapes)
     return Effects(
         parts.asked_for(task, decompositions),
-        [*adjustment.findings, *mixed.overlap_findings(), *([] if tree_library() else [NoTrees()]), learned],
+        [*adjustment.findings, *mixed.overlap_findings(), learned],
         adjustment=adjustment,
         weighting=mixed.weighting,
         correction=Correction(effect, weights, mixed.residuals),

@@ -6,7 +6,7 @@ import numpy as np
 
 from dagstudio import progress
 from dagstudio.estimation.adjustment import Adjustment
-from dagstudio.estimation.findings import Learned, NoTrees
+from dagstudio.estimation.findings import Learned
 from dagstudio.estimation.learned import LearnedPropensity, learning_for
 from dagstudio.estimation.plan import Effects, Task
 from dagstudio.estimation.propensity import Propensity
@@ -17,7 +17,6 @@ from dagstudio.estimation.survival.dose import per_unit
 from dagstudio.estimation.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp
 from dagstudio.estimation.survival.hazards import Hazards, LearnedHazard, level_hazard, proportional_hazard
 from dagstudio.graph import DataError
-from dagstudio.stats.learners import tree_library
 from dagstudio.stats.stacking import Learning
 
 _ENDINGS = (EVENT, COMPETING, CENSORED)
@@ -56,8 +55,6 @@ def learned(task: Task) -> Effects:
     if adjustment.levels and not task.covariates and not informed:
         return _by_cox(adjustment, follow_up, None)  # There is nothing to learn, or to fit.
     learning = _learning(adjustment)
-    if not tree_library():
-        adjustment.findings.append(NoTrees())
     models = {
         ending: LearnedHazard(informed or adjustment, follow_up, ending, learning)
         for ending in progress.counting("Learning the hazards", _ENDINGS)
