@@ -2,16 +2,23 @@
 
 import math
 import os
+import re
 import shutil
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from dagstudio.graph import FormatError
 
 StrPath = str | os.PathLike[str]
+
+_IS_WINDOWS = sys.platform == "win32"
+# Windows takes these names for devices, and what follows a colon for a hidden part of another file.
+_RESERVED = r'(?i)^(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)|[<>:"|?*]'
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.6)  # seconds
 
 
 def encoding_of(raw: bytes) -> str:
@@ -74,23 +81,39 @@ def write_bytes(path: Path, content: bytes) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """The file holds either all of the new content or all of the old, whatever happens."""
+    if _IS_WINDOWS and re.search(_RESERVED, path.name):
+        raise FormatError("Windows allows no file of this name. Choose another.", source=str(path))
     target = path.resolve()
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         if target.exists():
-            target.open("ab").close()  # Replacing would get round a file's write protection.
+            _patiently(lambda: target.open("ab").close())  # Replacing would get round write protection.
         with draft.open("xb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
-        draft.replace(target)
+        _patiently(lambda: draft.replace(target))
     except OSError as error:
-        raise FormatError(f"It could not be written: {error.strerror}.", source=str(path)) from None
+        is_held = _IS_WINDOWS and isinstance(error, PermissionError) and os.path.isfile(target)
+        advice = (
+            " If it is open in another program, such as Word or Excel, close it there." if is_held else ""
+        )
+        raise FormatError(f"It could not be written: {error.strerror}.{advice}", source=str(path)) from None
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()
+
+
+def _patiently(step: Callable[[], object]) -> None:
+    """Windows refuses to change a file while a virus scanner or a syncing program is reading it."""
+    for pause in _PAUSES if _IS_WINDOWS else ():
+        with suppress(PermissionError):
+            step()
+            return
+        time.sleep(pause)
+    step()
 
 
 def inert(cell: str) -> str:

@@ -70,7 +70,26 @@ def set_up_python(extras: str) -> None:
         run(sys.executable, "-m", "venv", "--clear", VENV)
     if not list(VENV.glob("*/pip*")):  # uv makes environments without it
         run(PYTHON, "-m", "ensurepip")
-    run(PYTHON, "-m", "pip", "install", "--quiet", "--constraint", PINS, "--editable", f"{ROOT}{extras}")
+    # Building a library from source would take a compiler and an hour.
+    install = [
+        str(PYTHON),
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--only-binary=:all:",
+        "--editable",
+        f"{ROOT}{extras}",
+    ]
+    if subprocess.call([*install, "--constraint", str(PINS)], stdout=sys.stderr):
+        # The pinned Qt, for one, needs macOS 14 or a Linux of 2022.
+        print(
+            "The pinned versions could not be installed. Trying those that suit this system.", file=sys.stderr
+        )
+        if subprocess.call(install, stdout=sys.stderr):
+            sys.exit(
+                "Setting up failed. It needs the network, and works with Python 3.11 to 3.13 in 64 bits."
+            )
     stamp.write_text(" ".join([digest, *done[1:], extras]))
 
 

@@ -23,6 +23,9 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
+      - name: Add the OpenMP library, for LightGBM
+        if: runner.os == 'macOS'
+        run: brew install libomp
       - run: python packaging/launch.py --bundle
       - name: Try the bundle
         run: dist/dagstudio/dagstudio report resources/examples/13-nhefs.dagstudio -o report.pdf

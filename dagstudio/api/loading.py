@@ -8,6 +8,7 @@ from typing import Any
 
 from dagstudio.analysis.sources import table_of
 from dagstudio.api.options import Names, names_in
+from dagstudio.disk import same_file
 from dagstudio.graph import DataError
 from dagstudio.project import Document
 from dagstudio.project.settings import ColumnKind, Preparation, Reading, overridden
@@ -34,7 +35,7 @@ def load(
     """
     link = model.data if model else None
     is_path = isinstance(data, str | os.PathLike)
-    own = link if link and (data is None or (is_path and os.path.abspath(data) == link.path)) else None
+    own = link if link and (data is None or (is_path and same_file(data, link.path))) else None
     missing = tuple(map(str, names_in(options.pop("missing", None)))) or None
     missing_in, real_in = (
         _pairs(key, options.pop(key, None), "a column and a code, such as [('age', 99)]")

@@ -98,17 +98,20 @@ def assignments(texts: list[str] | None) -> dict[str, str]:
 
 @contextmanager
 def progress_line() -> Iterator[None]:
+    shown = ""
+
+    def write(line: str) -> None:
+        """Spaces wipe the last line, as Windows' console would print the code for erasing it."""
+        nonlocal shown
+        print(f"\r{' ' * len(shown)}\r{line}", end="", file=sys.stderr, flush=True)
+        shown = line
+
     def show(step: progress.Progress) -> None:
-        print(
-            f"\r\033[K{step.task}{'…' if step.share is None else f' {step.share:.0%}'}",
-            end="",
-            file=sys.stderr,
-            flush=True,
-        )
+        write(step.task + ("…" if step.share is None else f" {step.share:.0%}"))
 
     try:
         with progress.heard_by(show if sys.stderr.isatty() else None):
             yield
     finally:
-        if sys.stderr.isatty():
-            print("\r\033[K", end="", file=sys.stderr)
+        if shown:
+            write("")

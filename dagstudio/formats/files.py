@@ -275,7 +275,7 @@ def _relinked(document: Document, folder: Path, absolute: bool) -> Document:
         # Opening a document must not reach out to a server that its author named.
         remote = re.match(r"[\\/]{2}|[\\/]\?\?", link.path)
         path = os.path.abspath(folder / (PureWindowsPath(link.path).name if remote else link.path))
-    elif Path(link.path).anchor == folder.absolute().anchor:
+    elif Path(link.path).anchor.casefold() == folder.absolute().anchor.casefold():
         path = Path(os.path.relpath(link.path, folder)).as_posix()
     else:
         path = link.path  # on another drive

@@ -9,7 +9,6 @@ processor and to the dates of source files, so it cannot be shipped in a bundle.
 import ctypes
 import hashlib
 import os
-import platform
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -67,7 +66,7 @@ class Kernel(Generic[Arguments]):
             return [Path(getattr(sys, "_MEIPASS", ""), FOLDER, self.file_name)]
         sources = sorted({__file__, *(one.__code__.co_filename for one in _called_from(self.function))})
         version = hashlib.sha256(b"".join(Path(source).read_bytes() for source in sources)).hexdigest()
-        name = f"{sys.platform}-{platform.machine()}-{version[:16]}-{self.file_name}"
+        name = f"{sys.platform}-{_processor()}-{version[:16]}-{self.file_name}"
         return [Path(__file__).with_name(FOLDER) / name, _cache_folder() / name]
 
     def _stored(self) -> bytes | None:
@@ -127,13 +126,20 @@ def _called_from(function: Any) -> list[Any]:
     return found
 
 
+def _processor() -> str:
+    """That of this Python, which the machine may only emulate, as Windows on Arm does."""
+    import llvmlite.binding as llvm
+
+    return llvm.get_process_triple().partition("-")[0]
+
+
 def _machine() -> tuple[Any, Any]:
     """For the oldest processor that numpy runs on, so that the code can be copied and rounds alike everywhere."""
     import llvmlite.binding as llvm
 
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    is_intel = platform.machine().lower() in ("x86_64", "amd64")
+    is_intel = _processor() == "x86_64"
     target = llvm.Target.from_triple(llvm.get_process_triple())
     return llvm, target.create_target_machine(
         cpu="x86-64-v2" if is_intel else "", opt=3, reloc="static" if is_intel else "default", jit=True
