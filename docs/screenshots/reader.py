@@ -7,7 +7,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, QSettings
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from dagstudio.ui import recovery
@@ -17,6 +16,15 @@ from tests.ui.user import User
 
 class MissingData(Exception):
     pass
+
+
+def _pause(seconds: float) -> None:
+    """QTest.qWait would hold Python's lock, and starve the threads that hear from the workers."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        time.sleep(0.005)
 
 
 class _Waiting:
@@ -29,7 +37,7 @@ class _Waiting:
         while not condition():
             if time.monotonic() > deadline:
                 raise TimeoutError
-            QTest.qWait(20)
+            _pause(0.02)
 
 
 class _Effort(QObject):
@@ -73,7 +81,7 @@ class Reader(User):
     def settle(self) -> None:
         workers = (self.session.worker, self.session.data_worker, self.session.search_worker)
         for _ in range(2):
-            QTest.qWait(300)
+            _pause(0.3)
             self.qtbot.waitUntil(lambda: all(worker.idle for worker in workers), timeout=180_000)
 
     def leave(self) -> None:
