@@ -1,16 +1,17 @@
 """Versions of a diagram side by side: how they differ, which differences matter, and the sets valid in all."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from difflib import SequenceMatcher
 from itertools import islice, product
 
 from dagstudio.causal import adjustment
 from dagstudio.causal.adjustment import Pins
 from dagstudio.causal.question import Question, ask
-from dagstudio.graph import Edge, Graph, GraphError, GraphType, NodeSet, Role, Roles, members
+from dagstudio.graph import Edge, Graph, GraphType, NodeSet, Role, Roles, members
 
-_SETS_COMPARED = 30
+_MOST_PAIRS = 400  # Versions with more are hardly of one diagram.
+_ALIKE = 0.5  # Two variables are less alike than this if they share few edges, and little of their names.
 
 
 @dataclass(frozen=True)
@@ -38,15 +39,6 @@ class VariableChange:
 
 
 Difference = EdgeChange | RoleChange | VariableChange
-
-
-class Impact(IntEnum):
-    """Of one difference on a question, the gravest first."""
-
-    VERDICT = 0
-    SETS = 1
-    NOT_ALONE = 2  # On its own it leaves no valid graph, as when it closes a cycle.
-    NONE = 3
 
 
 def edge_changes(first: Graph, second: Graph) -> list[EdgeChange]:
@@ -85,8 +77,10 @@ def differences(first: Graph, second: Graph) -> list[Difference]:
     return [*found, *role_changes(first, second)]
 
 
-def likeliest_pair(first: Graph, second: Graph) -> tuple[str, str] | None:
-    """A variable of each that may be one under two names: the pair that shares most neighbours, if any does."""
+def likeliest_pair(
+    first: Graph, second: Graph, caption: Callable[[str], str] = str
+) -> tuple[str, str] | None:
+    """A variable of each that may be one under two names, by their neighbours and their spellings."""
 
     def surroundings(graph: Graph, other: Graph) -> dict[str, set[Edge]]:
         """The edges of each variable that `other` lacks, with its own name left blank."""
@@ -101,12 +95,23 @@ def likeliest_pair(first: Graph, second: Graph) -> tuple[str, str] | None:
         return found
 
     ours, theirs = surroundings(first, second), surroundings(second, first)
-    likeness = {
-        (one, other): len(ours[one] & theirs[other]) / len(ours[one] | theirs[other])
-        for one, other in product(ours, theirs)
-        if ours[one] & theirs[other]
-    }
-    return max(likeness, key=likeness.__getitem__, default=None)
+
+    def likeness(pair: tuple[str, str]) -> float:
+        one, other = pair
+        if (one in first.roles.latent) != (other in second.roles.latent):
+            return 0.0
+        spellings = product(
+            {one.casefold(), caption(one).casefold()}, {other.casefold(), caption(other).casefold()}
+        )
+        spelt = max(SequenceMatcher(None, *texts).ratio() for texts in spellings)
+        # Squared, as any two names share some letters.
+        return len(ours[one] & theirs[other]) / max(len(ours[one] | theirs[other]), 1) + spelt**2
+
+    pairs = product(
+        sorted(ours.keys() - first.indicated.keys()), sorted(theirs.keys() - second.indicated.keys())
+    )
+    best = max(islice(pairs, _MOST_PAIRS), key=likeness, default=None)
+    return best if best and likeness(best) >= _ALIKE else None
 
 
 def after(graph: Graph, differences: Iterable[Difference], source: Graph) -> Graph:
@@ -137,46 +142,6 @@ def after(graph: Graph, differences: Iterable[Difference], source: Graph) -> Gra
         return Graph.of(nodes, edges, roles, source.type)
     fits = {edge.kind for edge in edges} <= graph.type.kinds
     return Graph.of(nodes, edges, roles, graph.type if fits else GraphType.holding(edges))
-
-
-class Impacts:
-    """Of accepting one difference at a time."""
-
-    def __init__(
-        self, question: Question, include: Collection[str], exclude: Collection[str], source: Graph
-    ) -> None:
-        self._question = question
-        self._pinned = (include, exclude)
-        self._source = source
-        self._verdict, self._sets = self._answers(question)
-
-    def _answers(self, question: Question) -> tuple[object, object]:
-        structure = question.structure
-        pins = Pins(*(structure.encode(structure.index.keys() & names) for names in self._pinned))
-        sets = {
-            frozenset(question.names(nodes))
-            for nodes in islice(adjustment.minimal_sets(question, pins), _SETS_COMPARED)
-        }
-        efficient = adjustment.efficient_set(question, pins)
-        verdict = (
-            adjustment.blocks_bias(question, question.adjusted),
-            question.representative_sample,
-            bool(sets),
-            bool(question.causal_nodes),
-        )
-        return verdict, (sets, efficient and question.names(efficient.nodes))
-
-    def of(self, difference: Difference) -> Impact:
-        try:
-            question = ask(after(self._question.graph, [difference], self._source), self._question.effect)
-        except GraphError:
-            return Impact.NOT_ALONE
-        if not question.posed:
-            return Impact.VERDICT
-        verdict, sets = self._answers(question)
-        if verdict != self._verdict:
-            return Impact.VERDICT
-        return Impact.SETS if sets != self._sets else Impact.NONE
 
 
 def common_sets(

@@ -41,6 +41,7 @@ def run(options: Namespace) -> None:
         lines = {
             "Set": overview.set_text(result, words),
             overview.ESTIMATE_TITLE: overview.estimate_text(result),
+            "Contrast": overview.contrast_text(result),
             "Note": result.remark,
         }
         if options.every_exposure:
@@ -49,3 +50,6 @@ def run(options: Namespace) -> None:
         for title, text in lines.items():
             if text:
                 print(f"   {title}: {text}")
+        for line in result.lines:
+            title = ", ".join(filter(None, [line.title, line.contrast]))
+            print(f"   {title}: {overview.estimate_text(line)}".rstrip(": "))

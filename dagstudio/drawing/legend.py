@@ -39,7 +39,7 @@ _MEANINGS: dict[Subject, str] = {
     Kind.CIRCLE_ARROW: "cause or confounded",
     Kind.CIRCLES: "both ends unknown",
 }
-_SIZE, _ROW, _GAP = 12.0, 24.0, 14.0
+_SIZE, _ROW, _GAP = 12.0, 24.0, 12.0
 
 
 def legend(subjects: Collection[Subject], theme: Theme, corner: Point, width: float) -> list[Mark]:
@@ -52,7 +52,7 @@ def legend(subjects: Collection[Subject], theme: Theme, corner: Point, width: fl
     marks: list[Mark] = []
     x, y = 0.0, _ROW / 2
     for subject, text in entries:
-        sample = 28.0 if isinstance(subject, Role | Sign) else 42.0
+        sample = 28.0 if isinstance(subject, Role | Sign) else 34.0
         needed = sample + 6 + text_width(text, _SIZE)
         if x and x + needed > width:
             x, y = 0.0, y + _ROW

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import median
+from statistics import fmean, median
 
 from dagstudio.drawing.halves import as_wholes, halves, placed_as_wholes
 from dagstudio.drawing.layout import laid_out
@@ -35,11 +35,10 @@ def placed(document: Document) -> Document:
             other for other in structure.decode(structure.adjacent(structure.index[name])) if other in shapes
         ]
         spot = arrange.centre(document, near or shapes)
-        if near:  # Off the line between its neighbours, which an edge may already take.
-            downstream = structure.parents[structure.index[name]]
-            spot = spot.shifted(
-                0 if len(near) > 1 else 170 if downstream else -170, -100 if len(near) > 1 else 0
-            )
+        if len(near) > 1:
+            spot = spot_beside([shapes[other].centre for other in near])
+        elif near:
+            spot = spot.shifted(170 if structure.parents[structure.index[name]] else -170, 0)
         if (variable := document.variables[name].indicates) in shapes and not near:
             # On the side of its variable that faces away from the diagram, where fewest arrows run.
             is_high = shapes[variable].centre.y < spot.y - 1
@@ -48,6 +47,13 @@ def placed(document: Document) -> Document:
         document = arrange.place(document, {name: spot})
         shapes[name] = node_shape(document, name)
     return document
+
+
+def spot_beside(neighbours: Sequence[Point]) -> Point:
+    """Off the line between them, which an edge may already take."""
+    span = Bounds.around(neighbours)
+    middle = Point(*map(fmean, zip(*neighbours, strict=True)))
+    return middle.shifted(140, 0) if span.height > 2 * span.width else middle.shifted(0, -100)
 
 
 def in_a_grid(document: Document, names: Sequence[str]) -> Document:

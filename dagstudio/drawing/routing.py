@@ -53,7 +53,7 @@ class Obstacles:
             return 0.0
         ruled_out = list(self._ruled_out(start, end, REACH))
         options = [preferred, -preferred, *(bound for interval in ruled_out for bound in interval)]
-        options = [lift for lift in options if abs(preferred) / 2 <= abs(lift) <= min(MAX_LIFT, 0.7 * length)]
+        options = [lift for lift in options if abs(preferred) / 2 <= abs(lift) <= min(MAX_LIFT, 1.2 * length)]
         options.sort(key=lambda lift: abs(abs(lift) - abs(preferred)))
         return next(
             (lift for lift in options if not any(low < lift < high for low, high in ruled_out)), preferred

@@ -1,16 +1,22 @@
 """The table of questions."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from dagstudio.analysis import Analysis
+from dagstudio.analysis import Analysis, CausalAnalysis
 from dagstudio.analysis.overview import Asked
 from dagstudio.causal.coefficients import Coefficient
 from dagstudio.graph import GraphError
 from dagstudio.present.missingness import brief_loss
 from dagstudio.present.spotlight import Tone
 from dagstudio.present.verdict import brief_verdict, verdict_row
-from dagstudio.present.words import Words, with_interval
+from dagstudio.present.words import Words, p_text, with_interval
 from dagstudio.project import StudyQuestion, edits, questions
+
+if TYPE_CHECKING:
+    from dagstudio.estimation.contrasts import Change
+    from dagstudio.present.estimate_result import EstimateResult
 
 ESTIMATE_TITLE = "Estimate (95% CI)"
 _MEANINGS = {
@@ -20,6 +26,17 @@ _MEANINGS = {
     None: ("Not in it", Tone.MUTED),
 }
 _OTHER_STRATEGIES = {"frontdoor": "By the front door", "formula": "By a formula", "iv": "By an instrument"}
+
+
+@dataclass(frozen=True)
+class Line:
+    """A further estimate of a question: another contrast, a subgroup's effect, or how two subgroups differ."""
+
+    title: str
+    estimate: float | None
+    ci: tuple[float, float] | None
+    contrast: str
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,6 +52,8 @@ class QuestionResult:
     estimate: float | None = None
     ci: tuple[float, float] | None = None
     contrast: str = ""  # what the estimate compares, such as “2 against 1”
+    measure: str = ""  # such as “Risk difference by 120”
+    lines: list[Line] = field(default_factory=list)
     remark: str = ""  # the estimand and any warnings, or why there is no estimate
     coefficient: Coefficient | None = None
     tone: Tone = field(default=Tone.PLAIN, repr=False)
@@ -55,7 +74,7 @@ def question_result(asked: Asked, words: Words, recommend: bool = False) -> Ques
     )
     if used is not None and (recommend or (wants_estimate and analysis.has_estimate and not roles.adjusted)):
         judged = analysis.of(edits.adjust_for(analysis.document, used))
-    verdict, tone = _verdict(judged)
+    verdict, tone = short_verdict(judged.causal)
     if verdict == "Unbiased" and not recommend and not analysis.causal.verdict.valid:
         verdict = "Unbiased if adjusted"  # The bar says “Biased” until the estimate's set is applied.
     has_set = can_be_asked and tone in (Tone.GOOD, Tone.BAD, Tone.WARNING)
@@ -80,25 +99,45 @@ def _with_estimate(row: QuestionResult, analysis: Analysis, words: Words) -> Que
     if analysis.refusal:
         return replace(row, remark=refusal_text(analysis.refusal, words))
     result = result_of(analysis, words)
-    steps = analysis.estimation.effects.contrasts[0].change.steps
+    contrasts = [_compared(one.change) for one in analysis.estimation.effects.contrasts]
+    measure = "Mean difference" if analysis.estimation.event is None else "Risk difference"
+    if result.horizon:
+        measure = f"Risk difference by {result.horizon:,.15g}"
     return replace(
         row,
         estimate=result.estimate,
         ci=result.ci,
-        contrast=("odds ratio, " if result.scale == "odds ratio" else "")
-        + " and ".join(
-            f"{step.level} against {step.reference}"
-            if step.level
-            else f"per {'level' if step.in_levels else 'unit'}"
-            for step in steps
-        ),
+        contrast=contrasts[0],
+        measure="Odds ratio" if result.scale == "odds ratio" else measure,
+        lines=list(_further_lines(result, contrasts)),
         remark=" ".join([result.estimand, *result.warnings]),
         warned=bool(result.warnings),
     )
 
 
-def _verdict(analysis: Analysis) -> tuple[str, Tone]:
-    causal = analysis.causal
+def _compared(change: "Change") -> str:
+    return " and ".join(
+        f"{step.level} against {step.reference}"
+        if step.level
+        else f"per {'level' if step.in_levels else 'unit'}"
+        for step in change.steps
+    )
+
+
+def _further_lines(result: "EstimateResult", contrasts: Sequence[str]) -> Iterator[Line]:
+    for one, contrast in zip(result.contrasts[1:], contrasts[1:], strict=True):
+        yield Line("", one.estimate, one.ci, contrast)
+    for group in result.subgroups:
+        if group.problem:
+            yield Line(group.group, None, None, "", group.problem)
+        for one, contrast in zip(group.contrasts, contrasts, strict=False):
+            yield Line(group.group, one.estimate, one.ci, contrast, f"{group.n:,} rows")
+    if test := result.heterogeneity:
+        title = "Test that they are alike" if test.difference is None else "Second less first"
+        yield Line(f"{title}, {p_text(test.p_value)}", test.difference, test.ci, contrasts[0])
+
+
+def short_verdict(causal: CausalAnalysis) -> tuple[str, Tone]:
     verdict, tone = brief_verdict(causal)
     if tone is Tone.GOOD and causal.verdict.no_effect:
         return "No causal path", tone
@@ -114,10 +153,29 @@ def set_text(result: QuestionResult, words: Words) -> str:
     return "" if result.adjusted is None else words.set(result.adjusted) or "Nothing"
 
 
-def estimate_text(result: QuestionResult) -> str:
+def estimate_text(result: QuestionResult | Line) -> str:
     if result.estimate is None:
         return "None" if result.remark else ""
     return with_interval(result.estimate, result.ci).replace("95% CI ", "")
+
+
+def contrast_text(result: QuestionResult) -> str:
+    return ", ".join(filter(None, [result.measure, result.contrast]))
+
+
+def table(results: Sequence[QuestionResult], words: Words) -> list[list[str]]:
+    """For the report: the titles and then the lines, without the columns that would be empty."""
+    lines = [["Question", "Verdict", ESTIMATE_TITLE, "Contrast", "Adjusted for"]]
+    earlier: dict[str, str] = {}
+    for number, result in enumerate(results, 1):
+        names = set_text(result, words)
+        numbers = [estimate_text(result), contrast_text(result)]
+        lines.append([f"{number}. {result.question}", result.verdict, *numbers, earlier.get(names, names)])
+        lines += [[line.title, "", estimate_text(line), line.contrast, ""] for line in result.lines]
+        if len(result.adjusted or ()) > 2:
+            earlier.setdefault(names, f"As in {number}")
+    columns = [cells for cells in zip(*lines, strict=True) if any(cells[1:])]
+    return [list(line) for line in zip(*columns, strict=True)]
 
 
 def brief_coefficient(coefficient: Coefficient | None) -> tuple[str, Tone]:

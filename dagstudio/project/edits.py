@@ -10,6 +10,7 @@ from dagstudio.graph import CycleError, Edge, Graph, GraphError, GraphType, Kind
 from dagstudio.project.diagram import Diagram, EdgeInfo
 from dagstudio.project.model import Document
 from dagstudio.project.point import Point
+from dagstudio.project.question import Estimand
 from dagstudio.project.settings import Annotation, Pair, revised
 from dagstudio.project.variable import Variable, indicator_title
 
@@ -250,8 +251,14 @@ def with_roles(document: Document, roles: Roles) -> Document:
         drawn = diagram.graph.with_roles(Roles(latent=roles.latent, selected=roles.selected))
         document = document.with_diagram(replace(diagram, graph=drawn))
     elsewhere = set(question.adjusted) - document.nodes  # Only other versions draw these.
+    estimand = question.estimand
+    if old.outcomes and roles.outcomes != old.outcomes:  # One outcome's follow-up says nothing of another's.
+        estimand = estimand.with_outcome_of(Estimand())
+    if old.exposures - roles.exposures:
+        estimand = revised(estimand, reference=None)
     return update_question(
         document,
+        estimand=estimand,
         exposures=question.exposures if roles.exposures == old.exposures else tuple(sorted(roles.exposures)),
         outcomes=question.outcomes if roles.outcomes == old.outcomes else tuple(sorted(roles.outcomes)),
         adjusted=tuple(sorted(roles.adjusted | elsewhere)),

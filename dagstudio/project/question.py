@@ -55,6 +55,11 @@ class Estimand(Saved, frozen=True):
     sequence: tuple[Pair, ...] = ()  # exposures and their levels, where these are not “always”
     against: tuple[Pair, ...] = ()  # the same for the sequence that it is compared with, which is “never”
 
+    def with_outcome_of(self, other: "Estimand") -> "Estimand":
+        """Takes from the other the settings that describe the outcome, and so belong to it."""
+        names = ("event", "time", "entry", "status", "censored", "horizon", "untimed")
+        return revised(self, **{name: getattr(other, name) for name in names})
+
     def renamed(self, new: Renaming) -> "Estimand":
         def pairs(given: tuple[Pair, ...]) -> tuple[Pair, ...]:
             return tuple({name: value for old, value in given if (name := new(old))}.items())

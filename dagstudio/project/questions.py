@@ -18,34 +18,50 @@ from dagstudio.project.question import (
 )
 from dagstudio.project.settings import revised
 
+_TARGETS = {"all": "", "treated": "in the treated", "overlap": "in the overlap"}
+
 
 def title(question: StudyQuestion, caption: Callable[[str], str] = str) -> str:
     if question.name or not (question.exposures or question.outcomes):
         return question.name or "New question"
-    return f"{_listed(question.exposures, caption)} → {_listed(question.outcomes, caption)}{_kind(question)}"
+    ends = f"{_listed(question.exposures, caption)} → {_listed(question.outcomes, caption)}"
+    return ", ".join([ends, *_qualifiers(question.estimand, caption)])
 
 
 def _listed(names: Sequence[str], caption: Callable[[str], str]) -> str:
     return joined(map(caption, names), 3) or "?"
 
 
-def _kind(question: StudyQuestion) -> str:
-    effect = question.estimand.effect
-    return "" if effect == "total" else f", {effect_name(effect)}"
+def _qualifiers(estimand: Estimand, caption: Callable[[str], str]) -> list[str]:
+    effect = "" if estimand.effect == "total" else effect_name(estimand.effect)
+    subgroups = f"by {caption(estimand.by)}" if estimand.by else ""
+    return [one for one in (effect, _TARGETS[estimand.target], subgroups) if one]
 
 
 def short_titles(document: Document) -> list[str]:
-    """For tabs. Beside the open question, one about the same outcome goes by its exposure alone."""
-    titles = []
-    for place, question in enumerate(document.questions):
-        is_sibling = place != document.open_question and question.outcomes == document.question.outcomes
-        if is_sibling and question.exposures and not question.name:
-            titles.append(_listed(question.exposures, document.caption) + _kind(question))
-        elif place == document.open_question:  # Its effect stands beside the tabs.
-            titles.append(title(revised(question, estimand=Estimand()), document.caption))
-        else:
-            titles.append(title(question, document.caption))
+    """For tabs, which have little room. A later question says only how it differs from the first."""
+    first, *others = document.questions
+    titles = [title(first, document.caption)]
+    for question in others:
+        short = _short_title(question, first, document.caption)
+        titles.append(edits.free_name(titles, f"{short} ", first=2) if short in titles else short)
     return titles
+
+
+def _short_title(question: StudyQuestion, first: StudyQuestion, caption: Callable[[str], str]) -> str:
+    same_exposure = bool(question.exposures) and question.exposures == first.exposures
+    same_outcome = bool(question.outcomes) and question.outcomes == first.outcomes
+    if question.name or not (same_exposure or same_outcome):
+        return title(question, caption)
+    qualifiers = _qualifiers(question.estimand, caption)
+    if not same_outcome:
+        return ", ".join([f"→ {_listed(question.outcomes, caption)}", *qualifiers])
+    if not same_exposure:
+        return ", ".join([f"{_listed(question.exposures, caption)} →", *qualifiers])
+    if qualifiers == _qualifiers(first.estimand, caption):
+        return "Variant"
+    text = ", ".join(qualifiers) or "overall"
+    return text[0].upper() + text[1:]
 
 
 def place_of(wanted: str | int, names: Sequence[Sequence[str]], noun: str) -> int:
@@ -75,16 +91,35 @@ def switch(document: Document, place: int) -> Document:
     return replace(document, open_question=place)
 
 
+def _design(question: StudyQuestion) -> EstimateSettings:
+    return EstimateSettings(weights=question.settings.weights, cluster=question.settings.cluster)
+
+
 def like(question: StudyQuestion, exposure: str | None = None) -> StudyQuestion:
     """About the same outcome, from the same sample. The set and the method depend on the exposure, and do not carry over."""
-    design = EstimateSettings(weights=question.settings.weights, cluster=question.settings.cluster)
+    keeps_outcome = exposure not in question.outcomes
     return StudyQuestion(
         exposures=(exposure,) if exposure else (),
         outcomes=tuple(name for name in question.outcomes if name != exposure),
         exclude=tuple(name for name in question.exclude if name != exposure),
-        estimand=Estimand(event=question.estimand.event),
-        settings=design,
+        estimand=Estimand().with_outcome_of(question.estimand) if keeps_outcome else Estimand(),
+        settings=_design(question),
     )
+
+
+def for_outcome(question: StudyQuestion, outcome: str | None = None) -> StudyQuestion:
+    """About the same exposure, with the same reference level and population."""
+    return StudyQuestion(
+        exposures=tuple(name for name in question.exposures if name != outcome),
+        outcomes=(outcome,) if outcome else (),
+        exclude=tuple(name for name in question.exclude if name != outcome),
+        estimand=Estimand(target=question.estimand.target, reference=question.estimand.reference),
+        settings=_design(question),
+    )
+
+
+def in_subgroups(question: StudyQuestion, by: str) -> StudyQuestion:
+    return revised(question, name="", kept=(), estimand=revised(question.estimand, by=by))
 
 
 def asking_for(document: Document, effect: Effect) -> Document:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
 
 from dagstudio.causal.versions import Difference, after
 from dagstudio.graph import CycleError, GraphError
@@ -33,12 +34,40 @@ def duplicate(document: Document, name: str) -> Document:
     return switch(_added(document, document.diagram, edits.tidy_name(name)), len(document.diagrams))
 
 
+def _matched(document: Document, other: Document) -> Document:
+    """The other, with our names for the variables whose name or label is like our name or label."""
+    for ours, theirs in product(("name", "label"), repeat=2):
+        free = document.variables.keys() - other.nodes
+        ours_spelt = {name: name if ours == "name" else document.caption(name) for name in free}
+        name_of = {spelling: name for name, spelling in ours_spelt.items()}
+        left = other.nodes - document.variables.keys()
+        spelt = {name: name if theirs == "name" else other.caption(name) for name in left}
+        matches = alike(spelt, ours_spelt.values())
+        other = edits.renamed(other, {name: name_of[spelling] for name, spelling in matches.items()})
+    indicators = {one.variable: one.name for one in document.graph.indicators if one.name not in other.nodes}
+    twins = {
+        one.name: indicators[one.variable] for one in other.graph.indicators if one.variable in indicators
+    }
+    return edits.renamed(other, twins)
+
+
+def _laid_over(theirs: Diagram, ours: Diagram) -> Diagram:
+    """A version of our diagram takes our positions, so that switching between them shows only what differs."""
+    shared = theirs.positions.keys() & ours.positions.keys()
+    if len(shared) <= len(theirs.positions) / 2 or theirs.annotations:
+        return theirs
+    edges = {
+        edge: replace(info, bend=ours.edges[edge].bend if edge in ours.edges else ())
+        for edge, info in theirs.edges.items()
+    }
+    positions = {name: ours.positions.get(name) for name in theirs.positions}
+    return replace(theirs, positions=positions, edges=edges, scale=ours.scale)
+
+
 def take_in(document: Document, other: Document, name: str) -> Document:
     """Adds the other's open diagram as the last version. Names match whatever their case and separators."""
-    matches = alike(
-        {own: own for own in other.nodes - document.variables.keys()}, document.variables.keys() - other.nodes
-    )
-    other = edits.renamed(other, matches)
+    other = _matched(document, other)
+    other = other.with_diagram(_laid_over(other.diagram, document.diagram))
     result = pasting.with_variables_of(_added(document, other.diagram, name), other)
     if document.question.exposures or document.question.outcomes:
         return result
@@ -46,6 +75,18 @@ def take_in(document: Document, other: Document, name: str) -> Document:
     return edits.update_question(
         result, exposures=tuple(sorted(roles.exposures)), outcomes=tuple(sorted(roles.outcomes))
     )
+
+
+def merge(document: Document, ours: str, theirs: str, source: int) -> Document:
+    """Makes one variable of two. The earlier version's name stays, as that is the one that the data are matched to."""
+    kept, dropped = (ours, theirs) if document.open_diagram < source else (theirs, ours)
+    merged = edits.renamed(document, {dropped: kept})
+    other = merged.diagrams[source]
+    if other.positions[kept] is not None:
+        return merged
+    diagrams = list(merged.diagrams)
+    diagrams[source] = replace(other, positions={**other.positions, kept: merged.diagram.positions[kept]})
+    return replace(merged, diagrams=tuple(diagrams))
 
 
 def rename(document: Document, place: int, name: str) -> Document:

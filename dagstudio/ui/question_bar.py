@@ -1,21 +1,23 @@
 """The bar above the canvas that names the open question, and the commands on questions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import get_args
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLabel, QMenu, QWidget
 
 from dagstudio.graph import GraphError
-from dagstudio.project import edits, questions
+from dagstudio.project import StudyQuestion, edits, questions
 from dagstudio.project.question import Effect, effect_name, is_mediated
+from dagstudio.ui.command import Command
 from dagstudio.ui.picker import VariablePicker
 from dagstudio.ui.session import Session
 from dagstudio.ui.tabs import Tabs, tool_button
-from dagstudio.ui.widgets import Choice, ask_for_text, column, holding, named, row
+from dagstudio.ui.widgets import Choice, ask_for_text, column, holding, mnemonic_free, named, row
 
 _ARROW_ROOM = 44
+_MOST_LEVELS = 20  # of a variable that is offered for subgroups
 
 
 class MediatorPicker(VariablePicker):
@@ -48,9 +50,10 @@ class QuestionBar(QWidget):
         self._mediator_line = holding(mediator_line)
         self.mediators.picked.connect(self._set_mediators)
         self.table_button = tool_button("All questions", "Show the table of questions", lambda: None)
+        self._plus = tool_button("+", "New question", self._offer_questions)
         tabs_line = row(
             self.tabs,
-            tool_button("+", "New question", self.add),
+            self._plus,
             None,
             self.effect,
             self.table_button,
@@ -86,10 +89,54 @@ class QuestionBar(QWidget):
         document = self._session.document
         self.open((document.open_question + by) % len(document.questions))
 
+    def commands(self) -> Iterator[Command]:
+        """The ways to start a question, for the Study menu."""
+        yield Command("new_question", "&New question with another exposure", self.add, "Ctrl+K")
+        yield Command("new_outcome", "New question with another &outcome", self.add_outcome)
+        yield Command("new_subgroups", "New question by &subgroups…", self._offer_subgroups)
+
+    def _offer_questions(self) -> None:
+        menu = QMenu(self)
+        menu.addAction("Another exposure", self.add)
+        menu.addAction("Another outcome", self.add_outcome)
+        self._list_subgroups(menu.addMenu("By subgroups of"))
+        menu.addAction("A copy, to try another set or method", self.duplicate)
+        self._pop_up(menu)
+
+    def _offer_subgroups(self) -> None:
+        menu = QMenu(self)
+        self._list_subgroups(menu)
+        self._pop_up(menu)
+
+    def _pop_up(self, menu: QMenu) -> None:
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(self._plus.mapToGlobal(self._plus.rect().bottomLeft()))
+
+    def _list_subgroups(self, menu: QMenu) -> None:
+        document, data = self._session.document, self._session.data
+        columns = data.description.columns if data.description else ()
+        discrete = {one.name for one in columns if one.distinct and 1 < one.distinct <= _MOST_LEVELS}
+        graph, structure = document.graph, document.graph.structure
+        later = structure.decode(structure.descendants(structure.encode(graph.roles.exposures)))
+        unfit = {*later, *graph.roles.exposures, *graph.roles.outcomes, *graph.roles.selected}
+        names = [name for name, title in data.bound.items() if title in discrete and name not in unfit]
+        for name in sorted(names, key=lambda name: document.caption(name).casefold()):
+            question = questions.in_subgroups(document.question, name)
+            menu.addAction(mnemonic_free(self._session.words.name(name)), partial(self._ask, question))
+        if not names:
+            reason = (
+                "No variable with a few levels precedes the exposure" if columns else "Open the data first"
+            )
+            menu.addAction(reason).setEnabled(False)
+
+    def _ask(self, question: StudyQuestion) -> None:
+        self._session.edit("New question", partial(questions.add, question=question))
+
     def add(self) -> None:
-        self._session.edit(
-            "New question", lambda document: questions.add(document, questions.like(document.question))
-        )
+        self._ask(questions.like(self._session.document.question))
+
+    def add_outcome(self) -> None:
+        self._ask(questions.for_outcome(self._session.document.question))
 
     def duplicate(self) -> None:
         self._session.edit("Duplicate the question", questions.duplicate)

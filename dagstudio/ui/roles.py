@@ -5,8 +5,7 @@ from functools import partial
 
 from dagstudio.graph import Role
 from dagstudio.present.actions import Edit
-from dagstudio.project import StudyQuestion, edits, questions
-from dagstudio.project.settings import revised
+from dagstudio.project import edits, questions
 from dagstudio.ui.session import Session
 
 
@@ -18,16 +17,8 @@ def toggle_role(session: Session, names: Collection[str], role: Role) -> None:
     if role in (Role.EXPOSURE, Role.OUTCOME) and holders and len(now - holders) == 1:
         (name,) = now - holders
         kind = "a joint exposure" if role is Role.EXPOSURE else "joint outcomes"
-        split = partial(questions.split_off, before=before, question=_instead(before, name, role))
+        instead = questions.like if role is Role.EXPOSURE else questions.for_outcome
+        split = partial(questions.split_off, before=before, question=instead(before, name))
         session.offered.emit(
             f"{session.words.names(now, 3)} are now {kind}.", Edit("Ask a new question instead", split)
         )
-
-
-def _instead(question: StudyQuestion, name: str, role: Role) -> StudyQuestion:
-    if role is Role.EXPOSURE:
-        return questions.like(question, name)
-    exposures = tuple(other for other in question.exposures if other != name)
-    return revised(
-        questions.like(question), exposures=exposures, outcomes=(name,), estimand=StudyQuestion().estimand
-    )

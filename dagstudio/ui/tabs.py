@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QTabBar, QToolButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QTabBar, QToolButton
 
 from dagstudio.ui.widgets import mnemonic_free, tooltip
 
@@ -27,6 +27,9 @@ class Tabs(QTabBar):
     def _open_under_pointer(self, place: int) -> None:
         """With either button, so that the context menu is about the tab that was clicked."""
         if place >= 0:
+            # A field that kept the keys would take the letters that are meant for the canvas.
+            if (focused := QApplication.focusWidget()) and isinstance(focused, QLineEdit):
+                focused.clearFocus()  # First, so that what it holds goes to the question that it was typed in.
             self.setCurrentIndex(place)
 
     def display(self, titles: Sequence[str], current: int, in_full: Sequence[str] = ()) -> None:

@@ -2,10 +2,11 @@ import random
 from collections import Counter
 
 import dagstudio
+from dagstudio.analysis.versions import Impact, Impacts
 from dagstudio.causal import versions
-from dagstudio.causal.question import ask
-from dagstudio.causal.versions import EdgeChange, Impact, Impacts, VariableChange
+from dagstudio.causal.versions import EdgeChange, VariableChange
 from dagstudio.graph import Edge, Graph, Kind, Roles
+from dagstudio.project import StudyQuestion, edits, questions
 from tests import oracle
 
 
@@ -58,13 +59,15 @@ def test_accepting_every_difference_brings_the_kind_of_graph():
     assert versions.after(ours, versions.differences(ours, theirs), theirs) == theirs
 
 
+def impacts_of(ours, theirs):
+    impacts = Impacts(ours, theirs.graph)
+    return {change: impacts.of(change)[0] for change in versions.differences(ours.graph, theirs.graph)}
+
+
 def test_differences_are_graded_by_what_they_change():
-    ours = dagstudio.parse(
-        "x [exposure] y [outcome] z [adjusted]  x <- z -> y  x -> m -> y  a -> b  w -> x"
-    ).graph
-    theirs = dagstudio.parse("x <- z -> y  x -> m -> y  b -> a  w -> x  x <- diet -> y  a -> y  y -> w").graph
-    impacts = Impacts(ask(ours, "total"), (), (), theirs)
-    found = {change: impacts.of(change) for change in versions.differences(ours, theirs)}
+    ours = dagstudio.parse("x [exposure] y [outcome] z [adjusted]  x <- z -> y  x -> m -> y  a -> b  w -> x")
+    theirs = dagstudio.parse("x <- z -> y  x -> m -> y  b -> a  w -> x  x <- diet -> y  a -> y  y -> w")
+    found = impacts_of(ours, theirs)
     assert found == {
         VariableChange("diet", True, (("diet", "->", "x"), ("diet", "->", "y"))): Impact.VERDICT,
         EdgeChange(None, ("a", "->", "y")): Impact.SETS,
@@ -73,11 +76,22 @@ def test_differences_are_graded_by_what_they_change():
     }
 
 
+def test_a_difference_is_judged_by_every_question_and_by_the_gaps():
+    drawn = "x -> y  x -> death  R [indicates=y]"
+    ours = dagstudio.parse(f"x [exposure] y [outcome]  {drawn}")
+    ours = questions.switch(questions.add(ours, StudyQuestion(exposures=("x",), outcomes=("death",))), 0)
+    theirs = dagstudio.parse(f"{drawn}  y -> R  x <-> death").graph
+    impacts = Impacts(ours, theirs)
+    found = {}
+    for change in versions.differences(ours.graph, theirs):
+        impact, consequences = impacts.of(change)
+        found[change.after.kind] = impact, [one.question for one in consequences]
+    assert found == {"->": (Impact.VERDICT, [0]), "<->": (Impact.VERDICT, [1])}
+
+
 def test_a_version_may_lack_a_pinned_variable_or_the_exposure():
-    ours = dagstudio.parse("x [exposure] y [outcome] z [adjusted]  x <- z -> y  x -> y").graph
-    theirs = dagstudio.parse("dag { y }").graph
-    impacts = Impacts(ask(ours, "total"), ["z"], (), theirs)
-    found = {change.variable: impacts.of(change) for change in versions.differences(ours, theirs)}
+    ours = edits.pin(dagstudio.parse("x [exposure] y [outcome] z [adjusted]  x <- z -> y  x -> y"), ["z"])
+    found = {change.variable: one for change, one in impacts_of(ours, dagstudio.parse("dag { y }")).items()}
     assert found == {"x": Impact.VERDICT, "z": Impact.SETS}
 
 
@@ -86,3 +100,9 @@ def test_a_renamed_variable_is_known_by_its_neighbours():
     theirs = dagstudio.parse("x <- mass -> y  diet -> y  x -> y").graph
     assert versions.likeliest_pair(ours, theirs) == ("weight", "mass")
     assert versions.likeliest_pair(ours, ours) is None
+
+
+def test_spelling_tells_confounders_apart_and_unlike_variables_are_not_paired():
+    ours = dagstudio.parse("{age income} -> {x y}").graph
+    assert versions.likeliest_pair(ours, dagstudio.parse("{bmi incme} -> {x y}").graph) == ("income", "incme")
+    assert versions.likeliest_pair(ours, dagstudio.parse("x -> stroke -> y").graph) is None

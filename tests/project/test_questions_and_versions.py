@@ -4,7 +4,7 @@ import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.api.loading import load
 from dagstudio.causal.versions import EdgeChange, differences
-from dagstudio.graph import CycleError, Edge, Kind
+from dagstudio.graph import CycleError, Edge, Kind, Role
 from dagstudio.project import StudyQuestion, binding, edits, pasting, questions, versions
 from dagstudio.project.question import Estimand, EstimateSettings
 from dagstudio.project.unroll import unroll
@@ -52,7 +52,22 @@ def test_a_question_is_found_by_name_or_number(study):
 
 def test_tabs_name_a_shared_outcome_once(study):
     study = questions.switch(questions.add(study, StudyQuestion(exposures=("z",), outcomes=("x",))), 0)
-    assert questions.short_titles(study) == ["x → y", "m", "z → x"]
+    assert questions.short_titles(study) == ["x → y", "m →", "z → x"]
+    first = study.question
+    for question in (questions.in_subgroups(first, "z"), questions.for_outcome(first, "m"), first, first):
+        study = questions.add(study, question)
+    assert questions.short_titles(study)[3:] == ["By z", "→ m", "Variant", "Variant 2"]
+    assert questions.title(study.questions[3]) == "x → y, by z"
+
+
+def test_the_follow_up_goes_with_its_outcome(study):
+    timed = Estimand(time="days", event="dead", horizon=365, reference="0")
+    study = edits.update_question(questions.switch(study, 0), estimand=timed)
+    assert questions.like(study.question, "z").estimand == Estimand(time="days", event="dead", horizon=365)
+    assert questions.for_outcome(study.question, "m").estimand == Estimand(reference="0")
+    assert edits.toggle_role(study, ["z"], Role.ADJUSTED).question.estimand == timed
+    other = edits.toggle_role(edits.toggle_role(study, ["m"], Role.OUTCOME), ["y"], Role.OUTCOME)
+    assert other.question.estimand == Estimand(reference="0")
 
 
 def test_removing_questions_leaves_one_open(study):
@@ -92,6 +107,23 @@ def test_another_file_is_matched_by_name_and_accepted_with_its_notes(study):
     accepted = versions.accept(both, differences(*(one.graph for one in both.diagrams)), 1)
     assert accepted.diagram.graph == both.diagrams[1].graph
     assert accepted.edges["x", "->", "y"].notes == "Trial"
+
+
+def test_another_file_is_matched_by_labels_and_indicators_and_takes_our_positions():
+    ours = dagstudio.parse(
+        'q [label="Quit smoking", pos="1,2"] y [pos="3,4"] R [indicates=y, pos="5,6"]  q -> y'
+    )
+    theirs = dagstudio.parse('quit_smoking [pos="9,9"] seen [indicates=y]  quit_smoking -> y')
+    assert versions.take_in(ours, theirs, "Theirs").diagrams[1].positions == ours.diagram.positions
+
+
+def test_merging_keeps_the_earlier_versions_name_whichever_is_open(study):
+    both = versions.take_in(study, dagstudio.parse("x <- years -> y  x -> m -> y"), "Theirs")
+    for merged in (
+        versions.merge(both, "z", "years", 1),
+        versions.merge(versions.switch(both, 1), "years", "z", 0),
+    ):
+        assert set(merged.variables) == {"x", "y", "z", "m"}
 
 
 def test_accepting_never_closes_a_cycle(study):

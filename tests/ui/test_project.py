@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
 import dagstudio
 from dagstudio.present.actions import MenuItem
@@ -69,10 +69,10 @@ def test_every_menu_item_is_a_command(user):
 
 def test_a_second_exposure_becomes_a_question_with_its_own_set(two_questions):
     user, tabs = two_questions, two_questions.window.question_bar.tabs
-    assert titles(tabs) == ["drug", "diet → stay"] and user.verdict.startswith("Biased")
+    assert titles(tabs) == ["drug → stay", "diet →"] and user.verdict.startswith("Biased")
     steps = user.session.history.undo_label
     click_tab(tabs, 0)
-    assert titles(tabs) == ["drug → stay", "diet"] and user.verdict.startswith("Unbiased")
+    assert titles(tabs) == ["drug → stay", "diet →"] and user.verdict.startswith("Unbiased")
     assert (user.graph.roles.exposures, user.session.history.undo_label) == ({"drug"}, steps)
     user.press("Ctrl+Z")
     assert titles(tabs) == ["diet and drug → stay"]
@@ -105,6 +105,33 @@ def test_the_table_opens_questions_and_chooses_what_to_report(two_questions, tmp
         user.push("Save as HTML…")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "effect of diet on stay" in page and "effect of drug on stay" not in page
+
+
+def choose_new_question(user, title):
+    user.push("New question")
+    menu = QApplication.activePopupWidget()
+    actions = [action for one in (menu, *menu.findChildren(QMenu)) for action in one.actions()]
+    offered = [action.text() for action in actions]
+    actions[offered.index(title)].trigger()
+    menu.close()
+    user.activate()
+    return offered
+
+
+def test_subgroups_and_another_outcome_are_asked_from_the_plus_and_fill_the_table(user, example):
+    user.load(example("nhefs"))
+    user.qtbot.waitUntil(lambda: bool(user.session.data.columns), timeout=PATIENCE)
+    offered = choose_new_question(user, "Sex")
+    assert "Race" in offered and not {"Age", "Quit smoking"} & set(offered)
+    choose_new_question(user, "Another outcome")
+    assert titles(user.window.question_bar.tabs)[1:] == ["By Sex", "→ ?"]
+    assert (user.graph.roles.exposures, user.graph.roles.outcomes) == ({"qsmk"}, set())
+    user.push("All questions")
+    assert table_rows(user)[1][3:] == ["Mean difference, 1 against 0", "9 variables"]
+    user.push("Copy")
+    lines = [line.split("\t") for line in QApplication.clipboard().text().splitlines()]
+    assert [(line[0], line[2][:4]) for line in lines[3:5]] == [("Sex = 0", "3.45"), ("Sex = 1", "3.86")]
+    assert "Years of smoking" in lines[1][-1]
 
 
 def test_every_variable_as_the_exposure(user):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from dagstudio.drawing.geometry import Geometry
+from dagstudio.drawing.placement import spot_beside
 from dagstudio.drawing.shapes import node_shape
 from dagstudio.drawing.spacing import free_spot
 from dagstudio.graph import Edge
@@ -23,7 +24,7 @@ def with_ghosts(geometry: Geometry, edges: Iterable[Edge]) -> Geometry:
     shapes = dict(geometry.nodes)
     for name, others in sorted(neighbours.items()):
         near = others & shapes.keys() or shapes.keys()
-        spot = arrange.centre(document, near).shifted(0, -90) if near else Point(0, 0)
+        spot = spot_beside([shapes[other].centre for other in near]) if near else Point(0, 0)
         shape = node_shape(document, name)._replace(centre=spot)
         shapes[name] = shape._replace(centre=free_spot(shapes.values(), shape))
         document = arrange.place(document, {name: shapes[name].centre})

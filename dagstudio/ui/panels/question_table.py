@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QTreeWidget, QTreeWidgetItem,
 from dagstudio.jobs import work
 from dagstudio.jobs.worker import Job
 from dagstudio.present import overview
-from dagstudio.present.overview import QuestionResult
+from dagstudio.present.overview import Line, QuestionResult
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.progress import Progress
 from dagstudio.project import Document, questions
@@ -28,7 +28,14 @@ _MODES = {
     "everything": "Every variable, all in one regression",
 }
 _NARROWEST_COLUMN = 90
-_WIDEST_COLUMN = 260
+_WIDEST_COLUMN = 310
+_LISTED = 3  # A larger set is only counted, and its tool tip has the names.
+Cell = tuple[str, Tone, str]  # with its tone and its tool tip
+
+
+def _line_cells(line: Line) -> list[Cell]:
+    texts = [line.title, "", "", overview.estimate_text(line), line.contrast, ""]
+    return [(text, Tone.PLAIN, line.remark) for text in texts]
 
 
 class QuestionTable(QWidget):
@@ -44,6 +51,8 @@ class QuestionTable(QWidget):
         self._keep = button("Add as a question", self._add_current)
         self.table = named(QTreeWidget(), "Table of questions")
         self.table.setRootIsDecorated(False)
+        self.table.setItemsExpandable(False)
+        self.table.setIndentation(36)
         self.table.setUniformRowHeights(True)
         self.table.setMouseTracking(True)
         self.table.setFrameShape(QFrame.Shape.NoFrame)
@@ -58,8 +67,9 @@ class QuestionTable(QWidget):
         self._status.setWordWrap(False)
         self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._status.setContentsMargins(6, 2, 6, 2)
-        controls = row(self.mode, None, self._keep, button("Copy", self._copy), margin=4)
-        self.setLayout(column(controls, self.table, self._status, spacing=0))
+        controls = row(self.mode, self._status, self._keep, button("Copy", self._copy), margin=4)
+        controls.setStretch(1, 1)
+        self.setLayout(column(controls, self.table, spacing=0))
         self._soon = QTimer(self, singleShot=True, interval=60)
         self._soon.timeout.connect(self._submit)
         for signal in (session.changed, session.data.changed):
@@ -116,6 +126,7 @@ class QuestionTable(QWidget):
         self.outdated = False
         self._fill(results)
         self._status.setText(self._summary())
+        self._status.setToolTip(tooltip(self._summary()))
 
     def _summary(self) -> str:
         document = self._session.document
@@ -135,10 +146,10 @@ class QuestionTable(QWidget):
         self._fill(())
         self._status.setText(failure_row(error).text)
 
-    def _cells(self, result: QuestionResult) -> list[tuple[str, Tone, str]]:
-        """Each with its tone and its tool tip."""
+    def _cells(self, result: QuestionResult, in_full: bool = False) -> list[Cell]:
         words = self._session.words
         names = overview.set_text(result, words)
+        count = len(result.adjusted or ())
         coefficient, tone = overview.brief_coefficient(result.coefficient)
         return [
             (
@@ -149,9 +160,16 @@ class QuestionTable(QWidget):
             (coefficient, tone, overview.coefficient_text(result.coefficient, words)),
             (result.verdict, result.tone, result.reason),
             (overview.estimate_text(result), Tone.WARNING if result.warned else Tone.PLAIN, result.remark),
-            (result.contrast, Tone.PLAIN, result.remark),
-            (names, Tone.PLAIN, names),
+            (overview.contrast_text(result), Tone.PLAIN, result.remark),
+            (names if in_full or count <= _LISTED else f"{count} variables", Tone.PLAIN, names),
         ]
+
+    def _show_cells(self, item: QTreeWidgetItem, cells: Sequence[Cell]) -> None:
+        theme = self._session.theme
+        for number, (text, tone, tip) in enumerate(cells):
+            item.setText(number, text if tone in (Tone.PLAIN, Tone.MUTED) else f"{tone} {text}")
+            item.setToolTip(number, tooltip(tip))
+            item.setForeground(number, QColor(tone_colour(tone, theme) if tone else theme.ink))
 
     def _fill(self, results: Sequence[QuestionResult]) -> None:
         self.results = results
@@ -166,12 +184,12 @@ class QuestionTable(QWidget):
                 table.takeTopLevelItem(table.topLevelItemCount() - 1)
             for place, result in enumerate(results):
                 item = table.topLevelItem(place) or QTreeWidgetItem(table)
-                for number, (text, tone, tip) in enumerate(self._cells(result)):
-                    item.setText(number, text if tone in (Tone.PLAIN, Tone.MUTED) else f"{tone} {text}")
-                    item.setToolTip(number, tooltip(tip))
-                    item.setForeground(
-                        number, QColor(tone_colour(tone, session.theme) if tone else session.theme.ink)
-                    )
+                self._show_cells(item, self._cells(result))
+                while item.childCount() > len(result.lines):
+                    item.takeChild(item.childCount() - 1)
+                for number, line in enumerate(result.lines):
+                    self._show_cells(item.child(number) or QTreeWidgetItem(item), _line_cells(line))
+                item.setExpanded(True)
                 ticked = Qt.CheckState.Checked if result.asked.reported else Qt.CheckState.Unchecked
                 item.setData(_QUESTION, Qt.ItemDataRole.CheckStateRole, ticked if own else None)
                 font = table.font()
@@ -198,7 +216,9 @@ class QuestionTable(QWidget):
         return False
 
     def _place(self, item: QTreeWidgetItem | None) -> int | None:
-        return None if self.outdated or item is None else self.table.indexOfTopLevelItem(item)
+        if self.outdated or item is None:
+            return None
+        return self.table.indexOfTopLevelItem(item.parent() or item)
 
     def _tick(self, item: QTreeWidgetItem) -> None:
         place = self.table.indexOfTopLevelItem(item)
@@ -229,7 +249,10 @@ class QuestionTable(QWidget):
         shown = [
             number for number in range(self.table.columnCount()) if not self.table.isColumnHidden(number)
         ]
-        rows = [self._header(), *([text for text, _, _ in self._cells(result)] for result in self.results)]
+        rows = [self._header()]
+        for result in self.results:
+            for cells in (self._cells(result, in_full=True), *map(_line_cells, result.lines)):
+                rows.append([text for text, _, _ in cells])
         copy_table([[cells[number] for number in shown] for cells in rows])
         self._session.notified.emit("Copied the table.")
 
