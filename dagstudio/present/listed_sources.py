@@ -45,7 +45,7 @@ def with_sources(row: Row, causal: CausalAnalysis) -> Row:
     alone = "The selected sample alone gives the effect among the selected only."
     return replace(
         row,
-        text=f"Identified from the {counted(len(causal.sources), 'source')} listed in Identify ▸ Ask.",
+        text=f"Identified from the {counted(len(causal.sources), 'source')} listed in Identify › Ask.",
         detail=alone
         if is_selection
         else "One table of the observed variables would not be enough by itself.",

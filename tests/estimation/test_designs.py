@@ -171,3 +171,19 @@ def test_checks_that_do_not_apply_leave_the_estimate():
     assert result.estimate == dagstudio.estimate(model, frame).estimate
     assert result.sensitivity is None and not result.refutations
     assert [one[:13] for one in result.warnings[-2:]] == ["No refutation", "No sensitivit"]
+
+
+def test_the_panel_sets_the_study_beside_its_target():
+    from dagstudio.analysis import Analysis
+    from dagstudio.api.loading import load
+    from dagstudio.present.panels.target import study_and_target
+    from dagstudio.present.words import Words
+
+    model, frame = dagstudio.parse(ELSEWHERE.replace("}", "s -> g -> y }")), stacked(1, 200)
+    frame["g"] = ["a", "b"] * 100 + ["a", "b", "b", "b"] * 50
+    differences, effects = study_and_target(Analysis(model, load(frame, model)), Words())
+    shares, means = (row.cells for row in differences.rows())
+    assert shares == ("g = b", "50%", "75%")
+    assert float(means[2]) == pytest.approx(frame.z[frame.s == 0].mean(), abs=0.01)
+    own = dagstudio.estimate(model, frame, method="flexible").estimate
+    assert effects.rows()[0].cells[2].estimate == pytest.approx(own)

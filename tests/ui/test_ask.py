@@ -104,3 +104,17 @@ def test_mediators_do_not_become_strata_of_the_next_template(user):
     user.choose("Ask", "What would it do by some paths")
     user.choose("Ask", "Was it necessary")
     assert saved(user).query == "P(y[x=0]=0 | x=1, y=1)"
+
+
+def test_the_study_menu_leads_to_ask_and_to_bounds(user):
+    user.load(CONFOUNDED)
+    user.menu("Study", "Add data at hand")
+    user.qtbot.waitUntil(lambda: QApplication.activePopupWidget() is not None, timeout=PATIENCE)
+    offered = [action.text() for action in QApplication.activePopupWidget().actions()]
+    QApplication.activePopupWidget().close()
+    assert "An experiment…" in offered
+    user.activate()
+    user.menu("Study", "Give bounds")
+    assert user.session.document.question.settings.bounds and user.find("Estimate topics")
+    user.press("Ctrl+Z")
+    assert not user.session.document.question.settings.bounds
