@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import errno
 import gc
 import io
 import os
@@ -44,7 +45,11 @@ def main() -> int:
     except MemoryError:
         print(f"dagstudio: {OUT_OF_MEMORY}", file=sys.stderr)
         return 1
-    except BrokenPipeError:
+    except OSError as error:
+        # Windows calls writing to a closed pipe an invalid argument.
+        is_closed = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+        if not (is_closed or isinstance(error, BrokenPipeError)):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
         return 1
     except KeyboardInterrupt:
