@@ -1,0 +1,1 @@
+"""Every feature through the window, the command line and the API."""

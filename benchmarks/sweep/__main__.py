@@ -1,0 +1,140 @@
+"""python -m benchmarks.sweep [MODEL ...] [--size usual|large] [--front window|command|api] [--feature PATTERN] [--cpu]
+
+Times every feature on a made-up study of the usual size and of ten times that, and on each model named.
+For the window it also gives the longest stall of the event loop. Needs a display, and Linux or macOS.
+"""
+
+import argparse
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
+
+from benchmarks.sweep import study
+from benchmarks.sweep.calls import features
+from benchmarks.sweep.names import PATIENCE, Case, is_wanted
+from dagstudio import DagStudioError
+
+SIZES = {"usual": (40, 10_000), "large": (400, 100_000)}
+Cells = Iterator[tuple[str, str]]
+Column = dict[str, str]
+
+
+def _cpu_time() -> float:
+    """Of this process, and of those that it has waited for."""
+    return time.process_time() + sum(os.times()[2:4])
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds:.2f}" if seconds < 1 else f"{seconds:.1f}"
+
+
+def _failed(reason: object) -> str:
+    print(reason, file=sys.stderr)
+    return "refused"
+
+
+def _give_up(*_: object) -> None:
+    raise TimeoutError
+
+
+def _timed(work: Callable[[], object], by_cpu: bool) -> str:
+    clock = _cpu_time if by_cpu else time.perf_counter
+    signal.signal(signal.SIGALRM, _give_up)
+    signal.alarm(PATIENCE * (5 if by_cpu else 1))
+    start = clock()
+    try:
+        work()
+    except TimeoutError:
+        return f"over {PATIENCE}"
+    except DagStudioError as error:
+        return _failed(error)
+    except subprocess.CalledProcessError as error:
+        return _failed(error.stderr[-500:])
+    finally:
+        signal.alarm(0)
+    return _seconds(clock() - start)
+
+
+def by_command(case: Case, pattern: str, by_cpu: bool) -> Cells:
+    for feature in features(case):
+        if is_wanted(feature.title, pattern):
+            command = [sys.executable, "-m", "dagstudio", *map(str, feature.command)]
+            run = partial(subprocess.run, command, capture_output=True, check=True, text=True)
+            yield feature.title, _timed(run, by_cpu)
+
+
+def by_api(case: Case, pattern: str, by_cpu: bool) -> Cells:
+    for feature in features(case):
+        if is_wanted(feature.title, pattern):
+            yield feature.title, _timed(feature.call, by_cpu)
+
+
+def by_window(case: Case, pattern: str, by_cpu: bool) -> Cells:
+    program = (
+        f"from benchmarks.sweep.window import main; main{(str(case.folder), case.rows, pattern, by_cpu)}"
+    )
+    private = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(case.folder))
+    with subprocess.Popen(
+        [sys.executable, "-c", program], stdout=subprocess.PIPE, env=os.environ | private
+    ) as run:
+        for title, seconds, stall, failure in map(json.loads, run.stdout):
+            took = f"over {PATIENCE}" if seconds > PATIENCE and not by_cpu else _seconds(seconds)
+            yield title, _failed(failure) if failure else f"{took} ({stall * 1000:.0f})"
+    if run.returncode:
+        sys.exit("The window's process failed.")
+
+
+FRONT_ENDS = {"Window": by_window, "Command": by_command, "API": by_api}
+
+
+def _measured(name: str, case: Case, options: argparse.Namespace) -> Iterator[tuple[str, Column]]:
+    for front, cells in FRONT_ENDS.items():
+        if not options.front or front.lower() in options.front:
+            column = {}
+            for title, cell in cells(case, options.feature, options.cpu):
+                column[title] = cell
+                print(name, front, title, cell, sep="; ", file=sys.stderr)
+            yield f"{front}, {name}", column
+
+
+def _print_table(columns: dict[str, Column]) -> None:
+    print(f"\n| Seconds (longest stall, ms) | {' | '.join(columns)} |\n| --- |{' --: |' * len(columns)}")
+    for title in dict.fromkeys(title for column in columns.values() for title in column):
+        print(f"| {title} | {' | '.join(column.get(title, '') for column in columns.values())} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("models", nargs="*", type=Path, help="diagrams for the features that need no data")
+    parser.add_argument("--size", action="append", choices=[*SIZES, "none"])
+    parser.add_argument("--front", action="append", choices=[front.lower() for front in FRONT_ENDS])
+    parser.add_argument("--feature", default="", help="a regular expression, looked for in the titles")
+    parser.add_argument("--cpu", action="store_true", help="time stalls, commands and calls by CPU time")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as folder:
+        studies = {
+            name: partial(study.made_up, *size)
+            for name, size in SIZES.items()
+            if name in (options.size or SIZES)
+        }
+        models = {path.stem: partial(study.from_file, path) for path in options.models}
+        for cases in filter(None, (studies, models)):
+            columns: dict[str, Column] = {}
+            for name, make in cases.items():
+                columns.update(_measured(name, make(Path(tempfile.mkdtemp(dir=folder), "study")), options))
+            _print_table(columns)
+
+
+if __name__ == "__main__":
+    main()
