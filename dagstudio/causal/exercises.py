@@ -55,12 +55,19 @@ def set_exercise(question: Question, rng: Random, keep_question: bool) -> Exerci
 
 
 def path_exercise(question: Question, rng: Random, keep_question: bool) -> Exercise:
-    """The answer is drawn first, so that open and closed are equally likely wherever both are possible."""
+    """A kept question keeps its adjusted set, if it has one.
+
+    Otherwise the answer is drawn first, so that open and closed are equally likely wherever both are possible.
+    """
     _require_dag(question)
+    if keep_question and question.posed and question.adjusted & question.observed & ~question.ends:
+        given = question.adjusting(question.adjusted & question.observed & ~question.ends)
+        if paths := _paths_to_ask(given):
+            return Exercise(given, max(paths, key=lambda path: (_turns_on_the_set(path), _interest(path))))
     wanted_open = rng.random() < 0.5
     own = [question] if question.posed and (keep_question or rng.random() < 0.5) else []
     for asked in (*own, *_other_questions(question, rng), question):
-        paths = [path for path in islice(paths_by_length(asked), _PATHS_CONSIDERED) if path.junctions]
+        paths = _paths_to_ask(asked)
         if not paths:
             continue
         for path in rng.choices(paths, list(map(_interest, paths)), k=4):
@@ -71,6 +78,15 @@ def path_exercise(question: Question, rng: Random, keep_question: bool) -> Exerc
                     return exercise
         return exercise
     raise QuestionError("An exercise on paths needs an exposure and an outcome with a variable between them.")
+
+
+def _paths_to_ask(question: Question) -> list[Path]:
+    return [path for path in islice(paths_by_length(question), _PATHS_CONSIDERED) if path.junctions]
+
+
+def _turns_on_the_set(path: Path) -> bool:
+    """Some variable on it does the opposite of what it would with nothing conditioned on."""
+    return any(junction.open == (junction.kind == "collider") for junction in path.junctions)
 
 
 def _require_dag(question: Question) -> None:

@@ -19,8 +19,8 @@ from dagstudio.project import (
     Variable,
     edits,
 )
+from dagstudio.project.assignment import Assignment
 from dagstudio.project.report_sections import Section
-from dagstudio.project.saved_views import SavedView
 from dagstudio.project.settings import (
     Annotation,
     DataLink,
@@ -31,6 +31,7 @@ from dagstudio.project.settings import (
     TestName,
     revised,
 )
+from dagstudio.project.slides import Slide
 from dagstudio.project.variable import Colour
 
 VERSION = 2
@@ -67,7 +68,7 @@ class _Diagram(Saved, frozen=True, kw_only=True):
     edges: tuple[_Edge, ...]
     annotations: tuple[Annotation, ...] = ()
     collapsed: tuple[str, ...] = ()
-    views: tuple[SavedView, ...] = ()
+    slides: tuple[Slide, ...] = ()
 
 
 class _File(Saved, frozen=True, kw_only=True):
@@ -76,6 +77,7 @@ class _File(Saved, frozen=True, kw_only=True):
     title: str = ""
     notes: str = ""
     lesson: str = ""
+    exercise: Assignment | None = None
     tier_names: dict[str, str] = {}  # noqa: RUF012
     variables: dict[str, Variable] = {}  # noqa: RUF012 (those of which anything is known)
     diagrams: Annotated[tuple[_Diagram, ...], Meta(min_length=1)]
@@ -151,7 +153,7 @@ def _read_diagram(saved: _Diagram) -> Diagram:
         saved.name,
         annotations=saved.annotations,
         collapsed=frozenset(saved.collapsed),
-        views=saved.views,
+        slides=saved.slides,
         scale=saved.scale,
         attributes=saved.attributes,
     )
@@ -215,7 +217,7 @@ def _saved_diagram(diagram: Diagram) -> _Diagram:
         edges=tuple(edges),
         annotations=diagram.annotations,
         collapsed=tuple(sorted(diagram.collapsed)),
-        views=diagram.views,
+        slides=diagram.slides,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from random import Random
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.causal.exercises import Exercise, Marking, path_exercise, set_exercise
@@ -17,12 +17,12 @@ from dagstudio.drawing.layout import laid_out
 from dagstudio.present.actions import Edit
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Stroke, Tone
-from dagstudio.present.verdict import headline, path_row
+from dagstudio.present.verdict import headline, path_row, with_descents
 from dagstudio.present.words import Words
 from dagstudio.project import Document, EdgeInfo, Variable, edits
+from dagstudio.project.assignment import Assignment, Topic
 from dagstudio.project.question import Estimand, effect_name
 
-Topic = Literal["set", "path"]
 _PATHS_SEARCHED, _PATHS_LISTED = 60, 12
 
 
@@ -41,8 +41,19 @@ def exercise_sheet(topic: Topic, number: int, source: Document | None) -> Sheet:
             exercise, laid_out(Document.of(exercise.question.graph), "right", (620, 440), quick=True)
         )
     rng.seed(f"{topic} {number} {source.graph.nodes}")  # or every diagram would have the same run of answers
-    exercise = make(CausalAnalysis.of(source).question, rng, keep_question=number == 1)
+    exercise = make(_starting_point(source, topic, number), rng, keep_question=number == 1)
     return Sheet(exercise, _bare(source, exercise.question))
+
+
+def handout(source: Document, topic: Topic, number: int) -> Document:
+    """A document that opens as this exercise, and holds nothing else."""
+    return replace(_bare(source, _starting_point(source, topic, number)), exercise=Assignment(topic, number))
+
+
+def _starting_point(source: Document, topic: Topic, number: int) -> Question:
+    """Only the first exercise on paths is about the set that is adjusted for in the editor."""
+    question = CausalAnalysis.of(source).question
+    return question if (topic, number) == ("path", 1) else question.adjusting(0)
 
 
 def _bare(source: Document, question: Question) -> Document:
@@ -55,8 +66,10 @@ def _bare(source: Document, question: Question) -> Document:
     )
     if question.effect == "direct":
         document = edits.update_question(document, estimand=Estimand(effect="direct"))
+    variables = {name: source.variables[name] for name in source.nodes}
     return replace(
-        document, variables={name: Variable(source.variables[name].label) for name in source.nodes}
+        document,
+        variables={name: Variable(one.label, indicates=one.indicates) for name, one in variables.items()},
     )
 
 
@@ -76,7 +89,7 @@ def prompt(exercise: Exercise, words: Words) -> Row:
     among = "" if question.representative_sample else ", among the selected"
     return Row(
         f"What would you adjust for to estimate {effect}{among}?",
-        " ".join(["Click the variables. Any valid set is right.", *notes]),
+        " ".join(["Click the variables on the diagram, or tick them here.", *notes]),
     )
 
 
@@ -86,7 +99,7 @@ def _traced(question: Question, path: Path, tone: Tone) -> Spotlight:
     return Spotlight(frozenset(question.graph.nodes), strokes=strokes)
 
 
-def path_reasons(path: Path, said_open: bool, words: Words) -> list[Row]:
+def path_reasons(question: Question, path: Path, said_open: bool, words: Words) -> list[Row]:
     """The result, and then what each variable on the path does, beginning with those that decide it."""
     right = said_open == path.open
     result = Row(
@@ -101,7 +114,7 @@ def path_reasons(path: Path, said_open: bool, words: Words) -> list[Row]:
             Row(
                 f"{words.name(junction.node)} {'lets it through' if junction.open else 'blocks it'}",
                 _rule(junction, words),
-                spotlight=Spotlight.on(path.nodes, path.edges, ringed),
+                spotlight=with_descents(Spotlight.on(path.nodes, path.edges, ringed), path, question),
             )
         )
     return rows
@@ -124,24 +137,23 @@ def set_reasons(
     sign, tone = ("Right", Tone.GOOD) if marking.right else ("Not quite", Tone.BAD)
     answered = question.adjusting(question.structure.encode(chosen or ()))
     verdict = replace(headline(answered, judge(answered), words, 5), actions=())
+    paths = [row for row in _path_rows(answered, words) if row.text not in verdict.text]
     if marking.minimal is None:
-        return [Row(f"{sign}: no set is valid.", tone=tone), verdict, *_path_rows(answered, words)]
-    minimal = words.names(marking.minimal, 12) if marking.minimal else "nothing"
-    example = Row(
-        f"Adjusting for {minimal} is enough.",
-        "Click here to see it.",
-        actions=(Edit.adjusting(marking.minimal, "Show a valid set"),),
-    )
+        return [Row(f"{sign}: no set is valid.", tone=tone), verdict, *paths]
+    show = (Edit.adjusting(marking.minimal, "Show a valid set"),)
+    # After a wrong answer the set is not named, so that the student can try again.
+    solution = Row("Show me a valid set.", actions=show)
     if chosen is None:
-        solved = question.adjusting(question.structure.encode(marking.minimal))
-        rows = [replace(example, detail=""), *_path_rows(solved, words)]
-        return [
-            Row(f"{sign}: there is a valid set.", tone=tone),
-            *(replace(r, actions=example.actions) for r in rows),
-        ]
+        hint = Row("Some set closes every biasing path. It may be the empty set.")
+        return [Row(f"{sign}: there is a valid set.", tone=tone), hint, solution]
     result = Row(f"{sign}: your set is {'valid' if marking.right else 'not valid'}.", tone=tone)
-    examples = [] if set(marking.minimal) == chosen else [example]
-    return [result, verdict, *examples, *_path_rows(answered, words)]
+    if not marking.right:
+        return [result, verdict, *paths, solution]
+    minimal = words.names(marking.minimal, 12) if marking.minimal else "nothing"
+    fewer = (
+        [] if set(marking.minimal) == chosen else [Row(f"Adjusting for {minimal} is enough.", actions=show)]
+    )
+    return [result, verdict, *fewer, *paths]
 
 
 def _path_rows(question: Question, words: Words) -> Iterator[Row]:

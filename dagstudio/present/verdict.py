@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.analysis.causal import NotPosed
@@ -11,7 +12,7 @@ from dagstudio.causal.question import Question
 from dagstudio.causal.strategies import Recommendation
 from dagstudio.causal.verdict import Reason, Verdict
 from dagstudio.drawing.figure import cycle_edges
-from dagstudio.graph import CycleError, GraphError, GraphType
+from dagstudio.graph import CycleError, Edge, GraphError, GraphType, Kind
 from dagstudio.graph.errors import joined
 from dagstudio.present.actions import Choose, Edit, MenuItem
 from dagstudio.present.cells import Chain
@@ -35,6 +36,17 @@ _GLANCE = 44  # characters of names that a button or a headline can take
 
 def path_row(path: Path, words: Words, tone: Tone) -> Row:
     return Row(words.path(path), words.state(path), tone, Spotlight.on_path(path, tone))
+
+
+def with_descents(spotlight: Spotlight, path: Path, question: Question) -> Spotlight:
+    """Also lights the arrows from each collider down to the descendant that opens it."""
+    structure, edges = question.structure, set(spotlight.edges)
+    for junction in path.junctions if question.is_dag else ():
+        if junction.opened_by and junction.opened_by in spotlight.ringed - {junction.node}:
+            ends = (structure.encode([name]) for name in (junction.node, junction.opened_by))
+            names = [structure.names[node] for node in structure.directed_path(*ends)]
+            edges.update(Edge(tail, Kind.DIRECTED, head) for tail, head in pairwise(names))
+    return Spotlight.on(spotlight.nodes, edges, spotlight.ringed, spotlight.tone)
 
 
 def path_line(path: Path, words: Words, tone: Tone, closers: Iterable[str] = ()) -> Row:
@@ -245,7 +257,7 @@ def headline(question: Question, verdict: Verdict, words: Words, most: int | Non
     blamed = [name for name in (verdict.node, verdict.ancestor) if name]
     spotlight = Spotlight.on(roles.exposures | roles.outcomes, verdict.undecided, blamed, Tone.BAD)
     if path := verdict.path or _collider_path(question, verdict):
-        spotlight = Spotlight.on_path(path, Tone.BAD)
+        spotlight = with_descents(Spotlight.on_path(path, Tone.BAD), path, question)
     if verdict.reason is Reason.SELECTION:
         detail = "The set closes every biasing path, but the population's effect may differ."
         return Row(f"Unbiased among the selected only: {reason}.", detail, Tone.WARNING, spotlight)

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from dagstudio.graph import Edge, Graph, GraphType, Roles
 from dagstudio.project.point import Point
-from dagstudio.project.saved_views import SavedView
 from dagstudio.project.settings import Annotation, Renaming
+from dagstudio.project.slides import Slide
 
 DEFAULT_SCALE = 100.0
 MAX_COORDINATE = 1e9
@@ -45,7 +45,7 @@ class Diagram:
     edges: Mapping[Edge, EdgeInfo] = field(default_factory=dict)
     annotations: tuple[Annotation, ...] = ()
     collapsed: frozenset[str] = frozenset()  # the groups that are drawn as one node
-    views: tuple[SavedView, ...] = ()
+    slides: tuple[Slide, ...] = ()
     scale: float = DEFAULT_SCALE  # pixels to a unit of `pos`, so that imported numbers come back as they were
     attributes: Mapping[str, str] = field(default_factory=dict)
 
@@ -82,8 +82,8 @@ class Diagram:
                 notes = dict.fromkeys(filter(None, [edges.get(edge, info).notes, info.notes]))
                 edges[edge] = replace(edges.get(edge, info), notes="\n".join(notes))
         roles = Roles(*(frozenset(filter(None, map(new, holders))) for holders in self.graph.roles))
-        views = tuple(view.renamed(new) for view in self.views)
-        return replace(self.redrawn(positions, edges, roles=roles), views=views)
+        slides = tuple(slide.renamed(new) for slide in self.slides)
+        return replace(self.redrawn(positions, edges, roles=roles), slides=slides)
 
     @cached_property
     def without_drawing(self) -> "Diagram":

@@ -6,6 +6,7 @@ from functools import cached_property
 from importlib import import_module
 
 from dagstudio.graph import Edge, Graph, Indicator, Roles
+from dagstudio.project.assignment import Assignment
 from dagstudio.project.diagram import Diagram, EdgeInfo
 from dagstudio.project.point import Point
 from dagstudio.project.question import StudyQuestion
@@ -43,6 +44,7 @@ class Document:
     title: str = ""
     notes: str = ""
     lesson: str = ""  # for whoever opens an example, and so not for its report
+    exercise: Assignment | None = None  # The window opens such a file as that exercise.
     tier_names: Mapping[int, str] = field(default_factory=dict)
     data: DataLink | None = None
     simulation: Simulation | None = None  # used in place of `data` while it is there

@@ -79,7 +79,7 @@ def replaced_by(document: Document, piece: Document) -> Document:
     """All that model text says comes from the piece. The other versions, questions and settings stay."""
     old = document.diagram
     diagram = replace(
-        piece.diagram, name=old.name, annotations=old.annotations, collapsed=old.collapsed, views=old.views
+        piece.diagram, name=old.name, annotations=old.annotations, collapsed=old.collapsed, slides=old.slides
     )
     result = edits.with_diagrams(document, document.with_diagram(diagram).diagrams)
     question = result.question

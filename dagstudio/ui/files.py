@@ -196,6 +196,16 @@ class Files:
         path = choose_file(self._window, "Save as", filters, self.stem, self._session.path)
         return path is not None and self._save_to(path)
 
+    def save_copy(self, document: Document, title: str, suggestion: str) -> Path | None:
+        """Writes another document as a project file, and leaves this window's own file as it is."""
+        path = choose_file(self._window, title, [file_filter(NATIVE)], suggestion, self._session.path)
+        if path is None or self.protects(path):
+            return None
+        if by_extension(path) is not NATIVE:
+            ask(self._window, "Nothing was written. End the name in .dagstudio.")
+            return None
+        return path if self._write(document, path) else None
+
     def _save_to(self, path: Path) -> bool:
         self.finish_typing()
         entry = by_extension(path)

@@ -8,7 +8,7 @@ from dagstudio.causal.exercises import mark_set, path_exercise, set_exercise
 from dagstudio.causal.practice_graphs import practice_graph
 from dagstudio.causal.question import Question
 from dagstudio.graph import QuestionError
-from dagstudio.present.exercises import exercise_sheet, set_reasons
+from dagstudio.present.exercises import exercise_sheet, handout, set_reasons
 from dagstudio.present.words import Words
 from tests import oracle
 
@@ -77,6 +77,26 @@ def test_random_exercises_are_small_and_varied():
     assert 20 < seen["none"] < 70 and 20 < seen["empty"] < 70 and seen["everything"] < 50
     assert 125 < seen["open"] < 175
     assert seen["unobserved"] > 100 and seen["collider"] > 100 and seen["descendant"] > 10
+
+
+def test_a_handout_gives_the_exercise_that_the_lecturer_saw():
+    for seed in range(20):
+        source = dagstudio.Document.of(
+            path_exercise(Question(practice_graph(Random(seed))), Random(seed), True).question.graph
+        )
+        for topic in ("set", "path"):
+            for number in (1, 2, 3):
+                seen = exercise_sheet(topic, number, source).exercise
+                given = exercise_sheet(topic, number, handout(source, topic, number)).exercise
+                assert (given.question.graph, given.path) == (seen.question.graph, seen.path)
+
+
+def test_the_first_path_is_the_one_that_the_lecturers_set_changes():
+    model = dagstudio.parse(
+        "dag { x [exposure] y [outcome] d [adjusted] x <- z -> y x -> c <- u -> y c -> d }"
+    )
+    path = exercise_sheet("path", 1, model).exercise.path
+    assert path.nodes == ["x", "c", "u", "y"] and path.open
 
 
 def test_a_number_always_gives_the_same_exercise():

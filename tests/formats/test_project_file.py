@@ -13,10 +13,10 @@ from dagstudio.graph import Edge, GraphType, Kind
 from dagstudio.present.panels.estimate import _kept_rows
 from dagstudio.present.words import with_interval
 from dagstudio.project import Document, EdgeInfo, Point, Variable, edits, mechanisms, questions, versions
+from dagstudio.project.assignment import Assignment
 from dagstudio.project.focus import Focus
 from dagstudio.project.inquiry import Inquiry
 from dagstudio.project.question import Estimand, EstimateSettings, KeptEstimate, StudyQuestion
-from dagstudio.project.saved_views import SavedView
 from dagstudio.project.settings import (
     Annotation,
     DataLink,
@@ -31,6 +31,7 @@ from dagstudio.project.settings import (
     Saved,
     revised,
 )
+from dagstudio.project.slides import Slide
 
 HERE = Path(__file__).parent
 OLD = HERE / "version-1.dagstudio"
@@ -171,8 +172,9 @@ def with_every_field():
     model = edits.update_edges(
         model, [X_TO_Y], discovered=True, label="main", colour="#112233", width=2.0, attributes={"doi": "1"}
     )
-    view = SavedView(
-        name="Close up",
+    slide = Slide(
+        numbers=True,
+        asks=True,
         caption="Look here.",
         frame=(0.0, 0.0, 300.0, 200.0),
         question=StudyQuestion(exposures=("z",)),
@@ -183,7 +185,7 @@ def with_every_field():
     model = edits.update_diagram(
         versions.duplicate(model, "Draft “2”"),
         collapsed=frozenset({"Baseline"}),
-        views=(view,),
+        slides=(slide,),
         scale=2.5,
         attributes={"lab": "Ours"},
     )
@@ -216,6 +218,7 @@ def with_every_field():
     return replace(
         questions.add(edits.add_node(model, "only here", Point(5, 5)), second),
         lesson="Try this.",
+        exercise=Assignment("path", 7),
         report_omits=("checks",),
         tier_names={1: "Birth"},
         data=revised(

@@ -11,7 +11,9 @@ from dagstudio.graph import Edge, Kind
 from dagstudio.project import edits
 from dagstudio.project.focus import Focus
 from dagstudio.ui.files import examples
-from dagstudio.ui.teaching import ExercisePage, Presentation, ViewList
+from dagstudio.ui.teaching.exercise_page import ExercisePage
+from dagstudio.ui.teaching.presentation import Presentation
+from dagstudio.ui.teaching.slides import SlideList
 from tests.ui.user import LEFT, PATIENCE, PLAIN
 
 MODEL = "dag { X [exposure] Y [outcome] U [latent] Z -> X -> M -> Y Z -> Y U -> Z W -> Y X -> C <- Y }"
@@ -52,20 +54,20 @@ def click(stage, name):
 
 
 def captions(user):
-    return [view.caption for view in user.session.document.diagram.views]
+    return [slide.caption for slide in user.session.document.diagram.slides]
 
 
 @pytest.fixture
 def lecturer(user):
     """Has saved the whole diagram, and then a close view of Z, adjusted for and with its path lit."""
     user.load(MODEL)
-    typing("Confounded", lambda: run(user, "save_view"))
+    typing("Confounded", lambda: run(user, "add_slide"))
     user.session.edit("Adjust", lambda document: edits.adjust_for(document, "Z"))
     user.session.set_focus(Focus("neighbours", ("Z",)))
     user.session.select(edges=[Edge("Z", Kind.DIRECTED, "X"), Edge("Z", Kind.DIRECTED, "Y")])
-    user.canvas.zoom_by(2)
+    user.canvas.zoom_by(3)
     user.canvas.centerOn(*user.session.document.position("Z"))
-    typing("<b>Closed</b>", lambda: run(user, "save_view"))
+    typing("<b>Closed</b>", lambda: run(user, "add_slide"))
     user.activate()
     return user
 
@@ -82,7 +84,7 @@ def settle(user, show):
     user.qtbot.waitUntil(lambda: animation.state() == QVariantAnimation.State.Stopped, timeout=PATIENCE)
 
 
-def test_presenting_steps_through_the_views_and_changes_nothing(lecturer):
+def test_presenting_steps_through_the_slides_and_changes_nothing(lecturer):
     user, session = lecturer, lecturer.session
 
     def state():
@@ -113,14 +115,14 @@ def test_presenting_steps_through_the_views_and_changes_nothing(lecturer):
     user.press("A")
     assert "Biased" in show.verdict.text()
     user.press("V")
-    assert show.verdict.text() == ""
+    assert show.verdict.text() == "Biased, or not?"
     user.press("Del", "D", "L", "Ctrl+Z", "Esc")
     assert not any(one.isVisible() for one in user.window.findChildren(Presentation))
     assert state() == before and session.document is before[0]
     assert (user.window.saveState(), user.window.geometry(), user.canvas.zoom) == layout
 
 
-def test_without_views_the_diagram_is_presented_as_it_is(user):
+def test_without_slides_the_diagram_is_presented_as_it_is(user):
     user.load(MODEL.replace("U [latent]", "U [latent] Z [adjusted]"))
     show = present(user)
     assert show.session.document.graph == user.graph and show.caption.isHidden()
@@ -131,16 +133,16 @@ def test_without_views_the_diagram_is_presented_as_it_is(user):
     assert not user.session.modified and user.graph.roles.adjusted == {"Z"}
 
 
-def test_a_view_brings_back_its_collapsed_groups_and_what_it_hid(user):
+def test_a_slide_brings_back_its_collapsed_groups_and_what_it_hid(user):
     user.load(MODEL)
     session = user.session
     session.edit("Group", lambda document: edits.update_variables(document, "ZW", group="Baseline"))
-    typing("Whole", lambda: run(user, "save_view"))
+    typing("Whole", lambda: run(user, "add_slide"))
     session.edit(
         "Collapse", lambda document: edits.update_diagram(document, collapsed=frozenset(["Baseline"]))
     )
     session.set_focus(Focus("neighbours", ("Y",), hide=True))
-    typing("Part", lambda: run(user, "save_view"))
+    typing("Part", lambda: run(user, "add_slide"))
     user.activate()
     show = present(user)
     assert show.stage.diagram.geometry.nodes.keys() == set(user.graph.nodes)
@@ -152,7 +154,7 @@ def test_a_view_brings_back_its_collapsed_groups_and_what_it_hid(user):
     assert show.session.document.graph.roles.adjusted == {"Z", "W"} and "Unbiased" in show.verdict.text()
 
 
-def test_a_lit_path_is_saved_with_the_view(user):
+def test_a_lit_path_is_saved_with_the_slide(user):
     user.load(MODEL)
     path = user.session.headline.spotlight
     user.session.light(path)
@@ -161,12 +163,12 @@ def test_a_lit_path_is_saved_with_the_view(user):
     assert present(user).session.backdrop.edges == path.edges != frozenset()
 
 
-def test_views_survive_the_file_and_renamed_and_deleted_variables(lecturer, tmp_path):
+def test_slides_survive_the_file_and_renamed_and_deleted_variables(lecturer, tmp_path):
     user, session = lecturer, lecturer.session
     session.rename("Z", "Age")
     dagstudio.write(session.document, tmp_path / "talk.dagstudio")
     read = dagstudio.read(tmp_path / "talk.dagstudio")
-    assert read.diagram.views == session.document.diagram.views
+    assert read.diagram.slides == session.document.diagram.slides
     user.load(read)
     show = present(user)
     user.press("Right")
@@ -180,26 +182,26 @@ def test_views_survive_the_file_and_renamed_and_deleted_variables(lecturer, tmp_
     assert show.session.document.graph == user.graph
 
 
-def test_each_change_to_the_list_of_views_can_be_undone(lecturer):
+def test_each_change_to_the_list_of_slides_can_be_undone(lecturer):
     user, session = lecturer, lecturer.session
     start, zoom = session.document, user.canvas.zoom
-    run(user, "saved_views")
+    run(user, "slides")
     user.push("Show on the canvas")
     assert not user.graph.roles.adjusted and session.focus == Focus() and user.canvas.fitted
     user.push("Move down")
     assert captions(user) == ["<b>Closed</b>", "Confounded"]
-    typing("Open", lambda: user.push("Name and caption…"))
+    typing("Open", lambda: user.push("Caption and options…"))
     assert captions(user) == ["<b>Closed</b>", "Open"]
     session.edit("Adjust", lambda document: edits.adjust_for(document, "W"))
     user.push("Replace with the canvas")
-    assert session.document.diagram.views[1].question.adjusted == ("W",) and captions(user)[1] == "Open"
+    assert session.document.diagram.slides[1].question.adjusted == ("W",) and captions(user)[1] == "Open"
     user.push("Delete")
     assert captions(user) == ["<b>Closed</b>"]
     user.push("Show on the canvas")
     assert user.graph.roles.adjusted == {"Z"} and user.canvas.zoom == pytest.approx(zoom, rel=0.1)
     for _ in range(7):
         run(user, "undo")
-    assert session.document is start and user.window.findChild(ViewList).list.count() == 2
+    assert session.document is start and user.window.findChild(SlideList).list.count() == 2
 
 
 def test_an_exercise_hides_the_answer_keeps_score_and_leaves_the_work_alone(user):
@@ -209,7 +211,7 @@ def test_an_exercise_hides_the_answer_keeps_score_and_leaves_the_work_alone(user
     user.window.docks["Analysis"].setFloating(True)
     user.activate()
     before = user.session.document
-    run(user, "exercise_set")
+    run(user, "exercise")
     page = user.window.findChild(ExercisePage)
     assert page.geometry() == user.window.rect() and not user.window.docks["Analysis"].isVisible()
     assert set(page.stage.diagram.statuses.values()) == {Status.PLAIN}
@@ -220,7 +222,7 @@ def test_an_exercise_hides_the_answer_keeps_score_and_leaves_the_work_alone(user
     user.push("W")
     assert page.session.document.graph.roles.adjusted == {"Z", "W"}
     user.push("Check my set of 2")
-    assert "Right" in page.result.text() and page.score.text() == "Score: 1 of 1"
+    assert "Right" in page.result.text() and page.score.text() == "Right first time: 1 of 1"
     assert Status.CAUSAL in page.stage.diagram.statuses.values()
     QTest.mouseClick(user.find("Adjusting for Z is enough."), LEFT)
     assert page.session.document.graph.roles.adjusted == {"Z"}
@@ -229,13 +231,71 @@ def test_an_exercise_hides_the_answer_keeps_score_and_leaves_the_work_alone(user
     assert set(page.stage.diagram.statuses.values()) == {Status.PLAIN} and page.session.spotlight is None
     page.number.stepDown()
     user.push("No set exists")
-    assert "Not quite" in page.result.text() and page.score.text() == "Score: 1 of 1"  # a second try
+    assert (
+        "Not quite" in page.result.text() and page.score.text() == "Right first time: 1 of 1"
+    )  # a second try
     user.push("Back to the editor")
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert user.session.document is before and user.window.docks["Analysis"].isVisible()
     user.activate()
     user.press("Ctrl+Z")
     assert not user.graph.roles.adjusted
+
+
+def test_a_clicker_reveals_the_verdict_and_a_click_moves_the_numbers(user, example):
+    user.load(example("paradox-of-birth-weight"))
+    show = present(user)
+
+    def numbers():
+        user.qtbot.waitUntil(lambda: show.session.worker.idle, timeout=PATIENCE)
+        show.numbers.repaint()
+        return show.numbers.accessibleDescription()
+
+    assert show.numbers.isVisible() and numbers() == "True effect: 0.20. Unadjusted: 0.20"
+    user.press("PgDown")
+    assert show.place == 1 and show.verdict.text() == "Biased, or not?"
+    assert set(show.stage.diagram.statuses.values()) == {Status.PLAIN}
+    user.press(".")
+    assert show.blank.isVisible()
+    user.press("PgDown", "PgDown")  # The first only brings the picture back.
+    assert show.place == 1 and "the collider Birth weight" in show.verdict.text()
+    assert numbers().endswith("Adjusted for Birth weight: −0.55")
+    user.press("PgDown", "PgUp")
+    assert show.place == 1 and not show.session.concealed
+    settle(user, show)
+    click(show.stage, "Birth weight")
+    assert numbers().endswith("Unadjusted: 0.20")
+    user.push("Numbers")
+    assert show.numbers.isHidden()
+    user.push("Leave")
+    assert not user.session.modified
+
+
+def test_a_handout_opens_as_its_exercise_and_can_be_tried_again(user, tmp_path):
+    user.load(replace(dagstudio.parse(MODEL.replace("C <- Y", "C <- Y C -> D")), lesson="Adjust for Z."))
+    user.point("Z")
+    user.press("A")
+    path = tmp_path / "homework.dagstudio"
+    with user.answering(path):
+        user.menu("Teach", "Hand out")
+    assert "Adjust" not in path.read_text("utf-8") and not dagstudio.read(path).question.adjusted
+    assert user.session.path is None and user.session.modified
+
+    user.load(dagstudio.read(path))
+    page = user.window.findChild(ExercisePage)
+    assert "effect of X on Y" in page.prompt.text() and not user.canvas.isEnabled()
+    for name in "ZD":
+        click(page.stage, name)
+    user.push("Check my set of 2")
+    assert "Not quite" in page.result.text() and ("C", "->", "D") in page.session.spotlight.edges
+    assert not any("enough" in card.accessibleName() for card in page.reasons.cards)
+    user.push("Try again")
+    assert page.session.concealed and page.session.document.graph.roles.adjusted == {"Z", "D"}
+    click(page.stage, "D")
+    user.press("Return")
+    assert "Right" in page.result.text() and page.score.text() == "Right first time: 0 of 1"
+    user.press("Esc")
+    assert user.session.document.exercise is None and not user.session.modified
 
 
 def test_paths_on_random_diagrams_are_marked_and_explained(user):
@@ -251,7 +311,7 @@ def test_paths_on_random_diagrams_are_marked_and_explained(user):
         assert page.session.document is shown
         user.push("Open")
         right += path.open
-        assert page.score.text() == f"Score: {right} of {asked}"
+        assert page.score.text() == f"Right first time: {right} of {asked}"
         assert len(page.reasons.cards) == len(path.junctions)
         user.press("Return")
     user.choose("Diagram to practise on", "On this diagram")

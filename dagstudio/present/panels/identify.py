@@ -34,12 +34,16 @@ def _without_gaps(causal: CausalAnalysis, words: Words) -> Parts:
         yield from mediation_sections(replace(causal, gaps=DataGaps()), causal.mediation, words)
         return
     question, given = causal.posed(), causal.given
+    if carried := carried_row(causal, words):  # All that follows would be about the study alone.
+        yield replace(carried, answer=True)
+        yield from transport_rows(causal, words)
+        return
     report = Identification(causal, words)
     recommendation = causal.strategies.recommendation
     best = recommendation.strategy
     if best == "adjustment":
         grid = SetGrid(causal, words)
-        yield grid.answer(carried_row(causal, words) or recommendation_row(recommendation, question, words))
+        yield grid.answer(recommendation_row(recommendation, question, words))
         yield from transport_rows(causal, words)
         yield from grid.sections()
     if causal.effect == "direct":

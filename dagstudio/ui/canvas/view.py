@@ -82,6 +82,7 @@ class Canvas(Viewport):
         self.folding = Folding(self)
         self.focus_chip = FocusChip(self, session)
         self._space = False
+        self._shifted = False  # at the last move of a drag
         session.interrupted.connect(self._end_gesture)
         session.changed.connect(self._document_changed)
         session.loaded.connect(self.fit)
@@ -162,6 +163,9 @@ class Canvas(Viewport):
         self._hover.forget()
         if self._gesture is None:
             self._show_hover(self._pointer)
+        elif self._pressed_at is None and self._pointer is not None:
+            # A result from the background has redrawn the diagram, without the drag that is under way.
+            self._gesture.move(self.point_at(self._pointer), self._shifted)
 
     def _end_gesture(self) -> Gesture | None:
         gesture, self._gesture = self._gesture, None
@@ -208,9 +212,8 @@ class Canvas(Viewport):
             self._hover.forget()
             self.diagram.overlay(Layer.PREVIEW)
             self.diagram.overlay(Layer.GESTURE)
-        self._gesture.move(
-            self.point_at(event.position()), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        )
+        self._shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        self._gesture.move(self.point_at(event.position()), self._shifted)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         gesture, self._pointer = self._end_gesture(), event.position()

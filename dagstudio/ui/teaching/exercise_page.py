@@ -4,18 +4,19 @@ import random
 from collections.abc import Hashable
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QMainWindow, QScrollArea, QSpinBox, QWidget
 
 from dagstudio.causal.exercises import mark_set
 from dagstudio.drawing.theme import Theme
 from dagstudio.graph import DagStudioError
 from dagstudio.present.actions import Edit
-from dagstudio.present.exercises import Sheet, Topic, exercise_sheet, path_reasons, prompt, set_reasons
+from dagstudio.present.exercises import Sheet, exercise_sheet, handout, path_reasons, prompt, set_reasons
 from dagstudio.present.rows import Row
 from dagstudio.present.words import shortened
 from dagstudio.project import Document, edits
+from dagstudio.project.assignment import LAST_NUMBER, Assignment, Topic
 from dagstudio.ui.canvas.legend import LegendStrip
 from dagstudio.ui.style import tone_colour
 from dagstudio.ui.teaching.cover import Cover
@@ -25,58 +26,68 @@ from dagstudio.ui.widgets import Choice, button, column, holding, label, mnemoni
 
 TOPICS: dict[Topic, str] = {"set": "Pick an adjustment set", "path": "Is the path open?"}
 _SOURCES = {True: "On this diagram", False: "On a random diagram"}
-_LAST_NUMBER = 9999
-
-
-def _enlarged(widget: QLabel, factor: float, bold: bool = False) -> QLabel:
-    font = widget.font()
-    font.setPointSizeF(font.pointSizeF() * factor)
-    font.setBold(bold)
-    widget.setFont(font)
-    return widget
+_SIDE_SHARE = 0.37  # of the width
+_LINES = 38  # The text is as tall as the window divided by this, so that a projector shows it to the room.
 
 
 class ExercisePage(Cover):
+    handed_out = Signal(object)  # a `Document` to save for the students
+
     def __init__(
-        self, window: QMainWindow, document: Document, theme: Theme, topic: Topic, own: bool
+        self, window: QMainWindow, document: Document, theme: Theme, first: Assignment | None
     ) -> None:
+        """Without a `first` exercise on the document, it sets them on random diagrams."""
         super().__init__(window)
         self._document = document
         self.sheet: Sheet | None = None
         self._answered: Document | None = None  # what the canvas showed when the answer was given
+        self._was_right = False
         self._results: dict[Hashable, bool] = {}
         self.stage = Stage(self, theme)
         self.session = self.stage.session
         self._legend = LegendStrip(self.session)
         self._legend.hide()
-        header, side = self._build_header(), self._build_side()
-        self.setLayout(column(header, row(self.stage, side, spacing=0), self._legend, spacing=0))
-        self._topic.display(topic)
-        self._source.display(own)
+        header, self._side = self._build_header(), self._build_side()
+        self.setLayout(column(header, row(self.stage, self._side, spacing=0), self._legend, spacing=0))
+        self._topic.display(first.topic if first else "set")
+        self._source.display(first is not None)
         self.stage.chosen.connect(self._toggle)
         self.session.changed.connect(self._show_choice)
-        self._start_series()
+        self._start_series(first.number if first else 1)
 
     def _build_header(self) -> QWidget:
         self._topic = Choice("Kind of exercise", TOPICS, lambda _: self._ask())
         self._source = Choice("Diagram to practise on", _SOURCES, lambda _: self._start_series())
         for choice in (self._topic, self._source):
             choice.setMinimumContentsLength(18)
-        self.number = named(QSpinBox(minimum=1, maximum=_LAST_NUMBER), "Exercise number")
+        self.number = named(QSpinBox(minimum=1, maximum=LAST_NUMBER), "Exercise number")
         self.number.setWrapping(True)
         self.number.setKeyboardTracking(False)
         self.number.setPrefix("No. ")
         self.number.setToolTip("The same number always gives the same exercise.")
         self.number.valueChanged.connect(self._ask)
-        self.score = named(_enlarged(QLabel(), 1.15, bold=True), "Score")
+        self.score = named(QLabel(), "Score")
+        self._hand_out = button("Hand out…", self._emit_handout)
+        self._hand_out.setToolTip("Save a file that opens as this exercise, without your notes or slides.")
         leave = button("Back to the editor", self.leave)
         return holding(
-            row(self._topic, self._source, self.number, None, self.score, leave, margin=8, spacing=12)
+            row(
+                self._topic,
+                self._source,
+                self.number,
+                None,
+                self.score,
+                self._hand_out,
+                leave,
+                margin=8,
+                spacing=12,
+            )
         )
 
     def _build_side(self) -> QWidget:
-        self.prompt, self._detail = _enlarged(label(), 1.35, bold=True), _enlarged(label(), 1.15)
-        self.result, self._summary = _enlarged(label(), 1.35, bold=True), label()
+        self.prompt, self._detail, self.result, self._summary = label(), label(), label(), label()
+        for heading in (self.prompt, self.result):
+            heading.setObjectName("heading")
         self.variables = QScrollArea(widgetResizable=True)
         self.variables.setFrameShape(QFrame.Shape.NoFrame)
         self.variables.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -88,9 +99,10 @@ class ExercisePage(Cover):
         self._open = button("Open", partial(self._answer_path, True))
         self._closed = button("Closed", partial(self._answer_path, False))
         self._next = button("Next exercise", self.number.stepUp)
+        self._again = button("Try again", self._try_again)
         answers = (self._check, self._no_set, self._open, self._closed)
-        for one in (*answers, self._next):
-            one.setMinimumHeight(36)
+        for one in (*answers, self._again, self._next):
+            one.setMinimumHeight(42)
             one.setAutoDefault(True)  # Enter then presses the button that has the focus.
         # Next is far from the answers, or a double click would skip the reasons.
         parts = (
@@ -102,16 +114,25 @@ class ExercisePage(Cover):
             self._summary,
             self.reasons,
         )
-        layout = column(*parts, None, self._next, margin=14, spacing=10)
+        layout = column(*parts, None, row(self._again, self._next), margin=14, spacing=10)
         for stretched in (self.variables, self.reasons):
             layout.setStretchFactor(stretched, 1)
-        side = holding(layout)
-        side.setFixedWidth(390)
-        return side
+        return holding(layout)
 
-    def _start_series(self) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        size = round(min(self.height(), self.width() * 9 / 16) / _LINES)
+        self._side.setFixedWidth(round(self.width() * _SIDE_SHARE))
+        self._side.setStyleSheet(
+            f"QLabel, QCheckBox, QPushButton {{ font-size: {size}px }}"
+            f"#heading {{ font-size: {round(1.15 * size)}px; font-weight: bold }}"
+        )
+
+    def _emit_handout(self) -> None:
+        self.handed_out.emit(handout(self._document, self._topic.value, self.number.value()))
+
+    def _start_series(self, number: int = 1) -> None:
         with QSignalBlocker(self.number):
-            self.number.setValue(1 if self._source.value else random.randint(1, _LAST_NUMBER))
+            self.number.setValue(number if self._source.value else random.randint(1, LAST_NUMBER))
         self._ask()
 
     def _ask(self) -> None:
@@ -134,6 +155,12 @@ class ExercisePage(Cover):
         self._show_controls()
         self.stage.setFocus()
 
+    def _try_again(self) -> None:
+        """The student's set stays, to be mended."""
+        chosen = self._answered.graph.roles.adjusted if self._answered else ()
+        self._ask()
+        self.session.navigate(partial(edits.adjust_for, names=chosen))
+
     @property
     def _picking(self) -> bool:
         return self.sheet is not None and self.sheet.exercise.path is None and self._answered is None
@@ -144,13 +171,19 @@ class ExercisePage(Cover):
             ((self._check, self._no_set, self.variables), self._picking),
             ((self._open, self._closed), on_path and not answered),
             ((self._next, self.result, self.reasons, self._legend), answered),
+            ((self._again,), answered and not on_path and not self._was_right),
+            (
+                (self._hand_out,),
+                self._source.value and self.sheet is not None and not self._document.exercise,
+            ),
+            ((self.score,), bool(self._results)),
             ((self._summary,), answered and self._summary.text() != ""),
             ((self._detail,), on_path or not answered),
         ):
             for widget in widgets:
                 widget.setVisible(shown)
         results = self._results.values()
-        self.score.setText(f"Score: {sum(results)} of {len(results)}")
+        self.score.setText(f"Right first time: {sum(results)} of {len(results)}")
 
     def _list_variables(self) -> None:
         graph, words = self.session.document.graph, self.session.words
@@ -188,7 +221,8 @@ class ExercisePage(Cover):
 
     def _answer_path(self, said_open: bool) -> None:
         if self.sheet and (path := self.sheet.exercise.path):
-            self._reveal(said_open == path.open, path_reasons(path, said_open, self.session.words))
+            reasons = path_reasons(self.sheet.exercise.question, path, said_open, self.session.words)
+            self._reveal(said_open == path.open, reasons)
 
     def _reveal(self, right: bool, rows: list[Row]) -> None:
         if self.sheet:  # Only the first try counts, though a small diagram repeats its exercises.
@@ -196,7 +230,7 @@ class ExercisePage(Cover):
             self._results.setdefault(
                 (exercise.question.graph, exercise.path and tuple(exercise.path.edges)), right
             )
-        self._answered = self.session.document
+        self._answered, self._was_right = self.session.document, right
         result, *reasons = rows
         self.result.setText(f"{result.tone} {result.text}")
         self.result.setStyleSheet(f"color: {tone_colour(result.tone, self.session.theme)}")
@@ -220,7 +254,7 @@ class ExercisePage(Cover):
             self.leave()
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat():
             if self._answered is not None:
-                self._next.click()
+                (self._again if self._again.isVisible() else self._next).click()
             elif self._picking and self.session.document.graph.roles.adjusted:
                 self._check.click()
 

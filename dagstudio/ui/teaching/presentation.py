@@ -1,27 +1,35 @@
-"""The canvas alone, full screen, stepping through the saved views."""
+"""The canvas alone, full screen, stepping through the slides."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import QEvent, QRect, Qt
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtGui import QCloseEvent, QFontMetrics, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
 
 from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.theme import Theme, mix
 from dagstudio.present.spotlight import Spotlight, Tone
-from dagstudio.project import Document, view_edits
-from dagstudio.project.saved_views import SavedView
+from dagstudio.project import Document, slide_edits
+from dagstudio.project.slides import Slide
 from dagstudio.ui.style import tone_colour
+from dagstudio.ui.teaching.evidence_pane import EvidencePane
 from dagstudio.ui.teaching.stage import Stage
-from dagstudio.ui.widgets import column, named, row
+from dagstudio.ui.widgets import column, holding, named, row
 
 _Key = Qt.Key
 # Clickers send Page Up and Page Down, or the arrows.
 _STEPS = {
-    **dict.fromkeys((_Key.Key_Right, _Key.Key_Down, _Key.Key_PageDown, _Key.Key_Space, _Key.Key_Return), 1),
+    **dict.fromkeys(
+        (_Key.Key_Right, _Key.Key_Down, _Key.Key_PageDown, _Key.Key_Space, _Key.Key_Return, _Key.Key_Enter), 1
+    ),
     **dict.fromkeys((_Key.Key_Left, _Key.Key_Up, _Key.Key_PageUp, _Key.Key_Backspace), -1),
 }
-_KEYS = "← → step   ·   A or a click adjusts   ·   V hides the verdict   ·   Esc leaves"
+_BLANKING = (_Key.Key_B, _Key.Key_Period)  # what a clicker's third button sends
+_HINT = "Click a variable to adjust for it."
+_NUMBERS_SHARE = 0.42  # of the width
 
 
 class Banner(QLabel):
@@ -37,23 +45,35 @@ class Banner(QLabel):
     def say(self, text: str) -> None:
         self.setText(text)
         font, room = self.font(), self.contentsRect()
-        for size in range(max(self.largest, 12), 11, -1):
+
+        def fits(size: int, lines: Qt.TextFlag) -> bool:
             font.setPixelSize(size)
-            self.setFont(font)
-            needed = self.fontMetrics().boundingRect(
-                QRect(0, 0, room.width(), 0), Qt.TextFlag.TextWordWrap, text
-            )
-            if needed.height() <= room.height() and needed.width() <= room.width():
-                break
+            needed = QFontMetrics(font).boundingRect(QRect(0, 0, room.width(), 0), lines, text)
+            return needed.height() <= room.height() and needed.width() <= room.width()
+
+        sizes = range(max(self.largest, 12), 11, -1)
+        # A little smaller is better than one word alone on a second line.
+        on_one_line = (size for size in sizes[: len(sizes) // 4] if fits(size, Qt.TextFlag.TextSingleLine))
+        wrapped = (size for size in sizes if fits(size, Qt.TextFlag.TextWordWrap))
+        font.setPixelSize(next(chain(on_one_line, wrapped), sizes[-1]))
+        self.setFont(font)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.say(self.text())
 
 
+def _footer_button(text: str, name: str, clicked: Callable[[], object]) -> QToolButton:
+    """It never takes the focus, which would keep a clicker's keys from the presentation."""
+    tool = named(QToolButton(autoRaise=True), name)
+    tool.setText(text)
+    tool.setToolTip(name)
+    tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    tool.clicked.connect(lambda: clicked())
+    return tool
+
+
 class Presentation(QWidget):
-    def __init__(
-        self, parent: QWidget, document: Document, views: tuple[SavedView, ...], theme: Theme
-    ) -> None:
+    def __init__(self, parent: QWidget, document: Document, slides: tuple[Slide, ...], theme: Theme) -> None:
         super().__init__(parent, Qt.WindowType.Window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -61,22 +81,38 @@ class Presentation(QWidget):
         self.setObjectName("presentation")
         self.setStyleSheet(f"#presentation {{ background: {theme.paper} }}")
         self._document = replace(document, data=None, simulation=None)  # Nothing here needs the table.
-        self._views, self.place = views, 0
+        self._slides, self.place = slides, 0
         self.stage = Stage(self, theme)
         self.session = self.stage.session
+        self.numbers = EvidencePane(self.session)
         self.caption = named(Banner(Qt.AlignmentFlag.AlignHCenter), "Caption")
-        self.caption.setVisible(any(view.caption for view in views))
         self.verdict = named(Banner(Qt.AlignmentFlag.AlignHCenter), "Verdict")
-        self.verdict.setVisible(any(view.question.exposures and view.question.outcomes for view in views))
-        self._keys, self.counter = QLabel(_KEYS), QLabel()
-        for small in (self._keys, self.counter):
-            small.setStyleSheet(f"color: {theme.muted}; padding: 2px 10px")
-        self.setLayout(
-            column(self.caption, self.stage, self.verdict, row(self._keys, None, self.counter), spacing=0)
-        )
+        middle = row(self.stage, self.numbers, spacing=0)
+        self.setLayout(column(self.caption, middle, self.verdict, self._footer(theme), spacing=0))
+        self.caption.setVisible(any(slide.caption for slide in slides))
+        self.verdict.setVisible(any(slide.question.exposures and slide.question.outcomes for slide in slides))
+        self.numbers.hide()
+        self.blank = QWidget(self, styleSheet="background: black", visible=False)
+        self.blank.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.stage.chosen.connect(self._toggle)
         self.session.changed.connect(self._show_verdict)
         self.session.load(self._document)
+
+    def _footer(self, theme: Theme) -> QWidget:
+        self._hint, self.counter = QLabel(_HINT), QLabel()
+        controls = (
+            _footer_button("Verdict", "Hide or show the verdict (V)", self._toggle_verdict),
+            _footer_button("Numbers", "Show or hide the simulated numbers (N)", self._toggle_numbers),
+            _footer_button("←", "Previous", partial(self._step, -1)),
+            self.counter,
+            _footer_button("→", "Next", partial(self._step, 1)),
+            _footer_button("Leave", "Leave (Esc)", self.close),
+        )
+        footer = holding(row(self._hint, None, *controls, spacing=0))
+        footer.setStyleSheet(
+            f"QLabel, QToolButton {{ color: {theme.muted}; font-size: 15px; padding: 2px 8px }}"
+        )
+        return footer
 
     def start(self, place: int) -> None:
         if parent := self.parentWidget():
@@ -85,38 +121,59 @@ class Presentation(QWidget):
         self.activateWindow()
         self.stage.setFocus()
         self._go_to(place, smoothly=False)
+        if any(slide.numbers for slide in self._slides):
+            self.numbers.prepare()
 
-    def _go_to(self, place: int, smoothly: bool = True) -> None:
+    def _step(self, step: int) -> None:
+        """A verdict that is held back comes before the next slide. Going back never hides one."""
+        self._hint.clear()
+        if step > 0 and self.session.concealed:
+            self.session.conceal(False)
+        elif 0 <= self.place + step < len(self._slides):
+            self._go_to(self.place + step, may_ask=step > 0)
+
+    def _go_to(self, place: int, smoothly: bool = True, may_ask: bool = True) -> None:
         self.place = place
-        view = view_edits.surviving(self._document, self._views[place])
-        self.session.navigate(lambda _: view_edits.restored(self._document, view))
-        self.session.set_focus(view.focus)
-        lit = view_edits.lit_edges(self._document, view)
+        slide = slide_edits.surviving(self._document, self._slides[place])
+        self.session.conceal(slide.asks and may_ask)
+        self.session.navigate(lambda _: slide_edits.restored(self._document, slide))
+        self.session.set_focus(slide.focus)
+        lit = slide_edits.lit_edges(self._document, slide)
         self.session.set_backdrop(Spotlight.on(edges=lit) if lit else None)
-        self.caption.say(view.caption)
-        self.counter.setText(f"{place + 1} of {len(self._views)}")
-        self.stage.show_frame(view.frame and Bounds(*view.frame), smoothly)
+        self.caption.say(slide.caption)
+        self.counter.setText(f"{place + 1} of {len(self._slides)}")
+        self.numbers.setVisible(slide.numbers)
+        self.stage.show_frame(slide.frame and Bounds(*slide.frame), smoothly)
 
     def _toggle(self, names: frozenset[str]) -> None:
         self.session.set_backdrop(None)  # A lit path would hide the colours that have just changed.
         self.stage.toggle(names)
 
+    def _toggle_verdict(self) -> None:
+        self.session.conceal(not self.session.concealed)
+
+    def _toggle_numbers(self) -> None:
+        self.numbers.setVisible(self.numbers.isHidden())
+
     def _show_verdict(self) -> None:
         session, theme = self.session, self.session.theme
         roles, verdict = session.document.graph.roles, session.headline
-        # Without a question the editor's bar gives directions, which are not for an audience.
-        silent = session.concealed or not (roles.exposures and roles.outcomes)
-        colour = tone_colour(verdict.tone, theme)
-        ground = theme.paper if silent else mix(theme.paper, colour, 0.12)
-        self.verdict.setStyleSheet(
-            f"background: {ground}; color: {theme.ink if verdict.tone is Tone.PLAIN else colour}; padding: 0 24px"
-        )
-        self.verdict.say("" if silent else f"{verdict.tone}  {verdict.text}".strip())
+        colour = theme.ink if verdict.tone is Tone.PLAIN else tone_colour(verdict.tone, theme)
+        if not (roles.exposures and roles.outcomes):  # The editor's directions are not for an audience.
+            text, ground = "", theme.paper
+        elif session.concealed:
+            text, colour, ground = "Biased, or not?", theme.ink, theme.panel
+        else:
+            text, ground = f"{verdict.tone}  {verdict.text}".strip(), mix(theme.paper, colour, 0.09)
+        self.verdict.setStyleSheet(f"background: {ground}; color: {colour}; padding: 0 24px")
+        self.verdict.say(text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         for banner, share in ((self.caption, 0.047), (self.verdict, 0.039)):
             banner.largest = round(self.height() * share)
             banner.setFixedHeight(round(banner.largest * 2.7))
+        self.numbers.setFixedWidth(round(self.width() * _NUMBERS_SHARE))
+        self.blank.setGeometry(self.rect())
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride:
@@ -124,17 +181,25 @@ class Presentation(QWidget):
             return True
         return super().event(event)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.blank.hide()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, last = _Key(event.key()), len(self._views) - 1
-        if key == _Key.Key_Escape:
+        key = event.key()
+        if self.blank.isVisible():
+            self.blank.hide()
+        elif key in _BLANKING:
+            self.blank.show()
+        elif key == _Key.Key_Escape:
             self.close()
         elif key == _Key.Key_V:
-            self.session.conceal(not self.session.concealed)
+            self._toggle_verdict()
+        elif key == _Key.Key_N:
+            self._toggle_numbers()
         elif key in (_Key.Key_Home, _Key.Key_End):
-            self._go_to(0 if key == _Key.Key_Home else last)
-        elif key in _STEPS and 0 <= self.place + _STEPS[key] <= last:
-            self._keys.clear()
-            self._go_to(self.place + _STEPS[key])
+            self._go_to(0 if key == _Key.Key_Home else len(self._slides) - 1)
+        elif key in _STEPS:
+            self._step(_STEPS[_Key(key)])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.session.close()

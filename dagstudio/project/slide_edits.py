@@ -1,4 +1,4 @@
-"""Saving, ordering and returning to a diagram's views."""
+"""Saving, ordering and returning to a diagram's slides."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,15 +8,12 @@ from dagstudio.project.edits import update_diagram, update_question
 from dagstudio.project.focus import Focus
 from dagstudio.project.model import Document
 from dagstudio.project.question import Estimand, StudyQuestion
-from dagstudio.project.saved_views import Frame, SavedView
+from dagstudio.project.slides import Frame, Slide
 
 
-def captured(
-    document: Document, name: str, frame: Frame | None, focus: Focus, lit: Iterable[Edge]
-) -> SavedView:
+def captured(document: Document, frame: Frame | None, focus: Focus, lit: Iterable[Edge]) -> Slide:
     question = document.question
-    return SavedView(
-        name,
+    return Slide(
         frame=frame,
         question=StudyQuestion(
             exposures=question.exposures,
@@ -30,37 +27,37 @@ def captured(
     )
 
 
-def put(document: Document, place: int, view: SavedView) -> Document:
-    """Replaces the view at `place`, or adds one past the end."""
-    views = document.diagram.views
-    return update_diagram(document, views=(*views[:place], view, *views[place + 1 :]))
+def put(document: Document, place: int, slide: Slide) -> Document:
+    """Replaces the slide at `place`, or adds one past the end."""
+    slides = document.diagram.slides
+    return update_diagram(document, slides=(*slides[:place], slide, *slides[place + 1 :]))
 
 
 def remove(document: Document, place: int) -> Document:
-    views = document.diagram.views
-    return update_diagram(document, views=(*views[:place], *views[place + 1 :]))
+    slides = document.diagram.slides
+    return update_diagram(document, slides=(*slides[:place], *slides[place + 1 :]))
 
 
 def move(document: Document, place: int, to: int) -> Document:
-    views = list(document.diagram.views)
-    views.insert(to, views.pop(place))
-    return update_diagram(document, views=tuple(views))
+    slides = list(document.diagram.slides)
+    slides.insert(to, slides.pop(place))
+    return update_diagram(document, slides=tuple(slides))
 
 
-def surviving(document: Document, view: SavedView) -> SavedView:
-    """The view without the variables that the diagram has lost."""
-    return view.renamed(lambda name: name if name in document.nodes else None)
+def surviving(document: Document, slide: Slide) -> Slide:
+    """The slide without the variables that the diagram has lost."""
+    return slide.renamed(lambda name: name if name in document.nodes else None)
 
 
-def lit_edges(document: Document, view: SavedView) -> list[Edge]:
-    return [Edge(*link) for link in view.lit if Edge(*link) in document.edges]
+def lit_edges(document: Document, slide: Slide) -> list[Edge]:
+    return [Edge(*link) for link in slide.lit if Edge(*link) in document.edges]
 
 
-def restored(document: Document, view: SavedView) -> Document:
-    """With the view's question, set and collapsed groups. A question that the document lacks is added."""
-    wanted = surviving(document, view).question
+def restored(document: Document, slide: Slide) -> Document:
+    """With the slide's question, set and collapsed groups. A question that the document lacks is added."""
+    wanted = surviving(document, slide).question
     groups = {variable.group for variable in document.variables.values()}
-    document = update_diagram(document, collapsed=frozenset(groups.intersection(view.collapsed)))
+    document = update_diagram(document, collapsed=frozenset(groups.intersection(slide.collapsed)))
     for place in (document.open_question, *range(len(document.questions))):
         if _asks_the_same(document.questions[place], wanted):
             return update_question(replace(document, open_question=place), adjusted=wanted.adjusted)

@@ -13,18 +13,19 @@ _Coordinate = Annotated[float, Meta(ge=-1e12, le=1e12)]
 Frame = tuple[_Coordinate, _Coordinate, _Coordinate, _Coordinate]  # left, top, right and bottom
 
 
-class SavedView(Saved, frozen=True):
+class Slide(Saved, frozen=True):
     """It may name variables and edges that have since been deleted. They are passed over when it is shown."""
 
-    name: str
     caption: str = ""
     frame: Frame | None = None  # None fits the whole diagram, however that grows.
     question: StudyQuestion = StudyQuestion()
     focus: Focus = Focus()
     collapsed: tuple[str, ...] = ()
     lit: tuple[Link, ...] = ()
+    numbers: bool = False  # Simulated numbers and a scatter plot stand beside the diagram.
+    asks: bool = False  # The verdict waits for one more step, so that the room can answer first.
 
-    def renamed(self, new: Renaming) -> "SavedView":
+    def renamed(self, new: Renaming) -> "Slide":
         links = ((new(tail), kind, new(head)) for tail, kind, head in self.lit)
         lit = {Edge.of(tail, kind, head) for tail, kind, head in links if tail and head and tail != head}
         return revised(

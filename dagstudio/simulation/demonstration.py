@@ -1,0 +1,98 @@
+"""What the adjusted set does to an estimate, in a simulated sample so large that chance plays no part."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dagstudio.graph import Kind, QuestionError
+from dagstudio.project import Document, mechanisms
+from dagstudio.simulation.model import StructuralModel, Values
+from dagstudio.tables.table import Floats
+
+_UNITS, _CELLS, _SEED = 200_000, 3_000_000, 1
+_DRAWN_OF_ALL, _DRAWN_OF_ALIKE = 900, 300
+_POWERS = (1, 2, 3)  # of each covariate, as a binary or counted effect bends the regression
+_CURVED = ("binary", "count", "event")  # the families that are not linear in their causes
+
+
+class Demonstration(NamedTuple):
+    """The points are rows of exposure and outcome."""
+
+    truth: float
+    estimate: float
+    everyone: Floats
+    compared: Floats  # selected units that are alike in what is adjusted for
+    binary: tuple[bool, bool]
+
+
+def demonstrate(document: Document) -> Demonstration:
+    roles = document.graph.roles
+    if len(roles.exposures) != 1 or len(roles.outcomes) != 1:
+        raise QuestionError("The numbers need one exposure and one outcome.")
+    (exposure,), (outcome,) = roles.exposures, roles.outcomes
+    model = StructuralModel(mechanisms.of(document))
+    if model.families[exposure] == "count" and model.families[outcome] in _CURVED:
+        # Its long tail would pull the slope from the true effect even with a valid set.
+        raise QuestionError("With a count as the exposure, the numbers need a linear outcome.")
+    held = _held(document, model, exposure, outcome)
+    units = max(min(_UNITS, _CELLS // len(model.order)), _DRAWN_OF_ALL)
+    sample = model.values(model.sampled_noise(units, _SEED))
+    if not np.ptp(sample[exposure]):
+        raise QuestionError(f"“{document.caption(exposure)}” does not vary in the simulated sample.")
+    covariates = sorted(name for name in roles.adjusted - {exposure, outcome} if np.ptp(sample[name]))
+    design = _design(sample, covariates, units)
+    points = np.column_stack([sample[exposure], sample[outcome]])
+    population = model.values(model.noise(_DRAWN_OF_ALL, _SEED + 1))
+    alike = _alike(design, points) if covariates else np.arange(_DRAWN_OF_ALIKE)
+    return Demonstration(
+        truth=model.true_effect([exposure], outcome, _SEED, hold=held),
+        estimate=_adjusted_effect(design, sample[exposure], sample[outcome], model.is_binary(exposure)),
+        everyone=np.column_stack([population[exposure], population[outcome]]),
+        compared=points[alike],
+        binary=(model.is_binary(exposure), model.is_binary(outcome)),
+    )
+
+
+def _held(document: Document, model: StructuralModel, exposure: str, outcome: str) -> dict[str, float]:
+    """For a direct effect, the outcome's other causes. Where the outcome is linear, their values do not matter."""
+    effect = document.question.estimand.effect
+    if effect == "total":
+        return {}
+    if effect != "direct" or model.families[outcome] in _CURVED:
+        raise QuestionError("The numbers are for a total effect, or a direct effect on a linear outcome.")
+    arrows = (edge for edge in document.graph.edges if edge.kind is Kind.DIRECTED and edge.head == outcome)
+    return {arrow.tail: 0.0 for arrow in arrows if arrow.tail != exposure}
+
+
+def _design(sample: Values, covariates: list[str], units: int) -> Floats:
+    scores = [(sample[name] - sample[name].mean()) / sample[name].std() for name in covariates]
+    return np.column_stack([np.ones(units), *(score**power for score in scores for power in _POWERS)])
+
+
+def _coefficients(design: Floats, values: Floats) -> Floats:
+    """The powers of a binary covariate repeat each other, which least squares tolerates."""
+    return np.asarray(np.linalg.lstsq(design.T @ design, design.T @ values, rcond=1e-11)[0], dtype=float)
+
+
+def _adjusted_effect(design: Floats, exposure: Floats, outcome: Floats, is_binary: bool) -> float:
+    if is_binary:
+        untreated, treated = (
+            _coefficients(design[arm], outcome[arm]) for arm in (exposure == 0, exposure == 1)
+        )
+        return float(design.mean(axis=0) @ (treated - untreated))
+    left = exposure - design @ _coefficients(design, exposure)
+    if left.var() < 1e-10 * exposure.var():
+        raise QuestionError("The adjusted variables fix the exposure, so there is nothing to compare.")
+    return float(left @ outcome / (left @ left))
+
+
+def _alike(design: Floats, points: Floats) -> np.ndarray:
+    """One narrow stratum: units for which the covariates predict the same exposure and the same outcome.
+
+    It lies on the low side of the first covariate, so that it stands out from the middle of the cloud.
+    """
+    predicted = design @ _coefficients(design, points) / (points.std(axis=0) + 1e-12)
+    first = design[:, 1]
+    low, high = np.quantile(first, [0.1, 0.2])
+    centre = np.median(predicted[(low <= first) & (first <= high)], axis=0)
+    return np.argsort(((predicted - centre) ** 2).sum(axis=1), kind="stable")[:_DRAWN_OF_ALIKE]
