@@ -57,6 +57,12 @@ class MenuItem(StrEnum):
     UNROLL = "unroll"
     LEAVE_VIEW = "leave_view"
     DATA_PANEL = "data"
+    CONFOUND_LOOSE = "confound_loose"
+    PREPARE_DATA = "prepare_data"
+    ASK = "ask"
+    DISCOVER_PANEL = "discover"
+    KNOWLEDGE = "knowledge"
+    GROUP_BY_TIER = "group_by_tier"
     IDENTIFY_PANEL = "identify"
     DUPLICATE_VERSION = "duplicate_version"
     COMPARE_FILE = "compare_file"
@@ -139,8 +145,22 @@ class RunEachSearch:
     label: str
 
 
+@dataclass(frozen=True)
+class Search:
+    label: str
+    with_stability: bool = False
+
+
 WindowRequest: TypeAlias = Copy | Choose | ExportPlot | AddColumns | FitDiagram | ReloadData
 PanelRequest: TypeAlias = (
-    SetLimit | CopyTable | Refresh | SelectRow | OpenRun | TestDirection | SweepLevels | RunEachSearch
+    SetLimit
+    | CopyTable
+    | Refresh
+    | SelectRow
+    | OpenRun
+    | TestDirection
+    | SweepLevels
+    | RunEachSearch
+    | Search
 )
 Action: TypeAlias = Edit | Show | WindowRequest | PanelRequest
