@@ -35,7 +35,8 @@ def paste(canvas: Canvas, compare: Callable[[Document], object]) -> None:
     before = session.document.nodes
     if not session.edit("Paste", partial(pasting.paste, piece=piece)):
         return
-    session.select(piece.nodes - before)
+    # A whole diagram is not left selected, or the next role key would act on all of it.
+    session.select(piece.nodes - before if before or not piece.edges else ())
     if reading.notices:
         session.warned.emit(reading.notices, piece.nodes)
     if left_out := sorted(piece.edges.keys() - session.document.edges.keys()):
