@@ -9,6 +9,7 @@ import dagstudio
 from dagstudio.formats import files
 from dagstudio.project import edits
 from dagstudio.project.settings import DataLink
+from tests.links import linked
 
 MODEL = "dag { x [exposure] y [outcome] x <- z -> y  x -> y }"
 
@@ -17,11 +18,12 @@ MODEL = "dag { x [exposure] y [outcome] x <- z -> y  x -> y }"
 def folder(tmp_path):
     model = dagstudio.parse(MODEL)
     dagstudio.simulate(model, 200).to_csv(tmp_path / "trial.csv", index=False)
-    linked = replace(model, data=DataLink(str(tmp_path / "trial.csv")))
-    dagstudio.write(linked, tmp_path / "study.dagstudio")
+    study = replace(model, data=DataLink(str(tmp_path / "trial.csv")))
+    dagstudio.write(study, tmp_path / "study.dagstudio")
     (tmp_path / "inner").mkdir()
     for name in ("soft.csv", "soft.html"):
-        (tmp_path / name).symlink_to(tmp_path / "trial.csv")
+        if not linked(tmp_path / name, tmp_path / "trial.csv"):
+            os.link(tmp_path / "trial.csv", tmp_path / name)
     os.link(tmp_path / "trial.csv", tmp_path / "hard.csv")
     return tmp_path
 

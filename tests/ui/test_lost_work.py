@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 
 import dagstudio
 from dagstudio.ui import application
+from tests.links import linked
 from tests.ui.test_canvas import FORK
 from tests.ui.test_files import toggle
 from tests.ui.user import LEFT, PATIENCE, PLAIN, User
@@ -131,9 +132,11 @@ def write_trial(path, effect):
 def test_the_estimate_follows_the_data_however_they_are_replaced(user, tmp_path, change):
     write_trial(tmp_path / "first" / "trial.csv", 3)
     write_trial(tmp_path / "second" / "trial.csv", 5)
-    (tmp_path / "current").symlink_to(tmp_path / "first")
+    has_link = linked(tmp_path / "current", tmp_path / "first")
+    if change == "link retargeted" and not has_link:
+        pytest.skip("needs symbolic links")
     user.load("dag { x [exposure] y [outcome] x -> y }")
-    user.drop(tmp_path / "current" / "trial.csv")
+    user.drop(tmp_path / ("current" if has_link else "first") / "trial.csv")
     user.task("Estimate")
     user.row("3.00 (95% CI")
     if change == "folder replaced":
