@@ -77,8 +77,13 @@ class Estimation:
         plan = by_columns(plan, self._by_name, self.estimand.by)
         if self.estimand.by is None:
             return plan
+        if plan.stages and self.estimand.by in plan.stages[0].covariates:
+            return plan
         if plan.formula is not None:
-            raise DataError("Effects by subgroup are estimated by adjustment or with an instrument.")
+            raise DataError(
+                "Effects by subgroup are estimated by adjustment, with an instrument, or by the g-formula "
+                "if the subgroups are formed before the first exposure."
+            )
         return replace(plan, adjusted=[*plan.adjusted, self.estimand.by])
 
     @cached_property

@@ -25,8 +25,8 @@ def _p_value(adjustment: Adjustment, name: str) -> float:
     own = Basis.of(exposure, factor=bool(adjustment.levels))(exposure.values)
     shape = Basis.of(mediator, "quadratic")(mediator.values)
     products = (own[:, :, None] * shape[:, None, :]).reshape(sample.rows, -1)
-    # With the mediator's own curve in the model, that curve does not pass for an interaction.
-    plain = np.hstack([adjustment.covariates, own, shape])
+    # With the curves of the mediator and the covariates in the model, those do not pass for an interaction.
+    plain = np.hstack([sample.design(adjustment.task.plan.adjusted, "spline")[0], own, shape])
     fit = Fit("linear", np.hstack([plain, products]), adjustment.task.outcome.values, sample.weights)
     places = [place for place, kept in enumerate(fit.kept) if kept >= plain.shape[1]]
     if not places or sample.rows < len(fit.kept) + 5:
