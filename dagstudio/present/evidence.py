@@ -1,12 +1,22 @@
 """A slide's simulated numbers and scatter plot, as plain values that the window can draw without numpy."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from random import Random
+from typing import TYPE_CHECKING
 
+from dagstudio.analysis import CausalAnalysis
+from dagstudio.causal.verdict import Reason
+from dagstudio.present.spotlight import Tone
 from dagstudio.present.verdict import at_a_glance
 from dagstudio.present.words import Words, figure
 from dagstudio.project import Document, Point
 
-_JITTER = 0.17  # of a binary variable, whose points would otherwise sit on each other
+if TYPE_CHECKING:
+    from dagstudio.simulation.demonstration import Demonstration
+
+_TONES = {Reason.VALID: Tone.GOOD, Reason.SELECTION: Tone.WARNING}
+_JITTER = 0.17  # of a binary exposure, whose points would otherwise sit on each other
 
 
 @dataclass(frozen=True)
@@ -14,7 +24,7 @@ class Axis:
     title: str
     low: float
     high: float
-    binary: bool
+    ends: tuple[str, str] = ("low", "high")
 
 
 @dataclass(frozen=True)
@@ -32,53 +42,66 @@ class Evidence:
     compared: list[Point]
     centre: Point  # of those compared; both lines pass through it
     key: str
+    tone: Tone
     truth: Slope
     estimate: Slope
 
 
 def evidence(document: Document) -> Evidence:
-    import numpy as np
-
-    from dagstudio.simulation.demonstration import demonstrate
+    from dagstudio.simulation.demonstration import demonstrate  # numpy stays out of the window.
 
     shown, roles, words = demonstrate(document), document.graph.roles, Words(document.labels)
-    rng, axes = np.random.default_rng(0), []
-    for name, values, binary in zip(
-        (*roles.exposures, *roles.outcomes), shown.everyone.T, shown.binary, strict=True
-    ):
-        low, high = (0.0, 1.0) if binary else map(float, np.quantile(values, [0.002, 0.998]))
-        margin = 0.3 if binary else 0.05 * (high - low) or 1.0
-        axes.append(Axis(words.name(name), low - margin, high + margin, binary))
-
-    def dots(points: np.ndarray) -> list[Point]:
-        jitter = rng.uniform(-_JITTER, _JITTER, points.shape) * np.array(shown.binary)
-        return [Point(x, y) for x, y in (points + jitter).tolist()]
-
-    # Finer digits than these would show the simulation's own error.
-    spreads = shown.everyone.std(axis=0)
-    precision = float(np.clip(spreads[1] / (spreads[0] or 1) / 2, 1e-9, None))
-    precision = 0.1 if 0.1 <= precision < 5 else precision
-    adjusted = at_a_glance(roles.adjusted, words) if roles.adjusted else ""
-    title = (
-        f"Adjusted for {adjusted}" if adjusted else "Among the selected" if roles.selected else "Unadjusted"
+    everyone, compared = (
+        [Point(*pair) for pair in points.tolist()] for points in (shown.everyone, shown.compared)
     )
-    who = "selected people" if roles.selected else "people"
+    across, up = _axes(everyone, compared, shown, words.names(roles.exposures), words.names(roles.outcomes))
+    adjusted = at_a_glance(roles.adjusted, words) if roles.adjusted else ""
     if adjusted:
-        key = f"In colour: {who} alike in {adjusted}"
+        title = f"Adjusted for {adjusted}"
+        key = f"In colour: {'selected ' if roles.selected else ''}people alike in {adjusted}"
+    elif roles.selected:
+        title, key = "Among the selected", "In colour: the selected"
     else:
-        key = "In colour: the selected" if roles.selected else "Each dot is a simulated person"
-    is_direct = document.question.estimand.effect == "direct"
+        title, key = "Unadjusted", f"Each dot is a simulated {'group' if shown.binary_outcome else 'person'}"
+    truth = "True direct effect" if document.question.estimand.effect == "direct" else "True effect"
+    precision = 0.1 if 0.1 <= shown.precision < 5 else shown.precision
+    spread = _jittered if shown.binary_exposure else list
     return Evidence(
-        across=axes[0],
-        up=axes[1],
-        everyone=dots(shown.everyone),
-        compared=dots(shown.compared if adjusted or roles.selected else shown.everyone),
-        centre=Point(
-            *(shown.compared if adjusted or roles.selected else shown.everyone).mean(axis=0).tolist()
-        ),
+        across=across,
+        up=up,
+        everyone=spread(everyone),
+        compared=spread(compared),
+        centre=Point(*shown.compared.mean(axis=0).tolist()),
         key=key,
-        truth=Slope(
-            "True direct effect" if is_direct else "True effect", shown.truth, figure(shown.truth, precision)
-        ),
+        # The bar's own sign will not do: it is a tick where a front door works, though this estimate is biased.
+        tone=_TONES.get(CausalAnalysis.of(document).verdict.reason, Tone.BAD),
+        truth=Slope(truth, shown.truth, figure(shown.truth, precision)),
         estimate=Slope(title, shown.estimate, figure(shown.estimate, precision)),
     )
+
+
+def _axes(
+    everyone: list[Point], compared: list[Point], shown: "Demonstration", exposure: str, outcome: str
+) -> tuple[Axis, Axis]:
+    levels = Axis(exposure, -0.3, 1.3, ("no", "yes"))
+    across = levels if shown.binary_exposure else Axis(exposure, *_span(point.x for point in everyone))
+    if not shown.binary_outcome:
+        return across, Axis(outcome, *_span(point.y for point in everyone))
+    low, high = _span(point.y for point in (*everyone, *compared))
+    low, high = max(low, 0.0), min(high, 1.0)
+    return across, Axis(f"Risk of {outcome}", low, high, (f"{low:.0%}", f"{high:.0%}"))
+
+
+def _span(values: Iterable[float]) -> tuple[float, float]:
+    """With a margin, and without the rare extreme that would squeeze the rest."""
+    ordered = sorted(values)
+    skipped = len(ordered) // 400
+    low, high = ordered[skipped], ordered[-1 - skipped]
+    margin = 0.05 * (high - low) or 1.0
+    return low - margin, high + margin
+
+
+def _jittered(points: list[Point]) -> list[Point]:
+    """The one group that holds both levels of the exposure is left out."""
+    rng = Random(0)
+    return [point.shifted(rng.uniform(-_JITTER, _JITTER), 0) for point in points if point.x in (0, 1)]

@@ -80,7 +80,7 @@ def equivalence_sections(question: Question, words: Words) -> Iterator[Section]:
         columns=(Column("Arrow"),),
     )
     yield Section(
-        "Diagrams with the same independences",
+        "Equivalent diagrams",
         partial(_members, question, words),
         size=0,
         columns=(Column("Diagram"), Column("Edges changed", "number")),

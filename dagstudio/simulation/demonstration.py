@@ -11,18 +11,22 @@ from dagstudio.tables.table import Floats
 
 _UNITS, _CELLS, _SEED = 200_000, 3_000_000, 1
 _DRAWN_OF_ALL, _DRAWN_OF_ALIKE = 900, 300
+_GROUP = 400  # units behind each point of a binary outcome, whose single values would show nothing
+_GROUPS_OF_ALL, _GROUPS_OF_ALIKE = 150, 50
 _POWERS = (1, 2, 3)  # of each covariate, as a binary or counted effect bends the regression
 _CURVED = ("binary", "count", "event")  # the families that are not linear in their causes
 
 
 class Demonstration(NamedTuple):
-    """The points are rows of exposure and outcome."""
+    """The points are rows of exposure and outcome. For a binary outcome, each is the mean of a group."""
 
     truth: float
     estimate: float
     everyone: Floats
     compared: Floats  # selected units that are alike in what is adjusted for
-    binary: tuple[bool, bool]
+    binary_exposure: bool
+    binary_outcome: bool
+    precision: float  # Finer digits than this would show the simulation's own error.
 
 
 def demonstrate(document: Document) -> Demonstration:
@@ -42,14 +46,22 @@ def demonstrate(document: Document) -> Demonstration:
     covariates = sorted(name for name in roles.adjusted - {exposure, outcome} if np.ptp(sample[name]))
     design = _design(sample, covariates, units)
     points = np.column_stack([sample[exposure], sample[outcome]])
-    population = model.values(model.noise(_DRAWN_OF_ALL, _SEED + 1))
-    alike = _alike(design, points) if covariates else np.arange(_DRAWN_OF_ALIKE)
+    as_risks = model.is_binary(outcome)
+    of_all = min(_GROUP * _GROUPS_OF_ALL, units) if as_risks else _DRAWN_OF_ALL
+    of_alike = min(_GROUP * _GROUPS_OF_ALIKE, units // 5) if as_risks else _DRAWN_OF_ALIKE
+    population = model.values(model.noise(of_all, _SEED + 1))
+    everyone = np.column_stack([population[exposure], population[outcome]])
+    compared = everyone
+    if covariates or roles.selected:
+        compared = points[_by_likeness(design, points)[:of_alike]] if covariates else points[:of_alike]
     return Demonstration(
         truth=model.true_effect([exposure], outcome, _SEED, hold=held),
         estimate=_adjusted_effect(design, sample[exposure], sample[outcome], model.is_binary(exposure)),
-        everyone=np.column_stack([population[exposure], population[outcome]]),
-        compared=points[alike],
-        binary=(model.is_binary(exposure), model.is_binary(outcome)),
+        everyone=_risks(everyone) if as_risks else everyone,
+        compared=_risks(compared) if as_risks else compared,
+        binary_exposure=model.is_binary(exposure),
+        binary_outcome=as_risks,
+        precision=float(everyone[:, 1].std() / sample[exposure].std()) / 2,
     )
 
 
@@ -86,13 +98,19 @@ def _adjusted_effect(design: Floats, exposure: Floats, outcome: Floats, is_binar
     return float(left @ outcome / (left @ left))
 
 
-def _alike(design: Floats, points: Floats) -> np.ndarray:
-    """One narrow stratum: units for which the covariates predict the same exposure and the same outcome.
+def _by_likeness(design: Floats, points: Floats) -> np.ndarray:
+    """The units by distance from one stratum, in the exposure and outcome that their covariates predict.
 
-    It lies on the low side of the first covariate, so that it stands out from the middle of the cloud.
+    The stratum lies on the low side of the first covariate, so that it stands out from the middle of the cloud.
     """
     predicted = design @ _coefficients(design, points) / (points.std(axis=0) + 1e-12)
     first = design[:, 1]
     low, high = np.quantile(first, [0.1, 0.2])
     centre = np.median(predicted[(low <= first) & (first <= high)], axis=0)
-    return np.argsort(((predicted - centre) ** 2).sum(axis=1), kind="stable")[:_DRAWN_OF_ALIKE]
+    return np.argsort(((predicted - centre) ** 2).sum(axis=1), kind="stable")
+
+
+def _risks(points: Floats) -> Floats:
+    """Of groups with much the same exposure."""
+    ordered = points[np.argsort(points[:, 0], kind="stable")]
+    return np.array([group.mean(axis=0) for group in np.array_split(ordered, max(len(points) // _GROUP, 1))])

@@ -4,9 +4,15 @@ from collections.abc import Iterable
 from importlib.resources import files
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QTextBrowser, QWidget
 
 from dagstudio.ui.widgets import column, named
+
+
+def _menu_path(action: QAction) -> str:
+    title = action.text().replace("&", "").partition(":")[0]
+    menu = next((one for one in action.associatedObjects() if isinstance(one, QMenu) and one.title()), None)
+    return f"{_menu_path(menu.menuAction())} › {title}" if menu else title
 
 
 class HelpDialog(QDialog):
@@ -14,7 +20,7 @@ class HelpDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("DAG Studio guide")
         rows = (
-            f"| {action.text().replace('&', '').partition(':')[0]} | `{keys}` |"
+            f"| {_menu_path(action)} | `{keys}` |"
             for action in actions
             if (keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText))
         )

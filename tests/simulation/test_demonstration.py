@@ -5,6 +5,8 @@ import pytest
 
 import dagstudio
 from dagstudio.graph import QuestionError
+from dagstudio.present.evidence import evidence
+from dagstudio.present.spotlight import Tone
 from dagstudio.project import edits
 from dagstudio.project.question import Estimand
 from dagstudio.simulation.demonstration import demonstrate
@@ -49,3 +51,16 @@ def test_a_direct_effect_is_the_arrows_own_and_other_effects_are_refused():
     assert (shown.truth, shown.estimate) == pytest.approx((0.3, 0.3), abs=0.01)
     with pytest.raises(QuestionError, match="total effect"):
         demonstrate(edits.update_question(document, estimand=Estimand("natural-indirect")))
+
+
+def test_a_front_door_does_not_make_the_unadjusted_number_green():
+    found = evidence(model("u [latent] x -> m -> y x <- u -> y"))
+    assert found.tone is Tone.BAD and found.estimate.value > found.truth.value + 0.1
+
+
+def test_a_binary_outcome_is_plotted_as_risks():
+    document = edits.update_variables(model(f"c [adjusted] {COLLIDER}"), "xy", family="binary")
+    found = evidence(document)
+    treated, untreated = ([dot.y for dot in found.compared if round(dot.x) == arm] for arm in (1, 0))
+    assert found.up.title == "Risk of y" and np.mean(treated) < np.mean(untreated) - 0.03
+    assert np.mean([dot.y for dot in found.everyone]) == pytest.approx(0.5, abs=0.01)

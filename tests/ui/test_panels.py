@@ -68,7 +68,7 @@ def test_advice_ghosts_and_views(user):
     user.task("Paths", "Implications")
     user.click_row("Arrows that could be reversed")
     user.row("Arrows that could be reversed (3)")
-    user.click_row("Diagrams with the same independences")
+    user.click_row("Equivalent diagrams")
     user.act("Member 6", "Show")
     assert user.session.view.graph.edges != user.graph.edges
     user.menu("View", "Derived graph", "Equivalence class")
@@ -154,7 +154,7 @@ def test_every_example_has_a_lesson_and_a_question():
     for path in examples():
         document = dagstudio.read(path)
         assert "Try this" in document.lesson and "Try this" not in document.notes
-        assert dagstudio.analyze(document).verdict
+        assert not document.nodes or dagstudio.analyze(document).verdict
 
 
 def test_the_suggested_fix_honours_the_pins(user):

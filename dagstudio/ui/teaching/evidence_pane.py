@@ -63,7 +63,7 @@ class EvidencePane(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         session, unit, found = self._session, self._unit, self.evidence
-        theme, area = session.theme, QRectF(self.rect()).adjusted(unit / 2, 0, -unit, -unit / 4)
+        theme, area = session.theme, QRectF(self.rect()).adjusted(unit / 2, unit / 4, -unit, -unit / 4)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if found is None:
@@ -71,11 +71,7 @@ class EvidencePane(QWidget):
                 painter.drawText(area, _Align.AlignCenter | Qt.TextFlag.TextWordWrap, self._message)
                 return
             # An estimate for the last set must not stand beside the verdict on this one.
-            colour = (
-                tone_colour(session.headline.tone, theme)
-                if self._is_current and not session.concealed
-                else None
-            )
+            colour = tone_colour(found.tone, theme) if self._is_current and not session.concealed else None
             line = QRectF(area.left(), area.top(), area.width(), 1.9 * unit)
             self._paint_number(painter, line, found.truth, theme.ink, Qt.PenStyle.DashLine)
             estimate = (
@@ -143,8 +139,7 @@ class EvidencePane(QWidget):
             painter.save()
             painter.translate(plot.bottomLeft())
             painter.rotate(angle)
-            ends = ("no", "yes") if axis.binary else ("low", "high")
-            for text, side in zip(ends, (_Align.AlignLeft, _Align.AlignRight), strict=True):
+            for text, side in zip(axis.ends, (_Align.AlignLeft, _Align.AlignRight), strict=True):
                 self._write(painter, box, text, theme.muted, 0.8, side)
             self._write(painter, box.adjusted(1.5 * strip, 0, -1.5 * strip, 0), axis.title, theme.ink, 1)
             painter.restore()
@@ -169,7 +164,7 @@ class EvidencePane(QWidget):
             painter.drawLine(*ends)
 
         painter.setClipRect(plot)
-        if colour is None or len(found.compared) < len(found.everyone):
+        if colour is None or found.compared != found.everyone:
             dots(found.everyone, mix(theme.paper, theme.faint, 0.45))
         if colour:
             dots(found.compared, mix(theme.paper, colour, 0.6))

@@ -120,7 +120,14 @@ class ExercisePage(Cover):
         return holding(layout)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        size = round(min(self.height(), self.width() * 9 / 16) / _LINES)
+        self._size_text()
+
+    def _size_text(self) -> None:
+        """A study's own diagram has too many names, or too long, for a projector's type."""
+        document = self.session.document
+        words = (word for name in document.nodes for word in document.caption(name).split())
+        is_crowded = len(document.nodes) > 15 or max(map(len, words), default=0) > 30
+        size = round(min(self.height(), self.width() * 9 / 16) / _LINES * (0.75 if is_crowded else 1))
         self._side.setFixedWidth(round(self.width() * _SIDE_SHARE))
         self._side.setStyleSheet(
             f"QLabel, QCheckBox, QPushButton {{ font-size: {size}px }}"
@@ -151,6 +158,7 @@ class ExercisePage(Cover):
         self.session.set_backdrop(asked.spotlight)
         self.prompt.setText(asked.text)
         self._detail.setText(asked.detail)
+        self._size_text()
         self._list_variables()
         self._show_controls()
         self.stage.setFocus()
@@ -190,7 +198,7 @@ class ExercisePage(Cover):
         usable = set(graph.nodes).difference(*graph.roles)
         self._boxes = {}
         for name in sorted(usable, key=lambda name: words.label(name).casefold()):
-            box = self._boxes[name] = QCheckBox(mnemonic_free(shortened(words.label(name), 42)))
+            box = self._boxes[name] = QCheckBox(mnemonic_free(shortened(words.label(name), 38)))
             box.clicked.connect(lambda _=False, name=name: self._toggle(frozenset([name])))
         self.variables.setWidget(holding(column(*self._boxes.values(), None, margin=2)))
         self._show_choice()
