@@ -19,6 +19,11 @@ from dagstudio.present.words import Words
 if TYPE_CHECKING:
     from dagstudio.present.estimate_result import ContrastResult, EstimateResult
 
+_SUBGROUPS_DIFFER = 0.01  # the level of the test
+_NO_COMMON_RATIO = (
+    "The subgroups' odds ratios differ, so no single one holds for everyone. Report each of them."
+)
+
 
 def design_finding_text(finding: DesignDoubt | CarriedOver, words: Words) -> str:
     match finding:
@@ -96,7 +101,7 @@ def on_its_scale(result: "EstimateResult", design: Design | None) -> "EstimateRe
     if not isinstance(design, CaseControl):
         return result
     contrasts, test = _as_ratios(result.contrasts), result.heterogeneity
-    first = contrasts[0]
+    first, differs = contrasts[0], test is not None and test.p_value < _SUBGROUPS_DIFFER
     return replace(
         result,
         estimate=first.estimate,
@@ -105,6 +110,7 @@ def on_its_scale(result: "EstimateResult", design: Design | None) -> "EstimateRe
         contrasts=contrasts,
         subgroups=[replace(group, contrasts=_as_ratios(group.contrasts)) for group in result.subgroups],
         heterogeneity=test and replace(test, difference=None, ci=None),  # Those are of logarithms.
+        warnings=[*result.warnings, _NO_COMMON_RATIO] if differs else result.warnings,
         complete_cases=None,
         scale="odds ratio",
     )

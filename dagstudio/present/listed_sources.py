@@ -9,6 +9,7 @@ from dagstudio.causal.asking.query import read_query
 from dagstudio.causal.asking.templates import Filled, Template
 from dagstudio.causal.verdict import Reason
 from dagstudio.graph import DagStudioError, Graph, Role
+from dagstudio.present.actions import Choose, MenuItem
 from dagstudio.present.missingness import brief_loss
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Tone
@@ -51,5 +52,5 @@ def with_sources(row: Row, causal: CausalAnalysis) -> Row:
         else "One table of the observed variables would not be enough by itself.",
         tone=Tone.GOOD,
         spotlight=None,
-        actions=(),
+        actions=(Choose("See how", MenuItem.ASK),),
     )

@@ -139,7 +139,7 @@ def test_each_subgroup_of_a_case_control_study_has_its_odds_ratio():
     result = dagstudio.estimate(dagstudio.parse(CASE_CONTROL.replace("}", "g -> y }")), frame, by="g")
     without, with_g = (group.contrasts[0] for group in result.subgroups)
     assert near(without, 1) and near(with_g, 4) and result.heterogeneity.p_value < 0.001
-    assert result.heterogeneity.difference is None
+    assert result.heterogeneity.difference is None and "no single one" in result.warnings[-1]
 
 
 def test_each_subgroup_is_carried_to_its_own_part_of_the_target():

@@ -86,6 +86,9 @@ def test_the_verdict_allows_for_the_listed_sources(user):
     assert user.verdict.startswith("Not identified")
     user.act("Experiment on z", "Suppose I had it")
     assert user.verdict.startswith("Identified from the 2 sources")
+    user.task("Paths")
+    user.push("See how")
+    user.row("Identifiable from the data at hand")
 
 
 def test_the_blanks_of_a_target_population_are_not_gaps(user, tmp_path):
