@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from dagstudio.estimation.survival.follow_up import Timed, is_mere_tail, require_time, timed
 from dagstudio.estimation.survival.spotting import Unheeded, UnheededTime, unheeded_time
+from dagstudio.graph import Graph
 from dagstudio.project.mechanisms import time_column
 from dagstudio.project.question import Estimand
 from dagstudio.project.settings import revised
@@ -36,6 +37,30 @@ def with_follow_up(analysis: "Analysis") -> Timed:
     return analysis.computed(timed, columns, roles.exposures, roles.outcomes, estimand, time, entry, status)
 
 
+def _before_the_exposure(graph: Graph) -> set[str]:
+    structure = graph.structure
+    return {
+        *structure.decode(structure.ancestors(structure.encode(graph.roles.exposures))),
+        *graph.roles.adjusted,
+    }
+
+
+def misplaced_time(analysis: "Analysis", time: str | None) -> str | None:
+    """The variable for this column, if the diagram has it before the exposure or with no edge."""
+    graph = analysis.causal.graph
+    joined = {end for edge in graph.edges for end in (edge.tail, edge.head)}
+    wrong = (
+        (_before_the_exposure(graph) | set(graph.nodes) - joined)
+        - graph.roles.exposures
+        - graph.roles.outcomes
+    )
+    return (
+        next((name for name in sorted(wrong) if analysis.dataset.bound.get(name) == time), None)
+        if time
+        else None
+    )
+
+
 def unheeded(analysis: "Analysis") -> Unheeded | None:
     """What suggests a follow-up time, unless the user has said whether there is one."""
     estimand, graph, bound = (
@@ -46,13 +71,7 @@ def unheeded(analysis: "Analysis") -> Unheeded | None:
     outcomes = [name for name in graph.roles.outcomes if name in bound]
     if estimand.time or estimand.status or estimand.untimed or len(outcomes) != 1:
         return None
-    structure = graph.structure
-    # What comes before the exposure cannot be its follow-up.
-    earlier = [
-        *structure.decode(structure.ancestors(structure.encode(graph.roles.exposures))),
-        *graph.roles.adjusted,
-    ]
-    causes = frozenset(bound[name] for name in earlier if name in bound)
+    causes = frozenset(bound[name] for name in _before_the_exposure(graph) if name in bound)
     return analysis.computed(unheeded_time, analysis.dataset.table, bound[outcomes[0]], causes)
 
 

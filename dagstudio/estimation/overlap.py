@@ -146,7 +146,9 @@ class _Search:
             region = self.region(conditions)
             is_empty = self._arm[region].sum() <= min(_HARDLY, self._arm.mean() / 10) * region.sum()
             count = region.sum() if self._units is None else len(np.unique(self._units[region]))
-            is_no_accident = count * self._arm.mean() >= _EXPECTED
+            # Where one condition alone makes the level rare, some corner will lack it by chance.
+            shares = [self._arm[self.region([one])].mean() for one in conditions if len(conditions) > 1]
+            is_no_accident = count * min(self._arm.mean(), *shares, 1.0) >= _EXPECTED
             is_no_accident &= is_known_to_fail or count >= _CONVINCING * len(conditions)
             return int((region & self._target & open_rows).sum()) if is_empty and is_no_accident else 0
 

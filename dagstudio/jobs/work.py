@@ -146,12 +146,6 @@ def diagnostic_rows(document: Document) -> Parts:
     return estimate_checks.diagnostic_rows(document)
 
 
-def refutation_rows(document: Document) -> Parts:
-    from dagstudio.present.panels import estimate_checks
-
-    return estimate_checks.refutation_rows(document)
-
-
 def sensitivity_rows(document: Document) -> Parts:
     from dagstudio.present.panels import estimate_checks
 

@@ -11,6 +11,7 @@ from dagstudio.estimation.bounds.tally import DRAWS
 from dagstudio.estimation.contrasts import Interval
 from dagstudio.graph.errors import joined
 from dagstudio.present.findings import refusal_text, worded_refusals
+from dagstudio.present.population import filters_text
 from dagstudio.present.rows import Row
 from dagstudio.present.selection import selection_warnings
 from dagstudio.present.spotlight import Tone
@@ -252,8 +253,7 @@ def bounds_result(analysis: Analysis, words: Words) -> BoundsResult:
     contrasts = [wording.worded() for wording in wordings]
     first, stage, table = wordings[0], found.comparisons[0].stages[-1], analysis.dataset.table
     population = "everyone in the selected sample" if found.among_selected else "everyone"
-    if table.filters:
-        population += ", in the rows where " + " and ".join(f"“{one.expression}”" for one in table.filters)
+    population += filters_text(analysis, words)
     if table.simulated:
         population += ", in simulated data"
     selections = selection_warnings(analysis.document, analysis.dataset.bound, table.filters)

@@ -19,9 +19,10 @@ from dagstudio.present.filled_gaps import CompleteCases, complete_cases
 from dagstudio.present.findings import bias_text, finding_text, grounds_text, worded_refusals
 from dagstudio.present.mediation import DecompositionResult
 from dagstudio.present.notation import PLAIN
+from dagstudio.present.population import filters_text
 from dagstudio.present.selection import selection_warnings
 from dagstudio.present.sequence_result import SequenceResult, sequence_results
-from dagstudio.present.survival import risk_text, with_time
+from dagstudio.present.survival import event_text, risk_text, with_time
 from dagstudio.present.waves import wave_rows
 from dagstudio.present.words import Words
 from dagstudio.project.question import effect_name, is_indirect
@@ -156,9 +157,7 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
     estimand, plan = estimation.estimand, estimation.task.plan
     outcome = words.name(plan.outcome)
     measure = (
-        f"the mean of {outcome}"
-        if estimation.event is None
-        else f"the risk of {outcome} = {estimation.event}"
+        f"the mean of {outcome}" if estimation.event is None else f"the risk of {event_text(analysis, words)}"
     )
     if estimand.time:
         measure = risk_text(analysis, words)
@@ -171,8 +170,7 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
         population += f" with {words.names(recorded)} recorded"
     if plan.among_selected:
         population += " in the selected sample"
-    if filters := analysis.dataset.table.filters:
-        population += ", in the rows where " + " and ".join(f"“{one.expression}”" for one in filters)
+    population += filters_text(analysis, words)
     if analysis.dataset.table.simulated:
         population += ", in simulated data"
     kind = "controlled direct" if estimand.hold else effect_name(estimand.effect)
@@ -183,7 +181,8 @@ def estimand_text(analysis: Analysis, words: Words) -> str:
         measure += f", {'through' if is_indirect(estimand.effect) else 'not through'} {words.names(plan.variables_of(plan.mediators))}"
     elif estimand.effect == "direct" and not estimand.hold:
         measure += ", assuming no interaction with the mediators"
-    return f"{kind} effect of {change} on {measure}, averaged over {population}"
+    subgroups = f", and within each level of {words.name(estimand.by)}" if estimand.by else ""
+    return f"{kind} effect of {change} on {measure}, averaged over {population}{subgroups}"
 
 
 def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> EstimateResult:

@@ -1,5 +1,6 @@
 """An estimate, its diagnostics and its alternatives as rows, for the panel, the command line and the report."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -79,6 +80,16 @@ def ratios(contrast: ContrastResult) -> str:
     return " ".join(f"{title} {with_interval(ratio.estimate, ratio.ci)}." for title, ratio in named if ratio)
 
 
+def in_points(result: EstimateResult) -> str:
+    """A difference in risk as people say it, where the first two arms are what it compares."""
+    risks = [arm.mean for arm in result.arms[:2] if arm.mean is not None and arm.events is not None]
+    if len(risks) < 2 or not math.isclose(risks[1] - risks[0], result.estimate, abs_tol=1e-9):
+        return ""
+    scale = 100 * result.std_error if result.std_error else None
+    reference, risk, points = (figure(100 * value, scale) for value in (*risks, abs(result.estimate)))
+    return f"The risk is {points} percentage points {'lower' if result.estimate < 0 else 'higher'}: {risk}% against {reference}%."
+
+
 def heterogeneity_text(result: EstimateResult) -> str:
     test = result.heterogeneity
     assert test
@@ -93,7 +104,7 @@ def result_rows(result: EstimateResult, words: Words) -> Iterator[Row]:
     first, *others = result.contrasts
     if result.survival:  # The hazard ratio follows, and three ratios would be one too many.
         first = replace(first, odds_ratio=None)
-    detail = " ".join(filter(None, [result.estimand, ratios(first)]))
+    detail = " ".join(filter(None, [in_points(result), ratios(first), result.estimand]))
     # A tick says that the number can be trusted, which a warning puts in doubt.
     tone = Tone.BAD if result.biased else Tone.WARNING if result.warnings else Tone.GOOD
     yield Row(("Odds ratio " if result.scale == "odds ratio" else "") + numbers(result), detail, tone)
@@ -176,7 +187,9 @@ def alternative_detail(one: Alternative, words: Words) -> str:
 def diagnostic_rows(estimation: Estimation, words: Words) -> Iterator[Row]:
     model, plan = estimation.effects.adjustment, estimation.task.plan
     if model is None:
-        raise DataError("Overlap, balance and dose-response are shown for estimates by adjustment.")
+        raise DataError(
+            "There are no diagnostics for this estimate. They are for one that adjusts within a single population."
+        )
     exposure = words.name(plan.exposures[0])
     if model.levels is None:
         plot = plots.dose_response(

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, assert_never
 
 from dagstudio.analysis import Analysis
-from dagstudio.analysis.follow_up import unheeded
+from dagstudio.analysis.follow_up import misplaced_time, unheeded
 from dagstudio.estimation.survival.findings import FewEvents, FewFollowed, RarelyFollowed, TimeDoubt
 from dagstudio.estimation.survival.spotting import Unheeded
 from dagstudio.present.actions import Edit
@@ -35,7 +35,8 @@ def time_doubt_text(doubt: TimeDoubt, words: Words) -> str:
             assert_never(doubt)
 
 
-def _revise_estimand(document: Document, **changes: Any) -> Document:
+def _revise_estimand(document: Document, deleted: str | None = None, **changes: Any) -> Document:
+    document = edits.delete(document, [deleted]) if deleted else document
     return edits.update_question(document, estimand=revised(document.question.estimand, **changes))
 
 
@@ -65,11 +66,13 @@ def follow_up_question(analysis: Analysis) -> Row | None:
     if not (found := unheeded(analysis)):
         return None
     status = found.status if found.outcome_is_time else None
+    misplaced = misplaced_time(analysis, found.time)
     answers = [
         Edit(
             "Yes, allow for censoring" if len(found.choices) == 1 else f"Yes, the event is {event}",
             partial(
                 _revise_estimand,
+                deleted=misplaced,
                 time=found.time,
                 entry=found.entry,
                 status=status,
@@ -81,7 +84,20 @@ def follow_up_question(analysis: Analysis) -> Row | None:
     ]
     return Row(
         "Is this a time to an event?",
-        unheeded_text(found),
+        unheeded_text(found)
+        + (" It then leaves the diagram, as it is part of the outcome." if misplaced else ""),
         Tone.WARNING,
         actions=(*answers, Edit("No, it is not", partial(_revise_estimand, untimed=True))),
+    )
+
+
+def misplaced_time_row(analysis: Analysis, words: Words) -> Row | None:
+    """For a follow-up time that was chosen while the diagram has it as a cause."""
+    if not (name := misplaced_time(analysis, analysis.document.question.estimand.time)):
+        return None
+    return Row(
+        "",
+        f"{words.name(name)} is the follow-up time. It is part of the outcome, and cannot come before the exposure.",
+        Tone.WARNING,
+        actions=(Edit("Delete it from the diagram", partial(edits.delete, nodes=[name])),),
     )

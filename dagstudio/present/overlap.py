@@ -83,7 +83,9 @@ def _with_overlap_weights(document: Document) -> Document:
 def remedies(rules: Sequence[NoOverlap], analysis: Analysis) -> tuple[Edit, ...]:
     """Each changes whom the effect is for."""
     filters = tuple(filter(None, (filter_for(rule, analysis) for rule in rules)))
-    can_weigh = not (analysis.causal.mediation or rules[0].is_dose)
+    plan, target = analysis.estimation.task.plan, analysis.document.question.estimand.target
+    is_plain = plan.estimator.strategy == "adjustment" and not (analysis.causal.mediation or plan.design)
+    can_weigh = is_plain and target != "overlap" and not any(rule.is_dose for rule in rules)
     weigh = (Edit("Use overlap weights", _with_overlap_weights),) if can_weigh else ()
     if not filters or not analysis.document.data or analysis.simulation:
         return weigh

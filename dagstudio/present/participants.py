@@ -1,5 +1,7 @@
 """The tables that say who was analysed, as text that the report and the window both show."""
 
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from dagstudio.analysis import Analysis
@@ -7,7 +9,11 @@ from dagstudio.estimation.descriptives import MOST_LEVELS, Cell, Characteristic,
 from dagstudio.estimation.designs.values import CaseControl, Transported
 from dagstudio.graph.errors import joined
 from dagstudio.present.estimate_result import POPULATIONS
+from dagstudio.present.population import condition_text
+from dagstudio.present.survival import event_text
 from dagstudio.present.words import Words, figure
+
+_INDENT = "\u00a0" * 4  # Ordinary spaces would be lost in HTML.
 
 
 class TextTable(NamedTuple):
@@ -38,7 +44,9 @@ def flow(analysis: Analysis, words: Words) -> TextTable:
             if left > others:
                 rows.append([f"Left out for lacking {words.name(design.target.mark)}", f"{left - others:,}"])
         else:
-            rows.append([f"Left out for not meeting {one.expression}", f"{left:,}"])
+            rows.append(
+                [f"Left out for not meeting {condition_text(one.expression, analysis, words)}", f"{left:,}"]
+            )
     if sample.dropped:
         causes = "a missing value or no weight" if analysis.estimation.weights else "a missing value"
         rows.append([f"Left out for {causes}", f"{sample.dropped:,}"])
@@ -87,9 +95,9 @@ def arms(analysis: Analysis, words: Words) -> TextTable | None:
     note = (
         f"A standardised {measure} is what {population} would have had at that level." if found[0].ci else ""
     )
-    outcome = words.name(estimation.task.plan.outcome) + (f" = {estimation.event}" if is_risk else "")
+    outcome = event_text(analysis, words) if is_risk else words.name(estimation.task.plan.outcome)
     if estimation.estimand.time:
-        outcome = f"{estimation.estimand.status or words.name(estimation.task.plan.outcome)} = {estimation.event} by the horizon"
+        outcome += " by the horizon"
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     short = ["Arms", *(title.split()[0] for title in list(columns)[1:])]
     return TextTable(f"{outcome}, by arm", list(columns), rows, note, short, 3 if len(columns) > 4 else None)
@@ -102,7 +110,9 @@ def _cell_text(row: Characteristic, cell: Cell) -> str:
         return ""
     scale = max(one.sd for one in row.cells if one.n)
     scale /= 10 if 10 <= scale < 100 else 1  # so that an age keeps a decimal
-    return f"{figure(cell.mean, scale)} ({figure(cell.sd, scale)})"
+    mean = figure(cell.mean, scale)
+    is_year = 1800 < cell.mean < 2200 and cell.sd < 50
+    return f"{mean.replace(',', '') if is_year else mean} ({figure(cell.sd, scale)})"
 
 
 def _line_title(row: Characteristic) -> str:
@@ -113,6 +123,20 @@ def _line_title(row: Characteristic) -> str:
 
 def _difference_text(size: float | None) -> str:
     return "" if size is None else f"{round(size, 2) + 0.0:.2f}".replace("-", "−")
+
+
+def _under_headings(
+    characteristics: Sequence[Characteristic], lines: list[list[str]], words: Words
+) -> Iterator[list[str]]:
+    """A variable with several levels is named once, and its levels are indented."""
+    for variable, pairs in groupby(zip(characteristics, lines, strict=True), lambda pair: pair[0].variable):
+        own = list(pairs)
+        if sum(one.level is not None for one, _ in own) < 2:
+            yield from (line for _, line in own)
+            continue
+        yield [words.name(variable), *[""] * (len(own[0][1]) - 1)]
+        for one, line in own:
+            yield [f"{_INDENT}{'missing' if one.counts_gaps else one.level}", *line[1:]]
 
 
 def baseline(analysis: Analysis, words: Words) -> TextTable | None:
@@ -130,10 +154,7 @@ def baseline(analysis: Analysis, words: Words) -> TextTable | None:
         ),
     ]
     rows = [
-        [
-            words.name(row.variable) + _line_title(row),
-            *(_cell_text(row, cell) for cell in row.cells),
-        ]
+        [words.name(row.variable) + _line_title(row), *(_cell_text(row, cell) for cell in row.cells)]
         for row in table.rows
     ]
     notes = ["Cells are means with standard deviations, or counts with percentages."]
@@ -162,8 +183,8 @@ def baseline(analysis: Analysis, words: Words) -> TextTable | None:
         *["SMD", "After"][: len(header) - len(table.arms) - 1],
     ]
     title = "Table 1" if table.arms[0][0] is None else f"Table 1, by {exposure}"
-    return TextTable(title, header, rows, " ".join(notes), short)
+    return TextTable(title, header, list(_under_headings(table.rows, rows, words)), " ".join(notes), short)
 
 
 def tables(analysis: Analysis, words: Words) -> list[TextTable]:
-    return [table for make in (flow, arms, baseline) if (table := make(analysis, words))]
+    return [table for make in (baseline, flow, arms) if (table := make(analysis, words))]

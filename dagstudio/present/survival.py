@@ -1,5 +1,6 @@
 """A time to an event in words."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,6 +18,10 @@ from dagstudio.present.words import Words, with_interval
 if TYPE_CHECKING:
     from dagstudio.present.estimate_result import EstimateResult
 
+_UNIT = re.compile(r"days from .*|days|weeks|months|years", re.IGNORECASE)
+_MERE_STATUS = re.compile(
+    r"stat|cens|cnsr|vital|outcome|result|type|group|class|grade|stage|sex|gender", re.IGNORECASE
+)
 _PHRASES = {
     "flexible": (
         "cross-fitted doubly robust estimation, with stacked learners for the exposure and for the hazards of the "
@@ -57,14 +62,19 @@ def clock_text(analysis: Analysis) -> str:
 
 
 def event_text(analysis: Analysis, words: Words) -> str:
+    """“death” where the event is 1 or yes, and “status = 2” where the name alone would not say."""
     estimation = analysis.estimation
-    return f"{estimation.estimand.status or words.name(estimation.task.plan.outcome)} = {estimation.event}"
+    name = estimation.estimand.status or words.name(estimation.task.plan.outcome)
+    speaks_for_itself = str(estimation.event).casefold() in ("1", "yes", "true") and not _MERE_STATUS.search(
+        name
+    )
+    return name if speaks_for_itself else f"{name} = {estimation.event}"
 
 
 def risk_text(analysis: Analysis, words: Words) -> str:
     """What the effect is on."""
     horizon, clock = time_text(analysis.estimation.estimand.horizon or 0), clock_text(analysis)
-    when = f"within {horizon} {clock}" if clock.startswith("days from") else f"by {clock} = {horizon}"
+    when = f"within {horizon} {clock}" if _UNIT.fullmatch(clock) else f"by {clock} = {horizon}"
     return f"the risk of {event_text(analysis, words)} {when}"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from dagstudio.graph import CycleError, Edge, GraphError, Kind
+from dagstudio.graph import CycleError, Edge, Graph, GraphError, Kind
 from dagstudio.project import edits
 from dagstudio.project.diagram import EdgeInfo
 from dagstudio.project.model import Document
@@ -38,6 +38,28 @@ def confound(document: Document, names: Collection[str]) -> Document:
     if not (others := set(names) - ends):
         raise GraphError("Select the variables that cause both the exposure and the outcome.")
     return connect(document, others, Kind.DIRECTED, ends)
+
+
+def awaiting_arrows(graph: Graph) -> frozenset[str]:
+    """The variables with no edge and no role, while nothing is drawn into the exposure."""
+    roles = graph.roles
+    if not (roles.exposures and roles.outcomes):
+        return frozenset()
+    for edge in graph.edges:
+        if edge.head in roles.exposures or (edge.kind is not Kind.DIRECTED and edge.tail in roles.exposures):
+            return frozenset()
+    joined = {end for edge in graph.edges for end in (edge.tail, edge.head)}
+    placed = roles.exposures | roles.outcomes | roles.adjusted | roles.selected
+    return frozenset(graph.nodes).difference(joined, placed, graph.indicated)
+
+
+def confound_the_rest(document: Document) -> Document:
+    """The usual first draft: the exposure may cause the outcome, and every loose variable may cause both."""
+    roles, structure = document.graph.roles, document.graph.structure
+    result = confound(document, awaiting_arrows(document.graph))
+    if structure.directed_path(structure.encode(roles.exposures), structure.encode(roles.outcomes)):
+        return result
+    return connect(result, roles.exposures, Kind.DIRECTED, roles.outcomes)
 
 
 def reconnect(

@@ -29,6 +29,7 @@ class ColumnSummary:
     suspects: list[str]  # what may be missing codes, if that is the problem
     histogram: list[int] = field(repr=False)
     kinds: list[ColumnKind] = field(repr=False)  # that it could be given
+    is_identifier: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)

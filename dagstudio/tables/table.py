@@ -213,6 +213,7 @@ class Column:
             list(self.suspects),
             histogram.tolist(),
             self.possible_kinds,
+            self.is_identifier,
         )
 
 

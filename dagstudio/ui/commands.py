@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QApplication
 from dagstudio.graph import Kind, Role
 from dagstudio.present.views import VIEWS
 from dagstudio.present.words import SCRIPTS
-from dagstudio.project import Document, arrange, edits
+from dagstudio.project import Document, arrange, connecting, edits
 from dagstudio.project.question import Effect, effect_name
 from dagstudio.ui import focusing
 from dagstudio.ui.asking_commands import asking_commands
-from dagstudio.ui.canvas.view import Tool
+from dagstudio.ui.canvas.picking import Tool
 from dagstudio.ui.command import Command, Menu
 from dagstudio.ui.grouping import Grouping
 from dagstudio.ui.panels.inspector import KIND_TITLES, ROLE_TITLES, retype_selection
@@ -173,6 +173,11 @@ def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
     def holds(role: Role) -> bool:
         return bool(session.nodes) and session.nodes <= session.document.graph.roles.holders(role)
 
+    def confound_the_rest() -> None:
+        if session.edit("Make confounders", connecting.confound_the_rest):
+            session.select(())
+            editing.lay_out("auto")
+
     yield Command("add", "&New variable", editing.new_variable, "N", editable)
     yield Command(
         "annotate", "New &annotation", lambda: canvas.naming.annotate(canvas.insertion_point()), "T", editable
@@ -183,6 +188,13 @@ def _graph(window: "MainWindow") -> Iterator[Command | Menu | None]:
         "confound", "&Bidirected edge to…", partial(editing.connect_to, Kind.BIDIRECTED), "Shift+C", editable
     )
     yield Command("confounders", "Make con&founders of the question", editing.confound, "K", editable)
+    yield Command(
+        "confound_loose",
+        "Make confounders of those with no arrows",
+        confound_the_rest,
+        "",
+        lambda: editable() and connecting.awaiting_arrows(session.document.graph),
+    )
     yield Command("why_missing", "&Why is it missing?", editing.ask_why_missing, "Shift+M", editable)
     yield {"Grou&ps": list(Grouping(canvas).commands())}
     yield Command(
@@ -260,7 +272,7 @@ def _study(window: "MainWindow") -> Iterator[Command | Menu | None]:
     def several_versions() -> bool:
         return len(session.document.diagrams) > 1
 
-    yield Command("new_question", "&New question", questions.add, "Ctrl+K")
+    yield from questions.commands()
     yield Command("duplicate_question", "&Duplicate the question", questions.duplicate)
     yield Command("rename_question", "Na&me the question…", questions.rename)
     yield Command("remove_question", "Delete the question", questions.remove)

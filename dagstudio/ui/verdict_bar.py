@@ -21,6 +21,8 @@ from dagstudio.present.actions import (
     PanelRequest,
 )
 from dagstudio.present.rows import Row
+from dagstudio.present.spotlight import Tone
+from dagstudio.present.unfinished import unfinished_row
 from dagstudio.present.verdict import awaits_search, verdict_row
 from dagstudio.project import Document
 from dagstudio.ui.session import Session
@@ -96,6 +98,8 @@ class VerdictBar(QWidget):
             )
         else:
             shown = self._headline()
+            if shown.tone is Tone.GOOD:
+                shown = unfinished_row(session.document.graph, session.words) or shown
         if shown is self.shown and not again:
             return
         before, self.shown = self.shown, shown

@@ -92,7 +92,7 @@ def test_drawing_the_selection_settles_the_warning():
 
 def test_the_estimate_and_the_flow_of_rows_name_the_filter(model, tmp_path):
     result = dagstudio.estimate(model, method="regression", where="visits > 0")
-    assert "in the rows where “age > 0” and “visits > 0”" in result.estimand
+    assert "in the rows where age > 0 and visits > 0" in result.estimand
     assert any("is selection on visits" in warning for warning in result.warnings)
     assert flow(Analysis(model), Words()).rows == [
         ["In the data", "300"],

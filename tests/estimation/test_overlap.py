@@ -51,6 +51,13 @@ def test_there_is_no_rule_where_everyone_has_a_chance(seed):
     assert not Analysis(MODEL, load(frame)).estimation.overlap
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_corner_that_lacks_a_rare_level_by_chance_is_no_rule(seed):
+    frame = study(lambda f: np.where(f.age < 55, 0.02, 0.5), seed)
+    rules = Analysis(MODEL, load(frame)).estimation.overlap
+    assert all(len(rule.conditions) == 1 for rule in rules)
+
+
 def test_a_named_method_gives_the_rule_too():
     found = dagstudio.estimate(MODEL, study(RULES["with stage = 0 has x = 1"]), method="regression")
     assert any("stage = 0" in warning for warning in found.warnings)

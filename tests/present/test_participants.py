@@ -123,4 +123,4 @@ def test_sections_can_be_chosen(cli, tmp_path):
 def test_bands_of_a_number_are_listed_in_its_order():
     frame = people(0, rows=90).assign(region=["20-50", "<=20", ">50"] * 30)
     table = participants.baseline(Analysis(MODEL, load(frame)), Words())
-    assert [row[0] for row in table.rows[1:]] == ["region = <=20", "region = 20-50", "region = >50"]
+    assert [row[0].strip() for row in table.rows[1:]] == ["region", "<=20", "20-50", ">50"]

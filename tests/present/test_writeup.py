@@ -34,7 +34,7 @@ def test_the_report_covers_the_study_and_holds_no_rows_or_stale_results(example,
         "Older smokers quit more often",
         "Robustness value",
         "sha256:",
-        "seed = 1",
+        "seed: 1",
         "qsmk -&gt; wt82_71",
         "values missing in",
     ):

@@ -30,7 +30,7 @@ def test_the_preview_follows_the_sections_and_saves_what_it_shows(user, example,
 
 def test_the_panel_has_the_papers_tables(user, example):
     user.load(example("nhefs"))
-    user.task("Estimate", "Tables")
+    user.task("Estimate", "Table 1")
     user.row("1,629 rows analysed")
     cells = [row.cells for row in user.list.rows]
     assert ("Age", "42.9 (11.9)", "46.7 (12.5)", "0.31") in [line[:4] for line in cells]

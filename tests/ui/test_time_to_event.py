@@ -20,7 +20,7 @@ def test_one_click_sets_up_the_time_and_another_declines(user, example):
     user.load(model)
     user.task("Estimate")
     user.act("Is this a time to an event?", "No, it is not")
-    user.row("on the risk of Relapse = 1, averaged")
+    user.row("on the risk of Relapse, averaged")
     user.press("Ctrl+Z")
     user.act("Is this a time to an event?", "Yes, allow for censoring")
     user.row("No horizon was chosen")

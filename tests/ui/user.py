@@ -139,6 +139,9 @@ class User:
     def push(self, name):
         QTest.mouseClick(self.find(name, QAbstractButton), LEFT, pos=QPoint(8, 8))
 
+    def click_on(self, widget):
+        QTest.mouseClick(widget, LEFT)
+
     def menu(self, *titles):
         """Clicks through the menu bar. An item is named by the start of its text."""
         menu = self.window.menuBar()

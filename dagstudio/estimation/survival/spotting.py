@@ -177,8 +177,17 @@ def _status_beside(time: Column, columns: list[Column]) -> Unheeded | None:
     return Unheeded(True, time.name, None, status.name, _choices(status), rank > 1)
 
 
+def _is_misplaced(time: Column, status: Column) -> bool:
+    """Whether a column that is drawn as a cause is the follow-up all the same, by its name and its numbers."""
+    return _has_few_levels(status) and _timeliness(time) > 1 and _earliness(status, time) > 0
+
+
 def unheeded_time(table: Table, outcome: str, causes: frozenset[str]) -> Unheeded | None:
-    """`causes` are columns that cannot be the follow-up."""
+    """`causes` are the columns that the diagram puts before the exposure."""
     column = table.columns[outcome]
-    others = [one for name, one in table.columns.items() if name != outcome and name not in causes]
+    others = [
+        one
+        for name, one in table.columns.items()
+        if name != outcome and (name not in causes or _is_misplaced(one, column))
+    ]
     return (_time_beside if _has_few_levels(column) else _status_beside)(column, others)

@@ -1,18 +1,19 @@
 """The Estimate panel's answer, and what it is compared with."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from dagstudio.analysis import Analysis
 from dagstudio.analysis.bounds import wants_bounds
+from dagstudio.analysis.follow_up import unheeded
 from dagstudio.analysis.mediation import true_decomposition
 from dagstudio.estimation.alternatives import Alternative
 from dagstudio.estimation.contrasts import Contrast
 from dagstudio.estimation.estimators.aipw import AIPW
 from dagstudio.estimation.estimators.regression import REGRESSION
-from dagstudio.estimation.findings import Doubt
+from dagstudio.estimation.findings import BorrowedEffect, Doubt, Finding, PoorOverlap
 from dagstudio.estimation.plan import Biased, NotIdentified
 from dagstudio.estimation.survival.spotting import UnheededTime
 from dagstudio.graph import DagStudioError
@@ -24,10 +25,10 @@ from dagstudio.present.estimate_result import (
     EstimateResult,
     result_of,
 )
-from dagstudio.present.findings import refusal_text
-from dagstudio.present.follow_up import follow_up_question
+from dagstudio.present.findings import finding_text, refusal_text
+from dagstudio.present.follow_up import follow_up_question, misplaced_time_row
 from dagstudio.present.mediation import decomposition_tables
-from dagstudio.present.overlap import remedies, rule_text
+from dagstudio.present.overlap import remedies
 from dagstudio.present.panels.bounds import bounds_parts, bounds_stand_alone, offer_of_bounds
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.panels.estimate_facts import how_it_was_estimated
@@ -36,6 +37,7 @@ from dagstudio.present.panels.survival import over_time
 from dagstudio.present.panels.target import study_and_target
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.spotlight import Spotlight, Tone
+from dagstudio.present.unfinished import unfinished_row
 from dagstudio.present.verdict import verdict_row, way_text
 from dagstudio.present.words import Words, counted, figure, numbers
 from dagstudio.project import Document, edits
@@ -149,25 +151,17 @@ def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) ->
         return
     left_out = set(recommendation.variables) - used - subgroups - roles.selected
     which = "another valid set" if left_out else "the recommended set"
-    detail = (
-        "Nothing is adjusted in the diagram, so its verdict is on the unadjusted effect."
-        if not roles.adjusted
-        else ""
-    )
-    if left_out:
-        detail += (
-            f" The recommended set has {words.names(left_out, 4)}, which the data lack in some or all rows."
-        )
+    detail = f"The recommended set has {words.names(left_out, 4)}, which the data lack in some or all rows."
     yield Row(
-        f"This uses {which}, not the current one.",
-        detail.strip(),
+        f"This uses {which}, {'not the current one' if roles.adjusted else 'as nothing is adjusted in the diagram'}.",
+        detail if left_out else "",
         Tone.WARNING if is_red else Tone.MUTED,
         Spotlight.on(ringed=used),
         (Edit.adjusting(used, "Adjust for it"),),
     )
 
 
-def _contrast_table(result: EstimateResult) -> Iterator[Section]:
+def _contrast_table(result: EstimateResult, by: str) -> Iterator[Section]:
     """The exposure's further levels, and the subgroups."""
     is_several = len(result.contrasts) > 1
     lines: list[tuple[str, ContrastResult | None, str]] = [
@@ -190,20 +184,24 @@ def _contrast_table(result: EstimateResult) -> Iterator[Section]:
         forest = forest_column(
             (_whisker(one) for _, one, _ in lines if one), null=1.0 if result.scale == "odds ratio" else 0.0
         )
-        yield Section(
-            "Contrasts", lambda: rows, count=len(rows), columns=(Column("Contrast"), _NUMBERS, forest)
-        )
+        title = f"By {by}" if result.subgroups else "Contrasts"
+        yield Section(title, lambda: rows, count=len(rows), columns=(Column("Contrast"), _NUMBERS, forest))
+
+
+def _overlap_texts(analysis: Analysis, words: Words) -> list[str]:
+    """The rules or, where no rule describes the failure, what the estimator found."""
+    estimation = analysis.estimation
+    failures: Sequence[Finding] = estimation.overlap or [
+        one for one in estimation.findings if isinstance(one, PoorOverlap | BorrowedEffect)
+    ]
+    return list(dict.fromkeys(finding_text(one, words) for one in failures))
 
 
 def _overlap_rows(analysis: Analysis, words: Words) -> Iterator[Row]:
-    if rules := analysis.estimation.overlap:
-        yield Row(
-            "",
-            " ".join(rule_text(rule, words) for rule in rules),
-            Tone.WARNING,
-            Spotlight.on(ringed=[one.variable for rule in rules for one in rule.conditions]),
-            remedies(rules, analysis),
-        )
+    if texts := _overlap_texts(analysis, words):
+        rules = analysis.estimation.overlap
+        causes = [one.variable for rule in rules for one in rule.conditions]
+        yield Row("", " ".join(texts), Tone.WARNING, Spotlight.on(ringed=causes), remedies(rules, analysis))
 
 
 def _verdict_edits(analysis: Analysis, words: Words) -> tuple[Edit, ...]:
@@ -227,7 +225,7 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
         is_mediation = isinstance(refusal, NotIdentified) and refusal.mediation
         fixes = _verdict_edits(analysis, words) if is_mediation else offer_of_bounds(analysis)
         yield Row("No estimate", refusal_text(refusal, words), Tone.IMPOSSIBLE, actions=fixes, answer=True)
-        yield from filter(None, [asked])
+        yield from filter(None, [asked, misplaced_time_row(analysis, words)])
         with suppress(DagStudioError):
             yield from _overlap_rows(analysis, words)
         return
@@ -241,30 +239,39 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     )
     keep = () if kept in question.kept else (Edit("Keep this result", partial(_keep, kept=kept)),)
     answer = next(estimates.result_rows(result, words))
+    unfinished = unfinished_row(analysis.document.graph, words)
+    if unfinished and answer.tone is Tone.GOOD:
+        answer = replace(answer, tone=Tone.WARNING)
     yield replace(
         answer, actions=(*keep, *(offer_of_bounds(analysis) if result.instruments else ())), answer=True
     )
+    if unfinished:
+        yield replace(
+            unfinished, detail="So far the diagram says that nothing confounds the effect.", tone=Tone.WARNING
+        )
     if asked:
         yield asked
         result = replace(result, warnings=[one for one in result.warnings if one != asked.detail])
     yield from _other_set_rows(analysis, result, words)
-    rules = {rule_text(rule, words) for rule in analysis.estimation.overlap}
+    rules = _overlap_texts(analysis, words)
     yield from _overlap_rows(analysis, words)
     yield from (Row("", warning, Tone.WARNING) for warning in result.warnings if warning not in rules)
+    yield from _contrast_table(result, words.name(question.estimand.by))
+    if result.heterogeneity:
+        yield Row("", estimates.heterogeneity_text(result))
     yield from over_time(analysis, result, words)
     if result.decomposition:
         yield from decomposition_tables(result.decomposition, true_decomposition(analysis))
     yield from beside_complete_rows(result)
-    yield from _contrast_table(result)
     yield from sequence_estimates.effect_sections(analysis.estimation, words)
-    if result.heterogeneity:
-        yield Row("", estimates.heterogeneity_text(result))
     yield from study_and_target(analysis, words)
     yield from how_it_was_estimated(analysis, result, words)
 
 
 def _comparison_rows(analysis: Analysis, words: Words) -> Parts:
     try:
+        if unheeded(analysis):
+            return  # Every line would ignore the censoring, and none would say so.
         alternatives, sample = analysis.estimation.comparison
     except DagStudioError:
         return  # The answer has said why.

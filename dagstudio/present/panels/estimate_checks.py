@@ -1,8 +1,11 @@
 """The Estimate panel's diagnostics, refutations and sensitivity."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from dagstudio.analysis import Analysis
+from dagstudio.graph import DagStudioError
 from dagstudio.present import estimates, sequence_estimates
 from dagstudio.present.cells import Column
 from dagstudio.present.estimate_result import (
@@ -36,9 +39,7 @@ def diagnostic_rows(document: Document) -> Parts:
     yield from rows
 
 
-def sensitivity_rows(document: Document) -> Parts:
-    analysis, words = Analysis(document), Words(document.labels)
-    yield from cautions(analysis)
+def _hidden_confounding(analysis: Analysis, words: Words) -> Parts:
     with worded_refusals(words):
         estimation = analysis.estimation
         found = estimation.sensitivity
@@ -62,31 +63,22 @@ def sensitivity_rows(document: Document) -> Parts:
     yield from tipping_rows(estimation, words)
 
 
-def refutation_rows(document: Document) -> Parts:
-    analysis = Analysis(document)
+def sensitivity_rows(document: Document) -> Parts:
+    analysis, words = Analysis(document), Words(document.labels)
     yield from cautions(analysis)
-    with worded_refusals(Words(document.labels)):
-        estimation = analysis.estimation
-        tests = list(map(RefutationResult.of, estimation.refutations))
-        rows = list(estimates.refutation_rows(tests, estimation.effects.contrasts[0].std_error))
-    passed = sum(test.passed for test in tests)
-    yield Row(
-        f"{passed} of {len(tests)} refutation tests passed",
-        "They test the estimator, and cannot detect a wrong graph.",
-        Tone.GOOD if passed == len(tests) else Tone.BAD,
-        answer=True,
-    )
-    scale = estimation.effects.contrasts[0].std_error
-    lines = [
-        replace(
-            row,
-            text="",
-            cells=(estimates.REFUTATIONS[test.name], figure(test.mean, scale), figure(test.expected, scale)),
-        )
-        for row, test in zip(rows, tests, strict=True)
-    ]
-    yield Section(
-        "Tests",
-        lambda: lines,
-        columns=(Column("Test"), Column("Found", "number"), Column("Expected", "number")),
-    )
+    try:
+        yield from _hidden_confounding(analysis, words)
+    except DagStudioError as refusal:
+        yield Row(str(refusal), tone=Tone.WARNING)
+    if analysis.has_estimate:
+        columns = (Column("Test"), Column("Found", "number"), Column("Expected", "number"))
+        yield Section("Refutation tests", partial(_refutations, analysis, words), size=0, columns=columns)
+
+
+def _refutations(analysis: Analysis, words: Words) -> Iterator[Row]:
+    with worded_refusals(words):
+        tests = list(map(RefutationResult.of, analysis.estimation.refutations))
+    scale = analysis.estimation.effects.contrasts[0].std_error
+    for row, test in zip(estimates.refutation_rows(tests, scale), tests, strict=True):
+        cells = (estimates.REFUTATIONS[test.name], figure(test.mean, scale), figure(test.expected, scale))
+        yield replace(row, text="", cells=cells)

@@ -70,7 +70,7 @@ def rows(document: Document, pair: tuple[str, ...], as_strata: bool) -> Iterator
         design = sample.design(given, "linear")[0]
         x, y = (Fit("linear", design, values, sample.weights).residuals + values.mean() for values in (x, y))
         slope, overall = _trend(x, y, style="line", colour="ink")
-        findings.append(f"With {at_a_glance(given, words)} taken out: {figure(slope)}")
+        findings.insert(0, f"Slope with {at_a_glance(given, words)} taken out: {figure(slope)}")
     # Points of a discrete variable would sit on top of each other.
     shown = [
         v

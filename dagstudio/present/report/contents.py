@@ -10,10 +10,11 @@ from dagstudio.discovery.result import stands_for_a_dag
 from dagstudio.disk import write_bytes
 from dagstudio.drawing.figure import figure
 from dagstudio.graph import DagStudioError, FormatError, GraphError
+from dagstudio.graph.errors import joined
 from dagstudio.present import overview
 from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Picture
 from dagstudio.present.report.diagram_sections import consistency, diagram, with_used_set
-from dagstudio.present.report.methods import methods_paragraph
+from dagstudio.present.report.methods import effect_text, methods_paragraph
 from dagstudio.present.report.missing_values import pattern_of_gaps
 from dagstudio.present.report.provenance import repeating, searches
 from dagstudio.present.report.question_sections import QuestionSections
@@ -32,8 +33,11 @@ class Report:
         self._analyses = analyses
         self._first = analyses[0]
         self._document = self._first.document
-        self.title = self._document.title or "Causal diagram"
         self._words = Words(self._document.labels)
+        roles = self._document.graph.roles
+        is_about_one = len(analyses) == 1 and roles.exposures and roles.outcomes
+        subject = effect_text(self._first, self._words).replace("the", "The", 1)
+        self.title = self._document.title or (subject if is_about_one else "Causal diagram")
         self._checks: Checks | None = None
         self._untested = ""
         if self._first.has_data:
@@ -119,16 +123,9 @@ class Report:
     def _overview(self) -> Iterator[Block]:
         words = self._words
         results = [overview.question_result(Asked(analysis), words) for analysis in self._analyses]
-        table = {
-            "Question": [f"{number}. {result.question}" for number, result in enumerate(results, 1)],
-            "Verdict": [result.verdict for result in results],
-            "Adjusted for": [overview.set_text(result, words) for result in results],
-            overview.ESTIMATE_TITLE: [overview.estimate_text(result) for result in results],
-            "Contrast": [result.contrast for result in results],
-        }
-        table = {title: cells for title, cells in table.items() if any(cells)}
+        titles, *lines = overview.table(results, words)
         yield Heading("Questions")
-        yield Grid(list(table), list(zip(*table.values(), strict=True)))
+        yield Grid(titles, lines)
 
     def _several_questions(self) -> Iterator[_Part]:
         words = self._words
@@ -136,6 +133,7 @@ class Report:
         yield "diagram", diagram(self._first, words, with_question=False)
         yield "diagram", searches(self._document)
         yield "gaps", pattern_of_gaps(self._first, self._words)
+        told: list[tuple[int, list[Block]]] = []
         for number, analysis in enumerate(self._analyses, 1):
             title = questions.title(analysis.document.question, words.name)
             yield None, [Heading(f"Question {number}: {title}")]
@@ -144,8 +142,8 @@ class Report:
                 continue
             sections = QuestionSections(analysis, words, minor=True)
             yield "estimand", sections.estimand()
-            yield "diagram", _as_seen_by(analysis, number)
-            yield from self._results(sections)
+            for section, blocks in (("diagram", _as_seen_by(analysis)), *self._results(sections)):
+                yield section, _unless_told(blocks, number, told)
             yield "methods", self._methods(analysis, minor=True)
         yield "checks", self._consistency()
 
@@ -160,8 +158,21 @@ def _why_unasked(analysis: Analysis) -> Paragraph | None:
     return None
 
 
-def _as_seen_by(analysis: Analysis, number: int) -> Iterator[Block]:
-    yield Picture(figure(with_used_set(analysis)), f"The diagram as question {number} sees it.")
+def _as_seen_by(analysis: Analysis) -> Iterator[Block]:
+    yield Picture(figure(with_used_set(analysis)), "The diagram as this question sees it.")
+
+
+def _unless_told(
+    blocks: Iterable[Block], number: int, told: list[tuple[int, list[Block]]]
+) -> Iterator[Block]:
+    """Questions that differ only in their subgroups or their horizon share whole sections."""
+    own = list(blocks)
+    earlier = next((first for first, theirs in told if theirs == own), None)
+    if earlier is None:
+        told.append((number, own))
+        yield from own
+    elif headings := [block.text for block in own if isinstance(block, Heading)]:
+        yield Paragraph(f"As for question {earlier}.", f"{joined(headings)}.")
 
 
 def write_report(analyses: Sequence[Analysis], path: Path) -> None:

@@ -15,7 +15,7 @@ from dagstudio.estimation.sequential.results import DroppedOut
 from dagstudio.graph.errors import joined
 from dagstudio.present.design_results import design_grounds
 from dagstudio.present.estimate_result import estimand_text, result_of
-from dagstudio.present.estimates import gaps_text, heterogeneity_text
+from dagstudio.present.estimates import gaps_text, heterogeneity_text, in_points
 from dagstudio.present.filled_gaps import complete_cases_text
 from dagstudio.present.findings import finding_text
 from dagstudio.present.mediation import decomposition_sentences, identification_sentence
@@ -149,9 +149,15 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
     if result.cluster:
         clauses.append(f"clustered on {result.cluster}")
     yield f"{', '.join(clauses)}."
+    if points := in_points(result):
+        yield points.replace(" is ", " was ", 1)
     yield from method_sentences(result)
     yield from decomposition_sentences(result.decomposition)
     if result.complete_cases:
         yield complete_cases_text(result.complete_cases)
+    if groups := [
+        f"{numbers(one.contrasts[0])} with {one.group}" for one in result.subgroups if one.contrasts
+    ]:
+        yield f"In subgroups, each fitted by itself, it was {joined(groups)}."
     if result.heterogeneity:
         yield heterogeneity_text(result)

@@ -17,7 +17,9 @@ from dagstudio.present.searches import run_title
 from dagstudio.present.selection import selection_warnings
 from dagstudio.present.words import counted
 from dagstudio.project import Document, StudyQuestion, edits, mechanisms
+from dagstudio.project.changed_settings import changed_settings
 from dagstudio.project.settings import Pair, Run, revised
+from dagstudio.stats.learners import tree_library
 
 
 def _knowledge(run: Run) -> str:
@@ -57,10 +59,29 @@ def _by_column(pairs: tuple[Pair, ...]) -> str:
     return "; ".join(f"{', '.join(listed)} in {column}" for column, listed in codes.items())
 
 
+def _software(with_data: bool) -> str:
+    used = [f"DAG Studio {dagstudio.__version__}", f"Python {platform.python_version()}"]
+    if with_data:
+        libraries = ("numpy", "scipy", "lightgbm" if tree_library() else "scikit-learn")
+        used += [f"{name} {version(name)}" for name in libraries]
+    return ", ".join(used)
+
+
+def _setting_text(value: object) -> str:
+    match value:
+        case bool():
+            return "yes"
+        case float():
+            return f"{value:.15g}"
+        case tuple():
+            return ", ".join(" = ".join(part) if isinstance(part, tuple) else part for part in value)
+    return str(value) or "none"
+
+
 def _settings(question: StudyQuestion) -> str:
     """Those that differ from their defaults, and the seed."""
-    chosen = msgspec.to_builtins(question.estimand) | msgspec.to_builtins(question.settings)
-    return ", ".join(f"{key} = {value}" for key, value in (chosen | {"seed": question.settings.seed}).items())
+    chosen = changed_settings(question) | {"seed": question.settings.seed}
+    return "; ".join(f"{key.replace('_', ' ')}: {_setting_text(value)}" for key, value in chosen.items())
 
 
 def _preparation(analyses: Sequence[Analysis]) -> Iterator[tuple[str, str]]:
@@ -85,13 +106,8 @@ def repeating(analyses: Sequence[Analysis]) -> Iterator[Block]:
     document, simulation = analyses[0].document, analyses[0].simulation
     dataset = analyses[0].dataset if analyses[0].has_data else None
     yield Heading("To repeat this analysis")
-    facts = [("Software", f"DAG Studio {dagstudio.__version__}, Python {platform.python_version()}")]
+    facts = [("Software", _software(dataset is not None))]
     if dataset:
-        facts[0] = (
-            "Software",
-            facts[0][1]
-            + "".join(f", {name} {version(name)}" for name in ("numpy", "scipy", "statsmodels", "lightgbm")),
-        )
         source = (
             f"Simulated with seed {simulation.seed}"
             if simulation

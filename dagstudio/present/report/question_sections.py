@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from dagstudio.analysis import Analysis
 from dagstudio.causal.robustness import Robustness
@@ -210,11 +210,12 @@ class QuestionSections:
             yield plot_picture(
                 self._analysis.document, estimate_plots.forest(alternatives, titles, None), caption
             )
-            rows = [
-                (title, estimates.alternative_numbers(one), estimates.alternative_detail(one, self._words))
-                for one, title in zip(alternatives, titles, strict=True)
+            details = [estimates.alternative_detail(one, self._words) for one in alternatives]
+            notes = [
+                "As above." if now and now == before else now for before, now in pairwise(["", *details])
             ]
-            yield Grid(["Analysis", "Estimate", ""], rows)
+            found = map(estimates.alternative_numbers, alternatives)
+            yield Grid(["Analysis", "Estimate", ""], list(zip(titles, found, notes, strict=True)))
 
     def _with_plots(self, make: Callable[[], Iterable[Row]]) -> Iterator[Block]:
         try:

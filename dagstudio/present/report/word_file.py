@@ -18,6 +18,7 @@ from dagstudio.present.notation import plain_text
 from dagstudio.present.report.blocks import Block, Formula, Grid, Heading, Paragraph, Picture
 
 _WIDTH, _TALLEST_FIGURE = 170.0, 220.0  # millimetres, within the margins of A4
+_LONGEST_UNBROKEN = 25  # rows of a table that is kept on one page
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SUBSCRIPT = re.compile(r"_\{([^}]*)\}")
 
@@ -57,12 +58,16 @@ def _add_table(document: WordDocument, grid: Grid) -> None:
     table.autofit = False
     for column, share in zip(table.columns, grid.widths, strict=True):
         column.width = Mm(_WIDTH * share / 100)
-    for place, texts in enumerate([grid.header, *grid.rows] if has_header else grid.rows):
+    lines = [grid.header, *grid.rows] if has_header else grid.rows
+    for place, texts in enumerate(lines):
         row = table.add_row()
         is_header = has_header and place == 0
         if is_header:  # It is repeated on each page. The library has no call for that.
             row._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+        row._tr.get_or_add_trPr().insert(0, OxmlElement("w:cantSplit"))
+        stays_with_next = place < len(lines) - 1 and (is_header or len(lines) <= _LONGEST_UNBROKEN)
         for cell, text in zip(row.cells, texts, strict=True):
+            cell.paragraphs[0].paragraph_format.keep_with_next = stays_with_next
             run = cell.paragraphs[0].add_run(_clean(text))
             run.bold, run.font.size = is_header, Pt(9)
     document.add_paragraph().paragraph_format.space_after = Pt(0)  # Word would join two tables that touch.

@@ -140,11 +140,11 @@ def _status(session: Session) -> Parts:
             actions=(Edit("Accept it", partial(_accepting, fingerprint=found.fingerprint)), _RELINK),
         )
     if not data.bound:
-        yield Row(
-            "",
-            "Drag columns onto the canvas to make them variables.",
-            actions=(AddColumns("Add all", tuple(data.columns)),),
+        measured = tuple(one.name for one in found.columns if not one.is_identifier)
+        add = AddColumns(
+            "Add all" if len(measured) == len(found.columns) else "Add all but identifiers", measured
         )
+        yield Row("", "Drag columns onto the canvas to make them variables.", actions=(add,))
     if lacking := binding.unbound(document.graph, data.bound):
         hide = partial(partial, edits.set_role, role=Role.LATENT)
         rows = (
@@ -192,12 +192,17 @@ def data_panel(session: Session) -> LivePanel:
     def pair() -> tuple[str, ...]:
         """The cause goes across."""
         graph = session.document.graph
-        chosen = session.nodes or {end for edge in session.edges for end in edge[::2]}
-        chosen = chosen if len(chosen) == 2 else graph.roles.exposures | graph.roles.outcomes
+        if (
+            len(session.edges) == 1
+            and not session.nodes
+            and set(ends := min(session.edges)[::2]) <= set(graph.nodes)
+        ):
+            return ends
+        chosen = session.nodes if len(session.nodes) == 2 else graph.roles.exposures | graph.roles.outcomes
         order = {graph.nodes[node]: place for place, node in enumerate(graph.structure.order)}
         return tuple(
             sorted(
-                chosen.intersection(graph.nodes) if isinstance(chosen, frozenset) else chosen,
+                chosen.intersection(graph.nodes),
                 key=lambda name: (
                     name in graph.roles.outcomes,
                     name not in graph.roles.exposures,

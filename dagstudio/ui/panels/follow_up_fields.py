@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from dagstudio.project import Document, edits
 from dagstudio.project.settings import revised
-from dagstudio.ui.fields import Fields, settings_dialog
+from dagstudio.ui.fields import Fields
 from dagstudio.ui.session import Session
-from dagstudio.ui.widgets import Choice, button, form, holding, named, row
+from dagstudio.ui.widgets import Choice, form, holding, named, row
 
 
 def _with_time(document: Document, time: str | None) -> Document:
@@ -36,7 +36,7 @@ def _endings(session: Session, estimand: Fields) -> dict[Any, str]:
     }
 
 
-def _time_choice(session: Session, estimand: Fields) -> Choice:
+def time_choice(session: Session, estimand: Fields) -> Choice:
     def choose(time: str | None) -> None:
         session.edit("Change the follow-up time", partial(_with_time, time=time))
 
@@ -74,6 +74,7 @@ def _horizon(session: Session, estimand: Fields) -> QLineEdit:
         follow()
 
     field.editingFinished.connect(finish)
+    field.returnPressed.connect(field.clearFocus)  # Letters are then the canvas's shortcuts again.
     estimand.following(follow)
     return field
 
@@ -81,7 +82,7 @@ def _horizon(session: Session, estimand: Fields) -> QLineEdit:
 def follow_up_line(session: Session, estimand: Fields) -> QWidget:
     """For the panel itself, where it shows while there is a follow-up time."""
     line = row(
-        form({"Follow-up": _time_choice(session, estimand)}), form({"Horizon": _horizon(session, estimand)})
+        form({"Follow-up": time_choice(session, estimand)}), form({"Horizon": _horizon(session, estimand)})
     )
     line.setContentsMargins(8, 0, 8, 6)
     shown = holding(line)
@@ -90,27 +91,12 @@ def follow_up_line(session: Session, estimand: Fields) -> QWidget:
     return holder
 
 
-def follow_up_settings(session: Session, estimand: Fields) -> QWidget:
-    """The choice of the time, with a button for the rest."""
+def follow_up_settings(session: Session, estimand: Fields) -> dict[str, QWidget]:
+    """For the dialog, where they show while there is a follow-up time."""
     endings = partial(_endings, session, estimand)
-    timed = {
+    return {
         "Time of entry": estimand.choice("entry", partial(_columns, session, "None: it starts at 0")),
         "How it ended": estimand.choice("status", partial(_columns, session, "The outcome's column")),
         "The event is": estimand.choice("event", endings),
         "Censored is": estimand.choice("censored", endings),
-        "Horizon": _horizon(session, estimand),
     }
-    untimed = estimand.switch("untimed", "The outcome only looks like a time to an event")
-
-    def enable() -> None:
-        for widget in timed.values():
-            widget.setEnabled(bool(estimand.get("time")))
-        untimed.setEnabled(not estimand.get("time"))
-
-    estimand.following(enable)
-    line = row(_time_choice(session, estimand), button("More…", lambda: dialog.show()))
-    line.setStretch(0, 1)
-    holder = holding(line)
-    content = form({"Time of exit": _time_choice(session, estimand), **timed, "": untimed})
-    dialog = settings_dialog(holder, "Time to event", content)
-    return holder

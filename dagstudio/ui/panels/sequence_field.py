@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QFormLayout, QHeaderView, QLineEdit, QTableWidget, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QWidget
 
 from dagstudio.ui.fields import Fields
 from dagstudio.ui.session import Session
@@ -43,7 +42,6 @@ class SequenceField(QTableWidget):
         if (levels, titles) != (self._levels, self._titles):
             self._levels, self._titles = levels, titles
             self._build()
-        self._show_row()
         for column, key in enumerate(_TITLES):
             chosen = dict(self._estimand.get(key))
             for row, name in enumerate(levels):
@@ -53,18 +51,6 @@ class SequenceField(QTableWidget):
                     editor.display(chosen.get(name, ""))
                 elif isinstance(editor, QLineEdit):
                     editor.setText(chosen.get(name, ""))
-
-    def _show_row(self) -> None:
-        """With one exposure there is nothing to choose, and its line of the form is left out."""
-        parent = self.parentWidget()
-        for layout in parent.findChildren(QFormLayout) if parent else ():
-            if layout.indexOf(self) >= 0:
-                layout.setRowVisible(self, bool(self._levels))
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Polish:  # It is in its form by now.
-            self._show_row()
-        return super().event(event)
 
     def _options(self, key: str, name: str, chosen: str) -> dict[str, str]:
         levels = self._levels[name]
