@@ -76,7 +76,13 @@ class LessonBar(QWidget):
     def _fit_text(self) -> None:
         room = self.width() - self._close.sizeHint().width() - 26
         most = _MOST_LINES * self.text.fontMetrics().lineSpacing() + 2
-        self._scroller.setFixedHeight(max(0, min(self.text.heightForWidth(room), most)))
+        needed = self.text.heightForWidth(room)
+        # Left to itself, a scroll bar stays once it has appeared, as the width that it takes makes it needed.
+        policy = Qt.ScrollBarPolicy
+        self._scroller.setVerticalScrollBarPolicy(
+            policy.ScrollBarAlwaysOn if needed > most else policy.ScrollBarAlwaysOff
+        )
+        self._scroller.setFixedHeight(max(0, min(needed, most)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_text()

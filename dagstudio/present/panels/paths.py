@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.causal import paths
+from dagstudio.causal.adjustment import Pins, minimal_sets
 from dagstudio.causal.mediation import Mediation
 from dagstudio.causal.path import Path
 from dagstudio.causal.queries import separation_witness
@@ -34,7 +35,9 @@ def path_sections(causal: CausalAnalysis, words: Words) -> Parts:
     direct, mediation = causal.effect == "direct", causal.mediation
     most = _COUNTED if len(causal.graph.nodes) <= _COUNTED_UP_TO else _PAGE
     recommended = causal.recommended.nodes if causal.recommended else 0
-    closers = [*question.names(recommended), *question.names(question.candidates)]
+    # A variable that the set needs is a better one to mark than one that only adds precision.
+    needed = next(minimal_sets(question, Pins(exclude=~recommended)), 0) if recommended else 0
+    closers = [name for nodes in (needed, recommended, question.candidates) for name in question.names(nodes)]
 
     def biasing_paths() -> Iterator[Path]:
         if mediation:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 
 from PySide6.QtCore import QEvent, QRect, Qt
-from PySide6.QtGui import QCloseEvent, QFontMetrics, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtGui import QCloseEvent, QFontMetrics, QGuiApplication, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
 
 from dagstudio.drawing.marks import Bounds
@@ -116,7 +116,11 @@ class Presentation(QWidget):
 
     def start(self, place: int) -> None:
         if parent := self.parentWidget():
-            self.setGeometry(parent.screen().geometry())
+            # A projector is hardly ever the primary screen.
+            screens = [parent.screen(), *QGuiApplication.screens()]
+            screen = next((one for one in screens if one is not QGuiApplication.primaryScreen()), screens[0])
+            self.setScreen(screen)
+            self.setGeometry(screen.geometry())
         self.showFullScreen()
         self.activateWindow()
         self.stage.setFocus()
