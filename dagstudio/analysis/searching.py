@@ -6,6 +6,7 @@ from dagstudio import progress
 from dagstudio.analysis.dataset import Dataset
 from dagstudio.analysis.study import Analysis
 from dagstudio.discovery.discover import discover
+from dagstudio.discovery.merging import Merging
 from dagstudio.discovery.table import search_named
 from dagstudio.graph import DataError, Edge, Graph
 from dagstudio.project import edits, proposals
@@ -39,16 +40,20 @@ def run_searches(
     knowledge = proposals.knowledge_of(analysis.document, dataset.bound)
     runs: list[Run] = []
     passed_over = []
+    merging = Merging(dataset.measures.values())
+
+    def finished(run: Run) -> Run:
+        return revised(merging.merged(run, knowledge), data=dataset.basis)
 
     def report(latest: Run) -> None:
-        progress.report([*runs, revised(latest, data=dataset.basis)])
+        progress.report([*runs, finished(latest)])
 
     for settings in variants:
         try:
             run = discover(
                 dataset.table,
-                revised(settings, columns=settings.columns or drawn_columns(dataset.bound)),
-                knowledge,
+                revised(settings, columns=merging.columns(settings.columns or drawn_columns(dataset.bound))),
+                merging.knowledge(knowledge),
                 scheduler,
                 in_columns(analysis.document.graph, dataset) if settings.from_diagram else None,
                 report,
@@ -59,10 +64,5 @@ def run_searches(
             passed_over.append(f"{search_named(settings.algorithm or '').title} was not run. {refusal}")
         else:
             report(run)
-            in_part = (
-                f"“{name}” is measured by several columns, and only “{first}” stands for it here."
-                for name, (first, *others) in dataset.measures.items()
-                if others and first in run.nodes
-            )
-            runs.append(revised(run, data=dataset.basis, notes=(*run.notes, *in_part)))
+            runs.append(finished(run))
     return [*runs[:-1], revised(runs[-1], notes=(*runs[-1].notes, *dict.fromkeys(passed_over)))]

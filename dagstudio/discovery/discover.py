@@ -57,6 +57,7 @@ def _on_half(search: Search, whole: Problem, knowledge: Knowledge, rng: np.rando
         replace(Constraints.of(knowledge, names), untestable=gaps.seldom_together(columns)),
         whole.experiments and whole.experiments.taken(rows),
         is_resample=True,
+        adds_curves=whole.adds_curves,
     )
     return _named(search.run(problem).links, names)
 
@@ -89,6 +90,8 @@ def _run_of(found: SearchResult, problem: Problem, knowledge: Knowledge, notes: 
     settings = revised(settings, score=found.score or settings.score, test=found.test or settings.test)
     if settings.test == "kci" and len(problem.columns[0].values) > KERNEL_ROWS:
         notes = [*notes, f"The kernel test uses a random {KERNEL_ROWS:,} of the rows."]
+    if count := found.curved_edges:
+        notes = [*notes, f"Curves added {count} edge{'s' if count > 1 else ''} that straight lines missed."]
     return Run(
         settings,
         knowledge,
@@ -166,17 +169,14 @@ def discover(
         run = _run_of(found, problem, knowledge, notes)
         watch(revised(run, settings=revised(run.settings, bootstrap=0), stopped=True))
 
-    run = _run_of(
-        search.run(replace(problem, improved=_Watched(so_far)) if watch else problem),
-        problem,
-        knowledge,
-        notes,
-    )
+    found = search.run(replace(problem, improved=_Watched(so_far)) if watch else problem)
+    run = _run_of(found, problem, knowledge, notes)
     if not settings.bootstrap:
         return run
     if watch:
         watch(revised(run, settings=revised(run.settings, bootstrap=0)))
-    whole = replace(problem, settings=run.settings)  # Every half takes the score that the whole picked.
+    # Every half takes the score that the whole picked.
+    whole = replace(problem, settings=run.settings, adds_curves=found.curved_edges > 0)
     draws = resample(
         "Resampling",
         partial(_on_half, search, whole, knowledge),

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from dagstudio.causal.orientation import Pattern
 from dagstudio.graph import Edge, Graph, GraphError, GraphType, Kind, members
 from dagstudio.project.settings import ChangeKind, Ground, ScoreName, SearchTest
 
+Node = TypeVar("Node", int, str)
 Link = tuple[int, Kind, int]
 Separating = dict[tuple[int, int], tuple[int, ...]]  # by pair, the smaller first
 
@@ -40,6 +41,7 @@ class SearchResult:
     score: ScoreName | None = None  # where the search picks it
     test: SearchTest | None = None
     restarts: int = 0
+    curved_edges: int = 0  # those that curves added to the graph of that score
     leanings: list[Leaning] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
 
@@ -66,7 +68,7 @@ def links_of(pattern: Pattern) -> list[Link]:
     ]
 
 
-def on_cycles(arrows: Iterable[tuple[int, int]]) -> set[tuple[int, int]]:
+def on_cycles(arrows: Iterable[tuple[Node, Node]]) -> set[tuple[Node, Node]]:
     """The arrows that lie on a directed cycle. A pair that points both ways counts."""
     import networkx as nx
 

@@ -39,6 +39,7 @@ class Problem:
     # Is offered a way to get a better graph, and says whether it took it. It may decline one that can wait.
     improved: Callable[[Callable[[], SearchResult], bool], bool] | None = None
     is_resample: bool = False  # Only the edges are wanted.
+    adds_curves: bool = False  # to the graph of its score, as the search of all the rows did
 
     @property
     def names(self) -> list[str]:

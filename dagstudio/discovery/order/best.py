@@ -14,6 +14,7 @@ from dagstudio.causal.orientation import Pattern
 from dagstudio.discovery.constraints import Constraints
 from dagstudio.discovery.experiments import class_of
 from dagstudio.discovery.order.climbing import Climber, Summit
+from dagstudio.discovery.order.curves import count_edges, with_curved_edges
 from dagstudio.discovery.order.directions import best_member, leanings
 from dagstudio.discovery.order.leniency import discount
 from dagstudio.discovery.order.likelihood import Likelihoods
@@ -174,6 +175,7 @@ class Best:
     attempt: Attempt
     parents: list[NodeSet]
     is_plain: bool = False  # The noise is known to look normal, and the relations straight.
+    curved_edges: int = 0  # those added to a graph of straight lines
 
     def leanings(self) -> list[Leaning]:
         attempt, problem = self.attempt, self.attempt.problem
@@ -215,6 +217,24 @@ def _lead(rival: Attempt, holder: Attempt) -> float:
     )
 
 
+def _is_needless(curved: Attempt, straight: Attempt) -> bool:
+    """Whether straight lines, with the edges that only curves show, need fewer edges than curves throughout.
+
+    Skewed noise and piles of zeros let curves fit better from the wrong end, by any likelihood. But a wrong order
+    takes more edges to account for the same dependences (Raskutti and Uhler 2018).
+    """
+    completed = with_curved_edges(curved.climber, straight.member())
+    return count_edges(completed) < count_edges(curved.summit.parents)
+
+
+def _completed(straight: Attempt, curved: Attempt) -> Best:
+    member = straight.member()
+    kept = straight.problem.supported(member, straight.score)
+    more = straight.problem.supported(with_curved_edges(curved.climber, member), "curved")
+    parents = [own | (more[node] & ~member[node]) for node, own in enumerate(kept)]
+    return Best(straight, parents, curved_edges=count_edges(parents) - count_edges(kept))
+
+
 def best_dag(problem: Problem) -> Best:
     all_discrete = all(column.discrete for column in problem.columns)
     first = Attempt(
@@ -224,6 +244,7 @@ def best_dag(problem: Problem) -> Best:
     is_trial = problem.settings.restarts is not None and not problem.settings.score
     first.finish(is_trial)
     chosen, (rivals, is_plain) = first, ([], False) if problem.settings.score else _rivals(first)
+    curves = Attempt(problem, "curved") if problem.adds_curves else None
     for score in rivals:
         try:
             rival = Attempt(problem, score)
@@ -232,11 +253,14 @@ def best_dag(problem: Problem) -> Best:
         rival.improve(rival.summit, _BRIEF, is_shown=False)
         rival.improve(rival.climber.start_at(chosen.summit.order), _BRIEF, is_shown=False)
         rival.polish()
-        if _lead(rival, chosen) > _CLEARLY_BETTER:
+        is_better = _lead(rival, chosen) > _CLEARLY_BETTER
+        if score == "curved" and (not is_better or _is_needless(rival, chosen)):
+            curves = rival
+        elif is_better:
             chosen = rival
     if chosen is not first or is_trial:
         chosen.restarts = 0
         chosen.finish()
     if not problem.is_resample:
         chosen.admit_weak_edges()
-    return Best(chosen, chosen.supported_parents(), is_plain)
+    return _completed(chosen, curves) if curves else Best(chosen, chosen.supported_parents(), is_plain)

@@ -14,7 +14,7 @@ from dagstudio.project.settings import SCORES
 
 def _run(problem: Problem) -> SearchResult:
     best = best_dag(problem)
-    result = best.attempt.result(best.parents)
+    result = replace(best.attempt.result(best.parents), curved_edges=best.curved_edges)
     if not problem.is_resample:
         result.leanings = best.leanings()
     if problem.drawn:
@@ -29,10 +29,13 @@ def _run_with_hidden_causes(problem: Problem) -> SearchResult:
     score = best.attempt.score
     # The test must see whatever the score saw, or it would remove the score's edges.
     columns = problem.columns if settings.test else on_scale(score, problem.columns)
-    name = settings.test or ("guarded" if score == "curved" else suitable_test(columns))
-    test = independence_test(name, columns, settings.seed, bends=score == "curved")
+    bends = score == "curved" or best.curved_edges > 0
+    name = settings.test or ("guarded" if bends else suitable_test(columns))
+    test = independence_test(name, columns, settings.seed, bends=bends)
     pag = fci.from_dag(test, problem.names, settings.alpha, problem.constraints, best.parents)
-    return replace(pag, score=score, test=name, restarts=best.attempt.restarts)
+    return replace(
+        pag, score=score, test=name, restarts=best.attempt.restarts, curved_edges=best.curved_edges
+    )
 
 
 ORDER = Search(
