@@ -18,6 +18,7 @@ from dagstudio.causal.verdict import Reason, Verdict, judge
 from dagstudio.graph import Graph, GraphError, NodeSet, QuestionError
 from dagstudio.project import Document
 from dagstudio.project.indicators import DataGaps
+from dagstudio.project.learned import too_late_to_adjust_for
 from dagstudio.project.question import Effect, is_interventional, is_mediated
 
 
@@ -49,7 +50,7 @@ class CausalAnalysis:
             document.graph,
             estimand.effect,
             include,
-            exclude,
+            exclude | too_late_to_adjust_for(document),
             mediators=estimand.mediator,
             gaps=gaps,
             subgroups=document.among_nodes((estimand.by or "",)),

@@ -7,7 +7,9 @@ from dagstudio.cli.data_options import add_model_and_data, progress_line, table_
 from dagstudio.cli.options import add_json, print_json, print_rows, read_model, warn
 from dagstudio.graph.errors import joined
 from dagstudio.present.checks import TRUNCATED, test_row
+from dagstudio.present.learned import NO_CONFIRMATION
 from dagstudio.present.words import Words
+from dagstudio.project.learned import is_learned
 from dagstudio.project.settings import TESTS
 
 
@@ -29,6 +31,8 @@ def run(options: Namespace) -> None:
         result = check(model, table, test=options.test, seed=options.seed)
     if result.unbound:
         warn(f"With no column, and so treated as unobserved: {joined(result.unbound)}.")
+    if is_learned(model):
+        warn(NO_CONFIRMATION)
     if result.truncated:
         warn(TRUNCATED)
     for untested in result.untested:

@@ -1,7 +1,27 @@
 """What the Discover panel asks of the workers. Each imports its libraries there, never in the window."""
 
+from collections.abc import Collection
+
+from dagstudio.drawing.layout import laid_out
 from dagstudio.present.rows import Parts
-from dagstudio.project import Document
+from dagstudio.project import Document, Point, arrange, binding, edits, proposals
+from dagstudio.project.diagram import EdgeInfo
+from dagstudio.project.settings import Run
+
+ROOMY = 25  # variables; more would shrink if their rows were spread to make room for edges
+
+
+def arranged_by(document: Document, run: Run, columns: Collection[str]) -> Document:
+    """The variables, with one for each column searched, laid out along the edges that the run proposes."""
+    document = proposals.with_variables(document, run.nodes, binding.bind(document, columns))
+    found = proposals.result_graph(document, run, binding.bind(document, columns))
+    joined = edits.redrawn(document, edges=dict.fromkeys(found.edges, EdgeInfo()), type=found.type)
+    arranged = laid_out(joined, "right", quick=True)
+    stretch = 1.7 if len(arranged.nodes) <= ROOMY else 1.0
+    return arrange.place(
+        arranged,
+        {name: Point(x, stretch * y) for name in arranged.nodes for x, y in [arranged.position(name)]},
+    )
 
 
 def warm_up() -> None:
@@ -9,12 +29,6 @@ def warm_up() -> None:
     from dagstudio.discovery.kernels import load_all
 
     load_all()
-
-
-def stability_rows(document: Document, place: int, threshold: float) -> Parts:
-    from dagstudio.present.panels import discover_runs
-
-    return discover_runs.stability_rows(document, place, threshold)
 
 
 def comparison_rows(document: Document) -> Parts:

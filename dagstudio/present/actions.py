@@ -146,7 +146,7 @@ class RunEachSearch:
 
 
 @dataclass(frozen=True)
-class Search:
+class RunSearch:
     label: str
     with_stability: bool = False
 
@@ -161,6 +161,6 @@ PanelRequest: TypeAlias = (
     | TestDirection
     | SweepLevels
     | RunEachSearch
-    | Search
+    | RunSearch
 )
 Action: TypeAlias = Edit | Show | WindowRequest | PanelRequest

@@ -12,7 +12,7 @@ from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.threats import Violation
 from dagstudio.present.words import TEST_TITLES, Words, p_text, shortened
-from dagstudio.project import Document, edits
+from dagstudio.project import Document, edits, learned
 from dagstudio.project.settings import TestName
 
 _PLOTTED = 12
@@ -62,7 +62,8 @@ def _remedies(document: Document, test: TestResult, words: Words) -> Iterator[Ed
             edits.check_edge(document.graph, edge)
         except GraphError:
             continue
-        if edge.kind in document.graph.type.kinds:
+        is_barred = edge.kind is Kind.DIRECTED and learned.is_ruled_out(document, edge.tail, edge.head)
+        if edge.kind in document.graph.type.kinds and not is_barred:
             yield Edit(f"Add {words.edge(edge)}", partial(edits.add_edge, edge=edge))
 
 
@@ -117,14 +118,14 @@ def summary(results: Sequence[TestResult]) -> str:
     if not total:
         return "The graph implies no independence among the variables with data, so the data cannot contradict it."
     if violated:
-        return f"The data contradict the graph: {violated} of {total} implied independences fail by a correlation of {SMALL} or more."
+        return f"The data contradict the graph: {violated} of {total:,} implied independences fail by a correlation of {SMALL} or more."
     opening = (
-        f"{small} of {total} tests detect a dependence, but each is below {SMALL}"
+        f"{small} of {total:,} tests detect a dependence, but each is below {SMALL}"
         if small
-        else f"None of {total} tests detects a dependence"
+        else f"None of {total:,} tests detects a dependence"
         if total > 1
         else "The one test detects no dependence"
     )
     if unsure:
-        return f"{opening}. With this many rows, {unsure} of them cannot rule out a correlation of {SMALL} or more."
+        return f"{opening}. The rows are too few for {unsure:,} of them to rule out a correlation of {SMALL} or more."
     return f"{opening}. That does not prove the graph: others imply the same independences."

@@ -23,8 +23,8 @@ SCORE_CHOICES: dict[ScoreName, str] = {
 }
 SEARCH_TEST_TITLES = {"guarded": "Guarded, for any kinds and rare events", **TEST_TITLES}
 _WHY_PICKED: dict[ScoreName, str] = {
-    "bic": "straight lines, as nothing more flexible fitted better",
-    "mixed": "straight lines and categories, as nothing more flexible fitted better",
+    "bic": "straight lines, as nothing more flexible gave a better graph",
+    "mixed": "straight lines and categories, as nothing more flexible gave a better graph",
     "ranks": "straight lines between ranks, as some columns have long tails",
     "curved": "curves, as they fitted better than straight lines",
     "discrete": "tables, as every column is discrete",

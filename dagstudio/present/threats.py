@@ -1,6 +1,8 @@
 """The changes that would invalidate a set, in words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from dagstudio import progress
@@ -10,11 +12,15 @@ from dagstudio.causal import adjustment
 from dagstudio.causal.question import ask
 from dagstudio.causal.robustness import NEAREST, Threat
 from dagstudio.checks.stakes import Stakes
-from dagstudio.graph import Edge, Graph, GraphError, QuestionError
+from dagstudio.graph import Edge, Graph, GraphError, Kind, QuestionError
 from dagstudio.present.words import Words
 
 if TYPE_CHECKING:  # It needs numpy, which a question about the graph alone must not wait for.
     from dagstudio.checks.check import Checks, TestResult
+
+_LONGEST_SET = 60  # letters
+RELATED = "The confounders are related to each other"
+HARMLESS = "The diagram does not show that. It does not bias an estimate that adjusts for all of them."
 
 
 def threat_text(threat: Threat, words: Words) -> str:
@@ -59,6 +65,22 @@ class Violations:
         }
         self.all = list(self._found.values())
         self.judged = bool(self.all and self._stakes)
+        self.related = self._related_confounders(detected)
+
+    def _related_confounders(self, detected: Sequence["TestResult"]) -> frozenset[str]:
+        """The adjusted variables that depend on each other, if that is all that fails and the set survives it."""
+        if self._stakes is None:
+            return frozenset()
+        question = self._stakes.question
+        adjusted = set(question.names(question.adjusted))
+        violated = [test for test in detected if test.finding == "violated"]
+        if not violated or not all(adjusted >= {test.a, test.b, *test.given} for test in violated):
+            return frozenset()
+        related = frozenset(name for test in detected for name in (test.a, test.b)) & adjusted
+        graph = question.graph
+        shared = (Edge.of(a, Kind.BIDIRECTED, b) for a, b in combinations(sorted(related), 2))
+        wider = ask(Graph.of(graph.nodes, {*graph.edges, *shared}, graph.roles), question.effect)
+        return related if adjustment.blocks_bias(wider, wider.adjusted) else frozenset()
 
     def of(self, test: "TestResult") -> Violation | None:
         return self._found.get((test.a, test.b, *test.given))
@@ -69,17 +91,20 @@ class Violations:
             return ""
         if self._stakes is None:
             return self._obstacle
+        if self.related:
+            return f"{RELATED}. {HARMLESS}"
         question = self._stakes.question
         names = self._words.names(question.names(question.adjusted), 6) or "no adjustment"
-        named, count = f"{self._title} ({names})", sum(bool(one.threatens) for one in self.all)
+        named = f"{self._title} ({names})" if len(names) <= _LONGEST_SET else self._title
+        count = sum(bool(one.threatens) for one in self.all)
         remote = sum(one.indirectly for one in self.all)
         if len(self.all) == 1:
             verb = "may threaten" if remote else "threatens" if count else "does not threaten"
             return f"The dependence detected {verb} {named}."
-        opening, direct = f"Of the {len(self.all):,} dependences detected, large or small", count - remote
+        opening, direct = f"Of the {len(self.all):,} dependences detected", count - remote
         sentence = f"{opening}, {direct or 'none'} {'threaten' if direct > 1 else 'threatens'} {named}"
         if remote:
-            return f"{sentence} directly, and {remote} would only if the mistake is elsewhere in the diagram."
+            return f"{sentence} directly. A mistake elsewhere that biases it could explain {remote} of them."
         return f"{sentence}."
 
     def _at_stake(self, causal: CausalAnalysis) -> Stakes | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dagstudio.graph import GraphError, Kind
 from dagstudio.graph.errors import joined
-from dagstudio.project import edits
+from dagstudio.project import edits, tiers
 from dagstudio.project.diagram import Diagram
 from dagstudio.project.model import Document
 
@@ -65,6 +65,19 @@ def collapse(document: Document, groups: Collection[str], on: bool = True) -> Do
     return edits.update_diagram(
         document, collapsed=collapsed.union(groups) if on else collapsed.difference(groups)
     )
+
+
+def by_tier(document: Document) -> Document:
+    """A collapsed group for each time tier. The exposure, the outcome and variables that have a group stay out."""
+    roles = document.graph.roles
+    for number, names in tiers.groups(document).items():
+        free = (
+            {name for name in names if not document.variables[name].group} - roles.exposures - roles.outcomes
+        )
+        if len(free) >= SMALLEST_SUGGESTION:
+            title = edits.tidy_name(tiers.title(document, number))
+            document = collapse(assign(document, free, title), [title])
+    return document
 
 
 def suggestions(document: Document) -> list[list[str]]:

@@ -178,6 +178,39 @@ def decide(document: Document, place: int, bound: Mapping[str, str], arrow: Edge
     return accept(with_run(document, place, run), changes.items())
 
 
+def undecided(document: Document, run: Run, bound: Mapping[str, str]) -> list[Edge]:
+    """The edges that the run found without a direction, and that the diagram lacks."""
+    return [
+        proposal.found
+        for proposal in compare(document, run, bound)
+        if proposal.found and proposal.agreement is Agreement.UNDECIDED and not proposal.drawn
+    ]
+
+
+def settle(document: Document, place: int, bound: Mapping[str, str]) -> Document:
+    """Draws the undecided edges as in one member of the class, which keeps to the arrows drawn and the shapes seen."""
+    run = document.discovery.runs[place]
+    drawn = [
+        (bound[tail], bound[head])
+        for tail, kind, head in document.graph.edges
+        if kind is Kind.DIRECTED and tail in bound and head in bound
+    ]
+    favoured = [(tail, head) for tail, head, _, _ in run.leanings]
+    found = result_graph(document, revised(run, decided=(*run.decided, *drawn, *favoured)), bound)
+    arrows = set(edges_of(Pattern.of(found.structure).extension()))
+    changes: list[tuple[tuple[Edge, ...], Edge]] = []
+    for first, _, second in undecided(document, run, bound):
+        arrow = Edge(first, Kind.DIRECTED, second)
+        changes.append(((), arrow if arrow in arrows else Edge(second, Kind.DIRECTED, first)))
+    return accept(document, changes)
+
+
+def forbid(document: Document, arrow: Edge) -> Document:
+    if (arrow.tail, arrow.head) in document.discovery.forbidden:
+        return document
+    return edits.toggle_knowledge(document, [(arrow.tail, arrow.head)], "forbidden")
+
+
 def reject(document: Document, place: int, pairs: Iterable[tuple[str, str]]) -> Document:
     run = document.discovery.runs[place]
     return with_run(document, place, revised(run, rejected=(*run.rejected, *pairs)))

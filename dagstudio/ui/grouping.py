@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFrame, QLineEdit, QScrollArea, QWidget
 
+from dagstudio.drawing.layout import laid_out
 from dagstudio.present.words import Words, counted
 from dagstudio.project import Document, edits, groups
 from dagstudio.ui.command import Command, Menu
 from dagstudio.ui.session import Session
+from dagstudio.ui.waiting import wait_for
 from dagstudio.ui.widgets import column, holding, label, named, row
 
 if TYPE_CHECKING:
@@ -43,6 +45,9 @@ class Grouping:
         yield Command("rename_group", "&Name the group", self.rename, "", on_groups)
         yield Command("collapse", "&Collapse or expand", self.toggle, "Z", any_groups)
         yield None
+        yield Command(
+            "group_by_tier", "Group &by time tier", self.group_by_tier, "", lambda: session.view is None
+        )
         yield Command("suggest_groups", "&Suggest groups…", self.suggest, "", lambda: session.view is None)
 
     def group(self) -> None:
@@ -76,6 +81,15 @@ class Grouping:
         document = self._session.document
         chosen = groups.touched(self._session.shown, self._session.targets) or set(groups.members(document))
         self._canvas.folding.set_collapsed(chosen, not chosen <= document.diagram.collapsed)
+
+    def group_by_tier(self) -> None:
+        session, canvas = self._session, self._canvas
+        if (grouped := groups.by_tier(session.document)) == session.document:
+            session.notified.emit("No two ungrouped variables are in the same time tier.")
+            return
+        work = partial(laid_out, grouped, box=canvas.room)
+        session.edit("Group by time tier", lambda _: wait_for(canvas, session.worker, "Laying out…", work))
+        canvas.fit()
 
     def suggest(self) -> None:
         session = self._session

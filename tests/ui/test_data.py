@@ -49,7 +49,6 @@ def test_from_a_dropped_file_to_a_check_an_estimate_and_a_report(user, data_file
     assert user.session.data.bound["years"] == "age"
     for topic, words in (
         ("Diagnostics", "Effective sample size"),
-        ("Refute", "Placebo exposure"),
         ("Sensitivity", "Robustness value"),
     ):
         user.task("Estimate", topic)
@@ -117,22 +116,25 @@ def test_discovery_changes_the_graph_only_where_accepted(user, tmp_path, qtbot):
     user.drop(tmp_path / "d.csv")
     user.row("3,000 rows")
     user.task("Discover")
+    user.push("Settings…")
     user.choose("Algorithm", "GES")
-    user.push("With stability")
+    user.push("Close")
+    user.activate()
+    user.push("Run")
+    user.act("GES (BIC): 4 edges", "Test the stability")
+    user.row("d → f  100%")
     user.act("GES (BIC): 4 edges", "Accept all 2 decided")
     assert user.edges == {"d -> f", "e -> f"}
     user.act("a — b", "a → b")
     assert {"a -> b", "b -> c"} <= user.edges
     user.press("Ctrl+Z")
     assert len(user.edges) == 2
-    user.task("Discover", "Stability")
-    user.row("d → f  100%")
     user.window.menus.run("forbid")
     user.drag("b", "a")
-    user.row("the background knowledge has changed")
-    user.task("Discover", "Compare")
+    user.row("what is known has changed")
+    user.task("Discover", "Runs")
     user.act("A smaller level", "Sweep the significance level")
-    user.row("a and b  4 of 4")  # The first run is outdated.
+    user.row("a and b  4 of 4")  # The first runs are outdated.
     assert ("a", "->", "b") in user.session.document.discovery.runs[-1].edges
     dagstudio.write(user.session.document, tmp_path / "m.dagstudio")
     assert dagstudio.read(tmp_path / "m.dagstudio").discovery == user.session.document.discovery
@@ -145,7 +147,7 @@ def test_cancel_stops_a_search_at_once(user, data_file, qtbot):
     user.push("Settings…")
     user.choose("Test, for PC and FCI", "Kernel")
     user.push("Close")
-    user.push("With stability")
+    user.window.tasks.panel("Discover").run_with_stability()
     qtbot.waitUntil(
         lambda: (
             user.session.search_worker.process is not None

@@ -1,35 +1,57 @@
 """The Check panel."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
 from dagstudio import progress
 from dagstudio.analysis import Analysis
-from dagstudio.checks.check import Checks, watched_by
-from dagstudio.graph import Edge, Kind
-from dagstudio.present.actions import ExportPlot
+from dagstudio.checks.check import MAX_TESTS, Checks, TestResult, watched_by
+from dagstudio.graph import Edge, Kind, Role
+from dagstudio.present import learned
+from dagstudio.present.actions import Edit, ExportPlot
 from dagstudio.present.cells import Column, Whisker, forest_column
 from dagstudio.present.checks import TRUNCATED, forest, method_text, summary, test_row
 from dagstudio.present.panels.cautions import cautions
-from dagstudio.present.rows import Parts, Row, Section, page
+from dagstudio.present.rows import PAGE, Parts, Row, Section, page
 from dagstudio.present.spotlight import Spotlight, Stroke, Tone
-from dagstudio.present.threats import Violations
+from dagstudio.present.threats import HARMLESS, RELATED, Violations
 from dagstudio.present.words import Words
-from dagstudio.project import Document
+from dagstudio.project import Document, Point, arrange, edits
+
+_SHORT = 26  # letters in the two names of a test
 
 
-def _tests(document: Document, result: Checks, words: Words, violations: Violations | None) -> Section:
-    return Section(
-        "Tests, worst first",
-        lambda: (
-            test_row(document, number, test, words, violations.of(test) if violations else None)
-            for number, test in enumerate(result.tests, 1)
-        ),
-        count=len(result.tests),
-        columns=(
+def _tests(
+    document: Document, result: Checks, words: Words, violations: Violations | None
+) -> Iterator[Section]:
+    """Among many tests, those that detect nothing are folded away. Long names take the room of the plot."""
+    numbered = list(enumerate(result.tests, 1))
+    is_narrow = all(len(words.name(test.a) + words.name(test.b)) <= _SHORT for test in result.tests[:PAGE])
+
+    def section(title: str, tests: Sequence[tuple[int, TestResult]], size: int) -> Section:
+        is_judged = violations and violations.judged and tests[0][1].p_adjusted < 0.05
+        columns = [
             Column("Independence"),
-            Column("Threat" if violations and violations.judged else "", "mark"),
+            Column("Threat" if is_judged else "", "mark"),
             Column("r", "number"),
-            forest_column(Whisker(test.estimate, test.ci) for test in result.tests),
-        ),
-    )
+        ]
+        if is_narrow:
+            columns.append(forest_column(Whisker(test.estimate, test.ci) for test in result.tests))
+
+        def lines() -> Iterator[Row]:
+            for number, test in tests:
+                line = test_row(document, number, test, words, violations.of(test) if violations else None)
+                yield replace(line, cells=line.cells[: len(columns)])
+
+        return Section(title, lines, size=size, count=len(tests), columns=tuple(columns))
+
+    detected = sum(test.p_adjusted < 0.05 for test in result.tests)
+    if len(numbered) <= PAGE or not 0 < detected < len(numbered):
+        yield from [section("Tests, worst first", numbered, PAGE)] if numbered else []
+    else:
+        yield section("Tests that detect a dependence", numbered[:detected], PAGE)
+        yield section("The other tests", numbered[detected:], 0)
 
 
 def _so_far(document: Document, result: Checks, total: int, words: Words) -> Parts:
@@ -41,7 +63,51 @@ def _so_far(document: Document, result: Checks, total: int, words: Words) -> Par
         Tone.BAD if failed else Tone.PLAIN,
         answer=True,
     )
-    yield _tests(document, result, words, None)
+    yield from _tests(document, result, words, None)
+
+
+def _answer(document: Document, result: Checks) -> Row:
+    worst = {
+        Edge.of(test.a, Kind.UNDIRECTED, test.b): test
+        for test in reversed(result.tests)
+        if test.finding == "violated"
+    }
+    sentence = summary(result.tests)
+    if not worst:
+        return Row(
+            "No test contradicts the graph" if result.tests else "Nothing to test", sentence, answer=True
+        )
+    strokes = tuple(
+        Stroke(edge, Tone.BAD, "!", 1.5 + 5 * abs(test.estimate), True)
+        for edge, test in list(worst.items())[-30:]
+    )
+    text, _, detail = sentence.partition(": ")
+    backdrop = Spotlight(frozenset(document.nodes), strokes=strokes)
+    return Row(
+        text, f"{detail} Dotted lines on the canvas mark the pairs.", Tone.BAD, backdrop=backdrop, answer=True
+    )
+
+
+def with_shared_causes(document: Document, names: frozenset[str]) -> Document:
+    """An unobserved cause of these variables, on the side of them that faces away from the question."""
+    name, position = edits.free_name(document.variables, "Shared causes"), None
+    if document.placed:
+        roles, spots = document.graph.roles, [document.position(one) for one in document.nodes]
+        theirs, ends = (arrange.centre(document, some) for some in (names, roles.exposures | roles.outcomes))
+        xs, ys = [spot.x for spot in spots], [spot.y for spot in spots]
+        if abs(theirs.x - ends.x) > abs(theirs.y - ends.y):
+            position = Point(min(xs) - 220 if theirs.x < ends.x else max(xs) + 220, theirs.y)
+        else:
+            position = Point(theirs.x, min(ys) - 130 if theirs.y <= ends.y else max(ys) + 130)
+    document = edits.add_node(document, name, position, Role.LATENT)
+    for effect in sorted(names):
+        document = edits.add_edge(document, Edge(name, Kind.DIRECTED, effect))
+    return document
+
+
+def _related_answer(names: frozenset[str]) -> Row:
+    draw = Edit("Draw their shared causes", partial(with_shared_causes, names=names))
+    return Row(RELATED, HARMLESS, Tone.WARNING, actions=(draw,), answer=True)
 
 
 def rows(document: Document) -> Parts:
@@ -54,48 +120,26 @@ def rows(document: Document) -> Parts:
 
     with watched_by(show_so_far):
         result = analysis.checks()
-    worst = {
-        Edge.of(test.a, Kind.UNDIRECTED, test.b): test
-        for test in reversed(result.tests)
-        if test.finding == "violated"
-    }
-    strokes = tuple(
-        Stroke(edge, Tone.BAD, "!", 1.5 + 5 * abs(test.estimate), True)
-        for edge, test in list(worst.items())[-30:]
-    )
-    sentence = summary(result.tests)
-    if worst:
-        text, _, detail = sentence.partition(": ")
-        detail += " Dotted lines on the canvas mark the pairs."
-    else:
-        text, detail = "No test contradicts the graph" if result.tests else "Nothing to test", sentence
-    yield Row(
-        text,
-        detail,
-        Tone.BAD if worst else Tone.PLAIN,
-        backdrop=Spotlight(frozenset(document.nodes), strokes=strokes) if worst else None,
-        answer=True,
-    )
     violations = Violations(analysis.causal, result, words)
-    if violations.all:
-        yield Row(
-            "",
-            violations.summary,
-            Tone.WARNING if any(one.threatens for one in violations.all) else Tone.PLAIN,
-        )
+    yield _related_answer(violations.related) if violations.related else _answer(document, result)
+    yield from learned.check_rows(document, analysis.dataset.bound)
+    if violations.all and not violations.related:
+        is_threatened = any(one.threatens for one in violations.all)
+        yield Row("", violations.summary, Tone.WARNING if is_threatened else Tone.PLAIN)
     if result.unbound:
         yield Row(
             "",
             f"With no column, and so treated as unobserved: {words.names(result.unbound, 8)}.",
             Tone.WARNING,
         )
-    if result.truncated:
+    if result.truncated and len(result.tests) + len(result.untested) >= MAX_TESTS:
         yield Row("", TRUNCATED, Tone.WARNING)
     if result.tests:
-        yield _tests(document, result, words, violations)
+        yield from _tests(document, result, words, None if violations.related else violations)
         yield Row(
             "",
-            f"r is the correlation that remains. {method_text(result)}",
+            f"r is the correlation that remains. {method_text(result)}"
+            + (f" {TRUNCATED}" if result.truncated else ""),
             actions=(ExportPlot("Export plot…", forest(result, words)),),
         )
     if result.untested:

@@ -103,4 +103,4 @@ def experiments(found: Graph, words: Words) -> Iterator[Row | Section]:
             for one in ranked
         ]
         columns = (Column("Set"), Column("Would orient", "number"))
-        yield Section("The best next experiment", lambda: rows, size=3, count=len(rows), columns=columns)
+        yield Section("The best next experiment", lambda: rows, size=0, count=len(rows), columns=columns)

@@ -1,4 +1,4 @@
-"""The Discover panel's topics about whole runs: stability, their comparison, and the range of effects."""
+"""The Discover panel's topics about whole runs: their comparison, and the range of effects."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -25,45 +25,6 @@ from dagstudio.project import Document, proposals
 from dagstudio.project.settings import revised
 
 
-def stability_rows(document: Document, place: int, threshold: float) -> Iterator[Row | Section]:
-    analysis, words = Analysis(document), Words(document.labels)
-    if not document.discovery.runs or not (run := document.discovery.runs[place]).stability:
-        raise QuestionError("Run with resamples to see how often each edge and direction comes back.")
-    pairs = proposals.shares_of(run, analysis.dataset.bound)
-    ranked = sorted(
-        (ways for ways in pairs.values() if sum(ways.values()) >= threshold),
-        key=lambda ways: -sum(ways.values()),
-    )
-    strokes = [
-        Stroke(max(ways, key=ways.__getitem__), Tone.PLAIN, "", 0.6 + 2.6 * sum(ways.values()))
-        for ways in ranked
-    ]
-    backdrop = Spotlight(frozenset(document.nodes), strokes=tuple(strokes), replaces=True)
-    yield Row(
-        f"{counted(len(ranked), 'pair')} joined in at least {threshold:.0%} of {run.settings.bootstrap} resamples",
-        "Each resample is half of the rows. Heavier lines come back more often.",
-        backdrop=backdrop,
-        answer=True,
-    )
-    yield from summary(analysis, run)
-    table = (
-        Row(
-            "",
-            ", ".join(f"{words.edge(e)} {s:.0%}" for e, s in ways.items()),
-            spotlight=Spotlight(frozenset(stroke.edge[::2]), strokes=(stroke,)),
-            cells=(words.edge(stroke.edge), f"{sum(ways.values()):.0%}"),
-        )
-        for ways, stroke in zip(ranked, strokes, strict=True)
-    )
-    yield Section(
-        "Edges, most stable first",
-        lambda: table,
-        size=40,
-        count=len(ranked),
-        columns=(Column("Edge"), Column("Found in", "number")),
-    )
-
-
 def comparison_rows(document: Document) -> Iterator[Row | Section]:
     analysis, words = Analysis(document), Words(document.labels)
     runs = document.discovery.runs
@@ -85,7 +46,7 @@ def comparison_rows(document: Document) -> Iterator[Row | Section]:
             lit = Spotlight(
                 frozenset(document.nodes), strokes=tuple(Stroke(edge, Tone.PLAIN) for edge in graph.edges)
             )
-            remark = next((row.text or row.detail for row in summary(analysis, revised(run, notes=()))), "")
+            remark = next((row.text or row.detail for row in summary(analysis, run)), "")
             yield Row(
                 "",
                 remark,

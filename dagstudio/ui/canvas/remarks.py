@@ -1,13 +1,30 @@
 """What the canvas shows that an exported figure does not: coefficients, missing columns and knowledge."""
 
+import math
+
 from dagstudio.drawing.captions import tag
 from dagstudio.drawing.geometry import Geometry
-from dagstudio.drawing.marks import Mark, Pen, along
+from dagstudio.drawing.marks import Mark, Pen
 from dagstudio.drawing.paint import stroke_edge
+from dagstudio.drawing.shapes import edge_shape
 from dagstudio.drawing.sketch import Sketch
+from dagstudio.drawing.theme import Theme
 from dagstudio.graph import Edge, GraphError, Kind
-from dagstudio.project import binding, mechanisms
+from dagstudio.project import Point, binding, mechanisms
 from dagstudio.ui.session import Session
+
+
+def _knowledge_marks(edge: Edge, title: str, colour: str, geometry: Geometry, theme: Theme) -> list[Mark]:
+    """An arrow that is not drawn bows to one side, so that neither it nor its tag hides one the other way."""
+    if edge in geometry.edges:
+        return tag(geometry.edges[edge].middle, title, colour, theme.paper)
+    tail, head = geometry.nodes[edge.tail], geometry.nodes[edge.head]
+    length = math.dist(tail.centre, head.centre) or 1.0
+    is_upright = abs(head.centre.y - tail.centre.y) / length
+    bow = Point(0.5, (56 + 50 * is_upright) / length).placed_on(tail.centre, head.centre)
+    shape = edge_shape(tail, edge.kind, head, [bow])
+    stroke = stroke_edge(shape, theme, Pen(colour, 1.5, (2.0, 3.0)))
+    return [*stroke, *tag(shape.middle, title, colour, theme.paper)]
 
 
 def remarks(session: Session, outline: Sketch, geometry: Geometry) -> list[Mark]:
@@ -23,15 +40,7 @@ def remarks(session: Session, outline: Sketch, geometry: Geometry) -> list[Mark]
             for tail, head in pairs
             if tail in geometry.nodes and head in geometry.nodes
         ):
-            shape = geometry.ghost(edge)
-            marks += [] if edge in geometry.edges else stroke_edge(shape, theme, Pen(colour, 1.5, (2.0, 3.0)))
-            points = along(shape.points)
-            marks += tag(
-                points[0].towards(points[-1], 0.7) if len(points) == 2 else points[len(points) * 7 // 10],
-                title,
-                colour,
-                theme.paper,
-            )
+            marks += _knowledge_marks(edge, title, colour, geometry, theme)
     for edge in sorted(geometry.edges.keys() - outline.bundles.keys()) if session.coefficients else ():
         try:
             text = f"{mechanisms.coefficient(document, edge):g}".replace("-", "−")

@@ -7,7 +7,7 @@ from dagstudio.jobs import work
 from dagstudio.present.words import TEST_TITLES
 from dagstudio.ui.panels.live_panel import LivePanel, on_data
 from dagstudio.ui.session import Session
-from dagstudio.ui.widgets import Choice, form, holding
+from dagstudio.ui.widgets import Choice, column, form, holding
 
 
 def _unless_default(test: str | None) -> str | None:
@@ -21,7 +21,14 @@ def check_panel(session: Session) -> LivePanel:
         {_unless_default(name): title for name, title in TEST_TITLES.items()},
         lambda chosen: session.edit("Change the test", partial(replace, test=chosen)),
     )
-    test.display(_unless_default(session.document.test))
-    session.changed.connect(lambda: test.display(_unless_default(session.document.test)))
-    panel.offer({"Check": on_data(session, work.check_rows, [holding(form({"Test": test}, margin=8))])})
+    chooser = holding(form({"Test": test}, margin=8))
+
+    def follow() -> None:
+        """The default suits any data, so the choice shows only once the Study menu has changed it."""
+        test.display(_unless_default(session.document.test))
+        chooser.setVisible(test.value is not None)
+
+    session.changed.connect(follow)
+    panel.offer({"Check": on_data(session, work.check_rows, [holding(column(chooser))])})
+    follow()
     return panel

@@ -10,39 +10,38 @@ from PySide6.QtWidgets import QLineEdit, QSlider
 
 from dagstudio.discovery.searches.pc import PC
 from dagstudio.discovery.table import SEARCHES, default_search
-from dagstudio.drawing.layout import laid_out
+from dagstudio.graph import GraphType
 from dagstudio.jobs import searching, work
+from dagstudio.jobs.searching import ROOMY, arranged_by
 from dagstudio.jobs.worker import Job
 from dagstudio.present.actions import (
     FitDiagram,
     OpenRun,
     PanelRequest,
     RunEachSearch,
+    RunSearch,
     SweepLevels,
     TestDirection,
 )
 from dagstudio.present.panels.searching import rows_so_far
 from dagstudio.present.rows import Parts
-from dagstudio.present.searches import SCORE_CHOICES, SEARCH_TEST_TITLES, run_title
+from dagstudio.present.searches import SCORE_CHOICES, SEARCH_TEST_TITLES
 from dagstudio.progress import Progress
-from dagstudio.project import Document, Point, arrange, binding, edits, proposals
+from dagstudio.project import Document, arrange, binding, edits, proposals
 from dagstudio.project.settings import DiscoverySettings, Run, revised
+from dagstudio.tables.summary import HOW_TO_SETTLE
 from dagstudio.ui.fields import DISCOVERY, Fields, settings_dialog
-from dagstudio.ui.panels.experiments_dialog import ColumnPicker, Experiments
+from dagstudio.ui.panels.experiments_dialog import Experiments
+from dagstudio.ui.panels.knowledge_dialog import KnowledgeDialog
 from dagstudio.ui.panels.live_panel import LivePanel, Runs, Topic, failure_row
 from dagstudio.ui.session import Session
 from dagstudio.ui.waiting import BusyBar
-from dagstudio.ui.widgets import Choice, button, column, form, holding, label, named, row
+from dagstudio.ui.widgets import button, column, form, holding, label, named, row
 
 _REDRAW = 400  # milliseconds between graphs while a search runs; one that is quicker shows only its result
 _ARRANGING = "arranging the columns searched"  # a channel of the worker
-_ROOMY = 25  # variables; more would shrink if their rows were spread to make room for edges
 _ALPHAS = (0.001, 0.01, 0.05, 0.1)
 _RESTARTS = (0, 20, 100, 1000, 100_000)
-_KNOWLEDGE = (
-    "Set background knowledge on the canvas: time tiers in the inspector, forbidden "
-    "arrows with the Forbid tool, and required ones by right-clicking an arrow."
-)
 
 
 class DiscoverPanel(LivePanel):
@@ -52,8 +51,12 @@ class DiscoverPanel(LivePanel):
         self._tested: tuple[str, str] | None = None
         # Not saved: a document must never decide where data are sent.
         self._scheduler = QLineEdit(placeholderText="Optional; the data are sent there")
+        self._hidden_causes = fields.switch("hidden_causes", "Allow for hidden common causes")
+        self.experiments = Experiments(self, session, fields)
+        algorithms: dict[str | None, str] = {None: "Automatic"}
+        algorithms.update((name, search.title) for name, search in SEARCHES.items())
         settings = {
-            "Columns": fields.names("columns", ColumnPicker(session, "Those in the diagram, or else all")),
+            "Algorithm": fields.choice("algorithm", algorithms),
             "Score": fields.choice("score", {None: "Whichever suits the data", **SCORE_CHOICES}),
             "Restarts": fields.choice(
                 "restarts", {None: "Until they bring nothing", **{count: f"{count:,}" for count in _RESTARTS}}
@@ -66,15 +69,12 @@ class DiscoverPanel(LivePanel):
             "Seed": fields.number("seed", 0, 999_999),
             "Dask scheduler": self._scheduler,
         }
-        dialog = settings_dialog(
-            self, "Discovery settings", column(form(settings), label(_KNOWLEDGE, muted=True))
-        )
-        algorithm = fields.choice(
-            "algorithm",
-            {None: "Automatic", **{name: search.title for name, search in SEARCHES.items()}},
-            "Algorithm",
-        )
-        self._remark, self.running = label(muted=True), BusyBar(self._cancel_run)
+        design = row(self._hidden_causes, None, button("Experiments…", self.experiments.dialog.show))
+        self.settings_dialog = settings_dialog(self, "Discovery settings", column(design, form(settings)))
+        self._remark, self.running = label(), BusyBar(self._cancel_run)
+        self._failure = ""
+        self._opened: int | None = None  # the run to show, unless it is the latest
+        self._unarranged: object = None  # the positions of variables that were only put in a grid
         self._best: list[Run] = []  # what Stop would keep
         self._shown: Run | None = None
         self._redraw = QTimer(self, interval=_REDRAW)
@@ -82,12 +82,6 @@ class DiscoverPanel(LivePanel):
         self._keep = button("Stop", self._stop_run)
         self._keep.setToolTip("Keep the best graph so far")
         self.running.layout().addWidget(self._keep)  # type: ignore[union-attr]
-        self._from_diagram = fields.switch("from_diagram", "Start from the diagram")
-        self._hidden_causes = fields.switch("hidden_causes", "Hidden causes")
-        self._experiments = Experiments(self, session, fields)
-        self._open_experiments = button("Experiments…", self._experiments.dialog.show)
-        aims = row(self._from_diagram, self._hidden_causes, None, self._open_experiments, spacing=4)
-        self._runs = Choice("Run to show", {}, lambda _: self._follow())
         self._threshold, self._share = (
             named(QSlider(Qt.Orientation.Horizontal), "Stability threshold"),
             label(),
@@ -96,27 +90,16 @@ class DiscoverPanel(LivePanel):
         self._threshold.setValue(50)
         self._threshold.valueChanged.connect(self._follow)
         self._stability = holding(row(self._share, self._threshold))
-        starters = row(
-            algorithm,
-            button("Run", lambda: self.start([self._settings()])),
-            button("With stability", self._start_stable),
-            button("Settings…", dialog.show),
-            spacing=4,
-        )
-        starters.setStretch(0, 1)
-        controls = [
-            holding(
-                column(
-                    starters,
-                    aims,
-                    self._remark,
-                    self.running,
-                    self._runs,
-                    self._stability,
-                    margin=8,
-                    spacing=4,
-                )
+        self._starters = holding(
+            row(
+                button("Run", self.run),
+                button("What is known…", self.ask_what_is_known),
+                None,
+                button("Settings…", self.settings_dialog.show),
             )
+        )
+        controls = [
+            holding(column(self._starters, self._remark, self.running, self._stability, margin=8, spacing=4))
         ]
 
         def stability() -> float:
@@ -127,37 +110,47 @@ class DiscoverPanel(LivePanel):
 
         jobs: dict[str, Callable[[], partial[Parts]]] = {
             "Proposals": lambda: partial(work.proposal_rows, asked(), self._place, stability(), self._tested),
-            "Stability": lambda: partial(searching.stability_rows, asked(), self._place, stability()),
-            "Compare": lambda: partial(searching.comparison_rows, asked()),
+            "Runs": lambda: partial(searching.comparison_rows, asked()),
             "Effect range": lambda: partial(searching.effect_range_rows, asked(), self._place),
         }
         self.offer({title: Topic(job, controls, Runs.ON_THE_DATA) for title, job in jobs.items()})
         fields.following(self._follow)
-        session.loaded.connect(self._cancel_run)
+        session.loaded.connect(self._forget)
 
     @property
     def _place(self) -> int:
-        return min(self._runs.value or 0, len(self.session.document.discovery.runs) - 1)
+        latest = len(self.session.document.discovery.runs) - 1
+        return latest if self._opened is None else min(self._opened, latest)
 
     def _follow(self) -> None:
         discovery = self.session.document.discovery
-        self._runs.offer(
-            {
-                place: f"{place + 1}. {run_title(run)}"
-                for place, run in reversed(list(enumerate(discovery.runs)))
-            }
-        )
-        self._runs.setVisible(len(discovery.runs) > 1)
+        if not discovery.runs:
+            self.topics.setCurrentIndex(0)
+        self.topics.setVisible(bool(discovery.runs))
+        self._starters.setEnabled(self.session.document.source is not None)
         self._stability.setVisible(bool(discovery.runs and discovery.runs[self._place].stability))
         self._share.setText(f"In at least {self._threshold.value()}%")
         settings = discovery.settings
         search = SEARCHES.get(settings.algorithm or "") or default_search(settings)
-        self._from_diagram.setEnabled(search.takes_a_start)
         self._hidden_causes.setEnabled(not settings.algorithm)
         self._hidden_causes.setChecked(search.allows_hidden_causes)
-        self._open_experiments.setText("Experiments ✓" if settings.regime else "Experiments…")
-        self._remark.setText(search.assumptions)
+        regime = f", with the experiments in “{settings.regime}”" if settings.regime else ""
+        is_usual = not (settings.algorithm or settings.hidden_causes or regime)
+        self._remark.setText(self._failure or ("" if is_usual else f"{search.title}{regime}."))
+        self._remark.setVisible(bool(self._remark.text()))
         self.refresh()
+
+    def _has_own_arrows(self, settings: DiscoverySettings) -> bool:
+        """Among the columns to be searched. The search then also says how it would change them."""
+        document, bound = self.session.document, self.session.data.bound
+        searched = {
+            name for name, title in bound.items() if title in settings.columns or not settings.columns
+        }
+        is_dag = document.graph.type is GraphType.DAG and not document.graph.structure.cycle
+        return is_dag and any(
+            not info.discovered and {edge.tail, edge.head} <= searched
+            for edge, info in document.edges.items()
+        )
 
     def _settings(self, **changes: Any) -> DiscoverySettings:
         """Without what the algorithm has no use for. Experiments stay, as passing over them would mislead."""
@@ -168,9 +161,20 @@ class DiscoverPanel(LivePanel):
             test=settings.test if search.takes_test else None,
             score=settings.score if search.scores else None,
             restarts=settings.restarts if search.searches_orders else None,
-            from_diagram=settings.from_diagram and search.takes_a_start,
+            from_diagram=search.takes_a_start and self._has_own_arrows(settings),
             hidden_causes=settings.hidden_causes and search.allows_hidden_causes,
         )
+
+    def ask_what_is_known(self) -> None:
+        session = self.session
+        if session.data.description is None:
+            session.notified.emit("The data have not been read yet.")
+            return
+        dialog, was_empty = KnowledgeDialog(self, session), not session.document.nodes
+        if dialog.exec() and session.edit("Say what is known", dialog.apply) and was_empty:
+            self._unarranged = session.document.diagram.positions
+            session.perform(FitDiagram())
+        dialog.deleteLater()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -188,11 +192,18 @@ class DiscoverPanel(LivePanel):
             self._stop()
             self._show(rows_so_far(self.session.document, self._shown, self.session.data.bound))
 
-    def _start_stable(self) -> None:
+    def run(self) -> None:
+        self.start([self._settings()])
+
+    def run_with_stability(self) -> None:
         self.start([self._settings(bootstrap=self._fields.get("bootstrap") or 100)])
 
     def serve(self, request: PanelRequest) -> None:
         match request:
+            case RunSearch(with_stability=True):
+                self.run_with_stability()
+            case RunSearch():
+                self.run()
             case SweepLevels():
                 chosen = SEARCHES.get(self._fields.get("algorithm"))
                 search = chosen if chosen and chosen.takes_test else PC
@@ -202,7 +213,7 @@ class DiscoverPanel(LivePanel):
             case RunEachSearch():
                 self.start([self._settings(algorithm=name, bootstrap=0) for name in SEARCHES])
             case OpenRun(place=place):
-                self._runs.display(place)
+                self._opened = place
                 self.topics.setCurrentIndex(0)
                 self._follow()
             case TestDirection(pair=pair):
@@ -220,6 +231,8 @@ class DiscoverPanel(LivePanel):
             self._scheduler.text().strip() or None,
         )
         self._end_run()
+        self._failure = ""
+        self._follow()
         self.running.report(Progress("Searching"))
         self._keep.setEnabled(False)
         self._redraw.start()
@@ -244,14 +257,21 @@ class DiscoverPanel(LivePanel):
             self._arrange(self._best[0], show)
 
     def _arrange(self, run: Run, then: Callable[[Document | None], None]) -> None:
-        """On an empty canvas, the proposed edges can arrange the variables. That is too slow for the window's thread."""
+        """The proposed edges can arrange the variables. That is too slow for the window's thread."""
         self._redraw.stop()
         self.session.worker.cancel(_ARRANGING)
-        if self.session.document.nodes:
-            then(None)
-        else:
-            job = partial(laid_out, Document.of(proposals.graph_of(run)), "right", quick=True)
+        document = self.session.document
+        if self._may_arrange(document):
+            job = partial(arranged_by, document, run, self.session.data.columns)
             self.session.worker.submit(_ARRANGING, Job(job, then, lambda _: then(None)))
+        else:
+            then(None)
+
+    def _may_arrange(self, document: Document) -> bool:
+        """Whether nobody has taken trouble over the positions."""
+        is_untouched = not document.nodes or document.diagram.positions == self._unarranged
+        is_heap = len(document.nodes) > ROOMY and not document.discovery.runs
+        return not document.edges and (is_untouched or is_heap)
 
     def _end_run(self) -> None:
         self._best, self._shown = [], None
@@ -266,6 +286,11 @@ class DiscoverPanel(LivePanel):
         if self.isVisible():
             self._warm_up()
 
+    def _forget(self) -> None:
+        self._failure, self._opened = "", None
+        self._cancel_run()
+        self._follow()
+
     def _stop_run(self) -> None:
         best = self._best
         self._cancel_run()
@@ -273,41 +298,37 @@ class DiscoverPanel(LivePanel):
 
     def _run_failed(self, error: Exception) -> None:
         self._end_run()
-        self._remark.setText(f"✕ {failure_row(error).text}")
+        self._failure = f"✕ {failure_row(error).text.removesuffix(HOW_TO_SETTLE)}"
+        self._follow()
 
     def _finished(self, runs: list[Run]) -> None:
         self._arrange(runs[0], partial(self._add_runs, runs))
 
     def _add_runs(self, runs: list[Run], arranged: Document | None) -> None:
         self._end_run()
+        self._opened = None
         self._receive("Run discovery", runs, runs, arranged)
-        self._follow()  # The new runs must be on offer before one can be shown.
-        self._runs.display(len(self.session.document.discovery.runs) - 1)
         self._follow()
 
     def _receive(
         self, title: str, runs: Sequence[Run], kept: Sequence[Run], arranged: Document | None
     ) -> None:
         """Adds a variable for each column that the runs searched, and the runs that are to be kept."""
-        session, before = self.session, len(self.session.document.nodes)
+        session, before = self.session, self.session.document.diagram.positions
 
         def keep(document: Document) -> Document:
             searched = dict.fromkeys(name for run in runs for name in run.nodes)
             result = proposals.with_variables(
                 document, searched, binding.bind(document, session.data.columns)
             )
-            if arranged and not document.nodes:
-                stretch = 1.7 if len(arranged.nodes) <= _ROOMY else 1.0
+            if arranged and self._may_arrange(document):
                 result = arrange.place(
-                    result,
-                    {
-                        name: Point(x, stretch * y)
-                        for name in arranged.nodes
-                        for x, y in [arranged.position(name)]
-                    },
+                    result, {name: arranged.position(name) for name in arranged.nodes & result.nodes}
                 )
             return edits.update_discovery(result, runs=(*document.discovery.runs, *kept))
 
         session.receive(title, keep)
-        if len(session.document.nodes) > before:
+        if len(session.document.nodes) > len(before) or (
+            arranged and session.document.diagram.positions != before
+        ):
             session.perform(FitDiagram())
