@@ -88,7 +88,9 @@ class Diagram:
     @cached_property
     def without_drawing(self) -> "Diagram":
         edges = {
-            edge: EdgeInfo(coefficient=info.coefficient, attributes=info.attributes)
+            edge: EdgeInfo(
+                coefficient=info.coefficient, discovered=info.discovered, attributes=info.attributes
+            )
             for edge, info in self.edges.items()
         }
         return Diagram(self.name, self.graph, dict.fromkeys(self.graph.nodes), edges)
