@@ -34,7 +34,7 @@ _CLASSES = {
 _ROLE_OF_CLASS = {word: word for word in ROLES_IN_FULL} | {"exposures": "exposure", "outcomes": "outcome"}
 
 _HEADER = re.compile(
-    r"\s*+(?:---\n.*?\n---[ \t]*+\n)?+(?:\s++|%%\{.*?\}%%|%%[^\n]*+)*+"
+    r"\s*+(?:---\n.*?\n---[ \t]*+\n)?+(?:\s++|%%\{(?:(?!%%\{).)*?\}%%|%%[^\n]*+)*+"
     r"(?:flowchart(?:-elk)?|graph)\b[ \t]*+(?:(?:TB|TD|BT|RL|LR)\b)?",
     re.S | re.I,
 )

@@ -1,6 +1,7 @@
 """JSON checked against a type, and JSON written for people to read and compare."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeVar
@@ -15,11 +16,13 @@ Record = TypeVar("Record")
 _Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Coordinates = tuple[_Coordinate, _Coordinate]
 Scale = Annotated[float, Meta(ge=1e-30, le=1e30)]
+# JSON can spell half of a character, which could be shown but never saved again.
+_ESCAPES = re.compile(r"\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(?P<half>ud[89a-f][0-9a-f]{2}))", re.I)
 
 
 def load(text: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(_ESCAPES.sub(lambda escape: r"\ufffd" if escape["half"] else escape[0], text))
     except json.JSONDecodeError as error:
         raise FormatError(f"{error.msg}.", error.lineno, error.colno) from None
     except (RecursionError, ValueError):

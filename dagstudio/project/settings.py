@@ -5,6 +5,7 @@ a new format version and a migration.
 """
 
 from collections.abc import Callable, Iterable
+from itertools import filterfalse
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import msgspec
@@ -191,7 +192,10 @@ class Discovery(Saved, frozen=True):
                 dict.fromkeys((tail, head) for tail, head in mapped if tail and head and tail != head)
             )
 
-        return revised(self, required=arrows(self.required), forbidden=arrows(self.forbidden))
+        required = arrows(self.required)
+        # Merging two variables could leave one arrow both required and forbidden.
+        forbidden = tuple(filterfalse(set(required).__contains__, arrows(self.forbidden)))
+        return revised(self, required=required, forbidden=forbidden)
 
 
 class Annotation(Saved, frozen=True):

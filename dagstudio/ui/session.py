@@ -138,8 +138,12 @@ class Session(QObject):
 
     def edit(self, label: str, change: Callable[[Document], Document], gesture: Hashable = None) -> bool:
         """One step of undo. A refusal is shown to the user, and returns False."""
+        basis = None
         try:
-            document = placed(change(self.document))
+            # A result may arrive while the change waits for a worker, and must not be overwritten.
+            while basis is not self.document:
+                basis = self.document
+                document = placed(change(basis))
         except DagStudioError as error:
             self.notified.emit(str(error))
             return False

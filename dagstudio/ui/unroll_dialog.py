@@ -64,20 +64,20 @@ class UnrollDialog(QDialog):
             )
         )
 
-    def _unroll(self) -> None:
+    def apply(self, document: Document) -> Document:
+        """The document may have gained a search's result since the dialog opened."""
         lagged = {
             edge
             for place, edge in enumerate(self._edges)
             if self.lagged.item(place).checkState() == Qt.CheckState.Checked
         }
+        return unroll(
+            document, self.steps.value(), lagged, self.carry_over.isChecked(), self.repeated.isChecked()
+        )
+
+    def _unroll(self) -> None:
         try:
-            self.unrolled = unroll(
-                self._document,
-                self.steps.value(),
-                lagged,
-                self.carry_over.isChecked(),
-                self.repeated.isChecked(),
-            )
+            self.unrolled = self.apply(self._document)
         except GraphError as error:
             self._problem.setText(f"✕ {error}")
         else:

@@ -24,6 +24,7 @@ _MAGIC = re.compile(r"^([ \t]*+)(?:[%!?]|[\w.]++\?++$|pip |conda ).*", re.M)
 _SIGNS_OF_A_DIAGRAM = re.compile(
     r"\b(?:p?dag|digraph)\b[^\n{]{0,80}\{|graph\s*+\[|CausalModel|DiGraph|add_edge|Network\("
 )
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # An escape can spell one, but no file can hold it.
 _OVERHEAD = 50  # what a value costs to hold, counted in characters
 _ROLE_ARGUMENTS = {
     "treatment": Role.EXPOSURE,
@@ -86,6 +87,8 @@ class PythonScript:
                     pass  # a docstring, or code put out of use
                 case ast.Assign(targets=targets, value=source):
                     value = self._evaluate(source)
+                    if len(targets) > 1:
+                        self._findings.spend((len(targets) - 1) * _size(value))
                     for target in targets:
                         self._assign(target, value)
                 case ast.AnnAssign(target=target, value=ast.expr() as source):
@@ -157,6 +160,7 @@ class PythonScript:
     def _evaluate(self, node: ast.expr) -> _Value:
         match node:
             case ast.Constant(value=str() as text):
+                text = _HALF_A_CHARACTER.sub("\ufffd", text)
                 last = node.end_lineno or node.lineno
                 rows = (min(node.lineno + row, last) for row in range(text.count("\n") + 1))
                 if (

@@ -93,6 +93,7 @@ class RScript:
             value = self._pipeline(source, target)
             return self._branches(rest) if rest else value
         value = self._evaluate([*source, *rest], name_of(targets[-1]))
+        self._findings.spend((len(targets) - 1) * r_values.size(value))
         for destination in reversed(list(filter(None, targets))):
             self._assign(destination, value, source)
         return value
@@ -198,7 +199,7 @@ class RScript:
     def _changed(self, diagram: Candidate, change: Change, target: str) -> Candidate:
         """R changes a copy. It is another diagram only if the original is still held under another name."""
         if not self._holders.get(diagram, set()) <= {target}:
-            self._findings.spend(len(diagram.changes))
+            self._findings.spend(len(diagram.changes) + len(diagram.excerpt.text))
             diagram = diagram.copy()
         elif target and self._holders.get(diagram) and self._assigned_in[target] is not self._block:
             change = Unfollowed(f"This change to “{target}”", change.line)
@@ -234,7 +235,7 @@ class RScript:
             if item.text == "NULL":
                 return []
             is_a_diagram = isinstance(value, Candidate) or (isinstance(value, Text) and value.candidate)
-            self._findings.spend(100 * len(value) if isinstance(value, list) else 0)
+            self._findings.spend(r_values.size(value))
             return value if is_a_diagram or self._is_certain(item.text) else None
         if item.kind == "operator":
             return None

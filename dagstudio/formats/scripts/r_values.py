@@ -36,6 +36,12 @@ class Entry(NamedTuple):
 Value = Text | Candidate | Holders | list[Entry] | None
 
 
+def size(value: Value) -> int:
+    """What it costs to use once more, counted in characters."""
+    texts = (entry.value.excerpt.text for entry in entries(value) if isinstance(entry.value, Text))
+    return sum(map(len, texts)) + (100 * len(value) if isinstance(value, list) else 0)
+
+
 def entries(value: Value) -> list[Entry]:
     return value if isinstance(value, list) else [Entry("", value)]
 
