@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QMenu, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QTabWidget, QTextBrowser, QWidget
 
 from dagstudio.ui.widgets import column, named
 
@@ -24,11 +24,14 @@ class HelpDialog(QDialog):
             for action in actions
             if (keys := action.shortcut().toString(QKeySequence.SequenceFormat.NativeText))
         )
-        guide = (files("dagstudio.resources") / "help.md").read_text("utf-8")
-        self.browser = named(QTextBrowser(openLinks=False), "Guide")
-        self.browser.document().setDocumentMargin(14)
-        self.browser.setMarkdown(
-            "\n".join([guide, "## Shortcuts\n\n| Command | Keys |\n| --- | --- |", *rows])
-        )
-        self.setLayout(column(self.browser))
+        text = (files("dagstudio.resources") / "help.md").read_text("utf-8")
+        guide, _, glossary = text.partition("## Glossary")
+        shortcuts = "\n".join(["| Command | Keys |\n| --- | --- |", *rows])
+        tabs = QTabWidget(documentMode=True)
+        for title, markdown in (("Guide", guide), ("Glossary", glossary), ("Shortcuts", shortcuts)):
+            page = named(QTextBrowser(openLinks=False), title)
+            page.document().setDocumentMargin(14)
+            page.setMarkdown(markdown)
+            tabs.addTab(page, title)
+        self.setLayout(column(tabs))
         self.resize(720, 620)

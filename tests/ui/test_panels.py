@@ -1,9 +1,10 @@
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QTextBrowser
 
 import dagstudio
 from dagstudio.graph import Edge, Kind
 from dagstudio.ui.files import examples
+from dagstudio.ui.help import HelpDialog
 from tests.ui.test_canvas import FORK
 
 
@@ -186,3 +187,11 @@ def test_a_mediator_that_is_a_collider_too_is_blamed_for_both(user):
         assert "blocks part of the effect and opens the collider path x → m ← u → y" in user.verdict
     user.load("dag { x [exposure] y [outcome] m [adjusted] x -> m -> y x <- z -> y }")
     assert user.verdict.endswith("blocks part of the effect.")
+
+
+def test_the_help_has_a_glossary_and_says_where_each_shortcut_is_in_the_menus(user):
+    user.press("F1")
+    pages = user.window.findChild(HelpDialog).findChildren(QTextBrowser)
+    text = {page.accessibleName(): page.toPlainText() for page in pages}
+    assert "Collider:" in text["Glossary"] and "Collider:" not in text["Guide"]
+    assert "\nGraph › Edge › Reverse edge\nX\n" in text["Shortcuts"]
