@@ -112,9 +112,13 @@ def renamed(document: Document, names: Mapping[str, str]) -> Document:
     variables: dict[str, Variable] = {}
     for name in sorted(document.variables, key=names.__contains__):
         variables[new(name)] = combined(variables.get(new(name), Variable()), document.variables[name])
+    for name, variable in variables.items():
+        variable = variable.renamed(new)
+        # A variable that is merged with its own indicator is an ordinary one.
+        variables[name] = revised(variable, indicates="") if variable.indicates == name else variable
     return replace(
         document,
-        variables={name: variable.renamed(new) for name, variable in variables.items()},
+        variables=variables,
         diagrams=tuple(diagram.renamed(new) for diagram in document.diagrams),
         questions=tuple(question.renamed(new) for question in document.questions),
         discovery=document.discovery.renamed(new),
