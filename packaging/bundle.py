@@ -80,6 +80,14 @@ def system_licences() -> Iterator[tuple[str, str]]:
     )
 
 
+def strip_symbols() -> None:
+    """Only where that saves much, as `strip` has been known to damage the libraries of wheels."""
+    if sys.platform == "linux" and shutil.which("strip"):
+        names = ("libpython*", "llvmlite/binding/*.so", "python3*/lib-dynload/*.so")
+        libraries = [file for name in names for file in (BUNDLE / "_internal").glob(name)]
+        subprocess.run(["strip", *libraries], check=True)
+
+
 def main() -> None:
     BUILD.mkdir(exist_ok=True)
     ensure_application()
@@ -90,6 +98,7 @@ def main() -> None:
         cwd=ROOT,
         check=True,
     )
+    strip_symbols()
     sections = (
         f"{'=' * 100}\n{title}\n{'=' * 100}\n{text}\n"
         for title, text in (*python_licences(), *system_licences())
