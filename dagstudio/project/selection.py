@@ -24,12 +24,18 @@ def filtered_variables(
     return sorted(name for name in own if set(own[name]).intersection([*columns, *derived]))
 
 
+def selecting(graph: Graph) -> set[str]:
+    """The variables that point into a selected one."""
+    return {
+        edge.tail for edge in graph.edges if edge.kind is Kind.DIRECTED and edge.head in graph.roles.selected
+    }
+
+
 def undrawn_selection(graph: Graph, filtered: Collection[str]) -> list[str]:
     """Those of the filtered variables that follow the exposure or the outcome, and point into no selected one."""
     structure, roles = graph.structure, graph.roles
     following = structure.decode(structure.descendants(structure.encode(roles.exposures | roles.outcomes)))
-    drawn = {edge.tail for edge in graph.edges if edge.kind is Kind.DIRECTED and edge.head in roles.selected}
-    return sorted(set(filtered).intersection(following) - roles.exposures - roles.selected - drawn)
+    return sorted(set(filtered).intersection(following) - roles.exposures - roles.selected - selecting(graph))
 
 
 def draw_selection(document: Document, filtered: Collection[str]) -> Document:

@@ -123,3 +123,12 @@ def test_a_selected_variable_with_an_indicator_keeps_its_rows(spelling, tmp_path
         names,
     )
     assert names["effect"] == pytest.approx(result.estimate, rel=1e-5)
+
+
+def test_a_filter_on_an_earlier_collider_is_selection_unless_the_set_closes_its_path():
+    text = "x [exposure] y [outcome] a [latent] b [{}] x -> y  x <- a -> m <- b -> y"
+    frame = dagstudio.simulate(dagstudio.parse(f"dag {{ {text.format('adjusted')} }}"), 200)
+    for role, is_selection in (("latent", True), ("adjusted", False)):
+        model = dagstudio.parse(f"dag {{ {text.format(role)} }}")
+        result = dagstudio.estimate(model, frame, where="m > 0", method="regression")
+        assert any("is selection on m" in warning for warning in result.warnings) == is_selection

@@ -224,3 +224,22 @@ def test_a_lone_99_is_a_long_time_and_a_heap_of_them_is_a_code():
     frame.loc[2:60, "time"] = 99
     with pytest.raises(dagstudio.DagStudioError, match="missing code"):
         dagstudio.estimate(PLAIN, frame, time="time")
+
+
+@pytest.mark.parametrize("name", ["relapse", "v7"])
+def test_what_is_seen_only_while_people_stay_does_not_explain_censoring(name):
+    def cohort(rows, share):
+        x = 1 * (rng.random(rows) < share)
+        onset = rng.exponential(1 / (0.3 * np.exp(-0.9 * x)))
+        death, end = onset + rng.exponential(1.5, rows), rng.exponential(5, rows)
+        time = np.minimum(death, end)
+        return pd.DataFrame(
+            {"x": x, name: 1 * (onset < time), "death": 1 * (death < end), "time": time}
+        ), death
+
+    rng = np.random.default_rng(1)
+    model = dagstudio.parse(f"dag {{ x [exposure] death [outcome] x -> {name} -> death }}")
+    result = dagstudio.estimate(model, cohort(3000, 0.5)[0], time="time", horizon=5)
+    truths = [(cohort(100_000, share)[1] < 5).mean() for share in (0, 1)]
+    assert [arm.mean for arm in result.arms] == pytest.approx(truths, abs=0.04)
+    assert not result.survival.censoring_helpers

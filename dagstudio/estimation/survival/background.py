@@ -10,11 +10,14 @@ from dagstudio.causal.question import Question
 from dagstudio.estimation.adjustment import Adjustment
 from dagstudio.estimation.missing.helpers import chosen_helpers
 from dagstudio.estimation.survival.follow_up import CENSORED, ENDING, TIME, FollowUp
+from dagstudio.estimation.survival.spotting import is_named_for_follow_up
 from dagstudio.graph import NodeSet
 from dagstudio.graph.reach import connected
 from dagstudio.stats.imputation.sampler import imputations
+from dagstudio.tables.table import Column
 
 _FEWEST = 10  # censored rows, or recorded values, to learn from
+_HARDLY = 0.25
 
 
 def telling_of_event(question: Question, adjusted: NodeSet, pins: Pins) -> list[str]:
@@ -22,6 +25,20 @@ def telling_of_event(question: Question, adjusted: NodeSet, pins: Pins) -> list[
     structure, known = question.structure, question.exposures | adjusted
     telling = connected(structure, question.outcomes, known | question.selected) & question.observed
     return question.names(telling & ~(known | structure.descendants(question.outcomes) | pins.exclude))
+
+
+def _accrues(column: Column, follow_up: FollowUp) -> bool:
+    """Whether those who left first had hardly any of it, as with anything that is counted while people stay.
+
+    Such a variable results from censoring, and to explain censoring by it would bias the risks.
+    """
+    censored = (follow_up.endings == CENSORED) & ~np.isnan(column.values)
+    has_any = (column.values[censored] != column.baseline)[
+        np.argsort(follow_up.times[censored], kind="stable")
+    ]
+    first, later = has_any[: len(has_any) // 10], has_any[len(has_any) // 2 :]
+    expected = len(first) * later.mean() if len(first) else 0
+    return bool(expected >= _FEWEST and first.sum() < _HARDLY * expected)
 
 
 def with_background(adjustment: Adjustment, follow_up: FollowUp) -> Adjustment | None:
@@ -33,6 +50,7 @@ def with_background(adjustment: Adjustment, follow_up: FollowUp) -> Adjustment |
         for column in sample.background
         if column.name not in (*task.plan.adjusted, task.estimand.by)
         and np.count_nonzero(~np.isnan(column.values)) >= _FEWEST
+        and not (is_named_for_follow_up(column) or _accrues(column, follow_up))
     }
     if not offered or lost.sum() < _FEWEST:
         return None

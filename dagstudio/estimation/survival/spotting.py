@@ -191,3 +191,8 @@ def unheeded_time(table: Table, outcome: str, causes: frozenset[str]) -> Unheede
         if name != outcome and (name not in causes or _is_misplaced(one, column))
     ]
     return (_time_beside if _has_few_levels(column) else _status_beside)(column, others)
+
+
+def is_named_for_follow_up(column: Column) -> bool:
+    """Whether it is called a later event, such as a relapse, or the time of one."""
+    return _timeliness(column) > 1 or (_has_few_levels(column) and _is_named_as_event(column))
