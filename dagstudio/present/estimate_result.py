@@ -13,6 +13,7 @@ from dagstudio.estimation.sensitivity import Sensitivity
 from dagstudio.estimation.subgroups import Heterogeneity
 from dagstudio.estimation.survival.results import HazardRatio, Measure, Survival
 from dagstudio.graph.errors import joined
+from dagstudio.present import learned
 from dagstudio.present.bounds import BoundsResult
 from dagstudio.present.design_results import design_estimand, on_its_scale
 from dagstudio.present.filled_gaps import CompleteCases, complete_cases
@@ -239,7 +240,8 @@ def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> 
         weights=estimation.settings.weights,
         cluster=estimation.cluster.name if estimation.cluster else None,
         warnings=[finding_text(one, words) for one in findings if isinstance(one, Doubt)]
-        + [one.text for one in selections],
+        + [one.text for one in selections]
+        + [row.detail for row in learned.estimate_rows(analysis.document, analysis.dataset.bound)],
         notes=[finding_text(one, words) for one in findings if isinstance(one, Remark)] + matches,
     )
     return with_time(on_its_scale(result, plan.design), analysis)

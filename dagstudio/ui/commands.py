@@ -16,6 +16,7 @@ from dagstudio.ui import focusing
 from dagstudio.ui.asking_commands import asking_commands
 from dagstudio.ui.canvas.picking import Tool
 from dagstudio.ui.command import Command, Menu
+from dagstudio.ui.discovery_commands import discovery_commands
 from dagstudio.ui.grouping import Grouping
 from dagstudio.ui.panels.inspector import KIND_TITLES, ROLE_TITLES, retype_selection
 
@@ -297,6 +298,7 @@ def _study(window: "MainWindow") -> Iterator[Command | Menu | None]:
     yield Command("mediators", "Choose the mediators…", questions.choose_mediators)
     yield None
     yield from asking_commands(window)
+    yield from discovery_commands(window)
     yield None
     table = window.docks["Questions"]
     yield Command(
