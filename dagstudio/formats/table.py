@@ -29,6 +29,7 @@ class Part(Enum):
     NOTES = "notes"
     ATTRIBUTES = "attributes"
     ANNOTATIONS = "annotations"
+    SLIDES = "slides"
     STUDY = "the link to data, settings and results"
     OTHERS = "the other questions and versions"
 
@@ -71,6 +72,7 @@ _PRESENT: dict[Part, Callable[[Document], object]] = {
     Part.ATTRIBUTES: _has_attributes,
     Part.STUDY: _has_settings,
     Part.ANNOTATIONS: lambda document: document.diagram.annotations,
+    Part.SLIDES: lambda document: document.diagram.slides,
     Part.OTHERS: lambda document: len(document.diagrams) > 1 or len(document.questions) > 1,
 }
 _COMMENTS = r"(?:\s|#[^\n]*|//[^\n]*|/\*.*?\*/)*+"
@@ -101,7 +103,7 @@ class Format:
         return lost + list(getattr(self.module, "caveats", lambda _: ())(document))
 
 
-_ALL, _STUDY = frozenset(Part), frozenset({Part.ANNOTATIONS, Part.STUDY, Part.OTHERS})
+_ALL, _STUDY = frozenset(Part), frozenset({Part.ANNOTATIONS, Part.SLIDES, Part.STUDY, Part.OTHERS})
 FORMATS = {
     entry.name: entry
     for entry in (
@@ -117,7 +119,7 @@ FORMATS = {
             "mermaid",
             "Mermaid flowchart",
             (".mmd", ".mermaid"),
-            r"(?:---\n.*?\n---)?+(?:\s|%%\{.*?\}%%|%%[^\n]*+)*+"
+            r"(?:---\n.*?\n---)?+(?:\s|%%\{(?:(?!%%\{).)*?\}%%|%%[^\n]*+)*+"
             r"(flowchart\b(?!\s*+(,|->|<-))|graph([ \t]++(TB|TD|BT|RL|LR)\b(?!\s*+\{)|[ \t]*+[;\n][^{]*?-->))",
             _ALL - {Part.ENDS, Part.CONDITIONING, Part.UNOBSERVED, Part.LABELS, Part.GROUPS, Part.EDGE_LOOKS},
         ),

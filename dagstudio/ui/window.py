@@ -265,7 +265,7 @@ class MainWindow(QMainWindow):
 
         dialog = UnrollDialog(self, self.session.document)
         if dialog.exec():
-            self.session.edit("Unroll over time", lambda _: dialog.unrolled)
+            self.session.edit("Unroll over time", dialog.apply)
             self.canvas.fit()
         dialog.deleteLater()
 
