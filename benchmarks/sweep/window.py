@@ -1,6 +1,5 @@
 """Each feature in the window. It runs in a process of its own, so that the imports of a first use are counted."""
 
-import gc
 import json
 import os
 import sys
@@ -22,7 +21,7 @@ from dagstudio.graph import Role
 from dagstudio.project import Document, arrange, edits, questions
 from dagstudio.project.inquiry import Inquiry
 from dagstudio.project.settings import DiscoverySettings, Preparation
-from dagstudio.ui.window import MainWindow
+from dagstudio.ui.application import open_windows, settle_in, start_qt
 
 Action = Callable[[], object]
 Steps = Iterator[tuple[str, Action]]
@@ -30,15 +29,15 @@ _QUIET_TICKS = 12
 _LONGEST_DELAY = 200  # milliseconds that the window waits before it sends work to a worker
 _NOT_RUN = {"close", "quit", "new", "new_window"}  # They would end the window that is being measured.
 _MENUS = "Each menu command (the slowest)"
+_TEACHING = {"Present": "present", "Exercise": "exercise", "Exercise on a random diagram": "exercise_random"}
 
 
 class Driver:
     def __init__(self, case: Case, clock: Callable[[], float]) -> None:
         self.case, self._clock = case, clock
-        self.window = MainWindow()
+        (self.window,) = open_windows(None)
         self.session = self.window.session
         self.window.resize(1280, 720)
-        self.window.show()
         self.window.activateWindow()
         self.complaints: list[str] = []
         self._base = Document()
@@ -55,7 +54,7 @@ class Driver:
             one.isActive() and one.isSingleShot() and one.interval() <= _LONGEST_DELAY for one in timers
         )
 
-    def settle(self, action: Action = int) -> tuple[float, float]:
+    def settle(self, action: Action = int, least: float = 0.0) -> tuple[float, float]:
         """The seconds until everything has settled, and the longest that the window did not respond."""
         loop, ticks, start = QEventLoop(), [self._clock()], time.perf_counter()
         end, quiet = start, 0
@@ -64,7 +63,7 @@ class Driver:
             nonlocal end, quiet
             ticks.append(self._clock())
             self._dismiss_question()
-            if self._is_busy() or not quiet:
+            if self._is_busy() or not quiet or end - start < least:
                 end, quiet = time.perf_counter(), 0
             quiet += 1
             if (quiet > _QUIET_TICKS and not self._is_waiting()) or end - start > PATIENCE:
@@ -100,7 +99,10 @@ class Driver:
     def start_over(self) -> None:
         """Back to the document that was kept, with nothing else open."""
         for widget in self.window.findChildren(QWidget):
-            if widget.isVisible() and (widget.isWindow() or hasattr(widget, "cover")):
+            if widget.isVisible() and hasattr(widget, "uncover"):
+                widget.uncover()
+        for widget in self.window.findChildren(QWidget):
+            if widget.isVisible() and widget.isWindow():
                 widget.close()
         for title in ("Model text", "Questions"):
             self.window.docks[title].hide()
@@ -182,7 +184,7 @@ def _of_the_diagram(driver: Driver) -> Steps:
     driver.start_over()
     yield "Table of questions", driver.command("questions")
     yield "Every variable as the exposure", driver.command("every_exposure")
-    for title, key in (("Present", "present"), ("Exercise", "exercise_set")):
+    for title, key in _TEACHING.items():
         driver.start_over()
         yield title, driver.command(key)
     driver.start_over()
@@ -250,7 +252,7 @@ def _each_command(driver: Driver) -> tuple[float, float]:
     driver.session.load(replace(formats.read(driver.case.project), data=None))
     driver.keep()
     figures = {}
-    for key in driver.window.menus.actions.keys() - _NOT_RUN:
+    for key in sorted(driver.window.menus.actions.keys() - _NOT_RUN):
         driver.start_over()
         driver.session.select([min(driver.session.document.nodes)])
         figures[key] = driver.settle(driver.command(key))
@@ -261,11 +263,10 @@ def _each_command(driver: Driver) -> tuple[float, float]:
 
 def main(folder: str, rows: int, pattern: str, by_cpu: bool) -> None:
     """Prints a line of JSON for each feature: its title, seconds, longest stall and failure."""
-    application = QApplication(["dagstudio", "-style", "Fusion"])
-    application.setOrganizationName("dagstudio")
+    application = start_qt()
     driver = Driver(Case(Path(folder), rows), time.thread_time if by_cpu else time.perf_counter)
-    gc.freeze()  # as the editor does
-    driver.settle()
+    settle_in(application)
+    print(json.dumps(["The second after the start", *driver.settle(least=1.0), None]), flush=True)
     for steps in (_editing, _of_the_diagram, _of_the_data)[: 3 if rows else 2]:
         for title, action in steps(driver):
             if is_wanted(title, pattern):

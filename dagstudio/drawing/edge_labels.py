@@ -20,6 +20,7 @@ _CELL, _DOT_SPACING, _DOT_RADIUS = 64.0, 9.0, 3.0
 _ELBOW_ROOM = 12.0  # A label could be taken for that of any edge this close.
 _MOST_EDGES = 200  # Among more, no place is clear of them, and looking for one would slow every edit.
 _MOST_LABELS = 100
+_Dot = tuple[float, float]
 
 
 def _beside(shape: EdgeShape, share: float) -> tuple[Point, Point]:
@@ -64,6 +65,12 @@ def _usual_box(shape: EdgeShape, info: EdgeInfo) -> Bounds:
     return box
 
 
+def _cells_under(box: Bounds) -> Iterator[tuple[int, int]]:
+    columns = range(int(box.left // _CELL), int(box.right // _CELL) + 1)
+    rows = range(int(box.top // _CELL), int(box.bottom // _CELL) + 1)
+    return product(columns, rows)
+
+
 class _Grid:
     """Boxes, filed by where they are."""
 
@@ -73,9 +80,7 @@ class _Grid:
             self.add(box)
 
     def _under(self, box: Bounds) -> Iterator[list[Bounds]]:
-        columns = range(int(box.left // _CELL), int(box.right // _CELL) + 1)
-        rows = range(int(box.top // _CELL), int(box.bottom // _CELL) + 1)
-        return map(self._cells.__getitem__, product(columns, rows))
+        return map(self._cells.__getitem__, _cells_under(box))
 
     def add(self, box: Bounds) -> None:
         for cell in self._under(box):
@@ -89,13 +94,29 @@ class _Grid:
         return {other for cell in self._under(box) for other in cell if box.meets(other)}
 
 
-def _dots(shape: EdgeShape) -> Iterator[Bounds]:
+class _Shafts:
+    """The shafts of the edges as rows of dots, filed by where they are."""
+
+    def __init__(self, shapes: Mapping[Edge, EdgeShape]) -> None:
+        self.dots = {edge: set(_dots(shape)) for edge, shape in shapes.items()}
+        self._cells: defaultdict[tuple[float, float], list[_Dot]] = defaultdict(list)
+        for dots in self.dots.values():
+            for dot in dots:
+                self._cells[dot[0] // _CELL, dot[1] // _CELL].append(dot)
+
+    def within(self, box: Bounds) -> set[_Dot]:
+        left, top, right, bottom = box
+        near = (dot for cell in _cells_under(box) for dot in self._cells.get(cell, ()))
+        return {(x, y) for x, y in near if left < x < right and top < y < bottom}
+
+
+def _dots(shape: EdgeShape) -> Iterator[_Dot]:
     """The shaft as a row of points. A very long one has them further apart."""
     for start, end in pairwise(along(shape.points)):
         steps = min(int(math.dist(start, end) / _DOT_SPACING) + 1, 100)
+        (x, y), dx, dy = start, end.x - start.x, end.y - start.y
         for step in range(steps):
-            x, y = start.towards(end, step / steps)
-            yield Bounds(x, y, x, y)
+            yield x + dx * (step / steps), y + dy * (step / steps)
 
 
 def label_places(
@@ -109,13 +130,17 @@ def label_places(
     few = shapes if len(shapes) <= _MOST_EDGES else {}
     heads = (box for edge, shape in few.items() for _, box in head_boxes(shape, infos[edge]))
     solid = _Grid([*(node.bounds for node in nodes), *heads, *places.values()])
-    dots = {edge: set(_dots(shape)) for edge, shape in few.items()}
-    shafts = _Grid(dot for own in dots.values() for dot in own)
+    shafts = _Shafts(few)
 
-    def clashes(edge: Edge, box: Bounds) -> tuple[int, ...]:
-        crossing = shafts.meeting(box.padded(_DOT_RADIUS))
-        rivals = shafts.meeting(box.padded(_ELBOW_ROOM)).difference(dots.get(edge, ()))
-        return len(solid.meeting(box.padded(1))), len(crossing), len(rivals)
+    def clashes(edge: Edge, box: Bounds, best: tuple[int, ...] = ()) -> tuple[int, ...]:
+        covered = len(solid.meeting(box.padded(1)))
+        if best and covered > best[0]:  # It has lost already, and the shafts take longer to count.
+            return (covered,)
+        crossing = len(shafts.within(box.padded(_DOT_RADIUS)))
+        if best and (covered, crossing) > best[:2]:
+            return covered, crossing
+        rivals = shafts.within(box.padded(_ELBOW_ROOM)).difference(shafts.dots.get(edge, ()))
+        return covered, crossing, len(rivals)
 
     for edge in labelled:
         solid.remove(places[edge])
@@ -124,7 +149,7 @@ def label_places(
             if not any(fewest):
                 break
             box = label_box(shapes[edge], infos[edge], share=share, side=side)
-            if (found := clashes(edge, box)) < fewest:
+            if (found := clashes(edge, box, fewest)) < fewest:
                 places[edge], fewest = box, found
         solid.add(places[edge])
     return places

@@ -30,9 +30,8 @@ def free_spot(others: Iterable[NodeShape], shape: NodeShape, gap: float = ROOMY_
         for ring in count()
         for turn in (math.tau * step / 8 for step in range(8))
     )
-    return next(
-        spot for spot in rings if all(room_needed(shape._replace(centre=spot), o, gap) <= 1 for o in others)
-    )
+    tried = (shape._replace(centre=spot) for spot in rings)
+    return next(one.centre for one in tried if all(room_needed(one, other, gap) <= 1 for other in others))
 
 
 def moved_apart(
@@ -71,9 +70,13 @@ def _unstack(shapes: dict[str, NodeShape]) -> None:
 def _clashes(
     shapes: Mapping[str, NodeShape], gaps: Mapping[frozenset[str], float], gap: float
 ) -> Iterator[tuple[str, str, float]]:
-    for first, second in close_pairs(shapes, max([gap, *gaps.values()])):
+    widest = max([gap, *gaps.values()])
+    for first, second in close_pairs(shapes, widest):
+        one, other = shapes[first], shapes[second]
+        if abs(one.centre.y - other.centre.y) > (one.height + other.height) / 2 + widest:
+            continue  # as for most pairs, and far quicker to see
         wanted = gaps.get(frozenset((first, second)), gap)
-        if room_needed(shapes[first], shapes[second], wanted) > 1:
+        if room_needed(one, other, wanted) > 1:
             yield first, second, wanted
 
 
@@ -83,11 +86,13 @@ def close_pairs(shapes: Mapping[str, NodeShape], gap: float) -> Collection[tuple
     squares: dict[tuple[int, int], list[str]] = defaultdict(list)
     pairs: dict[tuple[str, str], None] = {}
     for name, shape in shapes.items():
-        low, high = shape.grown(gap / 2).extremes
-        for column in range(int(low.x // side), int(high.x // side) + 1):
-            for row in range(int(low.y // side), int(high.y // side) + 1):
-                pairs.update(((other, name), None) for other in squares[column, row])
-                squares[column, row].append(name)
+        (x, y), across, down = shape.centre, (shape.width + gap) / 2, (shape.height + gap) / 2
+        for column in range(int((x - across) // side), int((x + across) // side) + 1):
+            for row in range(int((y - down) // side), int((y + down) // side) + 1):
+                square = squares[column, row]
+                for other in square:
+                    pairs[other, name] = None
+                square.append(name)
     return pairs
 
 

@@ -12,31 +12,41 @@ from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QEvent, QObject, QSettings, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from dagstudio.graph import DagStudioError
 from dagstudio.ui import recovery, style
 from dagstudio.ui.files import examples
+from dagstudio.ui.imports import import_in_background, likely_needs
 from dagstudio.ui.widgets import ask
 from dagstudio.ui.window import MainWindow
 
 _NO_DISPLAY = (
     "The editor needs a display, and there is none. Commands such as `dagstudio analyze` work without one."
 )
+_WARM_UP_DELAY = 500  # milliseconds, in which the first panel fills
 
 
 def run(path: Path | None) -> int:
-    application = _start_qt()
+    application = start_qt()
     start_log()
     open_windows(path)
     if sys.platform == "darwin":
         application.installEventFilter(_FinderFiles(application))
     sys.excepthook = report_fault
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Autosave has the work; Python's handler would never run.
+    settle_in(application)
+    return application.exec()
+
+
+def settle_in(application: QApplication) -> None:
+    """Keeps the window responsive from here on."""
     gc.freeze()  # No later collection need walk through the modules and the window.
     gc.enable()
-    return application.exec()
+    # Each of Qt's many calls into Python waits this long for a thread that is importing. The default is 5 ms.
+    sys.setswitchinterval(0.0002)
+    QTimer.singleShot(_WARM_UP_DELAY, application, partial(import_in_background, likely_needs))
 
 
 def _open_windows() -> list[MainWindow]:
@@ -52,7 +62,7 @@ class _FinderFiles(QObject):
         return False
 
 
-def _start_qt() -> QApplication:
+def start_qt() -> QApplication:
     if sys.platform == "linux" and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):
@@ -75,6 +85,7 @@ def _start_qt() -> QApplication:
     application.setOrganizationName("dagstudio")
     application.setApplicationName("dagstudio")
     application.setDesktopFileName("dagstudio")
+    QIcon.setThemeSearchPaths([":/icons"])  # Looking through a Linux desktop's icons can take 60 ms.
     application.setWindowIcon(style.icon("dagstudio"))
     return application
 

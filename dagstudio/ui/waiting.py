@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QBuffer, QEventLoop, QMetaObject, Qt, QTimer
+from PySide6.QtGui import QImage, QImageReader
 from PySide6.QtWidgets import QApplication, QProgressBar, QProgressDialog, QPushButton, QWidget
 
 from dagstudio.graph import DagStudioError
@@ -50,6 +51,21 @@ def wait_for(
     if "result" not in outcome:
         raise outcome.get("error", Cancelled())
     return outcome["result"]
+
+
+def decoded(picture: bytes) -> QImage:
+    """A large picture takes a noticeable time, in which the window goes on painting."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    buffer, loop = QBuffer(), QEventLoop()
+    buffer.setData(picture)
+    with ThreadPoolExecutor(1) as thread:
+        image = thread.submit(QImageReader(buffer).read)  # Unlike `QImage.fromData`, it lets Python run.
+        image.add_done_callback(
+            lambda _: QMetaObject.invokeMethod(loop, "quit", Qt.ConnectionType.QueuedConnection)
+        )
+        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    return image.result()
 
 
 class BusyBar(QWidget):

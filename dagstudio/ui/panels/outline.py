@@ -23,7 +23,6 @@ from dagstudio.graph import Role, Roles
 from dagstudio.present.spotlight import Spotlight
 from dagstudio.project import Point, groups
 from dagstudio.ui.canvas.view import Canvas
-from dagstudio.ui.style import icon
 from dagstudio.ui.widgets import column, named, tooltip
 
 _NAMES = Qt.ItemDataRole.UserRole  # the variables that an item stands for
@@ -46,12 +45,9 @@ class Outline(QWidget):
         self._listed: object = None
         self._roles = Roles()
         self._icons: dict[frozenset[Role], QIcon] = {}
-        self.search = named(QLineEdit(placeholderText="Search"), "Search the variables")
-        # Qt's own button looks through the desktop's icons, which takes 50 ms of every start.
-        self._clear = self.search.addAction(QIcon(), QLineEdit.ActionPosition.TrailingPosition)
-        self._clear.setVisible(False)
-        self._clear.triggered.connect(self.search.clear)
-        self.search.textChanged.connect(lambda text: self._clear.setVisible(bool(text)))
+        self.search = named(
+            QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search the variables"
+        )
         for clear in self.search.findChildren(QToolButton):
             clear.setAccessibleName("Clear the search")
             clear.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -83,7 +79,6 @@ class Outline(QWidget):
         session.loaded.connect(self.search.clear)
 
     def _recolour(self) -> None:
-        self._clear.setIcon(icon("clear", self._session.theme.muted))
         self._icons.clear()
         self._listed = None
         self._refresh()
