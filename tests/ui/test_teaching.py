@@ -305,6 +305,7 @@ def test_paths_on_random_diagrams_are_marked_and_explained(user):
     user.choose("Kind of exercise", "Is the path open?")
     right = 0
     for asked in range(1, 5):
+        user.qtbot.waitUntil(lambda: page.sheet is not None, timeout=PATIENCE)
         path, shown = page.sheet.exercise.path, page.session.document
         assert [stroke.edge for stroke in page.session.backdrop.strokes] == path.edges
         click(page.stage, path.nodes[1])

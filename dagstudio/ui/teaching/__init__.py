@@ -78,8 +78,7 @@ class Teaching:
     def exercise(self, first: Assignment | None) -> None:
         from dagstudio.ui.teaching.exercise_page import ExercisePage
 
-        session = self._window.session
-        page = ExercisePage(self._window, session.document, session.theme, first)
+        page = ExercisePage(self._window, self._window.session, first)
         page.handed_out.connect(partial(self._hand_out, speaker=page.session))
         page.cover()
         page.stage.setFocus()

@@ -9,15 +9,16 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QMainWindow, QScrollArea, QSpinBox, QWidget
 
 from dagstudio.causal.exercises import mark_set
-from dagstudio.drawing.theme import Theme
 from dagstudio.graph import DagStudioError
+from dagstudio.jobs.worker import Job
 from dagstudio.present.actions import Edit
 from dagstudio.present.exercises import Sheet, exercise_sheet, handout, path_reasons, prompt, set_reasons
 from dagstudio.present.rows import Row
-from dagstudio.present.words import shortened
+from dagstudio.present.words import Words, shortened
 from dagstudio.project import Document, edits
 from dagstudio.project.assignment import LAST_NUMBER, Assignment, Topic
 from dagstudio.ui.canvas.legend import LegendStrip
+from dagstudio.ui.session import Session
 from dagstudio.ui.style import tone_colour
 from dagstudio.ui.teaching.cover import Cover
 from dagstudio.ui.teaching.reasons import Reasons
@@ -33,17 +34,15 @@ _LINES = 38  # The text is as tall as the window divided by this, so that a proj
 class ExercisePage(Cover):
     handed_out = Signal(object)  # a `Document` to save for the students
 
-    def __init__(
-        self, window: QMainWindow, document: Document, theme: Theme, first: Assignment | None
-    ) -> None:
+    def __init__(self, window: QMainWindow, editor: Session, first: Assignment | None) -> None:
         """Without a `first` exercise on the document, it sets them on random diagrams."""
         super().__init__(window)
-        self._document = document
+        self._document, self._worker = editor.document, editor.worker
         self.sheet: Sheet | None = None
         self._answered: Document | None = None  # what the canvas showed when the answer was given
         self._was_right = False
         self._results: dict[Hashable, bool] = {}
-        self.stage = Stage(self, theme)
+        self.stage = Stage(self, editor.theme)
         self.session = self.stage.session
         self._legend = LegendStrip(self.session)
         self._legend.hide()
@@ -143,18 +142,30 @@ class ExercisePage(Cover):
         self._ask()
 
     def _ask(self) -> None:
-        self._answered = None
-        self.session.conceal(True)
+        self._worker.cancel(self)
+        make = partial(exercise_sheet, self._topic.value, self.number.value())
+        if not self._source.value:  # Laying a diagram out would freeze the window.
+            self._pose(None, Row("Drawing a diagram…"))
+            self._worker.submit(self, Job(partial(make, None), self._set, self._refuse))
+            return
         try:
-            source = self._document if self._source.value else None
-            self.sheet = exercise_sheet(self._topic.value, self.number.value(), source)
+            sheet = make(self._document)
         except DagStudioError as error:
-            self.sheet = None
-            self.session.load(Document())
-            asked = Row("This diagram has no such exercise.", f"{error} Choose “{_SOURCES[False]}” above.")
+            self._refuse(error)
         else:
-            self.session.load(self.sheet.document)
-            asked = prompt(self.sheet.exercise, self.session.words)
+            self._set(sheet)
+
+    def _set(self, sheet: Sheet) -> None:
+        self._pose(sheet, prompt(sheet.exercise, Words(sheet.document.labels)))
+
+    def _refuse(self, error: Exception) -> None:
+        advice = f" Choose “{_SOURCES[False]}” above." if self._source.value else ""
+        self._pose(None, Row("This diagram has no such exercise.", f"{error}{advice}"))
+
+    def _pose(self, sheet: Sheet | None, asked: Row) -> None:
+        self.sheet, self._answered = sheet, None
+        self.session.conceal(True)
+        self.session.load(sheet.document if sheet else Document())
         self.session.set_backdrop(asked.spotlight)
         self.prompt.setText(asked.text)
         self._detail.setText(asked.detail)
@@ -165,9 +176,10 @@ class ExercisePage(Cover):
 
     def _try_again(self) -> None:
         """The student's set stays, to be mended."""
-        chosen = self._answered.graph.roles.adjusted if self._answered else ()
-        self._ask()
-        self.session.navigate(partial(edits.adjust_for, names=chosen))
+        if self.sheet and self._answered:
+            chosen = self._answered.graph.roles.adjusted
+            self._set(self.sheet)
+            self.session.navigate(partial(edits.adjust_for, names=chosen))
 
     @property
     def _picking(self) -> bool:
@@ -267,5 +279,6 @@ class ExercisePage(Cover):
                 self._check.click()
 
     def leave(self) -> None:
+        self._worker.cancel(self)
         self.session.close()
         self.uncover()
