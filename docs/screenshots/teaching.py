@@ -15,6 +15,7 @@ COEFFICIENTS = {
     ("Smoking", "->", "Mortality"): "0.2",
     ("Smoking", "->", "Birth weight"): "-1",
     ("Birth defect", "->", "Birth weight"): "-1",
+    ("Birth weight", "->", "Incubator"): "-1",
     ("Birth defect", "->", "Mortality"): "1.5",
 }
 
@@ -67,7 +68,7 @@ def add_slide(reader: Reader, caption: str, tick: str) -> None:
         reader.effort.entries += 1
         QTest.keyClick(field, Qt.Key.Key_Return)
 
-    QTimer.singleShot(200, fill_in)
+    QTimer.singleShot(0, fill_in)  # It runs once the dialog's event loop has begun.
     reader.press("Ctrl+F5")
     reader.activate()
 
@@ -85,11 +86,11 @@ def present(reader: Reader) -> None:
     reader.press("PgDown", "PgDown")
     reader.qtbot.waitUntil(lambda: show.session.worker.idle)
     reader.picture("teaching-present", show)
-    print(show.numbers.accessibleDescription())
+    assert show.numbers.accessibleDescription().endswith("−0.55")
     click(show.stage, "Birth weight")
     click(show.stage, "Incubator")
     reader.qtbot.waitUntil(lambda: show.session.worker.idle)
-    print(show.numbers.accessibleDescription())
+    assert show.numbers.accessibleDescription().endswith("−0.30")
     reader.press("Esc")
     reader.activate()
 
@@ -122,4 +123,4 @@ def solve(reader: Reader) -> None:
     reader.push("Try again")
     click(page.stage, "Incubator")
     reader.push("Check my set of 1")
-    print(page.result.text())
+    assert "Right" in page.result.text()
