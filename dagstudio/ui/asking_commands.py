@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QPushButton
 from dagstudio.project import edits
 from dagstudio.project.settings import revised
 from dagstudio.ui.command import Command
-from dagstudio.ui.panels.live_panel import LivePanel
 
 if TYPE_CHECKING:
     from dagstudio.ui.window import MainWindow
@@ -18,6 +17,8 @@ ADD_DATA = "Add data"
 
 
 def _show_topic(window: "MainWindow", task: str, topic: str) -> None:
+    from dagstudio.ui.panels.live_panel import LivePanel  # The first frame does not wait for the panels.
+
     window.show_task(task)
     if isinstance(panel := window.tasks.panel(task), LivePanel):
         titles = [panel.topics.tabText(place) for place in range(panel.topics.count())]
