@@ -26,7 +26,16 @@ def test_an_event_and_its_time_are_found_from_either(time):
 
 
 @pytest.mark.parametrize(
-    "name", ["smokeyrs", "years_of_education", "reaction_time", "times_married", "income", "year"]
+    "name",
+    [
+        "smokeyrs",
+        "years_of_education",
+        "reaction_time",
+        "times_married",
+        "income",
+        "year",
+        "death_score_24_months",
+    ],
 )
 def test_other_numbers_are_passed_over(name):
     assert spotted("death", death=FLAG, **{name: NUMBER}) is None

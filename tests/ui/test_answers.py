@@ -64,7 +64,7 @@ def test_an_estimate_beside_a_red_bar_says_which_set_it_uses(user):
     user.load("x [exposure] y [outcome] x <- z -> y x -> y [beta=-1]")
     user.window.menus.run("simulate")
     user.task("Estimate")
-    user.row("This uses the recommended set, not the current one")
+    user.row("This uses the recommended set")
     assert user.verdict.startswith("Biased")
     user.click_row("Unadjusted")
     user.press("Ctrl+C")

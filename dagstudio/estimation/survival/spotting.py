@@ -24,6 +24,7 @@ _OTHER_TIME = re.compile(
     r"\b(age|birth\w*|born|dob|educ\w*|school\w*|reaction|response|travel|commute|sleep|screen|wait\w*|since|per"
     r"|of day|part|full|spent|times|smok\w*|work\w*|exper\w*|stamp|baseline)\b"
 )
+_VISIT = re.compile(r"\d ?(days?|weeks?|wks?|months?|mos?|years?|yrs?)\b")  # as in “weight at 24 months”
 _EVENT = re.compile(
     r"\b([a-z]{0,4}status|[a-z]{0,2}stat|[a-z]?event\w*|death\w*|dead|died|deceased|mort\w*|cens\w*|cnsr|relapse\w*|recur\w*"
     r"|progress\w*|fail\w*|churn\w*|arrest\w*|delta|vital)\b"
@@ -70,7 +71,7 @@ def _is_recorded(column: Column, beside: Column) -> bool:
 
 def _timeliness(column: Column) -> int:
     """3 for a name of follow-up, 2 for a time, 1 for a mere unit of time, and 0 for anything else."""
-    words = _words(column)
+    words = _VISIT.sub("", _words(column))
     if column.is_text or is_date(column) or _OTHER_TIME.search(words):
         return 0
     rank = (

@@ -150,8 +150,8 @@ def _other_set_rows(analysis: Analysis, result: EstimateResult, words: Words) ->
     if used - subgroups == roles.adjusted - roles.selected - subgroups - set(plan.others) and not is_red:
         return
     left_out = set(recommendation.variables) - used - subgroups - roles.selected
-    which = "another valid set" if left_out else "the recommended set"
-    detail = f"The recommended set has {words.names(left_out, 4)}, which the data lack in some or all rows."
+    which = "a valid set" if left_out else "the recommended set"
+    detail = f"It leaves out {words.names(left_out, 4)}, which it can do without and which the data lack in some or all rows."
     yield Row(
         f"This uses {which}, {'not the current one' if roles.adjusted else 'as nothing is adjusted in the diagram'}.",
         detail if left_out else "",

@@ -144,7 +144,11 @@ def _status(session: Session) -> Parts:
         add = AddColumns(
             "Add all" if len(measured) == len(found.columns) else "Add all but identifiers", measured
         )
-        yield Row("", "Drag columns onto the canvas to make them variables.", actions=(add,))
+        yield Row(
+            "",
+            "Drag columns onto the canvas to make them variables, or let Discover propose a diagram.",
+            actions=(add,),
+        )
     if lacking := binding.unbound(document.graph, data.bound):
         hide = partial(partial, edits.set_role, role=Role.LATENT)
         rows = (
