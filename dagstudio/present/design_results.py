@@ -14,6 +14,7 @@ from dagstudio.estimation.designs.values import (
     TargetGaps,
     Transported,
 )
+from dagstudio.present.population import filters_text
 from dagstudio.present.words import Words
 
 if TYPE_CHECKING:
@@ -83,8 +84,7 @@ def design_estimand(analysis: Analysis, change: str, measure: str, words: Words)
             text += f", within levels of {names} and taken to be the same in all of them"
     if recorded := estimation.completion.confined_to:
         text += f", from those with {words.names(recorded)} recorded"
-    if table.filters:
-        text += ", in the rows where " + " and ".join(f"“{one.expression}”" for one in table.filters)
+    text += filters_text(analysis, words, table)  # The filter that picks the study's rows is not one of them.
     return text + (", in simulated data" if table.simulated else "")
 
 

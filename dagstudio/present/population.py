@@ -4,6 +4,7 @@ import re
 
 from dagstudio.analysis import Analysis
 from dagstudio.present.words import Words
+from dagstudio.tables.table import Table
 
 _SIGNS = {"==": "=", "!=": "≠", "~=": "≠", "<=": "≤", ">=": "≥", "%in%": "in"}
 _SIGNS |= {"&": "and", "&&": "and", "|": "or", "||": "or"}
@@ -26,9 +27,10 @@ def condition_text(expression: str, analysis: Analysis, words: Words) -> str:
     return re.sub(" +", " ", _TOKEN.sub(spelt_out, expression)).strip()
 
 
-def filters_text(analysis: Analysis, words: Words) -> str:
+def filters_text(analysis: Analysis, words: Words, table: Table | None = None) -> str:
     """It follows the name of a population, and is empty if every row is kept."""
-    conditions = [condition_text(one.expression, analysis, words) for one in analysis.dataset.table.filters]
+    filters = (table or analysis.dataset.table).filters
+    conditions = [condition_text(one.expression, analysis, words) for one in filters]
     if len(conditions) > 1:
         conditions = [f"({text})" if " or " in text else text for text in conditions]
     return f", in the rows where {' and '.join(conditions)}" if conditions else ""
