@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QMimeData
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from dagstudio import formats
@@ -21,7 +21,7 @@ from dagstudio.present.words import Package
 from dagstudio.project.settings import Arrangement
 from dagstudio.ui.files import Files, choose_file, file_filter
 from dagstudio.ui.session import Session
-from dagstudio.ui.waiting import Cancelled, wait_for
+from dagstudio.ui.waiting import Cancelled, decoded, wait_for
 from dagstudio.ui.widgets import ask
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Exports:
     def copy_image(self) -> None:
         def copy(content: bytes) -> str:
             data = QMimeData()
-            data.setImageData(QImage.fromData(content))
+            data.setImageData(decoded(content))
             QGuiApplication.clipboard().setMimeData(data)
             return "Copied the diagram as an image."
 

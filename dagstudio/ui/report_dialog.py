@@ -31,6 +31,7 @@ class ReportDialog(QDialog):
             box.clicked.connect(self._choose)
         self.status = label(muted=True)
         self.pages: list[QLabel] = []
+        self._undrawn: list[tuple[QLabel, bytes]] = []
         self._sheets = column(margin=10, spacing=10)
         self._sheets.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
         area = named(QScrollArea(widgetResizable=True), "Preview of the report")
@@ -62,6 +63,7 @@ class ReportDialog(QDialog):
             box.setEnabled(bool(document.source) or section not in NEEDING_DATA)
         self._session.data_worker.cancel(self)
         self.status.setText("Working…")
+        self._undrawn = []
         for page in self.pages:
             page.setEnabled(False)  # It is greyed until it is current.
         self._soon.start()
@@ -77,14 +79,21 @@ class ReportDialog(QDialog):
         while len(self.pages) < len(pictures):
             self.pages.append(QLabel())
             self._sheets.addWidget(self.pages[-1])
-        for page, picture in zip(self.pages, pictures, strict=True):
+        self._undrawn = list(zip(self.pages, pictures, strict=True))
+        self._draw_next_page()
+        shown = f" The first {len(pictures)} are shown." if count > len(pictures) else ""
+        self.status.setText(f"{counted(count, 'page')} as a PDF.{shown}")
+
+    def _draw_next_page(self) -> None:
+        """One at a time, as all at once would stop the window."""
+        if self._undrawn:
+            page, picture = self._undrawn.pop(0)
             pixmap = QPixmap()
             pixmap.loadFromData(picture)
             pixmap.setDevicePixelRatio(self.devicePixelRatioF())
             page.setPixmap(pixmap)
             page.setEnabled(True)
-        shown = f" The first {len(pictures)} are shown." if count > len(pictures) else ""
-        self.status.setText(f"{counted(count, 'page')} as a PDF.{shown}")
+            QTimer.singleShot(1, self, self._draw_next_page)
 
     def _failed(self, error: Exception) -> None:
         self._show_pages(([], 0))
