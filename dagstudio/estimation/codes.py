@@ -48,6 +48,17 @@ def _roughness(column: Column, response: Floats) -> float:
     return float((jumps.mean() - _CAPPED_MEAN) / _CAPPED_SPREAD * np.sqrt(len(jumps)))
 
 
+def _shares_more_than_neighbours(column: Column, response: Floats) -> bool:
+    """For values that seldom repeat: whether two rows with one value are more alike than rows with adjacent values."""
+    shuffled = np.random.default_rng(0).permutation(len(response))  # A file may be sorted by the response.
+    order = shuffled[np.argsort(column.values[shuffled], kind="stable")]
+    is_tie, steps = np.diff(column.values[order]) == 0, np.abs(np.diff(response[order]))
+    excess = np.diff(steps)[is_tie[:-1] & ~is_tie[1:]]
+    if len(excess) < _FEWEST:
+        return False
+    return bool(excess.mean() > max(_CLEAR * excess.std() / np.sqrt(len(excess)), 0.1 * response.std()))
+
+
 def numbered_categories(
     columns: Iterable[Column], responses: Sequence[Floats]
 ) -> Iterator[TakenAsCodes | TooManyCodes]:
@@ -58,10 +69,16 @@ def numbered_categories(
         for response in responses if len(column.levels) >= _FEWEST else ():
             rows = ~(np.isnan(column.values) | np.isnan(response))
             known = column if rows.all() else column.taken(rows)
-            can_tell = _FEWEST <= len(known.levels) <= rows.sum() / _ROWS_A_VALUE
-            if can_tell and _roughness(known, response[rows]) > _CLEAR:
+            if len(known.levels) < _FEWEST:
+                continue
+            is_sparse = len(known.levels) > rows.sum() / _ROWS_A_VALUE
+            if (
+                _shares_more_than_neighbours(known, response[rows])
+                if is_sparse
+                else _roughness(known, response[rows]) > _CLEAR
+            ):
                 count = len(column.levels)
-                is_too_many = count > MOST_CODES or count * len(column.values) > _MOST_CELLS
+                is_too_many = is_sparse or count > MOST_CODES or count * len(column.values) > _MOST_CELLS
                 yield (TooManyCodes if is_too_many else TakenAsCodes)(column.name, count)
                 break
 
