@@ -11,6 +11,7 @@ from dagstudio.api.options import Names, names_in, opened
 from dagstudio.discovery.discover import discover as search
 from dagstudio.discovery.experiments import NextExperiment, next_experiments
 from dagstudio.discovery.ida import PossibleEffect, possible_effects
+from dagstudio.discovery.merging import Merging
 from dagstudio.discovery.result import stands_for_a_dag
 from dagstudio.graph import Graph
 from dagstudio.present.searches import NO_DAG_FITS
@@ -148,19 +149,25 @@ def discover(
         "intervened": [tuple(map(str, names_in(pair))) for pair in intervened or ()],
         "from_diagram": document is not None,
     }
+    merging = Merging(())
     if document:
         dataset = Analysis(document, table).dataset
         table, diagram = dataset.table, in_columns(document.graph, dataset)
-        options["columns"] = options["columns"] or drawn_columns(dataset.bound)
+        merging = Merging(dataset.measures.values())
+        options["columns"] = merging.columns(options["columns"] or drawn_columns(dataset.bound))
+
+    def result_of(run: Run) -> DiscoveryResult:
+        return _result_of(merging.merged(run, knowledge), table.rows)
+
     run = search(
         table,
         overridden(DiscoverySettings(), options),
-        knowledge,
+        merging.knowledge(knowledge),
         scheduler,
         diagram,
-        (lambda run: watch(_result_of(run, table.rows))) if watch else None,
+        (lambda run: watch(result_of(run))) if watch else None,
     )
-    return _result_of(run, table.rows)
+    return result_of(run)
 
 
 def effect_range(

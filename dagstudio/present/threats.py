@@ -104,7 +104,8 @@ class Violations:
         opening, direct = f"Of the {len(self.all):,} dependences detected", count - remote
         sentence = f"{opening}, {direct or 'none'} {'threaten' if direct > 1 else 'threatens'} {named}"
         if remote:
-            return f"{sentence} directly. A mistake elsewhere that biases it could explain {remote} of them."
+            some = f"Another {remote}" if direct else f"But {remote}"
+            return f"{sentence} directly. {some} could come from a mistake elsewhere that biases it."
         return f"{sentence}."
 
     def _at_stake(self, causal: CausalAnalysis) -> Stakes | None:

@@ -4,7 +4,7 @@ import pandas as pd
 import dagstudio
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.graph import Edge, Kind
-from dagstudio.project import edits, groups, learned
+from dagstudio.project import binding, edits, groups, learned
 from docs.cohort import EXPOSURE, Cohort
 
 
@@ -25,9 +25,10 @@ def test_skewed_columns_do_not_turn_a_search_round_and_a_curve_is_still_found():
 def test_every_column_of_a_variable_is_searched():
     first, second, noise, other = np.random.default_rng(0).normal(size=(4, 1500))
     frame = pd.DataFrame({"income": first, "schooling": second, "health": second + noise, "w": other})
-    model = dagstudio.parse("dag { status; health; w }")
-    measure = [("status", "income"), ("status", "schooling")]
-    result = dagstudio.discover(frame, start=model, measure=measure)
+    model = binding.measured_by(
+        dagstudio.parse("dag { status; health; w }"), "status", ["income", "schooling"]
+    )
+    result = dagstudio.discover(frame, start=model)
     assert len(result.graph.nodes) == 3
     assert [("health" in pair, "w" in pair) for pair in pairs_of(result)] == [(True, False)]
 

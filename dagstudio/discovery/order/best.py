@@ -39,6 +39,7 @@ class Stamina(NamedTuple):
 _THOROUGH = Stamina(20, 200, 10.0)
 _BRIEF = Stamina(4, 12, 1.0)  # for a resample, a second start, and a score that may not be chosen
 _FEW_COLUMNS = 20  # With so few, restarts cost almost nothing.
+_ONE_LOST_IN = 20  # edges, as the curved score asks more of each
 _TABLES = ("discrete", "bdeu")
 _CLEARLY_BETTER = 5.0  # the log-likelihood by which another score must beat the first
 
@@ -224,7 +225,8 @@ def _is_needless(curved: Attempt, straight: Attempt) -> bool:
     takes more edges to account for the same dependences (Raskutti and Uhler 2018).
     """
     completed = with_curved_edges(curved.climber, straight.member())
-    return count_edges(completed) < count_edges(curved.summit.parents)
+    found = count_edges(curved.summit.parents)
+    return count_edges(completed) < found + found // _ONE_LOST_IN
 
 
 def _completed(straight: Attempt, curved: Attempt) -> Best:

@@ -27,7 +27,6 @@ def _tests(
 ) -> Iterator[Section]:
     """Among many tests, those that detect nothing are folded away. Long names take the room of the plot."""
     numbered = list(enumerate(result.tests, 1))
-    is_narrow = all(len(words.name(test.a) + words.name(test.b)) <= _SHORT for test in result.tests[:PAGE])
 
     def section(title: str, tests: Sequence[tuple[int, TestResult]], size: int) -> Section:
         is_judged = violations and violations.judged and tests[0][1].p_adjusted < 0.05
@@ -36,7 +35,7 @@ def _tests(
             Column("Threat" if is_judged else "", "mark"),
             Column("r", "number"),
         ]
-        if is_narrow:
+        if all(len(words.name(test.a) + words.name(test.b)) <= _SHORT for _, test in tests[:PAGE]):
             columns.append(forest_column(Whisker(test.estimate, test.ci) for test in result.tests))
 
         def lines() -> Iterator[Row]:

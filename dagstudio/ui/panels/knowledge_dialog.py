@@ -1,6 +1,6 @@
 """Saying what is known before a search: which columns count, their order in time, and arrows that must or cannot be."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -23,7 +23,6 @@ from PySide6.QtWidgets import (
 from dagstudio.drawing.placement import in_a_grid
 from dagstudio.project import Document, binding, edits, proposals
 from dagstudio.project.settings import Pair, revised
-from dagstudio.tables.summary import ColumnSummary
 from dagstudio.ui.session import Session
 from dagstudio.ui.widgets import Choice, button, column, holding, label, named, row
 
@@ -32,11 +31,7 @@ _HELP = "Nothing can cause what came before it. Select columns, and put them in 
 _ARROWS_HELP = "Direct effects that you are sure of, or can rule out"
 
 
-def _is_identifier(summary: ColumnSummary, rows: int) -> bool:
-    return summary.kind == "categorical" and (summary.distinct or 0) > max(10, rows / 2)
-
-
-def _plain_button(text: str, clicked: "partial[None]") -> QPushButton:
+def _plain_button(text: str, clicked: Callable[[], object]) -> QPushButton:
     """Enter in a field must not press it."""
     widget = button(text, clicked)
     widget.setAutoDefault(False)
@@ -74,8 +69,8 @@ class KnowledgeDialog(QDialog):
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.resize(760, 620)
-        for number in sorted({1, 2, 3}.union(filter(lambda tier: tier is not None, self._tiers.values()))):  # type: ignore[type-var]
-            self._add_tier(number)  # type: ignore[arg-type]
+        for number in sorted({1, 2, 3, *(tier for tier in self._tiers.values() if tier is not None)}):
+            self._add_tier(number)
         self._follow()
 
     def _searched(self, session: Session) -> Iterator[str]:
@@ -83,7 +78,7 @@ class KnowledgeDialog(QDialog):
         if chosen or len(data.bound) > 1:
             yield from chosen or data.bound.values()
         elif found := data.description:
-            yield from (one.name for one in found.columns if not _is_identifier(one, found.rows))
+            yield from (one.name for one in found.columns if not one.is_identifier)
 
     def _column_list(self) -> QWidget:
         self._filter = named(QLineEdit(placeholderText="Select by a part of the name"), "Select by name")
@@ -104,7 +99,7 @@ class KnowledgeDialog(QDialog):
         self._tier_rows = column()
         others = row(
             _plain_button("Time unknown", partial(self._put, None)),
-            _plain_button("Leave out", partial(self._leave_out)),
+            _plain_button("Leave out", self._leave_out),
         )
         self._moves = holding(column(self._tier_rows, others, None))
         area = QScrollArea(widgetResizable=True)
@@ -121,12 +116,12 @@ class KnowledgeDialog(QDialog):
         self._effect.setCurrentIndex(1)
         self._rule = Choice("Rule", _RULES, lambda _: None)
         self._rule.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        adding = row(self._cause, self._rule, self._effect, _plain_button("Add", partial(self._add_arrow)))
+        adding = row(self._cause, self._rule, self._effect, _plain_button("Add", self._add_arrow))
         adding.setStretch(0, 1)
         adding.setStretch(2, 1)
         self._listed = named(QListWidget(), "Known arrows")
         self._listed.setFixedHeight(66)
-        self._remove = _plain_button("Remove", partial(self._remove_arrow))
+        self._remove = _plain_button("Remove", self._remove_arrow)
         return holding(column(adding, row(self._listed, column(self._remove, None))))
 
     def _add_tier(self, number: int) -> None:
