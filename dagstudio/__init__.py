@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from dagstudio.api.asking import identify as identify
     from dagstudio.api.data import check as check
     from dagstudio.api.data import describe as describe
-    from dagstudio.api.data import estimate as estimate
     from dagstudio.api.data import simulate as simulate
     from dagstudio.api.discovery import discover as discover
     from dagstudio.api.discovery import effect_range as effect_range
+    from dagstudio.api.estimating import estimate as estimate
     from dagstudio.api.graph_results import analyze as analyze
     from dagstudio.api.project import compare as compare
     from dagstudio.api.project import questions as questions
@@ -38,7 +38,8 @@ _HOMES = {
     "api.graph_results": ("analyze",),
     "api.asking": ("identify",),
     "api.queries": ("check_frontdoor", "check_rule", "separated", "view"),
-    "api.data": ("check", "describe", "estimate", "simulate"),
+    "api.data": ("check", "describe", "simulate"),
+    "api.estimating": ("estimate",),
     "api.discovery": ("discover", "effect_range"),
     "api.project": ("compare", "questions"),
     "api.writing": ("code", "report"),

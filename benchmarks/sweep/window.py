@@ -196,7 +196,7 @@ def _topics(driver: Driver, title: str, first: str | None = None) -> Steps:
     for topic in driver.topics(title)[1:]:
         if topic != "Ask":
             yield (
-                topic if topic in ("Refute", "Sensitivity") else f"{title} › {topic}",
+                topic if topic == "Sensitivity" else f"{title} › {topic}",
                 partial(driver.show, title, topic),
             )
 
@@ -263,6 +263,7 @@ def _each_command(driver: Driver) -> tuple[float, float]:
 
 def main(folder: str, rows: int, pattern: str, by_cpu: bool) -> None:
     """Prints a line of JSON for each feature: its title, seconds, longest stall and failure."""
+    os.environ["DAGSTUDIO_OWN_PROCESS"] = "1"  # as the command does
     application = start_qt()
     driver = Driver(Case(Path(folder), rows), time.thread_time if by_cpu else time.perf_counter)
     settle_in(application)

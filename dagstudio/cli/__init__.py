@@ -1,6 +1,7 @@
 """The `dagstudio` command: thin commands over the API."""
 
 import argparse
+import atexit
 import difflib
 import errno
 import gc
@@ -34,6 +35,8 @@ COMMANDS = {
 def main() -> int:
     # Our matrices are small, and on a busy machine the threads spend their time waiting for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ["DAGSTUDIO_OWN_PROCESS"] = "1"  # No user's code runs here, or in the workers.
+    atexit.register(gc.freeze)  # Python's last collection would walk through every library, for nothing.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # A redirected stream on Windows could not hold an arrow.
@@ -66,7 +69,9 @@ def _spare_inputs(options: argparse.Namespace) -> None:
 
 def _run(arguments: list[str]) -> int:
     if arguments and (name := arguments[0]) in COMMANDS:
+        gc.disable()  # Importing makes many objects and no garbage.
         command = import_module(f"dagstudio.cli.{name}")
+        gc.enable()
         parser = argparse.ArgumentParser(f"dagstudio {name}", description=COMMANDS[name].capitalize() + ".")
         command.configure(parser)
         options = parser.parse_intermixed_args(arguments[1:])

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import get_args
 
-from dagstudio.api.data import estimate
+from dagstudio.api.estimating import estimate
 from dagstudio.cli.data_options import add_model_and_data, assignments, chosen, progress_line, table_from
 from dagstudio.cli.options import add_effect, add_json, add_roles, print_json, print_rows, read_model, warn
 from dagstudio.estimation.plan import Biased

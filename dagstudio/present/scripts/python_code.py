@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from dagstudio.formats.networks import to_networkx
 from dagstudio.graph import FormatError, GraphType
 from dagstudio.present.scripts.preparing import python_steps
 from dagstudio.present.scripts.recipe import DIFFERS, Recipe, Term, comment
@@ -12,6 +11,8 @@ _FAMILIES = {"linear": "Gaussian", "logistic": "Binomial", "poisson": "Poisson"}
 
 
 def _graph(document: Document) -> Iterator[str]:
+    from dagstudio.formats.networks import to_networkx  # Few reports need it, and networkx is slow to import.
+
     if document.graph.type is not GraphType.DAG:
         raise FormatError("The Python packages take DAGs only. Decide the direction of every edge first.")
     network, roles = to_networkx(Document.of(document.graph)), document.graph.roles
