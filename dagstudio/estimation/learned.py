@@ -9,6 +9,7 @@ from dagstudio.estimation.findings import Extrapolation, PoorOverlap
 from dagstudio.estimation.outcome_model import refuse_aliased
 from dagstudio.estimation.overlap import borrowed_effects, overlap_weights
 from dagstudio.graph import DataError
+from dagstudio.stats.association import explained_share
 from dagstudio.stats.dose_curve import Curve
 from dagstudio.stats.regression import balanced
 from dagstudio.stats.sample import Sample
@@ -63,15 +64,7 @@ def _kept_whole(adjustment: Adjustment) -> Indices | None:
 
 
 def _most_related(adjustment: Adjustment, predictions: Floats) -> str:
-    """The covariate whose levels, or tenths, explain most of these."""
-    centred = predictions - predictions.mean()
-
-    def explained(column: Column) -> float:
-        cuts = np.quantile(column.values, np.linspace(0.1, 0.9, 9))
-        groups = column.codes if column.discrete else np.searchsorted(cuts, column.values)
-        return float(np.sum(np.bincount(groups, centred) ** 2 / np.maximum(np.bincount(groups), 1)))
-
-    return max(adjustment.task.covariates, key=explained).name
+    return max(adjustment.task.covariates, key=lambda column: explained_share(column, predictions)).name
 
 
 def learned_chances(

@@ -77,8 +77,8 @@ def gap_finding_text(finding: findings.GapRemark | findings.GapDoubt, words: Wor
             return f"{words.name(variable)} has gaps and too many categories to impute, so the rows with gaps are left out."
         case findings.ClustersLack(variable):
             return (
-                f"{words.name(variable)} is missing for whole clusters and is imputed row by row, so the interval may be too narrow. "
-                "Compare the complete rows."
+                f"{words.name(variable)} is missing for whole clusters, and too few others have it to show how "
+                "clusters differ, so the interval may be too narrow. Compare the complete rows."
             )
         case findings.CompleteRowsMislead():
             return "The rows with gaps are left out, and by the diagram that may bias the estimate."

@@ -20,14 +20,13 @@ from dagstudio.estimation.plan import Plan, Task
 from dagstudio.estimation.sequential.dropout import Rows
 from dagstudio.estimation.survival.follow_up import CENSORED, ENDING, TIME, follow_up_names, named_gaps
 from dagstudio.graph import DataError
-from dagstudio.stats.imputation.sampler import imputations
+from dagstudio.stats.imputation.clusters import FEWEST_CLUSTERS, clustered_imputations, own_values
 from dagstudio.stats.sample import Sample
 from dagstudio.tables.table import Column
 
 _FEWEST_RECORDED = 5  # outcomes in each arm
 _FEWEST_IMPUTATIONS = 5
 _MANY_ROWS = 5000
-_NOTICEABLE = 0.05
 _MOSTLY = 0.6
 _NEARLY_ALL = 0.9
 
@@ -230,8 +229,12 @@ class Completer:
             samples = [
                 _filled(group[0], {name: fills[name] for name in own}, lost)
                 for number, group in enumerate(groups)
-                for fills in imputations(
-                    _inputs(group[0], order), task.plan.exposures[0], len(group), task.settings.seed + number
+                for fills in clustered_imputations(
+                    _inputs(group[0], order),
+                    task.plan.exposures[0],
+                    len(group),
+                    task.settings.seed + number,
+                    sample.clusters,
                 )
             ]
         helpers = [name for name in dict.fromkeys([*filled, *known]) if name not in self._used]
@@ -274,13 +277,9 @@ class Completer:
 
 
 def _clusters_lack(sample: Sample, name: str) -> bool:
-    """Whether it is the same throughout each cluster, and many rows are in clusters that have no value of it."""
-    clusters, values = sample.clusters, sample.columns[name].values
-    if clusters is None or clusters.max() + 1 > sample.rows / 2:
-        return False
-    highest = np.full(clusters.max() + 1, np.nan)
-    np.fmax.at(highest, clusters, values)
-    return not np.any(values < highest[clusters]) and bool(np.isnan(highest[clusters]).mean() > _NOTICEABLE)
+    """Whether it is a property of the cluster that some lack, and too few have for a model of the clusters."""
+    values = None if sample.clusters is None else own_values(sample.columns[name], sample.clusters)
+    return values is not None and bool(np.isnan(values).any() and np.isfinite(values).sum() < FEWEST_CLUSTERS)
 
 
 def _inputs(sample: Sample, order: Sequence[str]) -> list[Column]:

@@ -86,7 +86,7 @@ class TooManyToFill:
 
 @dataclass(frozen=True)
 class ClustersLack:
-    """It is a property of the cluster, and is imputed row by row."""
+    """It is a property of the cluster, and so few clusters have it that it is imputed row by row."""
 
     variable: str
 

@@ -5,27 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from dagstudio.estimation.codes import MOST_CODES
+from dagstudio.stats.association import explained_share
 from dagstudio.stats.sample import Sample
-from dagstudio.tables.table import Column, Floats
+from dagstudio.tables.table import Column
 
 MOST_COMPLETE = 20
 MOST_INCOMPLETE = 6  # Each must be imputed too.
 _MOST_LEVELS = 20
-_GROUPS = 8
 _ROWS = 20_000
-
-
-def _explained(column: Column, values: Floats) -> float:
-    """The share of the variance that its levels, or eighths, explain beyond chance."""
-    known = ~(np.isnan(column.values) | np.isnan(values))
-    if known.sum() < 2 * _GROUPS or not np.ptp(values[known]):
-        return 0.0
-    own, centred = column.values[known], values[known] - values[known].mean()
-    cuts = column.levels if column.is_factor else np.quantile(own, np.arange(1, _GROUPS) / _GROUPS)
-    groups = np.searchsorted(cuts, own)
-    sizes = np.bincount(groups)
-    share = np.sum(np.bincount(groups, centred) ** 2 / np.maximum(sizes, 1)) / (centred @ centred)
-    return max(0.0, float(share) - np.count_nonzero(sizes) / known.sum())
 
 
 def chosen_helpers(sample: Sample, offered: Sequence[str], incomplete: Sequence[str]) -> list[str]:
@@ -43,7 +30,8 @@ def chosen_helpers(sample: Sample, offered: Sequence[str], incomplete: Sequence[
 
     def worth(column: Column) -> float:
         return sum(
-            _explained(column, one) * (0.01 + _explained(column, 1.0 * np.isnan(one))) for one in targets
+            explained_share(column, one) * (0.01 + explained_share(column, 1.0 * np.isnan(one)))
+            for one in targets
         )
 
     usable = sorted(filter(is_usable, (sample.columns[name] for name in offered)), key=worth, reverse=True)

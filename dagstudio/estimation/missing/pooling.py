@@ -11,9 +11,17 @@ from dagstudio import progress
 from dagstudio.estimation.contrasts import Contrast, Interval, Ratio
 from dagstudio.estimation.mediation.decomposition import Decomposition
 from dagstudio.estimation.plan import Effects, Task
-from dagstudio.estimation.survival.results import pooled_survival
+from dagstudio.estimation.survival.results import (
+    Curve,
+    HazardRatio,
+    Measure,
+    Survival,
+    TimedContrast,
+    risk_curve,
+)
 from dagstudio.graph import DataError
 from dagstudio.stats.pooling import pooled
+from dagstudio.tables.table import Floats
 
 _NORMAL = float(ndtri(0.975))
 Scale = tuple[Callable[[float], float], Callable[[float], float]]
@@ -61,6 +69,53 @@ def _mean(parts: Sequence[tuple[float, Interval]], is_risk: bool) -> tuple[float
     interval = _interval(parts, (logit, lambda value: float(expit(value))) if is_inside else _PLAIN)[1]
     assert interval
     return float(np.mean([mean for mean, _ in parts])), interval
+
+
+def _measure(parts: Sequence[Measure]) -> Measure:
+    estimate, interval = _interval([(one.estimate, one.ci) for one in parts])
+    assert interval
+    error = pooled([one.estimate for one in parts], [one.std_error for one in parts]).std_error
+    return Measure(estimate, error, interval)
+
+
+def _timed_contrast(parts: Sequence[TimedContrast]) -> TimedContrast:
+    hazard_ratio = None
+    if ratio := _ratio([one.hazard_ratio for one in parts]):
+        known = [one.hazard_ratio for one in parts if one.hazard_ratio]
+        error = pooled([log(one.estimate) for one in known], [one.log_std_error for one in known]).std_error
+        hazard_ratio = HazardRatio(ratio.estimate, ratio.ci, error)
+    competing = [one.competing_risk for one in parts if one.competing_risk]
+    means = _measure([one.restricted_mean for one in parts])
+    return TimedContrast(means, hazard_ratio, _measure(competing) if competing else None)
+
+
+def _curve(parts: Sequence[Curve], times: Sequence[list[float]]) -> Curve:
+    def at_first_times(curves: Sequence[list[float]]) -> Floats:
+        """An imputed subgroup has other rows each time, and so other steps."""
+        steps = zip(times, curves, strict=True)
+        return np.array([np.r_[0, values][np.searchsorted(own, times[0], "right")] for own, values in steps])
+
+    risks, errors = (
+        at_first_times([one.risks for one in parts]),
+        at_first_times([one.std_errors for one in parts]),
+    )
+    points = [pooled(*point) for point in zip(risks.T, errors.T, strict=True)]
+    mean = _measure([one.restricted_mean for one in parts])
+    # The area under the curve shows how many standard errors an interval needs.
+    reach = (mean.ci[1] - mean.estimate) / mean.std_error if mean.std_error else _NORMAL
+    return risk_curve(
+        parts[0].level, [one.estimate for one in points], [one.std_error for one in points], reach, mean
+    )
+
+
+def pooled_survival(results: Sequence[Survival]) -> Survival:
+    """The counts are those of the first imputation."""
+    times = [one.times for one in results]
+    return replace(
+        results[0],
+        contrasts=[_timed_contrast(parts) for parts in zip(*(one.contrasts for one in results), strict=True)],
+        curves=[_curve(parts, times) for parts in zip(*(one.curves for one in results), strict=True)],
+    )
 
 
 def run_all(tasks: Sequence[Task], share_learners: bool = True) -> Effects:

@@ -18,8 +18,13 @@ class Family(Protocol):
     def applies(self, values: Floats) -> np.ndarray | slice:
         """The rows that it is fitted to."""
 
-    def drawn(self, design: Floats, values: Floats, rng: np.random.Generator) -> Floats:
+    def drawn(
+        self, design: Floats, values: Floats, offsets: Floats | float, rng: np.random.Generator
+    ) -> Floats:
         """Fits it, and gives coefficients. The design may have gained columns at its end since the last time."""
+
+    def derivatives(self, values: Floats, scores: Floats) -> tuple[Floats, Floats]:
+        """The slope of each row's log density in its score, and how fast that slope falls."""
 
     def residuals(self, values: Floats, scores: Floats) -> Floats: ...
 
@@ -27,7 +32,7 @@ class Family(Protocol):
         """Its arguments are broadcast against each other."""
 
 
-def _scattered(centre: Floats, factor: Floats, scale: float, rng: np.random.Generator) -> Floats:
+def scattered(centre: Floats, factor: Floats, scale: float, rng: np.random.Generator) -> Floats:
     """`factor` is the upper Cholesky factor of the precision."""
     return np.asarray(centre + scale * linalg.solve_triangular(factor, rng.standard_normal(len(centre))))
 
@@ -39,19 +44,24 @@ class Normal:
     def applies(self, values: Floats) -> slice:
         return slice(None)
 
-    def drawn(self, design: Floats, values: Floats, rng: np.random.Generator) -> Floats:
-        design = np.vstack([np.ones(len(values)), design.T]).T
+    def drawn(
+        self, design: Floats, values: Floats, offsets: Floats | float, rng: np.random.Generator
+    ) -> Floats:
+        design, values = np.vstack([np.ones(len(values)), design.T]).T, values - offsets
         response = values - values.mean()
         factor = linalg.cholesky(design.T @ design + _PRIOR * np.eye(design.shape[1]))
         fitted = linalg.cho_solve((factor, False), response @ design)
         squares = float(np.sum((response - design @ fitted) ** 2)) + 1e-6 * values.var()
         self.spread = (squares / rng.chisquare(max(len(values) - len(fitted), 3))) ** 0.5
-        drawn = _scattered(fitted, factor, self.spread, rng)
+        drawn = scattered(fitted, factor, self.spread, rng)
         self.centre = float(values.mean() + drawn[0])
         return drawn[1:]
 
     def residuals(self, values: Floats, scores: Floats) -> Floats:
         return values - self.centre - scores
+
+    def derivatives(self, values: Floats, scores: Floats) -> tuple[Floats, Floats]:
+        return self.residuals(values, scores) / self.spread**2, np.full(len(values), self.spread**-2)
 
     def log_density(self, values: Floats, scores: Floats) -> Floats:
         return -0.5 * (self.residuals(values, scores) / self.spread) ** 2
@@ -79,14 +89,16 @@ class Tilted:
         totals = odds.sum(0)
         return odds / totals, top + np.log(totals)
 
-    def drawn(self, design: Floats, values: Floats, rng: np.random.Generator) -> Floats:
+    def drawn(
+        self, design: Floats, values: Floats, offsets: Floats | float, rng: np.random.Generator
+    ) -> Floats:
         count, bins = len(self._steps), self._bins_of(values)
         fitted = np.concatenate([self._fitted, np.zeros(count + design.shape[1] - len(self._fitted))])
         prior = np.repeat([1e-3, _PRIOR], [count, design.shape[1]])
         seen = np.concatenate([np.bincount(bins, minlength=count), self._steps[bins] @ design])
 
         def tried(parameters: Floats) -> tuple[float, Floats]:
-            chances, totals = self._chances(parameters[:count], design @ parameters[count:])
+            chances, totals = self._chances(parameters[:count], design @ parameters[count:] + offsets)
             return float(seen @ parameters - totals.sum() - prior @ parameters**2 / 2), chances
 
         reached, chances = tried(fitted)
@@ -103,7 +115,7 @@ class Tilted:
                 step /= 2
             fitted, (reached, chances) = fitted + step, trial
         self._fitted = fitted
-        drawn = _scattered(fitted, factor, 1.0, rng)
+        drawn = scattered(fitted, factor, 1.0, rng)
         self._levels = drawn[:count]
         return drawn[count:]
 
@@ -118,6 +130,11 @@ class Tilted:
 
     def residuals(self, values: Floats, scores: Floats) -> Floats:
         return self._steps[self._bins_of(values)] - self._steps @ self._chances(self._levels, scores)[0]
+
+    def derivatives(self, values: Floats, scores: Floats) -> tuple[Floats, Floats]:
+        chances = self._chances(self._levels, scores)[0]
+        means = self._steps @ chances
+        return self._steps[self._bins_of(values)] - means, np.maximum(self._steps**2 @ chances - means**2, 0)
 
     def log_density(self, values: Floats, scores: Floats) -> Floats:
         bins = self._bins_of(values)

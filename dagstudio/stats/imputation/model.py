@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from dagstudio.stats.imputation.families import Family, Normal, Tilted
+from dagstudio.stats.imputation.intercepts import Intercepts
 from dagstudio.stats.imputation.variables import Block, NormalVariable, Variable, is_normal
 from dagstudio.stats.terms import products
 from dagstudio.tables.table import Floats, Indices
@@ -56,6 +57,7 @@ class Model:
             self._terms += crossed
         self._coefficients: list[Floats] = []
         self.scores = np.zeros(len(variable.values))
+        self.intercepts: Intercepts | None = None  # of the clusters, which are part of the scores
 
     @staticmethod
     def all_of(
@@ -104,8 +106,12 @@ class Model:
         # Column by column is the order in which it is built, and in which its products are quickest.
         design = np.vstack([blank.T, *(_columns(term, slice(None)).T for term in self._terms)]).T
         fitted = design if len(rows) == len(design) else design[rows]
-        drawn = self.family.drawn(fitted, self.variable.values[rows], rng)
+        offsets = self.intercepts.by_row[rows] if self.intercepts else 0.0
+        drawn = self.family.drawn(fitted, self.variable.values[rows], offsets, rng)
         self.scores = design @ drawn
+        if self.intercepts:
+            self.intercepts.draw(self.family, self.variable.values, self.scores, rows, design, rng)
+            self.scores = self.scores + self.intercepts.by_row
         self._coefficients = np.split(drawn, np.cumsum([_width(term) for term in self._terms]))[:-1]
 
     def extend(self) -> bool:
