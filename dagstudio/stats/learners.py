@@ -1,10 +1,12 @@
 """Ridge regression and boosted trees, each fitted once for every fold with that fold left out."""
 
+import os
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
+from threading import Lock
 from types import ModuleType
 from typing import Protocol
 
@@ -16,6 +18,7 @@ from dagstudio.stats.design import weighted_gram
 from dagstudio.stats.terms import Terms, design_of
 from dagstudio.tables.table import Floats, Indices
 
+_LOADING = Lock()
 _STRENGTHS = (3000.0, 300.0, 30.0, 3.0, 0.3)  # of the ridge penalty, in rows
 _NEWTON_STEPS = 25
 _SETTLED = 0.5  # a gain in deviance that is far less than chance would give
@@ -143,10 +146,28 @@ class Ridge:
         return np.asarray(design_of(self.terms, inputs)[0] @ self.fits[fold])
 
 
-@cache
+@contextmanager
+def _without_wrappers() -> Iterator[None]:
+    """LightGBM spends a second on importing these for its wrappers, which only a user's own program could want."""
+    is_ours = "DAGSTUDIO_OWN_PROCESS" in os.environ
+    hidden = [name for name in ("sklearn", "dask") if is_ours and name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail.
+    try:
+        yield
+    finally:
+        for name in hidden:
+            sys.modules.pop(name, None)
+
+
 def tree_library() -> ModuleType | None:
     """LightGBM, if it loads."""
-    with suppress(OSError):
+    with _LOADING:  # Or one thread could hide scikit-learn just as another fell back on it.
+        return _loaded_library()
+
+
+@cache
+def _loaded_library() -> ModuleType | None:
+    with suppress(OSError), _without_wrappers():
         import lightgbm
 
         return lightgbm
