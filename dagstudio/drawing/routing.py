@@ -7,6 +7,7 @@ chord at t. Each node near the chord therefore rules out one interval of lifts.
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from dagstudio.drawing.shapes import NodeShape
 from dagstudio.drawing.spacing import room_needed
@@ -21,20 +22,8 @@ class Obstacles:
     def __init__(self, shapes: Iterable[NodeShape]) -> None:
         self._shapes = sorted(shapes)
         self._xs = [shape.centre.x for shape in self._shapes]
+        self._outlines = list(map(_outline, self._shapes))
         self.margin = max((math.hypot(s.width, s.height) / 2 for s in self._shapes), default=0)
-
-    def beside(self, start: Point, end: Point, reach: float) -> Iterator[NodeShape]:
-        """At least the nodes within `reach` of the chord, other than those at its ends."""
-        reach += self.margin
-        first = bisect_left(self._xs, min(start.x, end.x) - reach)
-        last = bisect_left(self._xs, max(start.x, end.x) + reach)
-        top, bottom = min(start.y, end.y) - reach, max(start.y, end.y) + reach
-        dx, dy = end.x - start.x, end.y - start.y
-        limit, offset = reach * math.hypot(dx, dy), dx * start.y - dy * start.x
-        for shape in self._shapes[first:last]:
-            x, y = centre = shape.centre
-            if top < y < bottom and -limit < dx * y - dy * x - offset < limit and centre not in (start, end):
-                yield shape
 
     def touches(self, shape: NodeShape) -> bool:
         reach = shape.width / 2 + self.margin
@@ -42,7 +31,7 @@ class Obstacles:
         return any(room_needed(shape, other, 0) > 1 for other in self._shapes[first:last])
 
     def blocks(self, start: Point, end: Point) -> bool:
-        return start != end and any(low < 0 < high for low, high in self._ruled_out(start, end, CLEARANCE))
+        return start != end and any(low < 0 < high for low, high in self._ruled_out(start, end, 0.0))
 
     def lift(self, start: Point, end: Point, preferred: float = 0.0) -> float:
         """The clear lift nearest to `preferred` (or to its mirror image), else `preferred`."""
@@ -51,28 +40,42 @@ class Obstacles:
             return preferred
         if not preferred and not self.blocks(start, end):
             return 0.0
-        ruled_out = list(self._ruled_out(start, end, REACH))
-        options = [preferred, -preferred, *(bound for interval in ruled_out for bound in interval)]
-        options = [lift for lift in options if abs(preferred) / 2 <= abs(lift) <= min(MAX_LIFT, 1.2 * length)]
-        options.sort(key=lambda lift: abs(abs(lift) - abs(preferred)))
-        return next(
-            (lift for lift in options if not any(low < lift < high for low, high in ruled_out)), preferred
-        )
+        least, most = abs(preferred) / 2, min(MAX_LIFT, 1.2 * length)
+        ruled_out = list(self._ruled_out(start, end, most))
+        options = [preferred, -preferred, *chain.from_iterable(ruled_out)]
+        options = [lift for lift in options if least <= abs(lift) <= most]
+        for low, high in ruled_out:
+            options = [lift for lift in options if not low < lift < high]
+        return min(options, key=lambda lift: abs(abs(lift) - abs(preferred)), default=preferred)
 
-    def _ruled_out(self, start: Point, end: Point, reach: float) -> Iterator[tuple[float, float]]:
-        length = math.dist(start, end)
-        cos, sin = (end.x - start.x) / length, (end.y - start.y) / length
-        for shape in self.beside(start, end, reach):
-            x, y = shape.centre.x - start.x, shape.centre.y - start.y
-            if not 0 < x * cos + y * sin < length:
+    def _ruled_out(self, start: Point, end: Point, most: float) -> Iterator[tuple[float, float]]:
+        """At least the intervals that hold a lift of up to `most` either way. Most of a redraw is spent here."""
+        (start_x, start_y), (end_x, end_y), length = start, end, math.dist(start, end)
+        cos, sin = (end_x - start_x) / length, (end_y - start_y) / length
+        reach = most / 2 + CLEARANCE + self.margin
+        first = bisect_left(self._xs, min(start_x, end_x) - reach)
+        last = bisect_left(self._xs, max(start_x, end_x) + reach)
+        for centre_x, centre_y, half_width, half_height, radius in self._outlines[first:last]:
+            x, y = centre_x - start_x, centre_y - start_y
+            if not (-reach < y * cos - x * sin < reach and 0 < x * cos + y * sin < length):
                 continue
-            # The outline is close to four circles, one in each corner. Roles must not move an edge.
-            radius = min(shape.height / 2, 12.0)
-            half_width, half_height = shape.width / 2 - radius, shape.height / 2 - radius
-            lifts = []
+            if centre_x == end_x and centre_y == end_y:
+                continue
+            low, high = math.inf, -math.inf
             for dx in (x - half_width, x + half_width):
                 for dy in (y - half_height, y + half_height):
-                    time = min(0.97, max(0.03, (dx * cos + dy * sin) / length))
+                    time = (dx * cos + dy * sin) / length
+                    time = 0.03 if time < 0.03 else 0.97 if time > 0.97 else time
                     across, bulge = dy * cos - dx * sin, 2 * time * (1 - time)
-                    lifts += [(across - radius - CLEARANCE) / bulge, (across + radius + CLEARANCE) / bulge]
-            yield min(lifts), max(lifts)
+                    if (lift := (across - radius - CLEARANCE) / bulge) < low:
+                        low = lift
+                    if (lift := (across + radius + CLEARANCE) / bulge) > high:
+                        high = lift
+            if low <= most and high >= -most:
+                yield low, high
+
+
+def _outline(shape: NodeShape) -> tuple[float, float, float, float, float]:
+    """It is close to four circles, one in each corner: the centre, their offsets and their radius."""
+    radius = min(shape.height / 2, 12.0)  # Roles must not move an edge.
+    return *shape.centre, shape.width / 2 - radius, shape.height / 2 - radius, radius

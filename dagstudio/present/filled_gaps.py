@@ -14,6 +14,9 @@ from dagstudio.present.rows import Row
 from dagstudio.present.words import Words, counted, figure, numbers
 
 
+_MOST_NAMES = 30  # A methods paragraph must say what the weights and imputations drew on.
+
+
 @dataclass(frozen=True)
 class CompleteCases:
     estimate: float
@@ -41,14 +44,14 @@ def gap_finding_text(finding: findings.GapRemark | findings.GapDoubt, words: Wor
                 "variables are assumed to explain the gaps."
             )
         case findings.Imputed(variables, imputations, helpers):
-            also = f", drawing also on {words.names(helpers, 4)}" if helpers else ""
+            also = f", drawing also on {words.names(helpers, _MOST_NAMES)}" if helpers else ""
             return (
                 f"The gaps in {words.names(variables, 6)} were imputed {imputations} times by models that keep curves "
                 f"and interactions{also}, and the results were pooled by Rubin's rules."
             )
         case findings.Reweighted(variables, given, is_doubly_robust):
             how = "doubly robust weights" if is_doubly_robust else "inverse probability weights"
-            grounds = f" from {words.names(given, 6)}" if given else ""
+            grounds = f" from {words.names(given, _MOST_NAMES)}" if given else ""
             return f"The rows that have {words.names(variables, 4)} stand for those that lack it, by {how}{grounds}."
         case findings.CompleteRowsSuffice(variables):
             return (
