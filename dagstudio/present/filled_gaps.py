@@ -13,7 +13,6 @@ from dagstudio.present.missingness import blame_sentence, outcome_title
 from dagstudio.present.rows import Row
 from dagstudio.present.words import Words, counted, figure, numbers
 
-
 _MOST_NAMES = 30  # A methods paragraph must say what the weights and imputations drew on.
 
 
