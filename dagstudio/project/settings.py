@@ -119,6 +119,11 @@ class Mechanisms(Saved, frozen=True):
     equations: tuple[Equation, ...]
     coefficients: tuple[tuple[str, Kind, str, float], ...]
 
+    def __post_init__(self) -> None:
+        ends = {end for tail, _, head, _ in self.coefficients for end in (tail, head)}
+        if strangers := ends.difference(equation.name for equation in self.equations):
+            raise ValueError(f"The simulation has no equation for “{min(strangers)}”")
+
 
 class Simulation(Saved, frozen=True):
     model: Mechanisms  # as it was, so that the sample stays the same while the diagram is edited

@@ -22,7 +22,7 @@ class UnrollDialog(QDialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
         self.setWindowTitle("Unroll over time")
-        self._document = self.unrolled = document
+        self._document = document
         self._edges = [edge for edge in document.graph.edges if edge.kind is Kind.DIRECTED]
         self.steps = QSpinBox(minimum=2, maximum=50, value=3)
         self.carry_over = QCheckBox("Each variable affects its own next value")
@@ -77,7 +77,7 @@ class UnrollDialog(QDialog):
 
     def _unroll(self) -> None:
         try:
-            self.unrolled = self.apply(self._document)
+            self.apply(self._document)
         except GraphError as error:
             self._problem.setText(f"✕ {error}")
         else:

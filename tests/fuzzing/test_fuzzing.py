@@ -59,3 +59,10 @@ def test_half_a_character_does_not_stop_a_project_from_being_saved():
 def test_half_a_character_does_not_stop_a_script_s_diagram_from_being_saved():
     document = dagstudio.parse("""g = 'digraph { a [label="A\\ud83d"] a -> b }'""", Path("model.py"))
     assert reopened(document).labels == {"a": "A\ufffd"}
+
+
+def test_a_simulation_with_an_edge_from_nowhere_is_refused():
+    model = {"equations": [{"name": "a"}], "coefficients": [["b", "->", "a", 1]]}
+    content = json.loads(SAMPLES["project"][1]) | {"simulation": {"model": model}}
+    with pytest.raises(FormatError, match="no equation for “b”"):
+        dagstudio.parse(json.dumps(content))

@@ -1,184 +1,55 @@
-"""Random gestures in a real window. Set DAGSTUDIO_MONKEY_STEPS for a longer run."""
+"""Random use of the whole window.
+
+For a longer run, set DAGSTUDIO_MONKEY_SEEDS to a range such as 0:200, and DAGSTUDIO_MONKEY_STEPS.
+A seed repeats its run under the same PYTHONHASHSEED.
+"""
 
 import os
-import random
-from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QMessageBox
 
 import dagstudio
-from dagstudio import formats
-from dagstudio.analysis import CausalAnalysis
-from dagstudio.analysis.focus import out_of_focus
-from dagstudio.drawing.figure import drawn_statuses, statuses
-from dagstudio.drawing.geometry import Geometry
-from dagstudio.drawing.paint import paint_edge, paint_node
-from dagstudio.drawing.sketch import sketch_of
-from dagstudio.formats.table import NATIVE
-from dagstudio.present.verdict import verdict_row
-from dagstudio.present.words import Words
-from tests.ui.user import PLAIN, SHIFT
+from dagstudio.present.actions import MenuItem
+from dagstudio.ui.files import examples
+from dagstudio.ui.window import MainWindow
+from tests.ui.monkey.background import Background
+from tests.ui.monkey.run import Monkey
+from tests.ui.user import User
 
-STEPS = int(os.environ.get("DAGSTUDIO_MONKEY_STEPS", 700))
-KEYS = [
-    *"AAAEOUSXMNTCHVLFBRGGZZKQPW]112345",
-    "Shift+C",
-    "Shift+Q",
-    "Shift+L",
-    "Shift+H",
-    "Shift+A",
-    "Del",
-    "Esc",
-    "Esc",
-    "Left",
-    "Down",
-    "Ctrl+Up",
-]
-KEYS += [f"Ctrl+{key}" for key in (*"ZZZYYACXVTF123", "Return")]
-NAMES = [
-    "a",
-    "b",
-    "Blood pressure",
-    "<b>",
-    '"q" & r',
-    "node",
-    "a name that is long enough to wrap twice over",
-    "",
-]
-COMMANDS = [
-    "view_do",
-    "view_class",
-    "view_moral",
-    "view_observed",
-    "direct",
-    "total",
-    "--",
-    "<->",
-    "->",
-    "@->",
-    "require",
-    "straighten",
-    "new_question",
-    "next_question",
-    "remove_question",
-    "duplicate_version",
-    "next_version",
-    "remove_version",
-]
+SEEDS = range(*map(int, os.environ.get("DAGSTUDIO_MONKEY_SEEDS", "0:2").split(":")))
+STEPS = int(os.environ.get("DAGSTUDIO_MONKEY_STEPS", 120))
 
 
-def act(user, rng):
-    geometry, canvas = user.canvas.diagram.geometry, user.canvas
-
-    def paper():
-        return rng.randrange(5, canvas.viewport().width() - 5), rng.randrange(
-            5, canvas.viewport().height() - 5
-        )
-
-    def anywhere():
-        return rng.choice(
-            [
-                paper(),
-                *(
-                    rng.choice(sorted(parts))
-                    for parts in (geometry.nodes, geometry.nodes, geometry.edges)
-                    if parts
-                ),
-            ]
-        )
-
-    roll, modifier = rng.random(), rng.choice([PLAIN, PLAIN, PLAIN, SHIFT])
-    if canvas.naming.isVisible() and roll < 0.8:
-        user.type(rng.choice([*NAMES, f"v{rng.randrange(40)}"]))
-    elif roll < 0.35:
-        canvas.setFocus()
-        user.point(anywhere())
-        user.press(rng.choice(KEYS if len(geometry.nodes) < 25 else ["Del", "Ctrl+Z"]))
-    elif roll < 0.55 and geometry.nodes:
-        user.drag(user.rim(rng.choice(sorted(geometry.nodes))), anywhere(), modifier)
-    elif roll < 0.7:
-        user.drag(
-            anywhere(),
-            anywhere(),
-            modifier,
-            button=rng.choice([Qt.MouseButton.LeftButton] * 9 + [Qt.MouseButton.MiddleButton]),
-        )
-    elif roll < 0.85:
-        user.click(anywhere(), modifier)
-    elif roll < 0.92:
-        user.double_click(anywhere())
-    else:
-        user.window.menus.actions[rng.choice(COMMANDS)].trigger()
-    QApplication.processEvents()
-    if popup := QApplication.activePopupWidget():
-        popup.close()
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_use_breaks_and_loses_nothing(qtbot, monkeypatch, tmp_path, caplog, seed):
+    background = Background(monkeypatch, seconds=1)
+    user = User(qtbot, MainWindow())
+    monkey = Monkey(user, background, tmp_path, seed)
+    choices = [path for path in examples() if seed % 3 or "nsw" in path.name or "bounds" in path.name]
+    user.load(dagstudio.read(monkey.rng.choice(choices)))
+    start = user.session.document
+    try:
+        with qtbot.captureExceptions() as exceptions:
+            if seed % 4 and start.source is None:
+                user.window.menus.actions["simulate"].trigger()
+            user.window.show_task(monkey.rng.choice(["Estimate", "Discover", *user.window.tasks.titles]))
+            if start.data and seed % 2:
+                user.window.menus.actions["prepare_data"].trigger()
+            for step in range(1, STEPS + 1):
+                monkey.step()
+                if step % 15 == 0:
+                    monkey.check_at_rest(thoroughly=step == STEPS)
+                if exceptions:
+                    raise exceptions[0][1]
+            monkey.check_undoing(start)
+            monkey.check_at_rest()
+        if exceptions:
+            raise exceptions[0][1]
+    finally:
+        print(*monkey.log[-25:], sep="\n")
+        print(f"{step} steps, {background.delivered} replies, {monkey.interruptions} interruptions")
+    assert not [record for record in caplog.records if record.exc_info]
 
 
-def assert_canvas_is_fresh(user):
-    session, scene = user.session, user.canvas.diagram
-    shown = session.shown
-    fresh = CausalAnalysis(shown.graph) if session.view else CausalAnalysis.of(shown)
-    outline = sketch_of(shown, out_of_focus(fresh, session.focus) if session.focus.hide else ())
-    geometry, found = Geometry.of(outline.document), drawn_statuses(outline, statuses(shown, fresh.colouring))
-    expected = {
-        name: paint_node(shape, outline.document.graph.roles.of(name), session.theme)
-        for name, shape in geometry.nodes.items()
-    }
-    expected |= {
-        edge: paint_edge(
-            shape,
-            edge.kind,
-            found[edge],
-            session.theme,
-            outline.document.edges[edge],
-            geometry.labels.get(edge),
-        )
-        for edge, shape in geometry.edges.items()
-    }
-    assert {key: part.marks for key, part in scene.parts.items()} == expected
-    words = Words(session.document.labels)
-    if (
-        not session.view and user.verdict != verdict_row(fresh, words).text
-    ):  # A worker may have found another way.
-        assert user.verdict == verdict_row(fresh, words, found=fresh.strategies.recommendation).text
-
-
-def answer_at_random(rng):
-    if isinstance(dialog := QApplication.activeModalWidget(), QMessageBox):
-        rng.choice(dialog.buttons()).click()
-    elif dialog:
-        dialog.accept()
-
-
-def contents(document):
-    return replace(document, open_diagram=0, open_question=0)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_random_gestures_lose_nothing(user, example, tmp_path, seed):
-    rng, path = random.Random(seed), tmp_path / "monkey.dagstudio"
-    dagstudio.write(example(["statins", "napkin", "selection"][seed]), path)
-    user.drop(path)
-    answerer = QTimer(user.window, interval=5)
-    answerer.timeout.connect(lambda: answer_at_random(rng))
-    for step in range(1, STEPS + 1):
-        if step % 175 == 1:
-            start = user.session.document
-        answerer.start()
-        act(user, rng)
-        answerer.stop()
-        if not user.window.isActiveWindow():
-            user.activate()
-        assert_canvas_is_fresh(user)
-        if step % 175 == 0:
-            user.canvas.setFocus()
-            user.press("Ctrl+S")
-            saved = formats.render(user.session.document, NATIVE)
-            while user.session.history.undo_label:
-                user.press("Ctrl+Z")
-            assert contents(user.session.document) == contents(start)
-            with user.answering(*["Discard"] * user.session.modified):
-                user.window.files.open(path)
-            assert formats.render(user.session.document, NATIVE).decode() == saved.decode()
+def test_every_item_that_a_row_can_choose_is_a_command(user):
+    assert set(MenuItem) <= set(user.window.menus.commands)

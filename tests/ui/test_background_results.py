@@ -1,0 +1,57 @@
+"""A result from a worker arrives at the worst moment, and disturbs and loses nothing."""
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QDialogButtonBox
+
+from dagstudio.ui.window import MainWindow
+from tests.ui.monkey.background import Background
+from tests.ui.user import User
+
+
+@pytest.fixture
+def background(monkeypatch):
+    return Background(monkeypatch)
+
+
+@pytest.fixture
+def user(background, qtbot):
+    user = User(qtbot, MainWindow())
+    user.load("dag { x [exposure] y [outcome] z -> x -> y z -> y }")
+    return user
+
+
+@pytest.fixture
+def searching(user, background):
+    """A search has begun, and its result is held back."""
+    user.press("Ctrl+M")
+    user.task("Discover")
+    background.settle()
+    user.push("Run")
+    user.canvas.setFocus()
+
+
+def test_a_dragged_variable_stays_under_the_pointer(user, background, searching):
+    user.drag("z", (60, 60), release=False)
+    dragged = user.canvas.diagram.geometry.nodes["z"]
+    background.settle()
+    assert user.session.document.discovery.runs
+    assert user.canvas.diagram.geometry.nodes["z"] == dragged
+
+
+def test_a_layout_keeps_a_search_that_ended_while_it_was_awaited(user, background, searching):
+    user.drag("z", (60, 60))
+    user.press("L")
+    assert user.session.history.undo_label == "Lay out"
+    assert len(user.session.document.discovery.runs) == 1
+
+
+def test_unrolling_keeps_a_search_that_ended_behind_its_dialog(user, background, searching):
+    def confirm():
+        background.settle()
+        QApplication.activeModalWidget().findChild(QDialogButtonBox).accepted.emit()
+
+    QTimer.singleShot(0, confirm)
+    user.window.menus.actions["unroll"].trigger()
+    assert "x_1" in user.session.document.nodes
+    assert len(user.session.document.discovery.runs) == 1
