@@ -135,7 +135,8 @@ class Model:
         for block in (block for one in self._earlier for block in one.bends):
             parts = (block.rows[rows] - block.rows[rows].mean(0)) * residuals[:, None]
             sums = parts.sum(0)
-            statistic = sums @ np.linalg.solve(parts.T @ parts + 1e-9 * np.eye(len(sums)), sums)
+            # The bends of a column with few values can repeat each other.
+            statistic = sums @ np.linalg.lstsq(parts.T @ parts, sums, rcond=1e-10)[0]
             yield float(special.chdtrc(len(sums), statistic)), (block,)
 
     def _products(self, rows: Indices, residuals: Floats) -> Iterator[tuple[float, Term]]:
