@@ -9,8 +9,8 @@ from statsmodels.duration.hazard_regression import PHReg
 import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.api.loading import load
+from dagstudio.estimation.missing.pooling import pooled_survival
 from dagstudio.estimation.survival.cox import Cox
-from dagstudio.estimation.survival.results import pooled_survival
 from dagstudio.project import edits
 from dagstudio.project.question import Estimand
 

@@ -1,15 +1,13 @@
 """What an estimate over time gives beside its difference in risk."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from math import exp, inf, log
+from dataclasses import dataclass
+from math import exp
 
 import numpy as np
 from scipy.special import expit, logit
 
 from dagstudio.estimation.contrasts import Contrast, Interval, Ratio
-from dagstudio.stats.pooling import pooled
-from dagstudio.tables.table import Floats
 
 
 @dataclass(frozen=True)
@@ -92,46 +90,3 @@ def risk_curve(
 
 def hazard_ratio(logarithm: float, error: float, interval: Interval) -> HazardRatio:
     return HazardRatio(exp(logarithm), (exp(interval[0]), exp(interval[1])), error)
-
-
-def pooled_survival(results: Sequence[Survival], freedom: float = inf) -> Survival:
-    """Of the imputations of one sample, by Rubin's rules. The counts are those of the first."""
-
-    def measure(parts: Sequence[Measure]) -> Measure:
-        return Measure(*pooled([one.estimate for one in parts], [one.std_error for one in parts], freedom))
-
-    def contrast(parts: Sequence[TimedContrast]) -> TimedContrast:
-        ratios = [one.hazard_ratio for one in parts if one.hazard_ratio]
-        competing = [one.competing_risk for one in parts if one.competing_risk]
-        ratio = None
-        if len(ratios) == len(parts):
-            logarithms = [log(one.estimate) for one in ratios]
-            ratio = hazard_ratio(*pooled(logarithms, [one.log_std_error for one in ratios], freedom))
-        means = measure([one.restricted_mean for one in parts])
-        return TimedContrast(means, ratio, measure(competing) if competing else None)
-
-    def at_first_times(curves: Sequence[list[float]]) -> Floats:
-        """An imputed subgroup has other rows each time, and so other steps."""
-        return np.array(
-            [
-                np.r_[0, values][np.searchsorted(one.times, results[0].times, "right")]
-                for one, values in zip(results, curves, strict=True)
-            ]
-        )
-
-    def curve(parts: Sequence[Curve]) -> Curve:
-        risks = at_first_times([one.risks for one in parts])
-        errors = at_first_times([one.std_errors for one in parts])
-        points = [pooled(*point, freedom) for point in zip(risks.T, errors.T, strict=True)]
-        last = points[-1]
-        reach = (last.ci[1] - last.estimate) / last.std_error if last.std_error else 0.0
-        mean = measure([one.restricted_mean for one in parts])
-        return risk_curve(
-            parts[0].level, [one.estimate for one in points], [one.std_error for one in points], reach, mean
-        )
-
-    return replace(
-        results[0],
-        contrasts=[contrast(parts) for parts in zip(*(one.contrasts for one in results), strict=True)],
-        curves=[curve(parts) for parts in zip(*(one.curves for one in results), strict=True)],
-    )
