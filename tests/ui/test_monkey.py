@@ -5,6 +5,7 @@ A seed repeats its run under the same PYTHONHASHSEED.
 """
 
 import os
+import random
 
 import pytest
 
@@ -22,6 +23,7 @@ STEPS = int(os.environ.get("DAGSTUDIO_MONKEY_STEPS", 120))
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_use_breaks_and_loses_nothing(qtbot, monkeypatch, tmp_path, caplog, seed):
+    monkeypatch.setattr(random, "randint", random.Random(seed).randint)  # for the exercises
     background = Background(monkeypatch, seconds=1)
     user = User(qtbot, MainWindow())
     monkey = Monkey(user, background, tmp_path, seed)

@@ -14,6 +14,7 @@ from dagstudio.drawing.paint import paint_edge, paint_node
 from dagstudio.drawing.sketch import sketch_of
 from dagstudio.jobs import work
 from dagstudio.present.rows import page
+from dagstudio.present.unfinished import unfinished_row
 from dagstudio.present.verdict import verdict_row
 from dagstudio.present.words import Words
 from dagstudio.project.settings import revised
@@ -46,7 +47,9 @@ def assert_verdict_is_fresh(window):
     """The window knows only a summary of the data. The command line and the report have them all."""
     session, shown = window.session, window.verdict.sentence.text()
     fresh, words = Analysis(session.document).causal, Words(session.document.labels)
-    if not session.view and shown != verdict_row(fresh, words).text:  # A worker may have found another way.
+    at_once = (verdict_row(fresh, words), unfinished_row(session.document.graph, words))
+    if not session.view and shown not in [row.text for row in at_once if row]:
+        # A worker may have found another way.
         expected = verdict_row(fresh, words, found=fresh.strategies.recommendation).text
         _assert_same([shown], [expected], "the verdict")
 

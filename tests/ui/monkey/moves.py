@@ -71,7 +71,7 @@ class Moves:
 
     def text(self):
         rng, session = self.rng, self.user.session
-        names = [name for name in (*session.document.nodes, *session.data.columns) if name.isascii()]
+        names = [name for name in (*session.document.graph.nodes, *session.data.columns) if name.isascii()]
         if names and rng.random() < 0.5:
             return rng.choice(TEMPLATES).format(rng.choice(names), rng.choice(names))
         return rng.choice([*TEXTS, f"v{rng.randrange(40)}"])
@@ -157,7 +157,8 @@ class Moves:
         if rng.random() < 0.6 and field.hasFocus():
             typed = read()
             self.monkey.interrupt()
-            if isValid(field) and field.window().isVisible():
+            is_entered = isValid(field) and isinstance(field, QAbstractSpinBox) and not field.hasFocus()
+            if isValid(field) and field.window().isVisible() and not is_entered:
                 assert read() == typed, f"a result wiped out typing in {name_of(field)}"
                 assert field.isVisible() or not typed, f"a result hid typing in {name_of(field)}"
         if isValid(field) and field.isVisible() and rng.random() < 0.9:

@@ -161,7 +161,7 @@ class Monkey:
             return
         self._activate(window)
         if cover := self._cover():
-            cover.uncover() if roll < 0.15 else moves.use(rng.choice(controls_in(cover)))
+            cover.leave() if roll < 0.15 else moves.use(rng.choice(controls_in(cover)))
         elif window.canvas.naming.isVisible() and rng.random() < 0.8:
             moves.type_into(window.canvas.naming)
         elif roll < 0.3:
@@ -212,7 +212,7 @@ class Monkey:
         for other in self._other_windows():
             other.close()
         if cover := self._cover():
-            cover.uncover()
+            cover.leave()
         self._activate(self.window)
         self.user.click((2, 2))
         self.window.canvas.setFocus()
