@@ -151,7 +151,7 @@ def test_the_tipping_point_is_where_shifted_outcomes_take_the_estimate_to_zero()
 def test_the_tables_show_what_is_recorded_and_count_the_gaps():
     _, arrows, columns = modifier(np.random.default_rng(0))
     frame = pd.DataFrame(columns)[:400]
-    flow, _, baseline = participants.tables(Analysis(model(arrows), load(frame)), Words())
+    baseline, flow, _ = participants.tables(Analysis(model(arrows), load(frame)), Words())
     assert flow.rows[-2:] == [["Analysed", "400"], ["Of those, lacking z", str(frame.z.isna().sum())]]
     assert baseline.rows[0][2].startswith(f"{frame.z[frame.x == 1].mean():.2f}".replace("-", "−"))
     assert baseline.rows[1][0] == "z, missing"

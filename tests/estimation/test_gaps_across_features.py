@@ -141,7 +141,7 @@ def test_a_status_alone_makes_the_outcome_the_time(rng):
         model(), frame.rename(columns={"y": "dead", "t": "y"}), status="dead", horizon=5
     )
     assert found.estimate == dagstudio.estimate(model(), frame, **BY_FIVE).estimate
-    assert "dead = 1 by y = 5" in found.estimand
+    assert "dead by y = 5" in found.estimand
 
 
 def test_a_time_with_gaps_is_still_asked_about(rng):
