@@ -1,13 +1,19 @@
 """python -m benchmarks.analysis PATH/TO/dagitty-alg.js
 
 Graph analysis against DAGitty's engine (run by Node.js) and, if it is installed, y0.
+The times against DAGitty are CPU times. Its engine is a file of its R package: dagitty/js/dagitty-alg.js.
 """
 
 import importlib.util
+import json
 import subprocess
 import sys
+import time
 from functools import partial
 from pathlib import Path
+from statistics import fmean
+
+import msgspec
 
 import dagstudio
 from benchmarks.measure import heading, random_dag, report, seconds
@@ -26,6 +32,11 @@ TASKS = {
     "instruments": ("All instruments", (100, 200, 500), 0, ("instruments",)),
     "implications": ("Ten implications", (100, 200, 500), 10, ("implications",)),
 }
+CHECKED = {
+    "live": ("valid", "biasing_edges", "minimal_sets"),
+    "instruments": ("instruments",),
+    "implications": ("implications",),
+}
 
 
 def ours(graph: Graph, limit: int, keys: tuple[str, ...]) -> None:
@@ -34,9 +45,13 @@ def ours(graph: Graph, limit: int, keys: tuple[str, ...]) -> None:
         getattr(analysis, key)
 
 
-def dagitty_seconds(engine: str, task: str, graph: Graph) -> float:
+def by_dagitty(engine: str, task: str, graph: Graph, limit: int) -> tuple[float, bool]:
+    """Its seconds, and whether it agrees with our answers."""
+    analysis = dagstudio.analyze(graph, limit=limit)
+    answers = {key: msgspec.to_builtins(getattr(analysis, key)) for key in CHECKED[task]}
+    request = json.dumps({"model": dagitty.write(Document.of(graph)), "ours": answers})
     command = ["node", str(Path(__file__).with_name("time_dagitty.js")), engine, task]
-    return float(subprocess.check_output(command, input=dagitty.write(Document.of(graph)), text=True))
+    return tuple(json.loads(subprocess.check_output(command, input=request, text=True)))
 
 
 def y0_seconds(graph: Graph) -> float:
@@ -53,13 +68,21 @@ def y0_seconds(graph: Graph) -> float:
 
 
 def main(engine: str) -> None:
-    heading("DAGitty")
+    print("| Task | Variables | DAG Studio | DAGitty | Times faster | Graphs with the same answers |")
+    print("| --- | --: | --: | --: | --: | --: |")
     for task, (title, sizes, limit, keys) in TASKS.items():
         for size in sizes:
             graphs = [random_dag(size, seed) for seed in SEEDS]
-            mine = sum(seconds(partial(ours, graph, limit, keys)) for graph in graphs)
-            peer = sum(dagitty_seconds(engine, task, graph) for graph in graphs)
-            report(f"{title}, {size} nodes", mine / len(graphs), peer / len(graphs))
+            mine = fmean(
+                seconds(partial(ours, graph, limit, keys), clock=time.process_time) for graph in graphs
+            )
+            times, agreed = zip(*(by_dagitty(engine, task, graph, limit) for graph in graphs), strict=True)
+            peer = fmean(times)
+            print(
+                f"| {title} | {size:,} | {mine * 1000:,.1f} ms | {peer * 1000:,.1f} ms | {peer / mine:.0f} "
+                f"| {sum(agreed)} of {len(graphs)} |",
+                flush=True,
+            )
     if importlib.util.find_spec("y0"):
         heading("y0")
         for size in (10, 30, 100):

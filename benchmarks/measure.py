@@ -8,15 +8,28 @@ from collections.abc import Callable
 from dagstudio.graph import Edge, Graph, Kind, Roles
 
 
-def seconds(run: Callable[[], object], budget: float = 0.5, warm: bool = True) -> float:
+def cpu_time() -> float:
+    """Of this process, and of those that it has waited for. It is the clock to use on a busy machine."""
+    import resource  # Windows has none, and the tests import this module.
+
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def seconds(
+    run: Callable[[], object],
+    budget: float = 0.5,
+    warm: bool = True,
+    clock: Callable[[], float] = time.perf_counter,
+) -> float:
     """The median of as many runs as fit in the budget."""
     if warm:
         run()
     samples: list[float] = []
     while sum(samples) < budget and len(samples) < 200:
-        start = time.perf_counter()
+        start = clock()
         run()
-        samples.append(time.perf_counter() - start)
+        samples.append(clock() - start)
     return statistics.median(samples)
 
 

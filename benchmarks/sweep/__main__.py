@@ -1,6 +1,8 @@
-"""python -m benchmarks.sweep [MODEL ...] [--size usual|large] [--front window|command|api] [--feature PATTERN] [--cpu]
+"""python -m benchmarks.sweep [MODEL ...] [--size SIZE] [--front window|command|api] [--feature PATTERN] [--cpu]
 
-Times every feature on a made-up study of the usual size and of ten times that, and on each model named.
+Times every feature on a made-up study, and those that need no data on each model named. The usual size has 40
+variables and 10,000 rows. The large one has ten times the variables for the features of the diagram, and ten times
+the rows for those of the data. The huge one has both at once, and is run only if it is asked for.
 For the window it also gives the longest stall of the event loop. Needs a display, and Linux or macOS.
 """
 
@@ -15,23 +17,24 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
 
+from benchmarks.measure import cpu_time
 from benchmarks.sweep import study
 from benchmarks.sweep.calls import features
 from benchmarks.sweep.names import PATIENCE, Case, is_wanted
 from dagstudio import DagStudioError
 
-SIZES = {"usual": (40, 10_000), "large": (400, 100_000)}
+SIZES = {
+    "usual": [partial(study.made_up, 40, 10_000)],
+    "large": [partial(study.made_up, 400, 0), partial(study.made_up, 40, 100_000, data_only=True)],
+    "huge": [partial(study.made_up, 400, 100_000, data_only=True)],
+}
 Cells = Iterator[tuple[str, str]]
 Column = dict[str, str]
-
-
-def _cpu_time() -> float:
-    """Of this process, and of those that it has waited for."""
-    return time.process_time() + sum(os.times()[2:4])
 
 
 def _seconds(seconds: float) -> str:
@@ -48,7 +51,7 @@ def _give_up(*_: object) -> None:
 
 
 def _timed(work: Callable[[], object], by_cpu: bool) -> str:
-    clock = _cpu_time if by_cpu else time.perf_counter
+    clock = cpu_time if by_cpu else time.perf_counter
     signal.signal(signal.SIGALRM, _give_up)
     signal.alarm(PATIENCE * (5 if by_cpu else 1))
     start = clock()
@@ -80,9 +83,7 @@ def by_api(case: Case, pattern: str, by_cpu: bool) -> Cells:
 
 
 def by_window(case: Case, pattern: str, by_cpu: bool) -> Cells:
-    program = (
-        f"from benchmarks.sweep.window import main; main{(str(case.folder), case.rows, pattern, by_cpu)}"
-    )
+    program = f"from benchmarks.sweep.window import main; main{(str(case.folder), case.rows, case.data_only, pattern, by_cpu)}"
     private = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(case.folder))
     with subprocess.Popen(
         [sys.executable, "-c", program], stdout=subprocess.PIPE, env=os.environ | private
@@ -97,11 +98,13 @@ def by_window(case: Case, pattern: str, by_cpu: bool) -> Cells:
 FRONT_ENDS = {"Window": by_window, "Command": by_command, "API": by_api}
 
 
-def _measured(name: str, case: Case, options: argparse.Namespace) -> Iterator[tuple[str, Column]]:
+def _measured(name: str, cases: list[Case], options: argparse.Namespace) -> Iterator[tuple[str, Column]]:
     for front, cells in FRONT_ENDS.items():
         if not options.front or front.lower() in options.front:
             column = {}
-            for title, cell in cells(case, options.feature, options.cpu):
+            for title, cell in chain.from_iterable(
+                cells(case, options.feature, options.cpu) for case in cases
+            ):
                 column[title] = cell
                 print(name, front, title, cell, sep="; ", file=sys.stderr)
             yield f"{front}, {name}", column
@@ -122,18 +125,15 @@ def main() -> None:
     parser.add_argument("--cpu", action="store_true", help="time stalls, commands and calls by CPU time")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    with tempfile.TemporaryDirectory() as folder:
-        studies = {
-            name: partial(study.made_up, *size)
-            for name, size in SIZES.items()
-            if name in (options.size or SIZES)
-        }
-        models = {path.stem: partial(study.from_file, path) for path in options.models}
-        for cases in filter(None, (studies, models)):
-            columns: dict[str, Column] = {}
-            for name, make in cases.items():
-                columns.update(_measured(name, make(Path(tempfile.mkdtemp(dir=folder), "study")), options))
-            _print_table(columns)
+    studies = {name: SIZES[name] for name in options.size or ("usual", "large") if name != "none"}
+    models = {path.stem: [partial(study.from_file, path)] for path in options.models}
+    for table in filter(None, (studies, models)):
+        columns: dict[str, Column] = {}
+        for name, makers in table.items():
+            with tempfile.TemporaryDirectory() as folder:
+                cases = [make(Path(folder, str(number))) for number, make in enumerate(makers)]
+                columns.update(_measured(name, cases, options))
+        _print_table(columns)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ class Feature(NamedTuple):
 
 
 def features(case: Case) -> Iterator[Feature]:
-    yield from _of_the_diagram(case)
+    if not case.data_only:
+        yield from _of_the_diagram(case)
     if case.rows:
         yield from _of_the_data(case)
 

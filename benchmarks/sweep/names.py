@@ -30,10 +30,11 @@ PATIENCE = 30  # seconds
 
 
 class Case(NamedTuple):
-    """Without rows it is someone's diagram, which has no data."""
+    """Without rows, only the features that need no data are run. With `data_only`, only the others are."""
 
     folder: Path
     rows: int = 0
+    data_only: bool = False
 
     @property
     def project(self) -> Path:

@@ -105,11 +105,13 @@ def _write_table(frame: pd.DataFrame, path: Path) -> None:
     pyarrow.csv.write_csv(pa.Table.from_pandas(frame, preserve_index=False), path)  # pandas is far slower
 
 
-def made_up(variables: int, rows: int, folder: Path) -> Case:
-    case = Case(folder, rows)
+def made_up(variables: int, rows: int, folder: Path, data_only: bool = False) -> Case:
+    case = Case(folder, rows, data_only)
     document, confounders = _diagram(variables)
     document = replace(document, questions=_questions(confounders))
     _write_diagrams(document, case)
+    if not rows:
+        return case
     frame = dagstudio.simulate(document, rows).round(4)
     _write_table(frame, case.data)
     rng = np.random.default_rng(1)

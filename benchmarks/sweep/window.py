@@ -5,15 +5,23 @@ import os
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QProgressDialog, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QLabel,
+    QMessageBox,
+    QProgressDialog,
+    QPushButton,
+    QWidget,
+)
 
 from benchmarks.sweep.names import DERIVED, FILTER, PATIENCE, QUESTIONS, RESAMPLES, Case, is_wanted, queries
 from dagstudio import formats
@@ -27,7 +35,8 @@ Action = Callable[[], object]
 Steps = Iterator[tuple[str, Action]]
 _QUIET_TICKS = 12
 _LONGEST_DELAY = 200  # milliseconds that the window waits before it sends work to a worker
-_NOT_RUN = {"close", "quit", "new", "new_window"}  # They would end the window that is being measured.
+_NOT_RUN = {"close", "quit", "new_window"}  # They are about another window, or end this one.
+_START = "The second after the start"
 _MENUS = "Each menu command (the slowest)"
 _TEACHING = {"Present": "present", "Exercise": "exercise", "Exercise on a random diagram": "exercise_random"}
 
@@ -91,10 +100,17 @@ class Driver:
         tasks = self.window.tasks
         rows = tasks.panel(tasks.titles[tasks.currentIndex()]).list.rows
         failed = [rows[0].text for row in rows for action in row.actions if action.label == "Try again"]
-        return next(iter([*self.complaints, *failed]), None)
+        crossed = [
+            one.text() for one in tasks.findChildren(QLabel) if one.isVisible() and one.text()[:1] == "✕"
+        ]
+        return next(iter([*self.complaints, *failed, *crossed]), None)
 
     def keep(self) -> None:
         self._base = self.session.document
+
+    def open(self) -> None:
+        self._base = formats.read(self.case.project)
+        self.start_over()
 
     def start_over(self) -> None:
         """Back to the document that was kept, with nothing else open."""
@@ -140,12 +156,11 @@ class Driver:
 
 def _editing(driver: Driver) -> Steps:
     window, session, case = driver.window, driver.session, driver.case
+    driver.settle(partial(session.load, Document()))
     yield "Open and lay out", partial(window.files.open, case.unplaced)
-    session.load(Document())
+    driver.settle(partial(session.load, Document()))
     yield "Open", partial(window.files.open, case.project)
-    session.load(formats.read(case.project))
-    driver.keep()
-    driver.settle()
+    driver.open()
     name = min(session.document.nodes - set().union(*session.document.graph.roles))
     yield "Toggle a role", partial(driver.edit, edits.toggle_role, names=[name], role=Role.ADJUSTED)
     yield "Drop a dragged variable", partial(driver.edit, arrange.shift, names=[name], dx=40, dy=40)
@@ -249,32 +264,46 @@ def _of_the_data(driver: Driver) -> Steps:
 
 def _each_command(driver: Driver) -> tuple[float, float]:
     """With a variable selected and without data, whose commands have rows of their own."""
-    driver.session.load(replace(formats.read(driver.case.project), data=None))
-    driver.keep()
+    driver.open()
     figures = {}
     for key in sorted(driver.window.menus.actions.keys() - _NOT_RUN):
         driver.start_over()
         driver.session.select([min(driver.session.document.nodes)])
-        figures[key] = driver.settle(driver.command(key))
+        # File dialogs are the system's own, except on a bare X server.
+        with patch("dagstudio.ui.files.QFileDialog") as dialog:
+            dialog().exec.return_value = False
+            dialog().selectedNameFilter.return_value = ""
+            figures[key] = driver.settle(driver.command(key))
     for key in sorted(figures, key=lambda key: -figures[key][1])[:3]:
         print(f"The command “{key}” stalls for {figures[key][1] * 1000:.0f} ms.", file=sys.stderr)
     return max(seconds for seconds, _ in figures.values()), max(stall for _, stall in figures.values())
 
 
-def main(folder: str, rows: int, pattern: str, by_cpu: bool) -> None:
-    """Prints a line of JSON for each feature: its title, seconds, longest stall and failure."""
-    os.environ["DAGSTUDIO_OWN_PROCESS"] = "1"  # as the command does
-    application = start_qt()
-    driver = Driver(Case(Path(folder), rows), time.thread_time if by_cpu else time.perf_counter)
-    settle_in(application)
-    print(json.dumps(["The second after the start", *driver.settle(least=1.0), None]), flush=True)
-    for steps in (_editing, _of_the_diagram, _of_the_data)[: 3 if rows else 2]:
+def _figures(driver: Driver, pattern: str) -> Iterator[tuple[object, ...]]:
+    case = driver.case
+    after_the_start = driver.settle(least=1.0)
+    if not case.data_only and is_wanted(_START, pattern):
+        yield _START, *after_the_start, None
+    parts = [] if case.data_only else [_editing, _of_the_diagram]
+    for steps in [*parts, _of_the_data] if case.rows else parts:
+        driver.open()
         for title, action in steps(driver):
             if is_wanted(title, pattern):
                 driver.complaints.clear()
-                print(json.dumps([title, *driver.settle(action), driver.failure()]), flush=True)
-    if is_wanted(_MENUS, pattern):
-        print(json.dumps([_MENUS, *_each_command(driver), None]), flush=True)
+                yield title, *driver.settle(action), driver.failure()
+    if not case.data_only and is_wanted(_MENUS, pattern):
+        yield _MENUS, *_each_command(driver), None
+
+
+def main(folder: str, rows: int, data_only: bool, pattern: str, by_cpu: bool) -> None:
+    """Prints a line of JSON for each feature: its title, seconds, longest stall and failure."""
+    os.environ["DAGSTUDIO_OWN_PROCESS"] = "1"  # as the command does
+    warnings.simplefilter("ignore", formats.ReadingWarning)
+    application = start_qt()
+    driver = Driver(Case(Path(folder), rows, data_only), time.thread_time if by_cpu else time.perf_counter)
+    settle_in(application)
+    for figures in _figures(driver, pattern):
+        print(json.dumps(figures), flush=True)
     driver.session.close()
     driver.window.autosave.stop()
     os._exit(0)
