@@ -23,6 +23,7 @@ from dagstudio.project import Document, EdgeInfo
 
 _LINKS = {Kind.DIRECTED: "-->", Kind.BIDIRECTED: "<-.->", Kind.UNDIRECTED: "---", Kind.CIRCLES: "o--o"}
 _CIRCLE = "circle at the start"
+_MOST_COPIED = 5_000_000  # characters
 _USUAL_WIDTH = 2  # pixels
 _CLASSES = {
     Role.EXPOSURE: f"fill:{LIGHT.exposure}",
@@ -34,7 +35,7 @@ _CLASSES = {
 _ROLE_OF_CLASS = {word: word for word in ROLES_IN_FULL} | {"exposures": "exposure", "outcomes": "outcome"}
 
 _HEADER = re.compile(
-    r"\s*+(?:---\n.*?\n---[ \t]*+\n)?+(?:\s++|%%\{(?:(?!%%\{).)*?\}%%|%%[^\n]*+)*+"
+    r"\s*+(?:---[ \t]*+\n.*?\n---[ \t]*+\n)?+(?:\s++|%%\{(?:(?!%%\{).)*?\}%%|%%[^\n]*+)*+"
     r"(?:flowchart(?:-elk)?|graph)\b[ \t]*+(?:(?:TB|TD|BT|RL|LR)\b)?",
     re.S | re.I,
 )
@@ -102,6 +103,7 @@ class _Reader:
         self._dashed: dict[str, set[str]] = {"style": set(), "classDef": set()}
         self._dotted_links: list[Edge] = []
         self._expansion = Expansion()
+        self._copied = 0
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         match = pattern.match(self._text, self._offset)
@@ -161,6 +163,11 @@ class _Reader:
             is_dotted = bool(re.match(r"\s*+(?:\w++@)?[<o]?-?\.", link[0]))
             self._edge_ids.add(link["edge"])
             right = self._nodes()
+            self._copied += len(label) * (len(left) * len(right) - 1)
+            if self._copied > _MOST_COPIED:
+                raise self._error(
+                    f"Labels that & copies to many links may have {_MOST_COPIED:,} characters in all."
+                )
             for first, second in self._expansion.pairs(left, right):
                 edge = Edge.between(first, _MARKS[start], _MARKS[end], second)
                 self._links.append((None if link["invisible"] else edge, label, link.end()))

@@ -66,3 +66,13 @@ def test_a_simulation_with_an_edge_from_nowhere_is_refused():
     content = json.loads(SAMPLES["project"][1]) | {"simulation": {"model": model}}
     with pytest.raises(FormatError, match="no equation for “b”"):
         dagstudio.parse(json.dumps(content))
+
+
+def test_a_long_label_is_not_copied_to_any_number_of_links():
+    with pytest.raises(FormatError, match="copies to many links"):
+        dagstudio.parse(PROBES["mermaid"]["a label on many"](10_000))
+
+
+def test_front_matter_may_have_spaces_after_its_dashes():
+    text = "--- \ntitle: t \n--- \nflowchart LR \na --> b "
+    assert dagstudio.parse(text, Path("model.mmd")).graph.nodes == ("a", "b")

@@ -9,7 +9,7 @@ _OPENINGS = re.compile(
     rf"""{_COMMENTS}(?:
       (?i:(?:strict\s++)?(?:p?dag|mag|pag|digraph|graph))\b[ \t]*+(?:"[^"\n]*+"|'[^'\n]*+'|[\w.]++)?{_COMMENTS}\{{
     | graph\s*+\[\s*+(?:directed|node|edge|multigraph|comment|label|name|id)\b
-    | (?:---\n.*?\n---\s++{_COMMENTS})?+(?:flowchart|graph)(?:[ \t]++(?:TB|TD|BT|RL|LR)\b|[ \t]*+[;\n].*?-->)
+    | (?:---[ \t]*+\n.*?\n---\s++{_COMMENTS})?+(?:flowchart|graph)(?:[ \t]++(?:TB|TD|BT|RL|LR)\b|[ \t]*+[;\n].*?-->)
     | \[[^\[\]|\n]++\]\s*+(?:\[[^\[\]|\n]++\]\s*+)*+\[[^\[\]|\n]++\|
     | \[[^\[\]|\n]++\|[^\[\]|\n]++\]\s*+\[
     | (?:<\?xml[^>]*+>\s*+)?<graphml
