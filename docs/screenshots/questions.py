@@ -17,10 +17,13 @@ def new_question(reader: Reader, *titles: str) -> None:
     reader.push("New question")
     menu = QApplication.activePopupWidget()
     for title in titles:
+        QTest.qWaitForWindowExposed(menu)
         action = next(one for one in menu.actions() if one.text() == title)
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
         if menu := QMenu.menuInAction(action):
             reader.qtbot.waitUntil(menu.isVisible)
+    reader.qtbot.waitUntil(lambda: QApplication.activePopupWidget() is None)
+    reader.settle()
     reader.activate()
 
 
@@ -80,6 +83,7 @@ def survival(reader: Reader) -> None:
     new_question(reader, "Another outcome")
     reader.drag(reader.rim("wt82_71"), beside(reader, "wt82_71", -190, 70))
     reader.type("death")
+    reader.settle()
     reader.point("death")
     reader.press("O")
     draw_causes_of(reader, "death")
