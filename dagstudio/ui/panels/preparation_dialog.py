@@ -286,10 +286,19 @@ class PreparationDialog(QDialog):
         if link is None:
             return
 
+        submitted = self._name.text(), self._expression.text()
+
         def keep(_: object) -> None:
-            if self._link == link:
-                self._session.data.revise(title, preparation=preparation)
+            if self._link != link:
+                return
+            typed = self._name.text(), self._expression.text()
+            self._session.data.revise(title, preparation=preparation)
+            if typed == submitted:
                 (self._name if self._name.isVisible() else self._expression).setFocus()
+            else:  # The next step was begun while the worker was busy.
+                self._name.setText(typed[0])
+                self._expression.setText(typed[1])
+                self._typing.start()
 
         self._typing.stop()
         job = partial(work.describe, revised(link, preparation=preparation))
