@@ -9,6 +9,7 @@ from dagstudio.project.diagram import EdgeInfo
 from dagstudio.project.settings import Run
 
 ROOMY = 25  # variables; more would shrink if their rows were spread to make room for edges
+_CANVAS = (900.0, 620.0)  # its proportions beside the panel
 
 
 def arranged_by(document: Document, run: Run, columns: Collection[str]) -> Document:
@@ -16,7 +17,7 @@ def arranged_by(document: Document, run: Run, columns: Collection[str]) -> Docum
     document = proposals.with_variables(document, run.nodes, binding.bind(document, columns))
     found = proposals.result_graph(document, run, binding.bind(document, columns))
     joined = edits.redrawn(document, edges=dict.fromkeys(found.edges, EdgeInfo()), type=found.type)
-    arranged = laid_out(joined, "right", quick=True)
+    arranged = laid_out(joined, "right", _CANVAS, quick=True)
     stretch = 1.7 if len(arranged.nodes) <= ROOMY else 1.0
     return arrange.place(
         arranged,

@@ -82,5 +82,6 @@ def follow(reader: Reader) -> None:
     reader.task("Check")
     reader.row("No test contradicts")
     reader.task("Estimate")
+    reader.row("95% CI")
     reader.settle()
     reader.picture("discovery-estimate")

@@ -49,7 +49,7 @@ def _tests(
     if len(numbered) <= PAGE or not 0 < detected < len(numbered):
         yield from [section("Tests, worst first", numbered, PAGE)] if numbered else []
     else:
-        yield section("Tests that detect a dependence", numbered[:detected], PAGE)
+        yield section("Failed tests", numbered[:detected], PAGE)
         yield section("The other tests", numbered[detected:], 0)
 
 
