@@ -119,6 +119,7 @@ class StudyQuestion(Saved, frozen=True):
     kept: tuple[KeptEstimate, ...] = ()
     reported: bool = True
     ask: Inquiry = Inquiry()
+    filters: tuple[str, ...] = ()  # They keep the rows with overlap, for this question alone.
 
     def renamed(self, new: Renaming) -> "StudyQuestion":
         """Where two variables become one, it keeps the more important of their roles."""

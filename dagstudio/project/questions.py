@@ -115,6 +115,7 @@ def for_outcome(question: StudyQuestion, outcome: str | None = None) -> StudyQue
         exclude=tuple(name for name in question.exclude if name != outcome),
         estimand=Estimand(target=question.estimand.target, reference=question.estimand.reference),
         settings=_design(question),
+        filters=question.filters,
     )
 
 
