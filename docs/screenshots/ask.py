@@ -5,7 +5,7 @@ def follow(reader: Reader) -> None:
     reader.menu("Examples", "Carrying a trial")
     reader.task("Identify", "Ask")
     reader.settle()
-    reader.point_row("Rule 3")
+    reader.point_row("Rule 1")
     reader.picture("ask")
     reader.drag(reader.rim("Trial"), "Recovery")
     reader.row("No formula exists by these rules")
