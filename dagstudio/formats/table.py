@@ -119,7 +119,7 @@ FORMATS = {
             "mermaid",
             "Mermaid flowchart",
             (".mmd", ".mermaid"),
-            r"(?:---\n.*?\n---)?+(?:\s|%%\{(?:(?!%%\{).)*?\}%%|%%[^\n]*+)*+"
+            r"(?:---[ \t]*+\n.*?\n---)?+(?:\s|%%\{(?:(?!%%\{).)*?\}%%|%%[^\n]*+)*+"
             r"(flowchart\b(?!\s*+(,|->|<-))|graph([ \t]++(TB|TD|BT|RL|LR)\b(?!\s*+\{)|[ \t]*+[;\n][^{]*?-->))",
             _ALL - {Part.ENDS, Part.CONDITIONING, Part.UNOBSERVED, Part.LABELS, Part.GROUPS, Part.EDGE_LOOKS},
         ),
