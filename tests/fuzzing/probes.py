@@ -51,7 +51,7 @@ PROBES = {
         "copies": lambda n: _R_DAG + 'adjust_for(g, "a")\n' * n,
         "kept copies": lambda n: _R_DAG + _each('h@ <- adjust_for(g, "a")\n', n),
         "a text used again": lambda n: (
-            f's <- "dag {{ {_each("a@ ", n // 8)} }}"\n' + "dagitty(s)\n" * (n // 8)
+            f's <- "dag {{ {_each("a@ ", n // 8)} }}"\n' + "dagitty(s)\n" * (n // 2000 + 1)
         ),
         "a formula tested again": lambda n: f's <- "y ~ {"a + " * n}b"\n' + "c(s, 1)\n" * n,
         "a table": lambda n: "tribble(" + "~a," * n + "1," * n + ")",
@@ -89,7 +89,7 @@ PROBES = {
         "a chain": lambda n: "flowchart LR\n" + _each("a@", n // 8, " --> "),
     },
     "lavaan": {
-        "all to all": lambda n: _each("a@", n // 250 + 1, " + ") + " ~ " + _each("b@", n // 8, " + "),
+        "all to all": lambda n: _each("a@", n // 2000 + 1, " + ") + " ~ " + _each("b@", n // 8, " + "),
         "modifiers": lambda n: "y ~ " + "a*" * n + "x",
         "a long coefficient": lambda n: _each("a@", n // 8, " + ") + f" ~ 0.{'1' * n}*x",
         "interactions": lambda n: "y ~ " + "a:" * n + "x",

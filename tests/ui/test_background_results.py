@@ -1,9 +1,11 @@
 """A result from a worker arrives at the worst moment, and disturbs and loses nothing."""
 
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
+from dagstudio.ui.panels.preparation_dialog import PreparationDialog
 from dagstudio.ui.window import MainWindow
 from tests.ui.monkey.background import Background
 from tests.ui.user import User
@@ -55,3 +57,19 @@ def test_unrolling_keeps_a_search_that_ended_behind_its_dialog(user, background,
     user.window.menus.actions["unroll"].trigger()
     assert "x_1" in user.session.document.nodes
     assert len(user.session.document.discovery.runs) == 1
+
+
+def test_a_step_that_is_begun_while_the_last_is_being_checked_stays(user, background, example):
+    user.load(example("nsw"))
+    background.settle()
+    user.window.menus.actions["prepare_data"].trigger()
+    dialog = user.window.findChild(PreparationDialog)
+    name, expression = (dialog._name, dialog._expression)
+    QTest.keyClicks(name, "old")
+    QTest.keyClicks(expression, "age > 30")
+    QTest.keyClick(expression, Qt.Key.Key_Return)
+    expression.selectAll()
+    QTest.keyClicks(expression, "age < 2")
+    background.settle()
+    assert user.session.document.data.preparation.derived == (("old", "age > 30"),)
+    assert expression.text() == "age < 2"
