@@ -142,4 +142,5 @@ def test_confounders_that_are_only_related_get_a_shared_cause(user, tmp_path):
     user.task("Check")
     user.act("The confounders are related", "Draw their shared causes")
     assert {"Shared causes -> a", "Shared causes -> b"} <= user.edges
+    assert "after tests" in user.session.document.variables["Shared causes"].notes
     user.row("Nothing to test")

@@ -18,7 +18,9 @@ from dagstudio.present.spotlight import Spotlight, Stroke, Tone
 from dagstudio.present.threats import HARMLESS, RELATED, Violations
 from dagstudio.present.words import Words
 from dagstudio.project import Document, Point, arrange, edits
+from dagstudio.project.diagram import EdgeInfo
 
+_ADDED = "Added after tests showed that these variables are related."
 _SHORT = 26  # letters in the two names of a test
 
 
@@ -99,8 +101,9 @@ def with_shared_causes(document: Document, names: frozenset[str]) -> Document:
         else:
             position = Point(theirs.x, min(ys) - 130 if theirs.y <= ends.y else max(ys) + 130)
     document = edits.add_node(document, name, position, Role.LATENT)
+    document = edits.update_variables(document, [name], notes=_ADDED)
     for effect in sorted(names):
-        document = edits.add_edge(document, Edge(name, Kind.DIRECTED, effect))
+        document = edits.add_edge(document, Edge(name, Kind.DIRECTED, effect), EdgeInfo(notes=_ADDED))
     return document
 
 
