@@ -73,3 +73,12 @@ def test_a_step_that_is_begun_while_the_last_is_being_checked_stays(user, backgr
     background.settle()
     assert user.session.document.data.preparation.derived == (("old", "age > 30"),)
     assert expression.text() == "age < 2"
+
+
+def test_coefficients_survive_a_change_of_the_data_and_the_edges_at_once(user, background):
+    for key in ("coefficients", "simulate"):
+        user.window.menus.actions[key].trigger()
+    background.settle()
+    assert user.session.coefficients and user.session.data.description
+    user.load("dag { a [exposure] b [outcome] a -> b }")
+    assert set(user.canvas.diagram.geometry.nodes) == {"a", "b"}

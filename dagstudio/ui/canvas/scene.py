@@ -30,7 +30,7 @@ class DiagramScene(QGraphicsScene):
         super().__init__(parent)
         self._session = session
         self.geometry = self._settled = Geometry()
-        self.sketch = Sketch()
+        self.sketch = self._settled_sketch = Sketch()
         self.frames: list[Frame] = []
         self._dimmed: set[str | Edge] = set()
         self.statuses: dict[Edge, Status] = {}
@@ -38,7 +38,7 @@ class DiagramScene(QGraphicsScene):
         self._drawn: dict[str | Edge, tuple[object, ...]] = {}
         self._overlays = {layer: MarkItems(self) for layer in Layer}
         session.changed.connect(self.refresh)
-        session.data.changed.connect(self._draw_captions)
+        session.data.changed.connect(self._follow_data)
         session.theme_changed.connect(self._recolour)
         session.selection_changed.connect(self._draw_selection)
         session.spotlight_changed.connect(self.draw_spotlight)
@@ -46,7 +46,7 @@ class DiagramScene(QGraphicsScene):
     def refresh(self) -> None:
         session = self._session
         found = statuses(session.shown, None if session.concealed else session.causal.colouring)
-        self.sketch = session.sketch
+        self.sketch = self._settled_sketch = session.sketch
         self.statuses = drawn_statuses(self.sketch, found)
         self._settled = self._settled.updated(self.sketch.document)
         self._draw(self._settled)
@@ -134,6 +134,11 @@ class DiagramScene(QGraphicsScene):
             (node for node in self.sketch.folded if node not in self._dimmed), geometry, theme
         )
         self.overlay(Layer.GROUPS, [*frame_marks(self.frames, theme, self._dimmed), *stacks])
+
+    def _follow_data(self) -> None:
+        """News of the data may come before that of the edit which caused it, and `refresh` then follows."""
+        if self._settled_sketch is self._session.sketch:
+            self._draw_captions()
 
     def _draw_captions(self) -> None:
         geometry, theme = self.geometry, self._session.theme
