@@ -45,8 +45,8 @@ def _before_the_exposure(graph: Graph) -> set[str]:
     }
 
 
-def misplaced_time(analysis: "Analysis", time: str | None) -> str | None:
-    """The variable for this column, if the diagram has it before the exposure or with no edge."""
+def misplaced(analysis: "Analysis", *columns: str | None) -> list[str]:
+    """The variables for these columns of the follow-up that the diagram has before the exposure, or with no edge."""
     graph = analysis.causal.graph
     joined = {end for edge in graph.edges for end in (edge.tail, edge.head)}
     wrong = (
@@ -54,11 +54,8 @@ def misplaced_time(analysis: "Analysis", time: str | None) -> str | None:
         - graph.roles.exposures
         - graph.roles.outcomes
     )
-    return (
-        next((name for name in sorted(wrong) if analysis.dataset.bound.get(name) == time), None)
-        if time
-        else None
-    )
+    bound = analysis.dataset.bound
+    return [name for name in sorted(wrong) if name in bound and bound[name] in columns]
 
 
 def unheeded(analysis: "Analysis") -> Unheeded | None:

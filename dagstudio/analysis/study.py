@@ -79,9 +79,11 @@ class Analysis:
     @cached_property
     def whole_table(self) -> "Table":
         """With the rows that are not selected."""
+        from dagstudio.analysis.marks import kept_rows
         from dagstudio.analysis.sources import table_of
 
-        return self._table or table_of(self.document.source)
+        table, filters = self._table or table_of(self.document.source), self.document.question.filters
+        return self.computed(kept_rows, table, filters) if filters and not table.simulated else table
 
     @cached_property
     def dataset(self) -> "Dataset":

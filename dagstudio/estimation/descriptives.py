@@ -14,6 +14,7 @@ from dagstudio.graph import DataError
 from dagstudio.tables.table import Column, Floats
 
 MOST_LEVELS = 30  # More would come close to listing the participants.
+_SKEWED = 2
 _BAND = re.compile(r"([<>≤≥]?=?)\s*(\d+(?:\.\d+)?)")
 _SIDES = {"<": -1, "≤": -1, ">": 1, "≥": 1}
 
@@ -35,6 +36,7 @@ class Cell:
     n: int
     mean: float
     sd: float
+    quartiles: tuple[float, ...] = ()  # of a variable so skewed that its mean would mislead
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,8 @@ def baseline_table(estimation: Estimation) -> BaselineTable:
         for level in _listed_levels(column):
             values, filled = _summarised(column, level), _summarised(task.sample.columns[name], level)
             cells = [_cell(values[arm], sample.weights[arm], is_share=level is not None) for arm in present]
+            if level is None and not estimation.weights and abs(_skewness(values[~gaps])) > _SKEWED:
+                cells = [_with_quartiles(cell, values[arm]) for cell, arm in zip(cells, present, strict=True)]
             after = [float(high @ filled - low @ filled) for low, high in balancing]
             before = [cell.mean - cells[0].mean for cell in cells[1:]]
             title = None if level is None else column.level_name(level)
@@ -152,6 +156,14 @@ def _listed_levels(column: Column) -> list[float | None]:
 
 def _summarised(column: Column, level: float | None) -> Floats:
     return column.values if level is None else (column.values == level).astype(float)
+
+
+def _with_quartiles(cell: Cell, values: Floats) -> Cell:
+    return replace(cell, quartiles=tuple(np.quantile(values, [0.25, 0.5, 0.75]).tolist())) if cell.n else cell
+
+
+def _skewness(values: Floats) -> float:
+    return float(np.mean(((values - values.mean()) / (values.std() or 1)) ** 3))
 
 
 def _cell(values: Floats, weights: Floats, is_share: bool) -> Cell:

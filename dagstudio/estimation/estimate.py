@@ -75,7 +75,7 @@ class Estimation:
     def _overall(self, plan: Plan) -> Plan:
         """In terms of columns. Over all subgroups, their variable is one more covariate."""
         plan = by_columns(plan, self._by_name, self.estimand.by)
-        if self.estimand.by is None:
+        if self.estimand.by is None or plan.is_crude:
             return plan
         if plan.stages and self.estimand.by in plan.stages[0].covariates:
             return plan

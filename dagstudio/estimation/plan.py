@@ -50,6 +50,10 @@ class Estimator:
     over_time: Callable[["Task"], "Effects"] | None = None  # for a time to an event
     place: int = 100  # in menus
 
+    def serves(self, estimand: Estimand) -> bool:
+        targets = {"all": True, "treated": self.serves_treated, "overlap": self.serves_overlap}
+        return targets[estimand.target] and bool(self.over_time or not estimand.time)
+
 
 class Grounds(Enum):
     """Why a plan is right."""
@@ -118,6 +122,11 @@ class Plan:
     among_selected: bool = False
     design: Design | None = None  # of a trial that is carried to a population, or of a case-control study
     part_of: Mapping[str, str] = field(default_factory=dict)  # the variable of each of several columns
+
+    @property
+    def is_crude(self) -> bool:
+        """It is the plain comparison that is shown for contrast, and so must use no other variable at all."""
+        return isinstance(self.bias, BiasedSet) and not self.adjusted
 
     def variables_of(self, names: Iterable[str]) -> list[str]:
         """In a task, a variable with several columns has given way to them."""

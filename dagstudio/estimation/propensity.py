@@ -63,6 +63,8 @@ class Propensity:
         return np.logical_or.reduce([fit.separated for fit in fits]) & (self.adjustment.arms[level] == 0)
 
     def check_positivity(self, level: float, treated: float | None) -> None:
+        if level == treated:  # The treated stand for themselves.
+            return
         adjustment, chance = self.adjustment, self.chances[level]
         target = adjustment.target(treated)
         hopeless = self._never_at(level) & (target > 0)

@@ -97,19 +97,19 @@ def dose_response(curve: Sequence[Dose], exposure: str, outcome: str) -> Plot:
 def contours(found: Sensitivity, words: Words) -> Plot:
     """Each line joins the confounders that would move the estimate to the same value."""
     estimate = found.estimate
+    # Multiples past the first that overturns the estimate would squeeze all that matters against the axes.
+    bounds = found.bounds[: 1 + sum(one.estimate * estimate > 0 for one in found.bounds)]
     reach = min(
         0.95,
         max(
             2.2 * found.robustness_value,
-            *(1.3 * max(b.r2_exposure, b.r2_outcome) for b in found.bounds),
+            *(1.3 * max(b.r2_exposure, b.r2_outcome) for b in bounds),
             0.02,
         ),
     )
     # Beside a benchmark that is far stronger than it takes, fractions of the estimate would all hug the axes.
     farthest = found.bias_scale * reach / (1 - reach) ** 0.5 / (abs(estimate) or 1)
-    shares = (
-        (0.25, 0.5, 0.75, 1.0, 1.5) if farthest < 5 else (1.0, *(farthest * part for part in (0.3, 0.5, 0.7)))
-    )
+    shares = (0.25, 0.5, 0.75, 1.0, 1.5) if farthest < 5 else (1.0, 2.0, 4.0, 8.0)
     series = []
     for share in shares:
         bias = (share * estimate / found.bias_scale) ** 2 if found.bias_scale else 0.0
@@ -128,17 +128,15 @@ def contours(found: Sensitivity, words: Words) -> Plot:
                 )
             )
     series.append(Series("points", [0.0], [0.0], "ink", f"As estimated: {figure(estimate)}", symbol=2))
-    if found.bounds:
-        x_bounds, y_bounds = zip(
-            *((bound.r2_exposure, bound.r2_outcome) for bound in found.bounds), strict=True
-        )
+    if bounds:
+        x_bounds, y_bounds = zip(*((bound.r2_exposure, bound.r2_outcome) for bound in bounds), strict=True)
         series.append(
             Series(
                 "points",
                 x_bounds,
                 y_bounds,
                 "accent",
-                f"1–{len(found.bounds)} × {words.name(found.benchmark)}",
+                f"{'1–' if len(bounds) > 1 else ''}{len(bounds)} × {words.name(found.benchmark)}",
                 symbol=3,
             )
         )

@@ -1,11 +1,12 @@
 """Doubts about follow-up in words, and the question whether an outcome has any."""
 
 import shlex
+from collections.abc import Collection
 from functools import partial
 from typing import Any, assert_never
 
 from dagstudio.analysis import Analysis
-from dagstudio.analysis.follow_up import misplaced_time, unheeded
+from dagstudio.analysis.follow_up import misplaced, unheeded
 from dagstudio.estimation.survival.findings import FewEvents, FewFollowed, RarelyFollowed, TimeDoubt
 from dagstudio.estimation.survival.spotting import Unheeded
 from dagstudio.present.actions import Edit
@@ -35,8 +36,8 @@ def time_doubt_text(doubt: TimeDoubt, words: Words) -> str:
             assert_never(doubt)
 
 
-def _revise_estimand(document: Document, deleted: str | None = None, **changes: Any) -> Document:
-    document = edits.delete(document, [deleted]) if deleted else document
+def _revise_estimand(document: Document, deleted: Collection[str] = (), **changes: Any) -> Document:
+    document = edits.delete(document, deleted) if deleted else document
     return edits.update_question(document, estimand=revised(document.question.estimand, **changes))
 
 
@@ -66,13 +67,14 @@ def follow_up_question(analysis: Analysis) -> Row | None:
     if not (found := unheeded(analysis)):
         return None
     status = found.status if found.outcome_is_time else None
-    misplaced = misplaced_time(analysis, found.time)
+    parts = misplaced(analysis, found.time, status)
+    leaving = f" {Words(analysis.document.labels).names(parts)} then leaves the diagram, as it is part of the outcome."
     answers = [
         Edit(
             "Yes, allow for censoring" if len(found.choices) == 1 else f"Yes, the event is {event}",
             partial(
                 _revise_estimand,
-                deleted=misplaced,
+                deleted=tuple(parts),
                 time=found.time,
                 entry=found.entry,
                 status=status,
@@ -84,8 +86,7 @@ def follow_up_question(analysis: Analysis) -> Row | None:
     ]
     return Row(
         "Is this a time to an event?",
-        unheeded_text(found)
-        + (" It then leaves the diagram, as it is part of the outcome." if misplaced else ""),
+        unheeded_text(found) + (leaving if parts else ""),
         Tone.WARNING,
         actions=(*answers, Edit("No, it is not", partial(_revise_estimand, untimed=True))),
     )
@@ -93,11 +94,12 @@ def follow_up_question(analysis: Analysis) -> Row | None:
 
 def misplaced_time_row(analysis: Analysis, words: Words) -> Row | None:
     """For a follow-up time that was chosen while the diagram has it as a cause."""
-    if not (name := misplaced_time(analysis, analysis.document.question.estimand.time)):
+    estimand = analysis.document.question.estimand
+    if not (names := misplaced(analysis, estimand.time, estimand.status)):
         return None
     return Row(
         "",
-        f"{words.name(name)} is the follow-up time. It is part of the outcome, and cannot come before the exposure.",
+        f"{words.names(names)} describes the follow-up. It is part of the outcome, and cannot come before the exposure.",
         Tone.WARNING,
-        actions=(Edit("Delete it from the diagram", partial(edits.delete, nodes=[name])),),
+        actions=(Edit("Delete it from the diagram", partial(edits.delete, nodes=names)),),
     )

@@ -1,16 +1,18 @@
-"""A failure of overlap in words, and the two ways out of it."""
+"""A failure of overlap in words, and the ways out of it."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from dagstudio.analysis import Analysis
-from dagstudio.estimation.findings import Condition, NoOverlap
+from dagstudio.estimation.contrasts import exposure_levels
+from dagstudio.estimation.findings import Condition, NoOverlap, PoorOverlap
 from dagstudio.graph.errors import joined
 from dagstudio.present.actions import Edit
+from dagstudio.present.rows import Row
+from dagstudio.present.spotlight import Tone
 from dagstudio.present.words import Words
 from dagstudio.project import Document, edits
 from dagstudio.project.settings import revised
@@ -64,10 +66,31 @@ def filter_for(rule: NoOverlap, analysis: Analysis) -> str | None:
 
 
 def _restricted(document: Document, filters: tuple[str, ...]) -> Document:
-    assert document.data
-    preparation = document.data.preparation
-    preparation = revised(preparation, filters=tuple(dict.fromkeys([*preparation.filters, *filters])))
-    return replace(document, data=revised(document.data, preparation=preparation))
+    return edits.update_question(
+        document, filters=tuple(dict.fromkeys([*document.question.filters, *filters]))
+    )
+
+
+def _in_the_treated(document: Document) -> Document:
+    return edits.update_question(document, estimand=revised(document.question.estimand, target="treated"))
+
+
+def restriction_row(document: Document) -> Row | None:
+    """It needs no data, so that a filter that the data no longer suit can be removed."""
+    if not document.question.filters or document.simulation:
+        return None
+    undo = Edit("Bring them back", partial(edits.update_question, filters=()))
+    return Row("", "This question leaves out the rows that had no overlap.", Tone.MUTED, actions=(undo,))
+
+
+def _only_the_treated_are_lacking(rules: Sequence[NoOverlap], analysis: Analysis) -> bool:
+    """The effect in the treated needs untreated rows like them, and nothing more."""
+    task = analysis.estimation.task
+    levels = exposure_levels(task.exposure, task.estimand.reference) or []
+    needed = {
+        one.level for one in rules or analysis.estimation.findings if isinstance(one, NoOverlap | PoorOverlap)
+    }
+    return len(levels) == 2 and needed == {task.exposure.level_name(levels[1])}
 
 
 def _with_overlap_weights(document: Document) -> Document:
@@ -86,7 +109,14 @@ def remedies(rules: Sequence[NoOverlap], analysis: Analysis) -> tuple[Edit, ...]
     plan, target = analysis.estimation.task.plan, analysis.document.question.estimand.target
     is_plain = plan.estimator.strategy == "adjustment" and not (analysis.causal.mediation or plan.design)
     can_weigh = is_plain and target != "overlap" and not any(rule.is_dose for rule in rules)
-    weigh = (Edit("Use overlap weights", _with_overlap_weights),) if can_weigh else ()
+    weigh: tuple[Edit, ...] = (Edit("Use overlap weights", _with_overlap_weights),) if can_weigh else ()
+    if (
+        can_weigh
+        and target == "all"
+        and analysis.has_estimate
+        and _only_the_treated_are_lacking(rules, analysis)
+    ):
+        weigh += (Edit("Estimate in the treated", _in_the_treated),)
     if not filters or not analysis.document.data or analysis.simulation:
         return weigh
     restrict = Edit("Leave these rows out", partial(_restricted, filters=filters))

@@ -44,9 +44,9 @@ def flow(analysis: Analysis, words: Words) -> TextTable:
             if left > others:
                 rows.append([f"Left out for lacking {words.name(design.target.mark)}", f"{left - others:,}"])
         else:
-            rows.append(
-                [f"Left out for not meeting {condition_text(one.expression, analysis, words)}", f"{left:,}"]
-            )
+            condition = condition_text(one.expression, analysis, words)
+            why = " (no overlap)" if one.expression in analysis.document.question.filters else ""
+            rows.append([f"Left out for not meeting {condition}{why}", f"{left:,}"])
     if sample.dropped:
         causes = "a missing value or no weight" if analysis.estimation.weights else "a missing value"
         rows.append([f"Left out for {causes}", f"{sample.dropped:,}"])
@@ -110,6 +110,9 @@ def _cell_text(row: Characteristic, cell: Cell) -> str:
         return ""
     scale = max(one.sd for one in row.cells if one.n)
     scale /= 10 if 10 <= scale < 100 else 1  # so that an age keeps a decimal
+    if cell.quartiles:
+        low, middle, high = (f"{value:,.0f}" if value % 1 == 0 else figure(value) for value in cell.quartiles)
+        return f"{middle} [{low}–{high}]" if cell.quartiles[0] >= 0 else f"{middle} [{low} to {high}]"
     mean = figure(cell.mean, scale)
     is_year = 1800 < cell.mean < 2200 and cell.sd < 50
     return f"{mean.replace(',', '') if is_year else mean} ({figure(cell.sd, scale)})"
@@ -158,6 +161,8 @@ def baseline(analysis: Analysis, words: Words) -> TextTable | None:
         for row in table.rows
     ]
     notes = ["Cells are means with standard deviations, or counts with percentages."]
+    if any(cell.quartiles for row in table.rows for cell in row.cells):
+        notes.append("Square brackets follow the median of a skewed variable, and hold its quartiles.")
     if estimation.weights:
         notes.append("All but the counts use the survey weights.")
     for title, sizes in (

@@ -22,6 +22,7 @@ _UNIT = re.compile(r"days from .*|days|weeks|months|years", re.IGNORECASE)
 _MERE_STATUS = re.compile(
     r"stat|cens|cnsr|vital|outcome|result|type|group|class|grade|stage|sex|gender", re.IGNORECASE
 )
+_CONSTANT = "It alone assumes a constant ratio, and so is the same whomever the effect is for."
 _PHRASES = {
     "flexible": (
         "cross-fitted doubly robust estimation, with stacked learners for the exposure and for the hazards of the "
@@ -147,9 +148,7 @@ def measures(result: "EstimateResult") -> Iterator[Measured]:
             meaning = f"{about} The difference in the risk of a competing event by {horizon}."
             yield Measured(f"Competing risk difference{level}", other.estimate, other.ci, meaning)
         if ratio := timed.hazard_ratio:
-            meaning = (
-                f"{about} {model} a Cox model of all the follow-up{given}. It alone assumes a constant ratio."
-            )
+            meaning = f"{about} {model} a Cox model of all the follow-up{given}. {_CONSTANT}"
             yield Measured(f"Hazard ratio{level}", ratio.estimate, ratio.ci, meaning)
 
 
@@ -157,7 +156,7 @@ def measure_rows(result: "EstimateResult") -> Iterator[Row]:
     if result.survival:
         for arm in result.arms:
             if arm.mean is not None:
-                yield Row("", f"Risk at level {arm.level}: {with_interval(arm.mean, arm.ci)}.")
+                yield Row("", f"Risk with the exposure at {arm.level}: {with_interval(arm.mean, arm.ci)}.")
     yield from (Row(f"{one.title}: {one.numbers}", one.meaning) for one in measures(result))
 
 
@@ -183,4 +182,9 @@ def method_sentences(result: "EstimateResult") -> Iterator[str]:
     )
     if ratio := survival.contrasts[0].hazard_ratio:
         kind = "cause-specific hazard ratio" if survival.has_competing else "hazard ratio"
-        yield f"A Cox model of all the follow-up gave a {kind} of {with_interval(ratio.estimate, ratio.ci)}."
+        given = (
+            ", with the adjusted variables as covariates and no weights for the exposure,"
+            if result.adjusted
+            else ""
+        )
+        yield f"A Cox model of all the follow-up{given} gave a {kind} of {with_interval(ratio.estimate, ratio.ci)}."

@@ -26,14 +26,14 @@ class Editing(QObject):
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._canvas, self._session = canvas, canvas.session
-        self._indicators: frozenset[str] = frozenset()
-        self._session.changed.connect(self._show_new_indicators)
+        self._added: frozenset[str] = frozenset()
+        self._session.changed.connect(self._show_added)
 
-    def _show_new_indicators(self) -> None:
-        """One may be asked for from a panel, and land outside the view."""
-        session, before = self._session, self._indicators
-        self._indicators = frozenset(session.document.graph.indicated)
-        new = session.sketch.nodes_for(self._indicators - before)
+    def _show_added(self) -> None:
+        """A panel may add an indicator or an unobserved cause, and it may land outside the view."""
+        session, before, graph = self._session, self._added, self._session.document.graph
+        self._added = graph.roles.latent.union(graph.indicated)
+        new = session.sketch.nodes_for(self._added - before - session.nodes)
         if session.view is None and not all(map(self._canvas.shows, new)):
             self._canvas.fit()
 

@@ -1,5 +1,7 @@
 """Rules that say where overlap fails, and the ways out."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,10 @@ from scipy.special import expit
 import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.api.loading import load
-from dagstudio.present.overlap import filter_for
+from dagstudio.present.overlap import filter_for, remedies
+from dagstudio.project import edits, questions
+from dagstudio.project.question import Estimand
+from dagstudio.project.settings import DataLink
 
 N = 1500
 MODEL = dagstudio.parse("dag { x [exposure] y [outcome] x -> y  {age stage site} -> {x y} }")
@@ -89,3 +94,21 @@ def test_overlap_weights_give_the_effect_among_those_who_could_have_either(metho
 def test_a_method_without_overlap_weights_says_so():
     with pytest.raises(dagstudio.DagStudioError, match="no overlap weights"):
         dagstudio.estimate(MODEL, study(lambda f: 0.5), target="overlap", method="matching")
+
+
+def test_rows_are_left_out_of_one_question_only_and_the_treated_are_offered(tmp_path):
+    frame = study(RULES["with stage = 0 has x = 1"])
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    analysis = Analysis(questions.duplicate(replace(MODEL, data=DataLink(str(tmp_path / "d.csv")))))
+    offers = {one.label: one.change for one in remedies(analysis.estimation.overlap, analysis)}
+    restricted = offers["Leave these rows out"](analysis.document)
+    assert dagstudio.estimate(restricted).n == (frame.stage > 0).sum()
+    assert dagstudio.estimate(questions.switch(restricted, 0)).n == N
+    assert not dagstudio.estimate(offers["Estimate in the treated"](analysis.document)).warnings
+
+
+def test_the_unadjusted_line_is_crude_even_with_subgroups():
+    frame = study(lambda f: expit((f.age - 55) / 20 + (f.site == "West")))
+    model = edits.update_question(MODEL, estimand=Estimand(by="site"))
+    crude = Analysis(model, load(frame)).estimation.comparison[0][0]
+    assert crude.contrast.estimate == pytest.approx(frame.groupby("x").y.mean().diff()[1])

@@ -69,3 +69,12 @@ def test_a_time_as_outcome_is_refused_and_an_event_loses_its_tick():
 
 def test_a_time_belongs_to_the_column_that_is_named_as_an_event():
     assert spotted("sex", sex=OTHER, status=FLAG, time=NUMBER) is None
+
+
+@pytest.mark.parametrize(("outcome", "other"), [("death", "dtime"), ("dtime", "death")])
+def test_drawing_the_time_or_the_status_as_a_confounder_does_not_hide_it(outcome, other):
+    frame = pd.DataFrame({"x": OTHER, "death": FLAG, "dtime": NUMBER * (3 - 2 * FLAG) + 1, "z": NUMBER})
+    assert unheeded_time(load(frame), outcome, frozenset([other, "z"])).time == "dtime"
+    model = dagstudio.parse(f"x [e] {outcome} [o] x -> {outcome} {other} -> {{x {outcome}}}")
+    with pytest.raises(dagstudio.DagStudioError, match=other):
+        dagstudio.estimate(model, frame, time="dtime", status="death" if outcome == "dtime" else None)

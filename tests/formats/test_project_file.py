@@ -189,7 +189,9 @@ def with_every_field():
         scale=2.5,
         attributes={"lab": "Ours"},
     )
-    second = StudyQuestion("Second", ("z",), ("y",), include=("x",), exclude=("s",), reported=False)
+    second = StudyQuestion(
+        "Second", ("z",), ("y",), include=("x",), exclude=("s",), reported=False, filters=("z > 0",)
+    )
     second = revised(second, ask=Inquiry("P(y | do(z))", ("P(x, y, z)",), 500))
     timed = Estimand(time="left", entry="joined", status="died", censored="0", horizon=5.0, untimed=True)
     model = questions.add(model, StudyQuestion("Over time", ("x",), ("y",), estimand=timed))

@@ -33,14 +33,14 @@ def test_columns_become_a_diagram_and_the_follow_up_is_never_a_confounder(user, 
     assert user.list.rows[0].tone is Tone.WARNING
     user.push("Make them confounders")
     assert {"treated -> death", "age -> treated", "age -> death", "dtime -> death"} <= user.edges
-    user.row("It then leaves the diagram")
+    user.row("dtime then leaves the diagram")
     user.act("Is this a time to an event?", "Yes, allow for censoring")
     assert set(user.graph.nodes) == {"age", "treated", "death"}
     user.row("percentage points")
     user.window.session.step(-1)
     user.push("Settings…")
     user.choose("Follow-up time", "dtime")
-    user.act("dtime is the follow-up time", "Delete it from the diagram")
+    user.act("dtime describes the follow-up", "Delete it from the diagram")
     assert "dtime" not in user.graph.nodes
 
 

@@ -7,7 +7,7 @@ from dagstudio.present.spotlight import Tone
 
 @pytest.mark.parametrize(
     ("link", "population"),
-    [("Leave these rows out", "`lymph nodes` != 0"), ("Use overlap weights", "could have had either")],
+    [("Leave these rows out", "lymph nodes ≠ 0"), ("Use overlap weights", "could have had either")],
 )
 def test_one_click_mends_a_failure_of_overlap_and_can_be_undone(user, tmp_path, link, population):
     rng = np.random.default_rng(0)

@@ -52,7 +52,7 @@ def with_background(adjustment: Adjustment, follow_up: FollowUp) -> Adjustment |
         and np.count_nonzero(~np.isnan(column.values)) >= _FEWEST
         and not (is_named_for_follow_up(column) or _accrues(column, follow_up))
     }
-    if not offered or lost.sum() < _FEWEST:
+    if task.plan.is_crude or not offered or lost.sum() < _FEWEST:
         return None
     sample = replace(sample, columns={**sample.columns, **offered})
     seen = task.outcome.with_values(np.where(lost, np.nan, task.outcome.values))

@@ -119,7 +119,10 @@ def timed(
         raise DataError(f"The horizon must be a time after 0, and is {horizon:g}.")
     happened = (endings == EVENT) & (times <= horizon)
     if not happened.any():
-        raise DataError(f"No row has the event “{status.level_name(event)}” by the horizon, {horizon:,.10g}.")
+        raise DataError(
+            f"No row has the event “{status.level_name(event)}” by the horizon, {horizon:,.10g}. "
+            f"It is in the units of the follow-up, which runs to {np.nanmax(times):,.10g}."
+        )
     names = {0.0: status.level_name(censored), 1.0: status.level_name(event)}
     by_name[outcome] = Column(
         outcome,
@@ -128,8 +131,10 @@ def timed(
         is_text=not status.has_plain_baseline,  # so that a guess at the event is still reported
         declared="binary",
     )
-    # A variable for the time itself follows the outcome, and must never be adjusted for.
-    kept = [one for one in by_name.values() if one.values is not time.values]
+    # A variable for the time or the status is part of the outcome, and must never be adjusted for.
+    kept = [
+        one for one in by_name.values() if one.values is not time.values and one.values is not status.values
+    ]
     added = [
         Column(TIME, times, declared="continuous"),
         Column(ENDING, endings, declared="categorical"),

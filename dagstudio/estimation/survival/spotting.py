@@ -178,9 +178,11 @@ def _status_beside(time: Column, columns: list[Column]) -> Unheeded | None:
     return Unheeded(True, time.name, None, status.name, _choices(status), rank > 1)
 
 
-def _is_misplaced(time: Column, status: Column) -> bool:
-    """Whether a column that is drawn as a cause is the follow-up all the same, by its name and its numbers."""
-    return _has_few_levels(status) and _timeliness(time) > 1 and _earliness(status, time) > 0
+def _is_misplaced(cause: Column, outcome: Column) -> bool:
+    """Whether a column that is drawn as a cause is the outcome's time or status all the same, by its name and its numbers."""
+    status, time = (outcome, cause) if _has_few_levels(outcome) else (cause, outcome)
+    is_named = _timeliness(time) > 1 and (status is outcome or _is_named_as_event(status))
+    return _has_few_levels(status) and is_named and _earliness(status, time) > 0
 
 
 def unheeded_time(table: Table, outcome: str, causes: frozenset[str]) -> Unheeded | None:

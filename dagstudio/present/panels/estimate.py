@@ -28,7 +28,7 @@ from dagstudio.present.estimate_result import (
 from dagstudio.present.findings import finding_text, refusal_text
 from dagstudio.present.follow_up import follow_up_question, misplaced_time_row
 from dagstudio.present.mediation import decomposition_tables
-from dagstudio.present.overlap import remedies
+from dagstudio.present.overlap import remedies, restriction_row
 from dagstudio.present.panels.bounds import bounds_parts, bounds_stand_alone, offer_of_bounds
 from dagstudio.present.panels.cautions import cautions
 from dagstudio.present.panels.estimate_facts import how_it_was_estimated
@@ -210,6 +210,15 @@ def _verdict_edits(analysis: Analysis, words: Words) -> tuple[Edit, ...]:
     )
 
 
+def _is_of_codes(analysis: Analysis) -> bool:
+    found = unheeded(analysis)
+    return bool(found and not found.outcome_is_time and analysis.estimation.event is None)
+
+
+def _automatic(document: Document) -> Document:
+    return edits.update_question(document, settings=revised(document.question.settings, method=None))
+
+
 def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     question, refusal = analysis.document.question, analysis.refusal
     if isinstance(refusal, Biased):
@@ -218,12 +227,15 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
         yield Row(text, refusal_text(refusal, words), Tone.BAD, actions=fixes, answer=True)
         return
     asked = follow_up_question(analysis)
-    if asked and isinstance(refusal, UnheededTime):
+    # With competing events, the estimate would be of the mean of their codes.
+    if asked and (isinstance(refusal, UnheededTime) or (not refusal and _is_of_codes(analysis))):
         yield replace(asked, answer=True)
         return
     if refusal:
         is_mediation = isinstance(refusal, NotIdentified) and refusal.mediation
         fixes = _verdict_edits(analysis, words) if is_mediation else offer_of_bounds(analysis)
+        if question.settings.method:
+            fixes = (*fixes, Edit("Choose the method automatically", _automatic))
         yield Row("No estimate", refusal_text(refusal, words), Tone.IMPOSSIBLE, actions=fixes, answer=True)
         yield from filter(None, [asked, misplaced_time_row(analysis, words)])
         with suppress(DagStudioError):
@@ -292,8 +304,7 @@ def _comparison_rows(analysis: Analysis, words: Words) -> Parts:
     )
 
 
-def effect_rows(document: Document) -> Parts:
-    analysis, words = Analysis(document), Words(document.labels)
+def _all_rows(analysis: Analysis, words: Words) -> Parts:
     yield from cautions(analysis)
     is_bounded_only = bounds_stand_alone(analysis)
     if not is_bounded_only:
@@ -301,5 +312,13 @@ def effect_rows(document: Document) -> Parts:
     if wants_bounds(analysis):
         yield from bounds_parts(analysis, words, is_answer=is_bounded_only)
     yield from _comparison_rows(analysis, words)
-    if document.question.kept:
+    if analysis.document.question.kept:
         yield Section("Kept results", partial(_kept_rows, analysis), columns=(Column("Estimate"), Column("")))
+
+
+def effect_rows(document: Document) -> Parts:
+    try:
+        yield from _all_rows(Analysis(document), Words(document.labels))
+    except DagStudioError as refusal:
+        yield Row(str(refusal), tone=Tone.WARNING)
+    yield from filter(None, [restriction_row(document)])

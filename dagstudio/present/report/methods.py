@@ -19,6 +19,7 @@ from dagstudio.present.estimates import gaps_text, heterogeneity_text, in_points
 from dagstudio.present.filled_gaps import complete_cases_text
 from dagstudio.present.findings import finding_text
 from dagstudio.present.mediation import decomposition_sentences, identification_sentence
+from dagstudio.present.population import condition_text
 from dagstudio.present.report.bounds import bounds_sentences
 from dagstudio.present.searches import run_title
 from dagstudio.present.sequential import g_formula_sentence
@@ -107,6 +108,17 @@ def _identification(analysis: Analysis, words: Words) -> str:
     return f"By the {criterion} criterion, {effect} is identified without adjustment."
 
 
+def _restrictions(analysis: Analysis, words: Words) -> Iterator[str]:
+    for one in analysis.whole_table.filters:
+        condition = condition_text(one.expression, analysis, words)
+        why = (
+            ", as some level of the exposure hardly or never occurred among the others"
+            if one.expression in analysis.document.question.filters
+            else ""
+        )
+        yield f"We kept the {one.kept:,} of {one.before:,} observations where {condition}{why}."
+
+
 def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
     result, settings = result_of(analysis, words), analysis.document.question.settings
     estimator = analysis.estimation.task.plan.estimator
@@ -122,7 +134,10 @@ def _estimation(analysis: Analysis, words: Words) -> Iterator[str]:
         rows += f", after excluding {result.dropped:,}" if result.dropped else ""
     elif result.dropped:
         rows += f" after excluding {result.dropped:,} with missing values in {gaps_text(result, words)}"
+    yield from _restrictions(analysis, words)
     yield f"{', '.join(clauses)}, in {result.n:,} {rows}."
+    if analysis.estimation.estimand.target == "overlap":
+        yield "We weighted each observation by its chance of the other exposure (overlap weights; Li, Morgan and Zaslavsky 2018)."
     for finding in analysis.estimation.findings:
         if isinstance(
             finding,

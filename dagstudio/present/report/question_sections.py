@@ -68,7 +68,9 @@ class QuestionSections:
         yield self._heading("Estimand")
         if result:
             yield Paragraph(result.estimand)
-            method = " ".join([estimates.how(result, words), *result.warnings])
+            method = " ".join(
+                filter(None, [estimates.in_points(result), estimates.how(result, words), *result.warnings])
+            )
             yield Paragraph(method, f"Estimate: {numbers(result)}.")
         else:
             yield Paragraph(f"The question is {effect_text(self._analysis, words)}.")

@@ -1,5 +1,8 @@
 """The Estimate panel."""
 
+from functools import partial
+from typing import Any
+
 from dagstudio.jobs import work
 from dagstudio.ui.fields import ESTIMAND, Fields
 from dagstudio.ui.panels.estimate_settings import settings_button, variable_titles
@@ -15,6 +18,19 @@ _TARGETS = {
 }
 
 
+def _ways_to_divide(session: Session) -> dict[Any, str]:
+    """The variables whose columns have levels. One that follows the exposure is refused, with the reason."""
+    data, roles = session.data, session.document.graph.roles
+    summaries = data.description.columns if data.description else ()
+    without_levels = {one.name for one in summaries if not one.levels}
+    return {
+        name: title
+        for name, title in variable_titles(session, "Nothing").items()
+        if name not in roles.exposures | roles.outcomes | roles.latent
+        and data.bound.get(name) not in without_levels
+    }
+
+
 def estimate_panel(session: Session) -> LivePanel:
     panel = LivePanel(session, "Estimate")
     estimand = Fields(session, ESTIMAND)
@@ -22,7 +38,7 @@ def estimate_panel(session: Session) -> LivePanel:
     target.setToolTip(
         "Whom the effect is averaged over. The overlap is those who could have had either exposure."
     )
-    subgroups = estimand.choice("by", lambda: variable_titles(session, "Nothing"), "Subgroups by")
+    subgroups = estimand.choice("by", partial(_ways_to_divide, session), "Subgroups by")
     line = row(form({"In": target}), form({"By": subgroups}), settings_button(panel, session), margin=8)
     controls = [holding(line), follow_up_line(session, estimand)]
     panel.offer(

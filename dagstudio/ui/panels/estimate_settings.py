@@ -152,14 +152,29 @@ class _Settings:
         estimator = ESTIMATORS.get(self._fields.get("method"))
         return key in estimator.options if estimator else key in _changed(self._session.document.question)
 
+    def _method_choice(self) -> QWidget:
+        """It leaves out the methods that the estimand rules out."""
+
+        def offered() -> dict[Any, str]:
+            question = self._session.document.question
+            titles = {
+                name: one.title
+                for name, one in ESTIMATORS.items()
+                if one.serves(question.estimand) or name == question.settings.method
+            }
+            return {None: "Automatic (recommended)", **titles}
+
+        box = self._fields.choice("method", offered)
+        self._estimand.following(lambda: box.offer(offered()))
+        return box
+
     def _method(self) -> dict[str, _Line]:
         session, fields = self._session, self._fields
-        titles = {name: estimator.title for name, estimator in ESTIMATORS.items()}
         instruments = fields.names("instrument", VariablePicker(session, "One that the graph offers"))
         benchmark = fields.choice("benchmark", partial(variable_titles, session, "The strongest covariate"))
         interactions = fields.switch("interactions", "The effect may differ with the covariates")
         return {
-            "Method": (fields.choice("method", {None: "Automatic (recommended)", **titles}), _always),
+            "Method": (self._method_choice(), _always),
             "Covariates enter": (fields.choice("form", _FORMS), partial(self._is_read, "form")),
             "Outcome model": (fields.choice("family", _FAMILIES), partial(self._is_read, "family")),
             "": (interactions, partial(self._is_read, "interactions")),

@@ -10,7 +10,7 @@ from dagstudio.project import Document, edits
 from dagstudio.project.settings import revised
 from dagstudio.ui.fields import Fields
 from dagstudio.ui.session import Session
-from dagstudio.ui.widgets import Choice, form, holding, named, row
+from dagstudio.ui.widgets import Choice, form, holding, named, row, tooltip
 
 
 def _with_time(document: Document, time: str | None) -> Document:
@@ -55,6 +55,9 @@ def _horizon(session: Session, estimand: Fields) -> QLineEdit:
     field = named(QLineEdit(placeholderText="Automatic"), "Horizon")
 
     def follow() -> None:
+        field.setToolTip(
+            tooltip(f"The time by which risks are compared, in the units of {estimand.get('time')}")
+        )
         if not field.isModified():
             field.setText("" if (horizon := estimand.get("horizon")) is None else f"{horizon:.15g}")
 
@@ -70,7 +73,9 @@ def _horizon(session: Session, estimand: Fields) -> QLineEdit:
         if horizon is None or (isfinite(horizon) and horizon > 0):
             estimand.set("horizon", horizon)
         else:
-            session.notified.emit(f"“{text}” is not a time after 0. Write it as 1826 or 2.5.")
+            session.notified.emit(
+                f"Type a number after 0, in the units of “{estimand.get('time')}”. In days, five years are 1826."
+            )
         follow()
 
     field.editingFinished.connect(finish)
