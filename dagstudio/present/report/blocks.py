@@ -30,10 +30,11 @@ class Grid:
     @cached_property
     def widths(self) -> list[int]:
         """Percentages, by each column's longest text. Long texts wrap, so they count for less."""
-        needs = [
-            6 + min(max(len(line) for cell in cells for line in cell.split("\n")), 70) ** 0.83
-            for cells in zip(self.header, *self.rows, strict=True)
-        ]
+        needs = []
+        for cells in zip(self.header, *self.rows, strict=True):
+            longest = max(len(line) for cell in cells for line in cell.split("\n"))
+            word = max((len(word) for cell in cells for word in cell.split()), default=0)
+            needs.append(6 + max(min(longest, 70) ** 0.83, 1.15 * min(word, 14)))  # A word cannot wrap.
         return [round(100 * need / sum(needs)) for need in needs]
 
 
