@@ -144,13 +144,19 @@ def _roles(outline: Sketch) -> Roles:
 def _bundled(outline: Sketch, drawn: Edge, edges: list[Edge]) -> EdgeInfo:
     """It looks as the edges behind it all do, and says so where only some of the members have one."""
     infos = outline.document.edges
-    possible = len(outline.variables([drawn.tail])) * len(outline.variables([drawn.head]))
+    tails, heads = (len(outline.variables([end])) for end in (drawn.tail, drawn.head))
     bends = {(infos[e] if outline.node_for(e.tail) == drawn.tail else infos[e].flipped()).bend for e in edges}
     looks = {(infos[edge].label, infos[edge].colour, infos[edge].width) for edge in edges}
     usual = EdgeInfo()
     label, colour, width = looks.pop() if len(looks) == 1 else (usual.label, usual.colour, usual.width)
-    if len(edges) < possible:
-        label = f"{label} ({len(edges)} of {possible})" if label else f"{len(edges)} of {possible}"
+    if len(edges) < tails * heads:
+        # Between two groups, the number of possible pairs would mean little to a reader.
+        count = (
+            f"{len(edges)} of {tails * heads}"
+            if 1 in (tails, heads)
+            else f"{len(edges)} edge{'s' if len(edges) > 1 else ''}"
+        )
+        label = f"{label} ({count})" if label else count
     return EdgeInfo(
         bend=bends.pop() if len(bends) == 1 else (),
         label=label,

@@ -1,6 +1,5 @@
 """Who was analysed: each arm's counts and means, and the covariates by arm, as in a paper's Table 1."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,12 +10,11 @@ from dagstudio.estimation.contrasts import Interval, exposure_levels
 from dagstudio.estimation.estimate import Estimation
 from dagstudio.estimation.propensity import Propensity
 from dagstudio.graph import DataError
+from dagstudio.tables.bands import in_reading_order
 from dagstudio.tables.table import Column, Floats
 
 MOST_LEVELS = 30  # More would come close to listing the participants.
 _SKEWED = 2
-_BAND = re.compile(r"([<>≤≥]?=?)\s*(\d+(?:\.\d+)?)")
-_SIDES = {"<": -1, "≤": -1, ">": 1, "≥": 1}
 
 
 @dataclass(frozen=True)
@@ -144,14 +142,9 @@ def _listed_levels(column: Column) -> list[float | None]:
     """None stands for its mean."""
     if not column.discrete:
         return [None]
-    levels = [level for level in column.levels if column.kind != "binary" or level != column.baseline]
-    bands = {level: _BAND.match(column.level_name(level)) for level in levels}
-    if column.is_text and all(bands.values()):  # By the alphabet, “20-50” would come before “<=20”.
-        places = {
-            level: (float(band[2]), _SIDES.get(band[1][:1], 0)) for level, band in bands.items() if band
-        }
-        levels.sort(key=places.__getitem__)
-    return [*levels]
+    return [
+        level for level in in_reading_order(column) if column.kind != "binary" or level != column.baseline
+    ]
 
 
 def _summarised(column: Column, level: float | None) -> Floats:

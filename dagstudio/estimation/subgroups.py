@@ -12,6 +12,7 @@ from dagstudio.estimation.missing.pooling import run_all
 from dagstudio.estimation.plan import Task
 from dagstudio.graph import DataError
 from dagstudio.stats.sample import Sample
+from dagstudio.tables.bands import in_reading_order
 from dagstudio.tables.table import Floats
 
 MAX_SUBGROUPS = 20
@@ -47,7 +48,7 @@ def subgroups(tasks: Sequence[Task], overall: Sequence[Contrast]) -> Iterator[Su
     plan = replace(first.plan, adjusted=[name for name in first.plan.adjusted if name != by])
     # Where the subgroup itself is imputed, each imputation has other rows, and so needs learners of its own.
     same_rows = all(np.array_equal(column.values, task.sample.columns[by].values) for task in tasks[1:])
-    for level in progress.counting("Estimating in each subgroup", list(column.levels)):
+    for level in progress.counting("Estimating in each subgroup", in_reading_order(column)):
         parts = [
             replace(
                 task,
@@ -72,7 +73,7 @@ def _correlations(sample: Sample, by: str, groups: dict[int, Contrast]) -> Float
     column = sample.columns[by]
     influences = np.zeros((sample.rows, len(groups)))
     for place, (code, contrast) in enumerate(groups.items()):
-        rows = column.values == column.levels[code]
+        rows = column.values == in_reading_order(column)[code]
         if contrast.influence is None or len(contrast.influence) != rows.sum():
             return np.eye(len(groups))
         influences[rows, place] = contrast.influence

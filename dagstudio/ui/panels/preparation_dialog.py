@@ -59,6 +59,7 @@ def show_preparation(session: Session, parent: QWidget) -> None:
     dialog = window.findChild(PreparationDialog) or PreparationDialog(session, window)
     dialog.show()
     dialog.activateWindow()
+    dialog.focus_first_field()
 
 
 class PreparationDialog(QDialog):
@@ -108,7 +109,9 @@ class PreparationDialog(QDialog):
         session.data.changed.connect(self._follow)
         session.changed.connect(self._follow_variables)
         self._follow()
-        self._name.setFocus()
+
+    def focus_first_field(self) -> None:
+        (self._name if self._name.isVisible() else self._expression).setFocus()
 
     def _lay_out(self) -> None:
         listing = holding(column(label("In the order in which they apply", muted=True), self._steps))
@@ -294,7 +297,7 @@ class PreparationDialog(QDialog):
             typed = self._name.text(), self._expression.text()
             self._session.data.revise(title, preparation=preparation)
             if typed == submitted:
-                (self._name if self._name.isVisible() else self._expression).setFocus()
+                self.focus_first_field()
             else:  # The next step was begun while the worker was busy.
                 self._name.setText(typed[0])
                 self._expression.setText(typed[1])
