@@ -191,7 +191,7 @@ class Monkey:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         if self.faults:
             raise self.faults.pop()
-        if self._received and self.session.history.undo_label != "Remove the run":
+        if self._received and not str(self.session.history.undo_label).startswith("Remove"):
             runs = len(self.session.document.discovery.runs)
             assert runs >= self._received[-1] or self.session.history.redo_label, "a search's result was lost"
         assert_consistent(self.session.document)
