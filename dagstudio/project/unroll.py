@@ -23,10 +23,14 @@ def unroll(
     if cycle := Graph.of(graph.nodes, set(graph.edges).difference(lagged)).structure.cycle:
         raise CycleError(cycle)
 
-    def at(name: str, step: int) -> str:
-        return f"{name}_{step}"
+    times, joint = range(1, steps + 1), "_"
+    # A copy must not take the name, and with it the roles, of a variable that is drawn already.
+    while any(f"{name}{joint}{step}" in document.nodes for name in graph.nodes for step in times):
+        joint += "t"
 
-    times = range(1, steps + 1)
+    def at(name: str, step: int) -> str:
+        return f"{name}{joint}{step}"
+
     variables = {}
     for name in graph.nodes:
         variable = document.variables[name]
