@@ -79,6 +79,11 @@ def _font(size: int, bold: bool, italic: bool, family: str) -> tuple[QFont, QFon
     return font, QFontMetricsF(font)
 
 
+@lru_cache(maxsize=8192)
+def _advance(text: str, size: int, bold: bool, italic: bool, family: str) -> float:
+    return _font(size, bold, italic, family)[1].horizontalAdvance(text)
+
+
 class Span(NamedTuple):
     text: str
     font: QFont
@@ -94,7 +99,7 @@ def qt_spans(mark: Text, family: str = "sans") -> list[Span]:
         return _font(max(round(size * run.size), 1), mark.bold, run.italic, family)
 
     def measure(run: Run) -> float:
-        return font_of(run)[1].horizontalAdvance(run.text)
+        return _advance(run.text, max(round(size * run.size), 1), mark.bold, run.italic, family)
 
     starts, width = offsets(runs, measure, size)
     if width > room and not mark.bold:  # A substitute font is wider than the geometry allowed for.
