@@ -1,8 +1,10 @@
 """python -m benchmarks.figures
 
 Exporting a 500-node figure, against Qt rendering the canvas's scene once to the same format and size.
+Times are CPU times.
 """
 
+import time
 from functools import partial
 
 from PySide6.QtCore import QBuffer, QSize, Qt
@@ -10,7 +12,7 @@ from PySide6.QtGui import QImage, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.measure import heading, random_dag, report, seconds
+from benchmarks.measure import random_dag, seconds
 from dagstudio import formats
 from dagstudio.project import Document
 from dagstudio.ui.canvas.scene import DiagramScene
@@ -41,10 +43,17 @@ def main() -> None:
     scene = DiagramScene(session, application)
     session.load(Document.of(random_dag(500, 1)))
     size = QImage.fromData(formats.render(session.document, formats.FORMATS["png"])).size()
-    heading("Qt")
+    print("| Format | DAG Studio | Bare Qt | Ratio |\n| --- | --: | --: | --: |")
     for name in ("svg", "pdf", "png"):
-        ours = seconds(partial(formats.render, session.document, formats.FORMATS[name]), 2)
-        report(f"{name.upper()}, 500 nodes", ours, seconds(partial(by_qt, scene, name, size), 2))
+        runs = (
+            partial(formats.render, session.document, formats.FORMATS[name]),
+            partial(by_qt, scene, name, size),
+        )
+        ours, peer = (seconds(run, 1, clock=time.process_time) for run in runs)
+        print(
+            f"| {name.upper()} | {ours * 1000:,.0f} ms | {peer * 1000:,.0f} ms | {ours / peer:.1f} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

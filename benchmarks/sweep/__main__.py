@@ -25,7 +25,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
 from benchmarks.measure import cpu_time
 from benchmarks.sweep import study
 from benchmarks.sweep.calls import features
-from benchmarks.sweep.names import PATIENCE, Case, is_wanted
+from benchmarks.sweep.names import BUSY_PATIENCE, PATIENCE, Case, is_wanted
 from dagstudio import DagStudioError
 
 SIZES = {
@@ -53,12 +53,12 @@ def _give_up(*_: object) -> None:
 def _timed(work: Callable[[], object], by_cpu: bool) -> str:
     clock = cpu_time if by_cpu else time.perf_counter
     signal.signal(signal.SIGALRM, _give_up)
-    signal.alarm(PATIENCE * (5 if by_cpu else 1))
+    signal.alarm(patience := BUSY_PATIENCE if by_cpu else PATIENCE)
     start = clock()
     try:
         work()
     except TimeoutError:
-        return f"over {PATIENCE}"
+        return f"over {patience}"
     except DagStudioError as error:
         return _failed(error)
     except subprocess.CalledProcessError as error:
@@ -85,11 +85,12 @@ def by_api(case: Case, pattern: str, by_cpu: bool) -> Cells:
 def by_window(case: Case, pattern: str, by_cpu: bool) -> Cells:
     program = f"from benchmarks.sweep.window import main; main{(str(case.folder), case.rows, case.data_only, pattern, by_cpu)}"
     private = dict.fromkeys(("XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(case.folder))
+    patience = BUSY_PATIENCE if by_cpu else PATIENCE
     with subprocess.Popen(
         [sys.executable, "-c", program], stdout=subprocess.PIPE, env=os.environ | private
     ) as run:
         for title, seconds, stall, failure in map(json.loads, run.stdout):
-            took = f"over {PATIENCE}" if seconds > PATIENCE and not by_cpu else _seconds(seconds)
+            took = f"over {patience}" if seconds > patience else _seconds(seconds)
             yield title, _failed(failure) if failure else f"{took} ({stall * 1000:.0f})"
     if run.returncode:
         sys.exit("The window's process failed.")

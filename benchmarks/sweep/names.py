@@ -25,8 +25,9 @@ QUESTIONS = (
     "Bounds",
 )
 DERIVED, FILTER = ("Change", f"{OUTCOME} - {MEDIATOR}"), f"{MEDIATOR} > -3"
-RESAMPLES = 20  # for the stability of a search
-PATIENCE = 30  # seconds
+RESAMPLES = 10  # for the stability of a search
+PATIENCE = 20  # seconds, after which a feature is given up
+BUSY_PATIENCE = 200  # the same on a busy machine
 
 
 class Case(NamedTuple):

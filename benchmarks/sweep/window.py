@@ -23,7 +23,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from benchmarks.sweep.names import DERIVED, FILTER, PATIENCE, QUESTIONS, RESAMPLES, Case, is_wanted, queries
+from benchmarks.sweep.names import (
+    BUSY_PATIENCE,
+    DERIVED,
+    FILTER,
+    PATIENCE,
+    QUESTIONS,
+    RESAMPLES,
+    Case,
+    is_wanted,
+    queries,
+)
 from dagstudio import formats
 from dagstudio.graph import Role
 from dagstudio.project import Document, arrange, edits, questions
@@ -42,8 +52,10 @@ _TEACHING = {"Present": "present", "Exercise": "exercise", "Exercise on a random
 
 
 class Driver:
-    def __init__(self, case: Case, clock: Callable[[], float]) -> None:
-        self.case, self._clock = case, clock
+    def __init__(self, case: Case, by_cpu: bool) -> None:
+        self.case = case
+        self._clock = time.thread_time if by_cpu else time.perf_counter
+        self._patience = BUSY_PATIENCE if by_cpu else PATIENCE
         (self.window,) = open_windows(None)
         self.session = self.window.session
         self.window.resize(1280, 720)
@@ -75,7 +87,7 @@ class Driver:
             if self._is_busy() or not quiet or end - start < least:
                 end, quiet = time.perf_counter(), 0
             quiet += 1
-            if (quiet > _QUIET_TICKS and not self._is_waiting()) or end - start > PATIENCE:
+            if (quiet > _QUIET_TICKS and not self._is_waiting()) or end - start > self._patience:
                 loop.quit()
 
         timer = QTimer(interval=3, timerType=Qt.TimerType.PreciseTimer)
@@ -104,6 +116,14 @@ class Driver:
             one.text() for one in tasks.findChildren(QLabel) if one.isVisible() and one.text()[:1] == "✕"
         ]
         return next(iter([*self.complaints, *failed, *crossed]), None)
+
+    def abandon_work(self) -> None:
+        """A feature that was given up must not slow the next."""
+        session = self.session
+        if self._is_busy():
+            for worker in (session.worker, session.data_worker, session.search_worker):
+                worker.cancel_all()
+            self.settle(session.data.reload)
 
     def keep(self) -> None:
         self._base = self.session.document
@@ -291,6 +311,7 @@ def _figures(driver: Driver, pattern: str) -> Iterator[tuple[object, ...]]:
             if is_wanted(title, pattern):
                 driver.complaints.clear()
                 yield title, *driver.settle(action), driver.failure()
+                driver.abandon_work()
     if not case.data_only and is_wanted(_MENUS, pattern):
         yield _MENUS, *_each_command(driver), None
 
@@ -300,7 +321,7 @@ def main(folder: str, rows: int, data_only: bool, pattern: str, by_cpu: bool) ->
     os.environ["DAGSTUDIO_OWN_PROCESS"] = "1"  # as the command does
     warnings.simplefilter("ignore", formats.ReadingWarning)
     application = start_qt()
-    driver = Driver(Case(Path(folder), rows, data_only), time.thread_time if by_cpu else time.perf_counter)
+    driver = Driver(Case(Path(folder), rows, data_only), by_cpu)
     settle_in(application)
     for figures in _figures(driver, pattern):
         print(json.dumps(figures), flush=True)

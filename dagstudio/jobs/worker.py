@@ -81,11 +81,15 @@ class Worker:
             if job := self._latest.pop(channel, None):
                 job.grace = 0.0 if at_once else self._grace
 
+    def cancel_all(self) -> None:
+        with self._wake:
+            for channel in list(self._latest):
+                self.cancel(channel, at_once=True)
+
     def close(self) -> None:
         with self._wake:
             self._closed = True
-            for channel in list(self._latest):
-                self.cancel(channel)
+            self.cancel_all()
             self._wake.notify()
         if self._thread.ident is not None:
             self._kill()
