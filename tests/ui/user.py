@@ -3,6 +3,7 @@
 import os
 from contextlib import contextmanager
 
+from PySide6 import __version_info__
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
@@ -119,7 +120,13 @@ class User:
             data.setUrls([QUrl.fromLocalFile(str(path))])
         handle, spot = self._in_window(place)
         for event in (
-            QDragEnterEvent(QPointF(spot), Qt.DropAction.CopyAction, data, LEFT, PLAIN),
+            QDragEnterEvent(
+                QPointF(spot) if __version_info__ >= (6, 12) else spot,
+                Qt.DropAction.CopyAction,
+                data,
+                LEFT,
+                PLAIN,
+            ),
             QDropEvent(QPointF(spot), Qt.DropAction.CopyAction, data, LEFT, PLAIN),
         ):
             QApplication.sendEvent(handle, event)
