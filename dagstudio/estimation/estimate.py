@@ -297,6 +297,9 @@ class Estimation:
             return self._fit([Task(sample, plan, self.estimand, settings)], is_default), doubts
 
         def past_gaps(plan: Plan, is_default: bool) -> tuple[Fitted, list[Finding]]:
+            if plan.is_crude:
+                recorded = self._compared_rows(self._rows.complete([plan]), len(rows.columns))
+                return self._fit([Task(recorded, plan, self.estimand, settings)], is_default), []
             if is_planned and self._is_served(plan):
                 completion = self.completion
             else:

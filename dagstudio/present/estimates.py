@@ -150,6 +150,8 @@ def alternative_titles(alternatives: Sequence[Alternative]) -> list[str]:
             titles.append(one.plan.estimator.title)
             continue
         first, *others = (SetKind.RECOMMENDED if kind is SetKind.OPTIMAL else kind for kind in one.sets)
+        if first is SetKind.EMPTY and one.plan.bias:
+            others = []  # To call it the current one would suggest that the estimate had used it.
         if first is SetKind.MINIMAL:
             minimal += 1
             titles.append(f"Minimal set {minimal}")
@@ -162,7 +164,11 @@ def alternative_titles(alternatives: Sequence[Alternative]) -> list[str]:
 def compared_rows(sample: Sample) -> str:
     rows = counted(sample.rows, "complete row" if sample.dropped and not sample.has_gaps else "row")
     rows += ", drawn at random" if sample.is_part else ""
-    return f"the same {rows}, each with its allowance for gaps" if sample.has_gaps else f"the same {rows}"
+    return (
+        f"the same {rows}, each adjusted one with its allowance for gaps"
+        if sample.has_gaps
+        else f"the same {rows}"
+    )
 
 
 def alternative_numbers(one: Alternative) -> str:

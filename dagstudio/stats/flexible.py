@@ -79,13 +79,14 @@ class Flexible(Test):
 
 
 def _outcome(found: Dependence, count: int) -> Outcome:
+    is_bend = "bend" in found.aspects
     if found.correlation is None:
         outcome = association_outcome(found.statistic, found.freedom, found.free_rows, count)
+        note = "This size has no sign, as it is over several levels."
     else:
-        outcome = correlation_outcome(found.correlation, found.free_rows - 2, found.p_value, count)
-    note = (
-        "This is the size of a curve or a change in spread, not of a trend."
-        if "bend" in found.aspects
-        else ""
-    )
+        # The sign of a bend would be read as that of a trend.
+        size = abs(found.correlation) if is_bend else found.correlation
+        outcome, note = correlation_outcome(size, found.free_rows - 2, found.p_value, count), ""
+    if is_bend:
+        note = "This is the size of a curve or a change in spread, not of a trend, and has no sign."
     return outcome._replace(p_value=found.p_value, note=note)

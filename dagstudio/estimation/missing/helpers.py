@@ -12,6 +12,7 @@ from dagstudio.tables.table import Column
 MOST_COMPLETE = 20
 MOST_INCOMPLETE = 6  # Each must be imputed too.
 _MOST_LEVELS = 20
+_MOST_MISSING = 0.5
 _ROWS = 20_000
 
 
@@ -24,6 +25,8 @@ def chosen_helpers(sample: Sample, offered: Sequence[str], incomplete: Sequence[
     def is_usable(column: Column) -> bool:
         # One that is missing wherever it is needed can tell nothing.
         is_there = (~np.isnan(column.values[has_gap])).sum() >= 0.1 * has_gap.sum()
+        # One that most rows lack, such as a date of death, may not exist in them, and must not be imputed.
+        is_there &= np.isnan(column.values).mean() <= _MOST_MISSING
         most = _MOST_LEVELS if np.isnan(column.values).any() else min(MOST_CODES, sample.rows // 4)
         is_plain = not column.is_factor or len(column.levels) <= max(most, _MOST_LEVELS)
         return bool(is_there) and is_plain and len(column.levels) > 1

@@ -109,6 +109,15 @@ def consistency(document: Document, checks: Checks, words: Words) -> Iterator[Bl
             "Each independence that the diagram implies should show a correlation of zero.",
         )
         yield _tests_table(checks, violations, words)
+        noted: dict[str, list[str]] = {}
+        for number, test in enumerate(checks.tests[:LISTED], 1):
+            noted.setdefault(test.note, []).append(str(number))
+        for note, numbers in noted.items():
+            yield from (
+                [Paragraph(note, f"Test{'s' if numbers[1:] else ''} {joined(numbers, LISTED)}:")]
+                if note
+                else ()
+            )
 
 
 def _tests_table(checks: Checks, violations: Violations, words: Words) -> Grid:

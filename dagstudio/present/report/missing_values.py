@@ -9,6 +9,7 @@ from dagstudio.present.report.diagram_sections import plot_picture, with_used_se
 from dagstudio.present.words import Words
 
 _PATTERNS = 10
+_SCOPE = "These counts cover every variable of the diagram, whether or not an estimate uses it."
 
 
 def pattern_of_gaps(analysis: Analysis, words: Words) -> Iterator[Block]:
@@ -16,7 +17,7 @@ def pattern_of_gaps(analysis: Analysis, words: Words) -> Iterator[Block]:
     if found is None or not found.counts:
         return
     yield Heading("Missing values")
-    yield Paragraph(f"{gap_patterns.summary(found)}. {gap_patterns.extent_text(found)}")
+    yield Paragraph(f"{gap_patterns.summary(found)}. {gap_patterns.extent_text(found)} {_SCOPE}")
     lines = [(words.name(name), count) for name, count in found.counts.items()]
     yield Grid(
         ["Variable", "Rows that lack it", "Share"],

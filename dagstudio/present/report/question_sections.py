@@ -128,6 +128,12 @@ class QuestionSections:
     def assumptions(self) -> Iterator[Block]:
         yield self._heading("Absent edges that the conclusion rests on")
         question = self._as_used.question
+        if (recovery := self._as_used.recovery) and recovery.ways and recovery.incomplete:
+            yield Paragraph(
+                f"The allowance for the gaps in {self._words.names(recovery.incomplete)} rests on absent edges too. Whether a "
+                "value is recorded must not depend on that value, or share a hidden cause with it, unless the diagram shows that.",
+                "Missing values.",
+            )
         if self._as_used.mediation:
             yield Paragraph(
                 "Every edge that the diagram lacks is an assumption. Above all, it has no hidden common cause of a "

@@ -20,14 +20,14 @@ _TARGETS = {
 
 def _ways_to_divide(session: Session) -> dict[Any, str]:
     """The variables whose columns have levels. One that follows the exposure is refused, with the reason."""
-    data, roles = session.data, session.document.graph.roles
+    data, graph = session.data, session.document.graph
+    unfit = (graph.roles.exposures | graph.roles.outcomes | graph.roles.latent).union(graph.indicated)
     summaries = data.description.columns if data.description else ()
     without_levels = {one.name for one in summaries if not one.levels}
     return {
         name: title
         for name, title in variable_titles(session, "Nothing").items()
-        if name not in roles.exposures | roles.outcomes | roles.latent
-        and data.bound.get(name) not in without_levels
+        if name not in unfit and data.bound.get(name) not in without_levels
     }
 
 
