@@ -216,7 +216,10 @@ class Planner:
     def _default_instrument(self, chosen: bool) -> str:
         """The strongest in the data. Among equals, a direct cause of the exposure."""
         question = self.question
-        offered = (one.variable for one in instruments.instruments(question, self.pins.exclude | self._by))
+        # An effect of the exposure qualifies only given a valid adjustment set, and would merely repeat that estimate.
+        later = question.names(question.affected)
+        found = instruments.instruments(question, self.pins.exclude | self._by)
+        offered = (one.variable for one in found if one.variable not in later)
         fitting = (name for name in offered if not chosen or self._is_instrument(name, question.adjusted))
         direct = question.names(union(question.structure.parents, question.exposures))
         if best := max(

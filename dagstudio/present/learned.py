@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from dagstudio.graph.errors import joined
 from dagstudio.present.actions import Choose, MenuItem
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Spotlight, Tone
 from dagstudio.present.words import Words, counted
-from dagstudio.project import Document, learned, proposals
+from dagstudio.project import Document, learned, proposals, tiers
 
 SAY_WHAT_IS_KNOWN = Choose("Say what is known…", MenuItem.KNOWLEDGE)
 NO_CONFIRMATION = (
@@ -45,6 +46,21 @@ def guessed_directions(document: Document) -> Iterator[Row]:
         )
 
 
+def backward_row(document: Document) -> Row | None:
+    """The diagram then contradicts its own time tiers, so one of the two is wrong."""
+    if not (backward := tiers.backward_arrows(document)):
+        return None
+    listed = joined(map(Words(document.labels).edge, backward), 2)
+    is_learned = any(document.edges[edge].discovered for edge in backward)
+    return Row(
+        "",
+        f"{listed} {'runs' if len(backward) == 1 else 'run'} back in time, so the diagram cannot be right as it is.",
+        Tone.WARNING,
+        Spotlight.on(edges=backward, tone=Tone.WARNING),
+        (Choose("Search again in Discover", MenuItem.DISCOVER_PANEL),) if is_learned else (),
+    )
+
+
 def check_rows(document: Document, bound: Mapping[str, str]) -> Iterator[Row]:
     if learned.is_learned(document):
         yield Row("", NO_CONFIRMATION, Tone.WARNING)
@@ -52,6 +68,7 @@ def check_rows(document: Document, bound: Mapping[str, str]) -> Iterator[Row]:
 
 
 def estimate_rows(document: Document, bound: Mapping[str, str]) -> Iterator[Row]:
+    yield from filter(None, [backward_row(document)])
     if learned.is_learned(document):
         yield Row("", NO_ALLOWANCE, Tone.WARNING)
         yield from guessed_directions(document)

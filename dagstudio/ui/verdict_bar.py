@@ -20,6 +20,7 @@ from dagstudio.present.actions import (
     MenuItem,
     PanelRequest,
 )
+from dagstudio.present.learned import backward_row
 from dagstudio.present.rows import Row
 from dagstudio.present.spotlight import Tone
 from dagstudio.present.unfinished import unfinished_row
@@ -83,6 +84,13 @@ class VerdictBar(QWidget):
             session.headline = verdict_row(causal, session.words, found=self._found)
         return session.headline
 
+    def _qualified(self, verdict: Row) -> Row:
+        """No tick is given to a diagram that is unfinished, or that contradicts its time tiers."""
+        document = self._session.document
+        if backward := backward_row(document):
+            return replace(backward, text=verdict.text)
+        return unfinished_row(document.graph, self._session.words) or verdict
+
     def _receive(self, found: Recommendation) -> None:
         self._found = found
         self._refresh()
@@ -99,7 +107,7 @@ class VerdictBar(QWidget):
         else:
             shown = self._headline()
             if shown.tone is Tone.GOOD:
-                shown = unfinished_row(session.document.graph, session.words) or shown
+                shown = self._qualified(shown)
         if shown is self.shown and not again:
             return
         before, self.shown = self.shown, shown

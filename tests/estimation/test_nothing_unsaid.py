@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 import dagstudio
 
@@ -57,3 +58,9 @@ def test_a_confidence_set_in_two_pieces_is_given_as_it_is():
     ):
         low, high = dagstudio.estimate(direct, frame.assign(y=frame.y - effect * x)).ci
         assert (low * high > 0) == is_rejected
+
+
+def test_an_effect_of_the_exposure_is_never_picked_as_its_instrument():
+    model = dagstudio.parse("x [e] y [o] c -> {x y} x -> {y after}")
+    with pytest.raises(dagstudio.DagStudioError):
+        dagstudio.estimate(model, dagstudio.simulate(model, 200), method="iv")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from PySide6.QtWidgets import QComboBox
 
+import dagstudio
 from dagstudio.present.spotlight import Tone
 
 
@@ -65,3 +66,10 @@ def test_a_setting_shows_only_while_it_can_matter(user):
     user.choose("Method", "Automatic")
     assert "Covariates enter" in shown()  # It still chooses the model.
     assert user.find("Settings…").text() == "Settings (1)…"
+
+
+def test_an_arrow_that_runs_back_in_time_takes_the_ticks_away(user):
+    user.load("x [e, tier=2] y [o, tier=3] z [tier=1] x -> y y -> z")
+    assert user.window.verdict.shown.tone is Tone.WARNING
+    result = dagstudio.estimate(user.session.document, dagstudio.simulate(user.session.document, 100))
+    assert result.warnings == ["y → z runs back in time, so the diagram cannot be right as it is."]

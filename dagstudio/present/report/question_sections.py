@@ -27,6 +27,7 @@ from dagstudio.present.sequential import g_formula_sentence
 from dagstudio.present.threats import scope_note
 from dagstudio.present.verdict import verdict_row
 from dagstudio.present.words import Words, counted, numbers
+from dagstudio.project import learned
 
 
 def _prose(rows: Iterable[Row]) -> Iterator[Block]:
@@ -145,7 +146,13 @@ class QuestionSections:
                 "Every edge that the diagram lacks is an assumption. The critical ones are listed for adjustment in a DAG only."
             )
             return
-        threats = Robustness(question).threats
+        document = self._analysis.document
+        threats = [
+            one
+            for one in Robustness(question).threats
+            if one.change == "hidden_cause"
+            or not learned.is_ruled_out(document, one.edge.tail, one.edge.head)
+        ]
         scope = scope_note(question.graph)
         yield Paragraph(
             f"Any one of these {counted(len(threats), 'change')} would invalidate the adjustment set.{scope}"
