@@ -32,6 +32,7 @@ class Slope:
     title: str
     value: float
     text: str
+    through: Point  # the centre of the people whom the line describes
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,6 @@ class Evidence:
     up: Axis
     everyone: list[Point]
     compared: list[Point]
-    centre: Point  # of those compared; both lines pass through it
     key: str
     tone: Tone
     truth: Slope
@@ -59,6 +59,7 @@ def evidence(document: Document) -> Evidence:
     if adjusted:
         title = f"Adjusted for {adjusted}"
         key = f"In colour: {'selected ' if roles.selected else ''}people alike in {adjusted}"
+        key += f" ({shown.level})" if shown.level else ""
     elif roles.selected:
         title, key = "Among the selected", "In colour: the selected"
     else:
@@ -66,17 +67,19 @@ def evidence(document: Document) -> Evidence:
     truth = "True direct effect" if document.question.estimand.effect == "direct" else "True effect"
     precision = 0.1 if 0.1 <= shown.precision < 5 else shown.precision
     spread = _jittered if shown.binary_exposure else list
+    of_everyone, of_compared = (
+        Point(*dots.mean(axis=0).tolist()) for dots in (shown.everyone, shown.compared)
+    )
     return Evidence(
         across=across,
         up=up,
         everyone=spread(everyone),
         compared=spread(compared),
-        centre=Point(*shown.compared.mean(axis=0).tolist()),
         key=key,
         # The bar's own sign will not do: it is a tick where a front door works, though this estimate is biased.
         tone=_TONES.get(CausalAnalysis.of(document).verdict.reason, Tone.BAD),
-        truth=Slope(truth, shown.truth, figure(shown.truth, precision)),
-        estimate=Slope(title, shown.estimate, figure(shown.estimate, precision)),
+        truth=Slope(truth, shown.truth, figure(shown.truth, precision), of_everyone),
+        estimate=Slope(title, shown.estimate, figure(shown.estimate, precision), of_compared),
     )
 
 

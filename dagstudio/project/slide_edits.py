@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from dagstudio.graph import Edge
-from dagstudio.project.edits import update_diagram, update_question
+from dagstudio.graph import Edge, Roles
+from dagstudio.project.edits import update_diagram, update_question, with_roles
 from dagstudio.project.focus import Focus
 from dagstudio.project.model import Document
 from dagstudio.project.question import Estimand, StudyQuestion
@@ -12,7 +12,7 @@ from dagstudio.project.slides import Frame, Slide
 
 
 def captured(document: Document, frame: Frame | None, focus: Focus, lit: Iterable[Edge]) -> Slide:
-    question = document.question
+    question, roles = document.question, document.graph.roles
     return Slide(
         frame=frame,
         question=StudyQuestion(
@@ -21,6 +21,9 @@ def captured(document: Document, frame: Frame | None, focus: Focus, lit: Iterabl
             adjusted=question.adjusted,
             estimand=Estimand(effect=question.estimand.effect, mediator=question.estimand.mediator),
         ),
+        selected=tuple(sorted(roles.selected)),
+        latent=tuple(sorted(roles.latent)),
+        observed=tuple(sorted(document.nodes - roles.latent)),
         focus=focus,
         collapsed=tuple(sorted(document.diagram.collapsed)),
         lit=tuple((edge.tail, edge.kind, edge.head) for edge in sorted(lit) if edge in document.edges),
@@ -53,8 +56,21 @@ def lit_edges(document: Document, slide: Slide) -> list[Edge]:
     return [Edge(*link) for link in slide.lit if Edge(*link) in document.edges]
 
 
+def marked_as(document: Document, marks: Roles) -> Document:
+    """With the unobserved and the selected variables of `marks`."""
+    latent, selected = (document.among_nodes(tuple(names)) for names in (marks.latent, marks.selected))
+    return with_roles(document, document.graph.roles._replace(latent=latent, selected=selected))
+
+
+def _marks(document: Document, slide: Slide) -> Roles:
+    selected = frozenset(slide.selected).difference(document.graph.indicated)
+    latent = document.graph.roles.latent.difference(slide.observed).union(slide.latent)
+    return Roles(latent=latent.difference(selected, document.graph.indicated), selected=selected)
+
+
 def restored(document: Document, slide: Slide) -> Document:
-    """With the slide's question, set and collapsed groups. A question that the document lacks is added."""
+    """With the slide's question, roles and collapsed groups. A question that the document lacks is added."""
+    document = marked_as(document, _marks(document, slide))
     wanted = surviving(document, slide).question
     groups = {variable.group for variable in document.variables.values()}
     document = update_diagram(document, collapsed=frozenset(groups.intersection(slide.collapsed)))

@@ -19,6 +19,9 @@ class Slide(Saved, frozen=True):
     caption: str = ""
     frame: Frame | None = None  # None fits the whole diagram, however that grows.
     question: StudyQuestion = StudyQuestion()
+    selected: tuple[str, ...] = ()
+    latent: tuple[str, ...] = ()
+    observed: tuple[str, ...] = ()  # A variable in neither list came later, and is as the diagram has it.
     focus: Focus = Focus()
     collapsed: tuple[str, ...] = ()
     lit: tuple[Link, ...] = ()
@@ -26,11 +29,17 @@ class Slide(Saved, frozen=True):
     asks: bool = False  # The verdict waits for one more step, so that the room can answer first.
 
     def renamed(self, new: Renaming) -> "Slide":
+        def names(old: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(sorted(set(filter(None, map(new, old)))))
+
         links = ((new(tail), kind, new(head)) for tail, kind, head in self.lit)
         lit = {Edge.of(tail, kind, head) for tail, kind, head in links if tail and head and tail != head}
         return revised(
             self,
             question=self.question.renamed(new),
+            selected=names(self.selected),
+            latent=names(self.latent),
+            observed=names(self.observed),
             focus=self.focus.renamed(new),
             lit=tuple(sorted(map(tuple, lit))),
         )

@@ -24,6 +24,7 @@ class Demonstration(NamedTuple):
     estimate: float
     everyone: Floats
     compared: Floats  # selected units that are alike in what is adjusted for
+    level: str  # of a lone adjusted variable among those compared: "low", "high", "no", "yes", or "" if mixed
     binary_exposure: bool
     binary_outcome: bool
     precision: float  # Finer digits than this would show the simulation's own error.
@@ -51,14 +52,18 @@ def demonstrate(document: Document) -> Demonstration:
     of_alike = min(_GROUP * _GROUPS_OF_ALIKE, units // 5) if as_risks else _DRAWN_OF_ALIKE
     population = model.values(model.noise(of_all, _SEED + 1))
     everyone = np.column_stack([population[exposure], population[outcome]])
-    compared = everyone
-    if covariates or roles.selected:
-        compared = points[_by_likeness(design, points)[:of_alike]] if covariates else points[:of_alike]
+    compared, level = points[:of_alike] if roles.selected else everyone, ""
+    if covariates:
+        alike = _by_likeness(design, points)[:of_alike]
+        compared = points[alike]
+        if len(covariates) == 1:
+            level = _level(design[alike, 1], model.is_binary(covariates[0]))
     return Demonstration(
         truth=model.true_effect([exposure], outcome, _SEED, hold=held),
         estimate=_adjusted_effect(design, sample[exposure], sample[outcome], model.is_binary(exposure)),
         everyone=_risks(everyone) if as_risks else everyone,
         compared=_risks(compared) if as_risks else compared,
+        level=level,
         binary_exposure=model.is_binary(exposure),
         binary_outcome=as_risks,
         precision=float(everyone[:, 1].std() / sample[exposure].std()) / 2,
@@ -101,13 +106,20 @@ def _adjusted_effect(design: Floats, exposure: Floats, outcome: Floats, is_binar
 def _by_likeness(design: Floats, points: Floats) -> np.ndarray:
     """The units by distance from one stratum, in the exposure and outcome that their covariates predict.
 
-    The stratum lies on the low side of the first covariate, so that it stands out from the middle of the cloud.
+    The stratum lies to one side of the first covariate, so that it stands out from the middle of the cloud. That
+    is the side with the higher outcome, so a variable and its proxy show the same people however they are coded.
     """
     predicted = design @ _coefficients(design, points) / (points.std(axis=0) + 1e-12)
-    first = design[:, 1]
-    low, high = np.quantile(first, [0.1, 0.2])
+    first = design[:, 1] if design[:, 1] @ points[:, 1] > 0 else -design[:, 1]
+    low, high = np.quantile(first, [0.8, 0.9])
     centre = np.median(predicted[(low <= first) & (first <= high)], axis=0)
     return np.argsort(((predicted - centre) ** 2).sum(axis=1), kind="stable")
+
+
+def _level(scores: Floats, is_binary: bool) -> str:
+    below, above = ("no", "yes") if is_binary else ("low", "high")
+    share_above = np.mean(scores > 0)
+    return above if share_above > 0.95 else below if share_above < 0.05 else ""
 
 
 def _risks(points: Floats) -> Floats:

@@ -96,11 +96,26 @@ def present(reader: Reader) -> None:
 
 
 def set_an_exercise(reader: Reader) -> None:
+    def name_the_copy() -> None:
+        if (dialog := QApplication.activeModalWidget()) is None:
+            QTimer.singleShot(20, name_the_copy)
+            return
+        field = dialog.findChild(QLineEdit)
+        field.selectAll()
+        QTest.keyClicks(field, "Homework")
+        reader.effort.entries += 1
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    QTimer.singleShot(0, name_the_copy)
+    reader.menu("Study", "Duplicate this version")
+    reader.activate()
     reader.double_click((290, 30))
     reader.type("Poverty")
     reader.press("K")
     with reader.answering(reader.folder / "Exercise.dagstudio"):
         reader.menu("Teach", "Hand out")
+    lecture, homework = reader.session.document.diagrams
+    assert "Poverty" in homework.positions and "Poverty" not in lecture.positions
 
 
 def solve(reader: Reader) -> None:

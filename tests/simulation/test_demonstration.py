@@ -64,3 +64,12 @@ def test_a_binary_outcome_is_plotted_as_risks():
     treated, untreated = ([dot.y for dot in found.compared if round(dot.x) == arm] for arm in (1, 0))
     assert found.up.title == "Risk of y" and np.mean(treated) < np.mean(untreated) - 0.03
     assert np.mean([dot.y for dot in found.everyone]) == pytest.approx(0.5, abs=0.01)
+
+
+def test_a_variable_and_its_reversed_proxy_colour_the_same_people_about_one_true_line():
+    document = model("x -> c [beta=-1] y -> c [beta=-1] c -> d [beta=-1]")
+    crude, by_c, by_d = (evidence(edits.adjust_for(document, names)) for names in ("", "c", "d"))
+    assert by_c.key.endswith("c (low)") and by_d.key.endswith("d (high)")
+    assert min(*by_c.estimate.through, *by_d.estimate.through) > 0.4
+    assert crude.truth == by_c.truth == by_d.truth
+    assert tuple(crude.truth.through) == pytest.approx((0, 0), abs=0.1)

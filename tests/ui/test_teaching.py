@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 import dagstudio
 from dagstudio.drawing.paint import Status
-from dagstudio.graph import Edge, Kind
+from dagstudio.graph import Edge, Kind, Role
 from dagstudio.project import edits
 from dagstudio.project.focus import Focus
 from dagstudio.ui.files import examples
@@ -152,6 +152,44 @@ def test_a_slide_brings_back_its_collapsed_groups_and_what_it_hid(user):
     assert drawn == user.canvas.diagram.geometry.nodes.keys() and "Baseline" in drawn and "U" not in drawn
     click(show.stage, "Baseline")
     assert show.session.document.graph.roles.adjusted == {"Z", "W"} and "Unbiased" in show.verdict.text()
+
+
+def test_each_slide_keeps_its_selected_and_unobserved_variables(user):
+    user.load("dag { X [exposure] Y [outcome] U [latent] X -> Y X -> C <- U -> Y }")
+    session = user.session
+    typing("Everyone", lambda: run(user, "add_slide"))
+    session.edit("Select", lambda document: edits.set_role(document, "C", Role.SELECTED))
+    session.edit("Measure", lambda document: edits.set_role(document, "U", Role.LATENT, on=False))
+    typing("The selected", lambda: run(user, "add_slide"))
+    session.edit("Add", lambda document: edits.add_node(document, "Later", None, Role.LATENT))
+    session.rename("C", "Clinic")
+    own = session.document
+    user.activate()
+    show = present(user)
+    for latent, selected in (({"U", "Later"}, set()), ({"Later"}, {"Clinic"})):
+        roles = show.session.document.graph.roles
+        assert (roles.latent, roles.selected) == (latent, selected)
+        user.press("Right")
+    user.press("Esc")
+    assert session.document is own
+    run(user, "slides")
+    user.push("Show on the canvas")
+    assert not user.graph.roles.selected
+    user.push("Change it back")
+    assert user.graph == own.graph
+
+
+def test_an_arriving_exercise_leaves_a_half_typed_number_alone(user):
+    run(user, "exercise_random")
+    page = user.window.findChild(ExercisePage)
+    assert page.sheet is None
+    page.number.setFocus()
+    page.number.selectAll()
+    QTest.keyClicks(page.number, "12")
+    user.qtbot.waitUntil(lambda: page.sheet is not None, timeout=PATIENCE)
+    assert page.number.hasFocus()
+    user.press("0", "Return")
+    assert page.number.value() == 120 and page.stage.hasFocus()
 
 
 def test_a_lit_path_is_saved_with_the_slide(user):

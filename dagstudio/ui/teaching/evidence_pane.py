@@ -1,5 +1,6 @@
 """Beside a slide's diagram: the true effect, the estimate under the adjusted set, and their scatter plot."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -74,9 +75,10 @@ class EvidencePane(QWidget):
             colour = tone_colour(found.tone, theme) if self._is_current and not session.concealed else None
             line = QRectF(area.left(), area.top(), area.width(), 1.9 * unit)
             self._paint_number(painter, line, found.truth, theme.ink, Qt.PenStyle.DashLine)
-            estimate = (
-                found.estimate if colour else Slope(found.estimate.title if self._is_current else "", 0, "?")
+            withheld = replace(
+                found.estimate, title=found.estimate.title if self._is_current else "", text="?"
             )
+            estimate = found.estimate if colour else withheld
             line.translate(0, line.height())
             self._paint_number(painter, line, estimate, colour or theme.muted, Qt.PenStyle.SolidLine)
             key = QRectF(area.left(), area.bottom() - 1.4 * unit, area.width(), 1.4 * unit)
@@ -158,7 +160,7 @@ class EvidencePane(QWidget):
             painter.drawPoints([at(point) for point in points])
 
         def line(slope: Slope, ink: str, style: Qt.PenStyle) -> None:
-            centre = found.centre
+            centre = slope.through
             ends = [at(Point(x, centre.y + slope.value * (x - centre.x))) for x in (across.low, across.high)]
             painter.setPen(self._line_pen(ink, style))
             painter.drawLine(*ends)

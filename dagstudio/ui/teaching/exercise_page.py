@@ -143,6 +143,7 @@ class ExercisePage(Cover):
 
     def _ask(self) -> None:
         self._worker.cancel(self)
+        self.stage.setFocus()
         make = partial(exercise_sheet, self._topic.value, self.number.value())
         if not self._source.value:  # Laying a diagram out would freeze the window.
             self._pose(None, Row("Drawing a diagram…"))
@@ -172,12 +173,12 @@ class ExercisePage(Cover):
         self._size_text()
         self._list_variables()
         self._show_controls()
-        self.stage.setFocus()
 
     def _try_again(self) -> None:
         """The student's set stays, to be mended."""
         if self.sheet and self._answered:
             chosen = self._answered.graph.roles.adjusted
+            self.stage.setFocus()
             self._set(self.sheet)
             self.session.navigate(partial(edits.adjust_for, names=chosen))
 

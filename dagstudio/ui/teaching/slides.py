@@ -7,6 +7,8 @@ from PySide6.QtCore import QPointF, QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QListWidget, QWidget
 
 from dagstudio.drawing.marks import Bounds
+from dagstudio.graph import Roles
+from dagstudio.present.actions import Edit
 from dagstudio.present.verdict import at_a_glance
 from dagstudio.present.words import Words, counted
 from dagstudio.project import slide_edits
@@ -64,6 +66,8 @@ def _described(parent: QWidget, title: str, slide: Slide) -> Slide | None:
 def _summary(slide: Slide, words: Words) -> str:
     adjusted = slide.question.adjusted
     facts = [f"Adjusted for {at_a_glance(adjusted, words)}" if adjusted else "Unadjusted"]
+    if slide.selected:
+        facts.append(f"selected on {at_a_glance(slide.selected, words)}")
     if slide.numbers:
         facts.append("with numbers")
     if slide.asks:
@@ -163,10 +167,22 @@ class SlideList(QDialog):
     def _remove(self) -> None:
         self._session.edit("Delete a slide", partial(slide_edits.remove, place=self.list.currentRow()))
 
+    def _remark_on_marks(self, before: Roles) -> None:
+        """They belong to the diagram, and so change the answer to every question."""
+        session, now = self._session, self._session.document.graph.roles
+        if changed := (before.latent ^ now.latent) | (before.selected ^ now.selected):
+            names = at_a_glance(changed, session.words)
+            session.offered.emit(
+                f"The slide changed what is selected or unobserved in your diagram: {names}.",
+                Edit("Change it back", partial(slide_edits.marked_as, marks=before)),
+            )
+
     def _restore(self) -> None:
         session, canvas = self._session, self._canvas
         slide = slide_edits.surviving(session.document, self._slides[self.list.currentRow()])
+        before = session.document.graph.roles
         session.edit("Show a slide", partial(slide_edits.restored, slide=slide))
+        self._remark_on_marks(before)
         session.set_focus(slide.focus)
         session.select(edges=slide_edits.lit_edges(session.document, slide))
         if slide.frame is None:

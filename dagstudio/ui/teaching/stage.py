@@ -27,6 +27,7 @@ class Stage(Canvas):
     def __init__(self, owner: QWidget, theme: Theme) -> None:
         super().__init__(Session(owner))
         self.setAcceptDrops(False)
+        self.session.loaded.disconnect(self.setFocus)  # A diagram may arrive while the user types elsewhere.
         self.focus_chip.deleteLater()  # An audience has no use for the editor's controls.
         self._frame: Bounds | None = None
         self._framed = False  # until the user pans or zooms
