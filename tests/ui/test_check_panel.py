@@ -14,5 +14,5 @@ def test_a_threat_follows_the_adjusted_set_and_the_method_follows_the_test(user,
     user.point("c")
     user.press("A")
     user.row("threatens the recommended set (c).")
-    user.choose("Test", "Partial correlation")
+    user.menu("Study", "Test for Check", "Partial correlation")
     user.row("straight line")

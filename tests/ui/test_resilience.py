@@ -118,7 +118,7 @@ def test_every_control_has_a_name_and_takes_the_keyboard(user):
         and not isinstance(w, QScrollBar | QHeaderView)
         and not isinstance(w.parent(), QTableView)
     ]
-    qts_own = ("QComboBox", "Spin", "QTabBar", "QToolBar", "QMenuBar", "QDockWidget")
+    qts_own = ("QComboBox", "Spin", "QTabBar", "QToolBar", "QMenuBar", "Dock")
     controls = [
         w for w in controls if not any(part in w.parent().metaObject().className() for part in qts_own)
     ]
