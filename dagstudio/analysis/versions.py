@@ -10,7 +10,7 @@ from dagstudio.analysis.causal import CausalAnalysis
 from dagstudio.causal import adjustment
 from dagstudio.causal.verdict import Reason
 from dagstudio.causal.versions import Difference, after
-from dagstudio.graph import Graph, GraphError
+from dagstudio.graph import CycleError, Graph, GraphError
 from dagstudio.project import Document, questions
 from dagstudio.project.indicators import DataGaps
 
@@ -30,6 +30,7 @@ class Consequence(NamedTuple):
     impact: Impact
     question: int  # its place in the document
     then: CausalAnalysis  # once the difference is accepted
+    obstacle: GraphError | None = None  # why it cannot be accepted alone
 
 
 class _Answers(NamedTuple):
@@ -87,9 +88,10 @@ class Impacts:
         for place, (causal, now) in self.asked.items():
             try:
                 then = self._accepting(causal, difference)
-                then.question  # noqa: B018 (asking for it refuses a graph with a cycle)
-            except GraphError:
-                yield Consequence(Impact.NOT_ALONE, place, causal)
+                if cycle := then.graph.structure.cycle:
+                    raise CycleError(cycle)
+            except GraphError as obstacle:
+                yield Consequence(Impact.NOT_ALONE, place, causal, obstacle)
                 continue
             try:
                 answers = _answers(then)

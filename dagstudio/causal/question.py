@@ -72,6 +72,11 @@ class Question:
         """The nodes after the exposure on a proper causal path, outcomes included."""
         return self.affected & self.structure.ancestors(self.outcomes, avoid=self.exposures) & ~self.exposures
 
+    @property
+    def has_no_effect(self) -> bool:
+        """The graph says that the effect is zero, whatever is adjusted for."""
+        return self.posed and self.is_dag and not self.causal_nodes
+
     @cached_property
     def forbidden(self) -> NodeSet:
         if self.is_dag:

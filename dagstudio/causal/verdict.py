@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from dagstudio.causal.adjustment import NO_PINS, Pins, blocks_bias, meets_backdoor_criterion, minimal_sets
-from dagstudio.causal.path import Path, open_path
+from dagstudio.causal.path import Path, describe, open_path
 from dagstudio.causal.question import Question
 from dagstudio.graph import Edge, NodeSet
+from dagstudio.graph.reach import Walker
 
 
 class Reason(StrEnum):
@@ -31,6 +32,8 @@ class Verdict:
     undecided: tuple[Edge, ...] = ()
     fix: list[str] | None = None  # the nodes to adjust for instead; None if no set would do
     pinned: bool = False  # Only the pins stand in the way of a fix.
+    at_best: bool = False  # `path` is what stays open once every usable ancestor is adjusted for.
+    needed: str | None = None  # a collider on that path, which alone can close another
     backdoor_criterion: bool = False
     no_effect: bool = False  # no causal path leads from exposure to outcome
 
@@ -46,9 +49,7 @@ def judge(question: Question, pins: Pins = NO_PINS) -> Verdict:
         if fix is None and any(pins) and next(minimal_sets(question), None) is not None:
             verdict = replace(verdict, pinned=True)
         elif fix is None and verdict.reason is not Reason.UNOBSERVED:
-            # The obstacle is what remains after every usable ancestor has been adjusted for.
-            usable = question.structure.ancestors(question.ends | question.selected) & question.candidates
-            verdict = _fault(question.adjusting(usable))
+            verdict = _obstacle(question)
         path = verdict.path and as_drawn(question, verdict.path)
         return replace(verdict, path=path, fix=None if fix is None else question.names(fix))
     if not question.representative_sample:
@@ -93,6 +94,30 @@ def _fault(question: Question) -> Verdict:
     reason = Reason.OUTCOME_DESCENDANT if descent else Reason.MEDIATOR_DESCENDANT
     descent = descent or graph.directed_path(question.mediators, spoiled)
     return Verdict(reason, graph.names[descent[-1]], graph.names[descent[0]])
+
+
+def _obstacle(question: Question) -> Verdict:
+    """Why no set works: what remains after every usable ancestor has been adjusted for."""
+    usable = question.structure.ancestors(question.ends | question.selected) & question.candidates
+    verdict = _fault(question.adjusting(usable))
+    if verdict.reason is not Reason.OPEN_PATH or not (verdict.path and verdict.path.deciders):
+        return verdict
+    if path := _open_despite(question, usable):
+        return Verdict(Reason.OPEN_PATH, path=path)
+    for junction in verdict.path.deciders:
+        collider = question.structure.encode([junction.node])
+        if collider & usable and _open_despite(question, usable & ~collider):
+            return replace(verdict, at_best=True, needed=junction.node)
+    return replace(verdict, at_best=True)
+
+
+def _open_despite(question: Question, closers: NodeSet) -> Path | None:
+    """A biasing path that is open before any adjustment, and that none of `closers` can close."""
+    graph, selected, outcomes = question.backdoor_graph, question.selected, question.outcomes
+    core = graph.ancestors(selected)
+    walker = Walker(graph, closers | selected, core)
+    steps = walker.shortest((0, 0, 0, question.exposures), (0, outcomes, outcomes, outcomes))
+    return describe(graph, steps, selected, core) if steps else None
 
 
 def _least_change(question: Question, path: Path | None, pins: Pins) -> NodeSet | None:

@@ -101,6 +101,8 @@ class Identification:
                 yield row
                 nodes = question.structure.encode(recommendation.variables)
                 yield self.formula_row(adjustment_formula(question, nodes))
+            elif question.has_no_effect and not strategies.given:
+                yield row
             elif stages := recommendation.stages:
                 yield replace(row, detail=WHY_NOT_ONE_SET)
                 yield self.formula_row(g_formula(question.names(question.outcomes), stages))

@@ -15,6 +15,7 @@ from dagstudio.present.words import Words
 from dagstudio.project import indicators
 
 WHY_MISSING = "Why is it missing?"
+NOT_RECOVERED = "Not recovered from the gaps", Tone.IMPOSSIBLE
 METHOD_TITLES = {
     Method.COMPLETE_ROWS: "Complete rows",
     Method.WEIGHTING: "Weighting",
@@ -205,7 +206,7 @@ def brief_loss(causal: CausalAnalysis) -> tuple[str, Tone] | None:
         return None
     if recovery.own_ways:
         return "Unbiased among the complete rows", Tone.WARNING
-    return ("Biased by gaps", Tone.BAD) if recovery.ways else ("Not recovered from the gaps", Tone.IMPOSSIBLE)
+    return ("Biased by gaps", Tone.BAD) if recovery.ways else NOT_RECOVERED
 
 
 def beyond_fixing(causal: CausalAnalysis) -> str:

@@ -8,7 +8,8 @@ from dagstudio.analysis import Analysis, CausalAnalysis
 from dagstudio.analysis.overview import Asked
 from dagstudio.causal.coefficients import Coefficient
 from dagstudio.graph import GraphError
-from dagstudio.present.missingness import brief_loss
+from dagstudio.present.missingness import NOT_RECOVERED, beyond_fixing, brief_loss
+from dagstudio.present.no_effect import is_zero_unseen, link_name, zero_remark
 from dagstudio.present.spotlight import Tone
 from dagstudio.present.verdict import brief_verdict, verdict_row
 from dagstudio.present.words import Words, p_text, with_interval
@@ -52,7 +53,7 @@ class QuestionResult:
     estimate: float | None = None
     ci: tuple[float, float] | None = None
     contrast: str = ""  # what the estimate compares, such as “2 against 1”
-    measure: str = ""  # such as “Risk difference by 120”
+    measure: str = ""  # such as “Risk difference within 120 months”
     lines: list[Line] = field(default_factory=list)
     remark: str = ""  # the estimand and any warnings, or why there is no estimate
     coefficient: Coefficient | None = None
@@ -76,7 +77,7 @@ def question_result(asked: Asked, words: Words, recommend: bool = False) -> Ques
         judged = analysis.of(edits.adjust_for(analysis.document, used))
     verdict, tone = short_verdict(judged.causal)
     if verdict == "Unbiased" and not recommend and not analysis.causal.verdict.valid:
-        verdict = "Unbiased if adjusted"  # The bar says “Biased” until the estimate's set is applied.
+        verdict = "Unbiased with this set"  # The bar says “Biased” until the estimate's set is applied.
     has_set = can_be_asked and tone in (Tone.GOOD, Tone.BAD, Tone.WARNING)
     result = QuestionResult(
         question=questions.title(judged.document.question, words.name),
@@ -95,14 +96,17 @@ def question_result(asked: Asked, words: Words, recommend: bool = False) -> Ques
 def _with_estimate(row: QuestionResult, analysis: Analysis, words: Words) -> QuestionResult:
     from dagstudio.present.estimate_result import result_of
     from dagstudio.present.findings import refusal_text
+    from dagstudio.present.survival import horizon_text
 
     if analysis.refusal:
         return replace(row, remark=refusal_text(analysis.refusal, words))
+    if is_zero_unseen(analysis):
+        return replace(row, remark=zero_remark(analysis, words))
     result = result_of(analysis, words)
     contrasts = [_compared(one.change) for one in analysis.estimation.effects.contrasts]
     measure = "Mean difference" if analysis.estimation.event is None else "Risk difference"
     if result.horizon:
-        measure = f"Risk difference by {result.horizon:,.15g}"
+        measure = f"Risk difference {horizon_text(analysis)}"
     return replace(
         row,
         estimate=result.estimate,
@@ -133,14 +137,24 @@ def _further_lines(result: "EstimateResult", contrasts: Sequence[str]) -> Iterat
         for one, contrast in zip(group.contrasts, contrasts, strict=False):
             yield Line(group.group, one.estimate, one.ci, contrast, f"{group.n:,} rows")
     if test := result.heterogeneity:
-        title = "Test that they are alike" if test.difference is None else "Second less first"
-        yield Line(f"{title}, {p_text(test.p_value)}", test.difference, test.ci, contrasts[0])
+        title = "Test that they are alike"
+        if test.difference is not None:
+            first, second = result.subgroups
+            title = f"{second.group} less {first.group}"
+        yield Line(title, test.difference, test.ci, f"{contrasts[0]}, {p_text(test.p_value)}")
 
 
 def short_verdict(causal: CausalAnalysis) -> tuple[str, Tone]:
     verdict, tone = brief_verdict(causal)
     if tone is Tone.GOOD and causal.verdict.no_effect:
-        return "No causal path", tone
+        return f"No {link_name(causal.question)}", tone
+    if verdict == "Biased" and causal.question.has_no_effect and not causal.question.adjusted:
+        return f"No {link_name(causal.question)}", Tone.PLAIN
+    if verdict == "Biased" and beyond_fixing(causal):  # “Biased” alone would suggest that a set mends it.
+        assert causal.recovery
+        if causal.recovery.ways:
+            return "Biased; at best for the complete rows", tone
+        return NOT_RECOVERED
     is_past_adjustment = tone is Tone.IMPOSSIBLE and causal.effect == "total"
     if is_past_adjustment and (best := causal.strategies.best):
         if loss := brief_loss(causal):
@@ -155,7 +169,7 @@ def set_text(result: QuestionResult, words: Words) -> str:
 
 def estimate_text(result: QuestionResult | Line) -> str:
     if result.estimate is None:
-        return "None" if result.remark else ""
+        return "No estimate" if result.remark else ""
     return with_interval(result.estimate, result.ci).replace("95% CI ", "")
 
 

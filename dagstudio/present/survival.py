@@ -72,11 +72,14 @@ def event_text(analysis: Analysis, words: Words) -> str:
     return name if speaks_for_itself else f"{name} = {estimation.event}"
 
 
+def horizon_text(analysis: Analysis) -> str:
+    horizon, clock = time_text(analysis.estimation.estimand.horizon or 0), clock_text(analysis)
+    return f"within {horizon} {clock}" if _UNIT.fullmatch(clock) else f"by {clock} = {horizon}"
+
+
 def risk_text(analysis: Analysis, words: Words) -> str:
     """What the effect is on."""
-    horizon, clock = time_text(analysis.estimation.estimand.horizon or 0), clock_text(analysis)
-    when = f"within {horizon} {clock}" if _UNIT.fullmatch(clock) else f"by {clock} = {horizon}"
-    return f"the risk of {event_text(analysis, words)} {when}"
+    return f"the risk of {event_text(analysis, words)} {horizon_text(analysis)}"
 
 
 def _unadjusted_name(analysis: Analysis) -> str | None:

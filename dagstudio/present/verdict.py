@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from dagstudio.analysis import CausalAnalysis
 from dagstudio.analysis.causal import NotPosed
-from dagstudio.causal.path import Path
+from dagstudio.causal.path import Junction, Path
 from dagstudio.causal.paths import opened_by
 from dagstudio.causal.question import Question
 from dagstudio.causal.strategies import Recommendation
@@ -20,6 +20,7 @@ from dagstudio.present.designs import odds_ratio_row, with_transport
 from dagstudio.present.listed_sources import with_sources
 from dagstudio.present.mediation_verdict import mediation_row
 from dagstudio.present.missingness import allowing_for_gaps, beyond_fixing, brief_loss
+from dagstudio.present.no_effect import ZERO, link_name, zero_text
 from dagstudio.present.rows import Row
 from dagstudio.present.sequential import WHY_NOT_ONE_SET
 from dagstudio.present.spotlight import Spotlight, Tone
@@ -102,6 +103,10 @@ def recommendation_row(recommendation: Recommendation, question: Question, words
     """The words for a strategy that works, wherever they appear."""
     way = way_text(recommendation, words)
     lit = Spotlight.on(question.names(question.ends), ringed=recommendation.variables + recommendation.given)
+    # Within levels of something that the exposure affects, the outcome can follow it even with no causal path.
+    is_zero = question.has_no_effect and not (recommendation.strategy == "formula" and recommendation.given)
+    if is_zero and recommendation.strategy != "adjustment":
+        return Row(f"No causal path: {ZERO.lower()}", "No usable set could test that.", Tone.PLAIN, lit)
     if recommendation.strategy == "iv":
         return Row(
             f"Identified only {way}, with one more assumption", INSTRUMENT_ASSUMPTION, Tone.WARNING, lit
@@ -109,6 +114,8 @@ def recommendation_row(recommendation: Recommendation, question: Question, words
     if not question.representative_sample:
         detail = "Selection is linked to the outcome, so the population's effect is not recovered from this sample alone."
         return Row(f"Identified among the selected only, {way}", detail, Tone.WARNING, lit)
+    if is_zero:
+        return Row(f"Identified {way}", zero_text(question, words), Tone.GOOD, lit)
     detail = (
         "Despite the selection, this recovers the effect for the whole population."
         if question.selected
@@ -142,6 +149,8 @@ def verdict_row(
     """
     try:
         row = _from_one_table(causal, words, most, found)
+        if causal.question.has_no_effect and not causal.verdict.valid and ZERO.lower() not in row.text:
+            row = replace(row, detail=f"{zero_text(causal.question, words)} {row.detail}".strip())
         return row if most else with_sources(row, causal)
     except CycleError as error:
         ring = " → ".join(map(words.name, [*error.cycle[:8], error.cycle[0]]))
@@ -187,6 +196,8 @@ def brief_verdict(causal: CausalAnalysis) -> tuple[str, Tone]:
         return loss
     if verdict.valid:
         return "Unbiased", Tone.GOOD
+    if verdict.fix is None and not causal.question.adjusted and causal.question.has_no_effect:
+        return f"No {link_name(causal.question)}", Tone.PLAIN
     if verdict.fix is None and not causal.question.adjusted and causal.strategies.stages:
         return "By the g-formula", Tone.GOOD
     if causal.transport:
@@ -207,6 +218,11 @@ def _past_adjustment(
 ) -> Row:
     question, verdict = causal.question, causal.verdict
     reason = _reason(question, verdict, words, most or 5)
+    if question.has_no_effect:
+        if question.adjusted:
+            return replace(row, actions=(Edit.adjusting((), "Adjust for nothing"),))
+        detail = f"No usable set could test that: {reason}."
+        return Row(f"No causal path: {ZERO.lower()}.", detail, Tone.PLAIN, row.spotlight)
     if recommendation.strategy is None:
         if recommendation.impossible and not verdict.pinned:
             detail = "No set, front door or formula removes the bias."
@@ -284,8 +300,9 @@ def _unbiased(question: Question, verdict: Verdict, words: Words, most: int | No
     else:
         text = f"Nothing needs adjusting: no open path biases {effect}."
     if verdict.no_effect:
-        link = "arrow" if question.effect == "direct" else "causal path"
-        detail = f"The diagram has no {link} between them, so it says that this effect is zero."
+        detail = (
+            f"The diagram has no {link_name(question)} between them, so it says that this effect is zero."
+        )
     elif question.effect == "direct":
         detail = "By the single-door criterion, which assumes linear effects with no interaction."
     elif not question.is_dag:
@@ -303,20 +320,23 @@ def _collider_path(question: Question, verdict: Verdict) -> Path | None:
     return opened_by(question, verdict.node) if is_mediator else None
 
 
+def _opener(collider: Junction, question: Question, words: Words) -> str:
+    act = "selection" if collider.opened_by in question.graph.roles.selected else "conditioning"
+    if collider.opened_by == collider.node:
+        return f"{act} on the collider {words.name(collider.node)}"
+    return f"{act} on {words.name(collider.opened_by)}, a descendant of the collider {words.name(collider.node)},"
+
+
 def _reason(question: Question, verdict: Verdict, words: Words, most: int) -> str:
     node, ancestor, path = words.name(verdict.node), words.name(verdict.ancestor), verdict.path
     drawn = words.path(path, most + 1) if path else ""
     if verdict.reason is Reason.OPEN_PATH and path:
-        if (
-            path.deciders
-            and verdict.fix is None
-            and not verdict.pinned
-            and path.deciders[0].opened_by not in question.graph.roles.selected
-        ):
-            return f"{words.name(path.deciders[0].node)} is needed to close one path, but as a collider it opens {drawn}"
+        if verdict.needed:
+            return f"{words.name(verdict.needed)} is needed to close one path, but as a collider it opens {drawn}"
+        if verdict.at_best:
+            return f"closing some paths opens others, such as {drawn}"
         if path.deciders:
-            cause = words.junction(path.deciders[0])
-            return f"{cause}{',' if ', a descendant' in cause else ''} opens {drawn}"
+            return f"{_opener(path.deciders[0], question, words)} opens {drawn}"
         return f"the {'indirect' if path.kind == 'causal' else PATH_KINDS[path.kind]} path {drawn} is open"
     doubt = "point either way" if question.graph.type is GraphType.PDAG else "hide a common cause"
     conditioned = "selected on" if verdict.node in question.graph.roles.selected else "adjusted for"

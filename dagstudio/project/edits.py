@@ -10,7 +10,6 @@ from dagstudio.graph import CycleError, Edge, Graph, GraphError, GraphType, Kind
 from dagstudio.project.diagram import Diagram, EdgeInfo
 from dagstudio.project.model import Document
 from dagstudio.project.point import Point
-from dagstudio.project.question import Estimand
 from dagstudio.project.settings import Annotation, Pair, revised
 from dagstudio.project.variable import Variable, indicator_title
 
@@ -104,7 +103,8 @@ def rename(document: Document, old: str, new: str) -> Document:
 
 
 def renamed(document: Document, names: Mapping[str, str]) -> Document:
-    """Variables that end up with one name become one, with what was known of either."""
+    """Variables that end up with one name become one, with what was known of either. So do their indicators."""
+    names = {**names, **_twin_indicators(document, names)}
 
     def new(name: str) -> str:
         return names.get(name, name)
@@ -123,6 +123,18 @@ def renamed(document: Document, names: Mapping[str, str]) -> Document:
         questions=tuple(question.renamed(new) for question in document.questions),
         discovery=document.discovery.renamed(new),
     )
+
+
+def _twin_indicators(document: Document, names: Mapping[str, str]) -> dict[str, str]:
+    """New names for the indicators that different versions would have for one variable."""
+    indicated = {name: one.indicates for name, one in document.variables.items() if one.indicates}
+    kept: dict[str, str] = {}
+    twins = {}
+    for name in sorted(indicated, key=lambda name: indicated[name] in names):
+        first = kept.setdefault(names.get(indicated[name], indicated[name]), name)
+        if not any({name, first} <= diagram.positions.keys() for diagram in document.diagrams):
+            twins[name] = names.get(first, first)
+    return twins
 
 
 def combined(ours: Variable, theirs: Variable) -> Variable:
@@ -256,17 +268,16 @@ def with_roles(document: Document, roles: Roles) -> Document:
         document = document.with_diagram(replace(diagram, graph=drawn))
     elsewhere = set(question.adjusted) - document.nodes  # Only other versions draw these.
     estimand = question.estimand
-    if old.outcomes and roles.outcomes != old.outcomes:  # One outcome's follow-up says nothing of another's.
-        estimand = estimand.with_outcome_of(Estimand())
+    outcomes = question.outcomes if roles.outcomes == old.outcomes else tuple(sorted(roles.outcomes))
     if old.exposures - roles.exposures:
         estimand = revised(estimand, reference=None)
-    return update_question(
-        document,
+    question = revised(
+        question,
         estimand=estimand,
         exposures=question.exposures if roles.exposures == old.exposures else tuple(sorted(roles.exposures)),
-        outcomes=question.outcomes if roles.outcomes == old.outcomes else tuple(sorted(roles.outcomes)),
         adjusted=tuple(sorted(roles.adjusted | elsewhere)),
     )
+    return document.with_question(question.with_outcomes(outcomes))
 
 
 def pin(document: Document, include: Iterable[str] = (), exclude: Iterable[str] = ()) -> Document:

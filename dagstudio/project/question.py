@@ -121,6 +121,16 @@ class StudyQuestion(Saved, frozen=True):
     ask: Inquiry = Inquiry()
     filters: tuple[str, ...] = ()  # They keep the rows with overlap, for this question alone.
 
+    def with_outcomes(self, outcomes: tuple[str, ...], new: Renaming = str) -> "StudyQuestion":
+        """The estimand's follow-up and event describe the first outcome, which stays first or takes them with it."""
+        plain = self.estimand.with_outcome_of(Estimand())
+        if not self.outcomes or plain == self.estimand:
+            return revised(self, outcomes=outcomes)
+        described = new(self.outcomes[0])
+        if described not in outcomes:
+            return revised(self, outcomes=outcomes, estimand=plain)
+        return revised(self, outcomes=tuple(sorted(outcomes, key=lambda name: name != described)))
+
     def renamed(self, new: Renaming) -> "StudyQuestion":
         """Where two variables become one, it keeps the more important of their roles."""
 
@@ -133,14 +143,14 @@ class StudyQuestion(Saved, frozen=True):
         exposures = names(self.exposures)
         outcomes = names(self.outcomes, exposures if merged else ())
         include = names(self.include)
+        question = self.with_outcomes(outcomes, new)
         return revised(
-            self,
+            question,
             exposures=exposures,
-            outcomes=outcomes,
             adjusted=names(self.adjusted, exposures + outcomes if merged else ()),
             include=include,
             exclude=names(self.exclude, include),
-            estimand=self.estimand.renamed(new),
+            estimand=question.estimand.renamed(new),
             settings=self.settings.renamed(new),
             ask=self.ask.renamed(new),
         )

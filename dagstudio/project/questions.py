@@ -38,6 +38,15 @@ def _qualifiers(estimand: Estimand, caption: Callable[[str], str]) -> list[str]:
     return [one for one in (effect, _TARGETS[estimand.target], subgroups) if one]
 
 
+def _qualifiers_beside(estimand: Estimand, first: Estimand, caption: Callable[[str], str]) -> list[str]:
+    """What goes without saying elsewhere is said where the first question has it otherwise."""
+    own = _qualifiers(estimand, caption)
+    effect = ["total"] if estimand.effect == "total" != first.effect else []
+    whom = ["for everyone"] if estimand.target == "all" != first.target else []
+    overall = ["overall"] if first.by and not estimand.by else []
+    return [*effect, *own, *overall, *whom]
+
+
 def short_titles(document: Document) -> list[str]:
     """For tabs, which have little room. A later question says only how it differs from the first."""
     first, *others = document.questions
@@ -53,14 +62,14 @@ def _short_title(question: StudyQuestion, first: StudyQuestion, caption: Callabl
     same_outcome = bool(question.outcomes) and question.outcomes == first.outcomes
     if question.name or not (same_exposure or same_outcome):
         return title(question, caption)
-    qualifiers = _qualifiers(question.estimand, caption)
+    qualifiers = _qualifiers_beside(question.estimand, first.estimand, caption)
     if not same_outcome:
         return ", ".join([f"→ {_listed(question.outcomes, caption)}", *qualifiers])
     if not same_exposure:
         return ", ".join([f"{_listed(question.exposures, caption)} →", *qualifiers])
     if qualifiers == _qualifiers(first.estimand, caption):
         return "Variant"
-    text = ", ".join(qualifiers) or "overall"
+    text = ", ".join(qualifiers)
     return text[0].upper() + text[1:]
 
 

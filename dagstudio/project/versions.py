@@ -82,10 +82,12 @@ def merge(document: Document, ours: str, theirs: str, source: int) -> Document:
     kept, dropped = (ours, theirs) if document.open_diagram < source else (theirs, ours)
     merged = edits.renamed(document, {dropped: kept})
     other = merged.diagrams[source]
-    if other.positions[kept] is not None:
-        return merged
+    placed = {
+        name: merged.diagram.positions.get(name) if position is None else position
+        for name, position in other.positions.items()
+    }
     diagrams = list(merged.diagrams)
-    diagrams[source] = replace(other, positions={**other.positions, kept: merged.diagram.positions[kept]})
+    diagrams[source] = replace(other, positions=placed)
     return replace(merged, diagrams=tuple(diagrams))
 
 

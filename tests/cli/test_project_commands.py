@@ -36,7 +36,7 @@ def test_the_table_of_questions_agrees_with_each_estimate(cli):
     rows = result(cli, "questions", "study.dagstudio", "data.csv")["questions"]
     assert [(row["question"], row["verdict"]) for row in rows] == [
         ("x → y", "Unbiased"),
-        ("Mediator", "Unbiased if adjusted"),
+        ("Mediator", "Unbiased with this set"),
         ("z → y", "Unbiased"),
     ]
     assert [row["estimate"] for row in rows] == pytest.approx([2, 1, 3], abs=0.2)

@@ -157,3 +157,32 @@ def test_unrolled_copies_each_find_their_own_column():
     assert binding.bind(unrolled, ["mg", "dose"]) == {}
     assert binding.bind(unrolled, ["mg", "dose_1", "Dose 2"]) == {"dose_1": "dose_1", "dose_2": "Dose 2"}
     assert (unrolled.question.exposures, unrolled.question.outcomes) == (("dose_1",), ("pain_3",))
+
+
+@pytest.mark.parametrize("stray", ["m", "z"])
+def test_a_stray_outcome_leaves_the_follow_up_alone(study, stray):
+    timed = Estimand(time="days", horizon=365)
+    study = edits.update_question(questions.switch(study, 0), estimand=timed)
+    both = edits.rename(edits.toggle_role(study, [stray], Role.OUTCOME), "y", "zz")
+    assert edits.toggle_role(both, [stray], Role.OUTCOME).question.estimand == timed
+    assert edits.toggle_role(both, ["zz"], Role.OUTCOME).question.estimand == Estimand()
+    assert edits.delete(both, ["zz"]).question.estimand == Estimand()
+
+
+def test_a_tab_says_that_it_is_for_everyone_if_the_first_is_not(study):
+    first = study.questions[0]
+    study = questions.add(questions.update(study, 0, estimand=Estimand(target="treated")), first)
+    study = questions.add(study, questions.in_subgroups(first, "z"))
+    assert questions.short_titles(study)[1:] == ["m →, for everyone", "For everyone", "By z, for everyone"]
+
+
+def test_merged_variables_share_one_indicator():
+    ours = dagstudio.parse("x [exposure] y [outcome] seen [indicates=y]  x -> y")
+    theirs = dagstudio.parse("R [indicates=gain]  x -> gain  x -> R")
+    both = versions.take_in(ours, theirs, "Theirs")
+    for merged in (
+        versions.merge(both, "y", "gain", 1),
+        edits.rename(versions.switch(both, 1), "gain", "y"),
+    ):
+        assert set(merged.variables) == {"x", "y", "seen"}
+        assert edges(versions.switch(merged, 1)) == {"x -> y", "x -> seen"}

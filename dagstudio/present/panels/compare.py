@@ -15,6 +15,7 @@ from dagstudio.causal.versions import (
     differences,
     edge_changes,
 )
+from dagstudio.graph import CycleError
 from dagstudio.graph.errors import joined
 from dagstudio.present.actions import Choose, Edit, MenuItem
 from dagstudio.present.overview import short_verdict
@@ -28,7 +29,7 @@ _IMPACTS = {
     None: "Differences",
     Impact.VERDICT: "Change a verdict",
     Impact.SETS: "Change what to adjust or weight for",
-    Impact.NOT_ALONE: "Close a cycle, unless others go with them",
+    Impact.NOT_ALONE: "Cannot be accepted on their own",
     Impact.NONE: "Make no difference on their own",
 }
 _VERBS = {"⇄": "Reversed, to", "+": "Added:", "−": "Removed:"}
@@ -67,9 +68,10 @@ def _consequence_text(consequences: Sequence[Consequence], document: Document, w
     """Questions that fare alike share a sentence."""
     places: dict[str, list[int]] = {}
     for one in consequences:
-        if one.impact is not Impact.NOT_ALONE:
-            verdict = short_verdict(one.then)[0] if one.impact is Impact.VERDICT else ""
-            places.setdefault(verdict, []).append(one.question)
+        if one.obstacle:
+            return "It would close a cycle." if isinstance(one.obstacle, CycleError) else str(one.obstacle)
+        verdict = short_verdict(one.then)[0] if one.impact is Impact.VERDICT else ""
+        places.setdefault(verdict, []).append(one.question)
     sentences = []
     for verdict, own in places.items():
         if len(own) == len(document.questions):

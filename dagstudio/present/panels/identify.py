@@ -26,6 +26,8 @@ from dagstudio.project.indicators import DataGaps
 
 
 def identify_sections(causal: CausalAnalysis, words: Words) -> Parts:
+    if causal.question.has_no_effect and causal.recommended is None and not causal.given:
+        return _without_gaps(causal, words)  # That answer needs no data, so gaps cannot spoil it.
     return with_recovery(_without_gaps(causal, words), causal, words)
 
 
