@@ -19,6 +19,7 @@ from dagstudio.present.design_results import design_estimand, on_its_scale
 from dagstudio.present.filled_gaps import CompleteCases, complete_cases
 from dagstudio.present.findings import bias_text, finding_text, grounds_text, worded_refusals
 from dagstudio.present.mediation import DecompositionResult
+from dagstudio.present.no_effect import is_zero_unseen, zero_remark
 from dagstudio.present.notation import PLAIN
 from dagstudio.present.population import filters_text
 from dagstudio.present.selection import selection_warnings
@@ -244,4 +245,6 @@ def result_of(analysis: Analysis, words: Words, second_opinion: bool = True) -> 
         + [row.detail for row in learned.estimate_rows(analysis.document, analysis.dataset.bound)],
         notes=[finding_text(one, words) for one in findings if isinstance(one, Remark)] + matches,
     )
+    if remark := zero_remark(analysis, words):
+        (result.warnings if is_zero_unseen(analysis) else result.notes).append(remark)
     return with_time(on_its_scale(result, plan.design), analysis)

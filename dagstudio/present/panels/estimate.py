@@ -28,6 +28,7 @@ from dagstudio.present.estimate_result import (
 from dagstudio.present.findings import finding_text, refusal_text
 from dagstudio.present.follow_up import follow_up_question, misplaced_time_row
 from dagstudio.present.mediation import decomposition_tables
+from dagstudio.present.no_effect import ZERO, is_zero_unseen, zero_remark
 from dagstudio.present.overlap import remedies, restriction_row
 from dagstudio.present.panels.bounds import bounds_parts, bounds_stand_alone, offer_of_bounds
 from dagstudio.present.panels.cautions import cautions
@@ -241,6 +242,9 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
         with suppress(DagStudioError):
             yield from _overlap_rows(analysis, words)
         return
+    if is_zero_unseen(analysis):
+        yield Row(ZERO, zero_remark(analysis, words), answer=True)
+        return
     result = result_of(analysis, words)
     kept = KeptEstimate(
         numbers(result),
@@ -264,6 +268,9 @@ def _answer_rows(analysis: Analysis, words: Words) -> Parts:
     if asked:
         yield asked
         result = replace(result, warnings=[one for one in result.warnings if one != asked.detail])
+    if remark := zero_remark(analysis, words):
+        yield Row("", remark)
+        result = replace(result, notes=[one for one in result.notes if one != remark])
     yield from _other_set_rows(analysis, result, words)
     rules = _overlap_texts(analysis, words)
     yield from _overlap_rows(analysis, words)
@@ -284,6 +291,8 @@ def _comparison_rows(analysis: Analysis, words: Words) -> Parts:
     try:
         if unheeded(analysis):
             return  # Every line would ignore the censoring, and none would say so.
+        if analysis.has_estimate and is_zero_unseen(analysis):
+            return
         alternatives, sample = analysis.estimation.comparison
     except DagStudioError:
         return  # The answer has said why.
