@@ -12,6 +12,7 @@ from dagstudio.present.checks import method_text, summary
 from dagstudio.present.threats import Violation, Violations
 from dagstudio.present.words import Words
 from dagstudio.project import Document, mechanisms
+from dagstudio.project.learned import is_learned
 from dagstudio.project.settings import CheckSettings, overridden
 from dagstudio.simulation.model import StructuralModel
 from dagstudio.tables.summary import Description
@@ -124,7 +125,7 @@ def check(
     document = replace(opened(model, diagram), test=chosen.test)
     analysis = Analysis(document, load(data, document, **reading))
     checks = analysis.checks(chosen.seed)
-    violations = Violations(analysis.causal, checks, Words())
+    violations = Violations(analysis.causal, checks, Words(), is_learned(document))
     return CheckResult(
         **vars(checks),
         summary=f"{summary(checks.tests)} {violations.summary}".strip(),

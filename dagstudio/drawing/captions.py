@@ -1,5 +1,6 @@
 """Text on a diagram besides its nodes: annotations, time tiers and small tags."""
 
+import re
 from itertools import pairwise
 
 from dagstudio.drawing.geometry import Geometry
@@ -31,6 +32,11 @@ def tier_marks(geometry: Geometry, theme: Theme) -> list[Mark]:
             s.centre.shifted(side * s.width / 2, side * s.height / 2) for s in shapes for side in (-1, 1)
         ).padded(12)
 
+    def says_its_tier(name: str, number: int) -> bool:
+        """As a collapsed group does that is named after it."""
+        title = re.escape(tiers.title(document, number))
+        return bool(re.fullmatch(rf"{title} \(\d+\)", document.variables[name].label))
+
     if not groups:
         return []
     areas, whole = {number: around(names) for number, names in groups.items()}, around(list(geometry.nodes))
@@ -39,7 +45,12 @@ def tier_marks(geometry: Geometry, theme: Theme) -> list[Mark]:
     elif all(a.bottom + 20 <= b.top for a, b in pairwise(areas.values())):
         bands = {n: Bounds(whole.left, area.top - 20, whole.right, area.bottom) for n, area in areas.items()}
     else:
-        shapes = ((number, geometry.nodes[name]) for number, names in groups.items() for name in names)
+        shapes = (
+            (number, geometry.nodes[name])
+            for number, names in groups.items()
+            for name in names
+            if not says_its_tier(name, number)
+        )
         return [
             Text(s.centre.shifted(0, -s.height / 2 - 9), tiers.title(document, n), theme.muted, 11)
             for n, s in shapes
@@ -49,5 +60,7 @@ def tier_marks(geometry: Geometry, theme: Theme) -> list[Mark]:
         title = Text(
             Point(band.centre.x, band.top + 15), tiers.title(document, number), theme.muted, 13, bold=True
         )
-        marks += [Box(band.centre, band.width, band.height, 8, theme.panel, None), title]
+        marks.append(Box(band.centre, band.width, band.height, 8, theme.panel, None))
+        if not all(says_its_tier(name, number) for name in groups[number]):
+            marks.append(title)
     return marks

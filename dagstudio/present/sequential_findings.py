@@ -3,7 +3,6 @@
 from typing import assert_never
 
 from dagstudio.estimation.sequential import results
-from dagstudio.graph.errors import joined
 from dagstudio.present.words import Words, counted
 
 
@@ -11,7 +10,7 @@ def sequence_finding_text(finding: results.SequenceDoubt | results.SequenceRemar
     match finding:
         case results.DroppedOut(counts, aftermath):
             also = f", and on {words.names(aftermath, 6)}" if aftermath else ""
-            times = joined((f"{count:,} before {words.name(name)}" for name, count in counts), 6)
+            times = words.listed((f"{count:,} before {words.name(name)}" for name, count in counts), 6)
             return (
                 f"{counted(sum(count for _, count in counts), 'row')} dropped out: {times}. They count until then. "
                 f"This assumes that dropping out depends only on the exposures and sets recorded so far{also}."

@@ -55,7 +55,8 @@ def _stakes(graph: Graph, effect: str) -> Stakes:
 class Violations:
     """What the failed tests mean for the current set or, if that is biased already, for the recommended one."""
 
-    def __init__(self, causal: CausalAnalysis, checks: "Checks", words: Words) -> None:
+    def __init__(self, causal: CausalAnalysis, checks: "Checks", words: Words, is_learned: bool) -> None:
+        self._is_learned = is_learned
         self._words, self._title, self._obstacle = words, "the current set", ""
         self._stakes = self._at_stake(causal)
         detected = [test for test in checks.tests if test.p_adjusted < 0.05]
@@ -136,6 +137,15 @@ class Violations:
         if self._stakes is None:
             return Violation(test.a, test.b, test.given, None, "", self._obstacle)
         threat = self._stakes.threat(test.a, test.b, test.given)
+        roles = self._stakes.question.graph.roles
+        is_at_ends = not (roles.exposures | roles.outcomes).isdisjoint([test.a, test.b, *test.given])
+        if threat is None and self._is_learned and is_at_ends:
+            # Only single changes were tried, and a search that errs turns several arrows round together.
+            reason = (
+                f"It may threaten {self._title}: it involves the exposure or the outcome, and the search may "
+                "have turned several arrows round. Give time tiers, and search again."
+            )
+            return Violation(test.a, test.b, test.given, True, "", reason, indirectly=True)
         change = threat_text(threat, self._words) if threat else ""
         indirectly = threat is not None and {threat.edge.tail, threat.edge.head} != {test.a, test.b}
         if indirectly:

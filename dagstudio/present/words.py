@@ -54,6 +54,7 @@ class Words:
     """Calls each variable by its label, as the canvas does."""
 
     labels: Mapping[str, str] = field(default_factory=dict)
+    in_full: bool = False  # No list is cut short.
 
     def label(self, name: str) -> str:
         """As it was typed, for editing."""
@@ -68,7 +69,11 @@ class Words:
         return fenced(self.caption(name or ""))
 
     def names(self, names: Iterable[str], most: int = 1000) -> str:
-        return joined(sorted(map(self.name, names), key=str.casefold), most)
+        return self.listed(sorted(map(self.name, names), key=str.casefold), most)
+
+    def listed(self, items: Iterable[str], most: int) -> str:
+        items = list(items)
+        return joined(items, len(items) if self.in_full else most)
 
     def set(self, names: Iterable[str]) -> str:
         return ", ".join(sorted(map(self.name, names), key=str.casefold))

@@ -1,5 +1,6 @@
 """Groups of variables. They change how a diagram is drawn, and never what follows from it."""
 
+import math
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
@@ -19,6 +20,16 @@ def members(document: Document) -> dict[str, list[str]]:
         if group := document.variables[name].group:
             found.setdefault(group, []).append(name)
     return dict(sorted(found.items()))
+
+
+def in_time_order(document: Document) -> dict[str, list[str]]:
+    """The members of each group, by its earliest tier. Groups with no tier come last."""
+
+    def earliest(names: list[str]) -> float:
+        numbers = (document.variables[name].tier for name in names)
+        return min((number for number in numbers if number is not None), default=math.inf)
+
+    return dict(sorted(members(document).items(), key=lambda item: earliest(item[1])))
 
 
 def touched(document: Document, names: Iterable[str]) -> set[str]:

@@ -8,6 +8,10 @@ def is_learned(document: Document) -> bool:
     return any(info.discovered for info in document.edges.values())
 
 
+def is_required(document: Document, edge: Edge) -> bool:
+    return edge.kind is Kind.DIRECTED and (edge.tail, edge.head) in document.discovery.required
+
+
 def _is_earlier(document: Document, first: str, second: str) -> bool:
     early, late = document.variables[first].tier, document.variables[second].tier
     return early is not None and late is not None and early < late
@@ -52,4 +56,4 @@ def too_late_to_adjust_for(document: Document) -> frozenset[str]:
     node = structure.index[exposure]
     kept = structure.decode(structure.descendants(1 << node) | structure.parents[node])
     later = frozenset(name for name in graph.nodes if _is_earlier(document, exposure, name))
-    return later.difference(kept, graph.roles.outcomes, graph.roles.adjusted, document.question.include)
+    return later.difference(kept, graph.roles.outcomes, document.question.include)

@@ -8,7 +8,7 @@ from enum import StrEnum
 from dagstudio.causal.equivalence import edges_of
 from dagstudio.causal.orientation import Pattern
 from dagstudio.graph import CycleError, Edge, Graph, GraphError, GraphType, Kind, Roles
-from dagstudio.project import edits, tiers
+from dagstudio.project import edits, learned, tiers
 from dagstudio.project.diagram import EdgeInfo
 from dagstudio.project.model import Document
 from dagstudio.project.settings import Knowledge, Run, revised
@@ -16,6 +16,7 @@ from dagstudio.project.settings import Knowledge, Run, revised
 
 class Agreement(StrEnum):
     NEW = "new"
+    REQUIRED = "required"
     REVERSED = "reversed"
     CONFOUNDED = "possibly confounded"
     UNDECIDED = "undecided"
@@ -52,6 +53,15 @@ def knowledge_of(document: Document, bound: Mapping[str, str]) -> Knowledge:
         required,
         forbidden,
     )
+
+
+def knew_the_same(run: Run, document: Document, bound: Mapping[str, str]) -> bool:
+    """The order within a tier follows the names of the variables, and means nothing."""
+
+    def unordered(known: Knowledge) -> tuple[object, ...]:
+        return [set(tier) for tier in known.tiers], set(known.required), set(known.forbidden)
+
+    return unordered(run.knowledge) == unordered(knowledge_of(document, bound))
 
 
 def graph_of(run: Run) -> Graph:
@@ -104,6 +114,8 @@ def compare(document: Document, run: Run, bound: Mapping[str, str]) -> list[Prop
     for pair in sorted((found.keys() | drawn.keys()).difference(run.rejected)):
         separator = separators.get(pair, ()) if run.settings.test and pair not in found else None
         agreement = _agreement(found.get(pair), drawn[pair])
+        if agreement is Agreement.NEW and not {pair, pair[::-1]}.isdisjoint(run.knowledge.required):
+            agreement = Agreement.REQUIRED
         proposals.append(
             Proposal(
                 pair,
@@ -138,7 +150,7 @@ def with_run(document: Document, place: int, run: Run | None) -> Document:
 
 
 def accept(document: Document, changes: Iterable[tuple[tuple[Edge, ...], Edge | None]]) -> Document:
-    """Replaces the drawn edges of each pair with the found one, which is marked as discovered."""
+    """Replaces the drawn edges of each pair with the found one, which is marked as discovered unless it was required."""
     edges = dict(document.edges)
     for drawn, found in changes:
         if found and found.kind is Kind.DIRECTED and document.graph.type is GraphType.DAG:
@@ -149,7 +161,9 @@ def accept(document: Document, changes: Iterable[tuple[tuple[Edge, ...], Edge | 
             f"It replaces {' '.join(edge)}, noted: {notes}" for edge, notes in replaced.items() if notes
         ]
         if found:
-            edges[found] = EdgeInfo(notes=" ".join(earlier), discovered=True)
+            edges[found] = EdgeInfo(
+                notes=" ".join(earlier), discovered=not learned.is_required(document, found)
+            )
     graph_type = GraphType.holding(edges)
     if graph_type is GraphType.MAG:
         raise GraphError("Undirected and bidirected edges cannot be mixed. Choose a direction for this edge.")

@@ -30,6 +30,7 @@ class ColumnSummary:
     histogram: list[int] = field(repr=False)
     kinds: list[ColumnKind] = field(repr=False)  # that it could be given
     is_identifier: bool = field(default=False, repr=False)
+    may_be_codes: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)

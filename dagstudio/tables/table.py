@@ -27,6 +27,12 @@ BASELINE = re.compile(
 DATE_LABEL = "days since 1970"
 _FEW_LEVELS = 7
 _BINS = 16
+_MOST_CODES = 100
+_CODE_NAME = re.compile(
+    r"(.* )?(\w*code|id|(site|cent(re|er)|clinic|hospital|ward|practice|store|shop|branch|school|region|district"
+    r"|county|state|country|village|cluster|batch|zip) ?(id|no|nr|num|number)?)"
+)
+_AMOUNT_NAME = re.compile(r"\b(years?|months?|days?|nights?|hours?|visits?|distance|age|n|per|to|in|at)\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +103,15 @@ class Column:
             ("_id", " id")
         )
         return named or (len(self.levels) == count and self.levels[-1] - self.levels[0] < 1.5 * count)
+
+    @property
+    def may_be_codes(self) -> bool:
+        """A few whole numbers under a name such as “store_code”, which nobody has said are a quantity."""
+        words = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name))).lower()
+        if self.declared or self.problem or not _CODE_NAME.fullmatch(words) or _AMOUNT_NAME.search(words):
+            return False
+        are_few = 2 < len(self.levels) <= min(_MOST_CODES, len(self.values) / 4)
+        return are_few and not self.is_factor and not np.any(self.levels % 1)
 
     @property
     def baseline(self) -> float:
@@ -214,6 +229,7 @@ class Column:
             histogram.tolist(),
             self.possible_kinds,
             self.is_identifier,
+            self.may_be_codes,
         )
 
 

@@ -59,6 +59,7 @@ def test_a_learned_diagram_does_not_recommend_what_comes_after_the_exposure():
         "dag { x [exposure] y [outcome] x <- a -> y <- late  x -> y }", a=1, x=2, y=3, late=3
     )
     assert recommended(document) == ["a"]
+    assert recommended(edits.adjust_for(document, ["a", "late"])) == ["a"]
     assert recommended(edits.update_edges(document, document.edges, discovered=False)) == ["a", "late"]
 
 

@@ -19,6 +19,7 @@ from dagstudio.present.threats import HARMLESS, RELATED, Violations
 from dagstudio.present.words import Words
 from dagstudio.project import Document, Point, arrange, edits
 from dagstudio.project.diagram import EdgeInfo
+from dagstudio.project.learned import is_learned
 
 _ADDED = "Added after tests showed that these variables are related."
 _SHORT = 26  # letters in the two names of a test
@@ -122,7 +123,7 @@ def rows(document: Document) -> Parts:
 
     with watched_by(show_so_far):
         result = analysis.checks()
-    violations = Violations(analysis.causal, result, words)
+    violations = Violations(analysis.causal, result, words, is_learned(document))
     yield _related_answer(violations.related) if violations.related else _answer(document, result)
     yield from learned.check_rows(document, analysis.dataset.bound)
     if violations.all and not violations.related:

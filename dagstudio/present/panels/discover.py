@@ -23,6 +23,7 @@ from dagstudio.present.actions import (
     TestDirection,
 )
 from dagstudio.present.cells import Column
+from dagstudio.present.kinds import kind_question
 from dagstudio.present.learned import SAY_WHAT_IS_KNOWN, guessed_directions
 from dagstudio.present.panels import discover_advice
 from dagstudio.present.panels.cautions import cautions
@@ -42,6 +43,7 @@ _LOOKS = {
     Agreement.CONFOUNDED: (Tone.WARNING, "c", "Possibly confounded"),
     Agreement.UNDECIDED: (Tone.WARNING, "?", "Undecided: found, in no direction"),
     Agreement.MISSING: (Tone.BAD, "−", "Missing: drawn, but not found"),
+    Agreement.REQUIRED: (Tone.PLAIN, "+", "Required by you, but not drawn"),
     Agreement.NEW: (Tone.PLAIN, "+", "New: found, but not drawn"),
     Agreement.AGREES: (Tone.GOOD, "✓", "Agrees with the diagram"),
 }
@@ -80,7 +82,7 @@ def _proposal_row(
     actions: list[Action] = []
     if found is None or found.kind in (Kind.DIRECTED, Kind.BIDIRECTED):
         actions = [taking(found, "Accept" if found else "Remove it")]
-        if found and found.kind is Kind.DIRECTED:
+        if found and found.kind is Kind.DIRECTED and proposal.agreement is not Agreement.REQUIRED:
             actions.append(Edit("Forbid", partial(proposals.forbid, arrow=found)))
     elif found.kind is Kind.CIRCLE_ARROW:
         options = (found._replace(kind=Kind.DIRECTED), Edge.of(found.tail, Kind.BIDIRECTED, found.head))
@@ -154,7 +156,7 @@ def summary(analysis: Analysis, run: Run) -> Iterator[Row]:
     again = (RunSearch("Run again", bool(run.stability)),)
     if run.data != analysis.dataset.basis:
         yield Row("Outdated: the data have changed since this run.", tone=Tone.WARNING, actions=again)
-    elif run.knowledge != proposals.knowledge_of(analysis.document, analysis.dataset.bound):
+    elif not proposals.knew_the_same(run, analysis.document, analysis.dataset.bound):
         yield Row("Outdated: what is known has changed since this run.", tone=Tone.WARNING, actions=again)
     elif analysis.simulation:
         yield Row("", truth_score(mechanisms.graph_of(analysis.simulation.model), run))
@@ -184,12 +186,19 @@ def _before_any_run(analysis: Analysis) -> Iterator[Row]:
         actions=() if has_times else (SAY_WHAT_IS_KNOWN,),
         answer=True,
     )
-    dataset = analysis.dataset
-    searched = analysis.document.discovery.settings.columns or drawn_columns(dataset.bound)
-    columns = (one for title, one in dataset.table.columns.items() if title in searched or not searched)
-    if problem := next((one.problem for one in columns if one.problem), None):
+    titles = analysis.document.discovery.settings.columns or drawn_columns(analysis.dataset.bound)
+    searched = [one for title, one in analysis.dataset.table.columns.items() if title in titles or not titles]
+    if problem := next((one.problem for one in searched if one.problem), None):
         settle = Choose("Settle it in Data", MenuItem.DATA_PANEL)
         yield Row("", problem.removesuffix(HOW_TO_SETTLE), Tone.WARNING, actions=(settle,))
+    yield from _possible_codes(analysis, titles)
+
+
+def _possible_codes(analysis: Analysis, titles: Sequence[str]) -> Iterator[Row]:
+    """Among these columns, or among all if none is named."""
+    for title, column in analysis.dataset.table.columns.items():
+        if (title in titles or not titles) and column.may_be_codes:
+            yield kind_question(title, column.kind)
 
 
 def _settling(
@@ -279,6 +288,7 @@ def result_rows(
             Tone.WARNING,
         )
     yield from summary(analysis, run)
+    yield from _possible_codes(analysis, run.nodes)
     if not settled:
         yield from _settling(document, place, bound, result, words)
     yield from guessed_directions(document)

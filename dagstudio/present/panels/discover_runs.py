@@ -58,11 +58,11 @@ def comparison_rows(document: Document) -> Iterator[Row | Section]:
     def side_by_side() -> Iterator[Row]:
         ways: dict[frozenset[str], dict[Edge, list[int]]] = {}
         # A repeated or outdated run is not further support.
-        knowledge = proposals.knowledge_of(document, analysis.dataset.bound)
         current = {
             revised(run.settings, bootstrap=0): number
             for number, run in enumerate(runs, 1)
-            if (run.data, run.knowledge) == (analysis.dataset.basis, knowledge)
+            if run.data == analysis.dataset.basis
+            and proposals.knew_the_same(run, document, analysis.dataset.bound)
         }
         for number in sorted(current.values()):
             for edge in graphs[number - 1].edges:

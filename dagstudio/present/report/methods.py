@@ -1,6 +1,8 @@
 """A methods paragraph to paste into a paper."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import msgspec
 
@@ -26,6 +28,7 @@ from dagstudio.present.sequential import g_formula_sentence
 from dagstudio.present.survival import method_phrase, method_sentences
 from dagstudio.present.words import Words, counted, numbers
 from dagstudio.project import Document
+from dagstudio.project.origins import Origin, origins
 from dagstudio.project.question import effect_name
 
 _FORMS = {
@@ -54,7 +57,8 @@ def searched(document: Document) -> str:
     for run in document.discovery.runs:
         search = SEARCHES.get(run.settings.algorithm or "")
         titles[run_title(run)] = f"{run_title(run)}, after {search.citation}" if search else run_title(run)
-    accepted = sum(info.discovered for info in document.edges.values())
+    counts = Counter(origins(document).values())
+    accepted = sum(count for origin, count in counts.items() if origin.is_from_data)
     if not titles and not accepted:
         return ""
     sentence = "The diagram was informed by causal discovery"
@@ -62,11 +66,20 @@ def searched(document: Document) -> str:
         sentence += f" with {joined(titles.values())}"
     if accepted:
         sentence += f", which proposed {accepted} of its {counted(len(document.edges), 'edge')}"
+    if required := counts[Origin.REQUIRED]:
+        sentence += f". We required {counted(required, 'edge')} as background knowledge"
+    if known := counts[Origin.DIRECTED_BY_KNOWLEDGE]:
+        sentence += f". The direction of {counted(known, 'proposed edge')} follows from the time order or other background knowledge"
+    if undecided := counts[Origin.UNDECIDED] + counts[Origin.DIRECTED_BY_HAND]:
+        sentence += (
+            f". The search left the direction of {counted(undecided, 'edge')} undecided, and we assigned it"
+        )
     return f"{sentence}. Tests on the rows that were searched are not independent confirmation, and intervals do not allow for the search."
 
 
 def methods_paragraph(analysis: Analysis, checks: Checks | None, words: Words) -> Iterator[str]:
     document, question = analysis.document, analysis.causal.question
+    words = replace(words, in_full=True)
     kind = "directed acyclic graph" if question.is_dag else document.graph.type.upper()
     size = counted(len(document.nodes), "variable")
     if hidden := document.graph.roles.latent:

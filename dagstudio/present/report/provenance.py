@@ -15,23 +15,31 @@ from dagstudio.present.report.blocks import Block, Grid, Heading, Paragraph, Ver
 from dagstudio.present.report.methods import searched
 from dagstudio.present.searches import run_title
 from dagstudio.present.selection import selection_warnings
-from dagstudio.present.words import counted
+from dagstudio.present.words import Words, counted
 from dagstudio.project import Document, StudyQuestion, edits, mechanisms
 from dagstudio.project.changed_settings import changed_settings
+from dagstudio.project.origins import columns_of
 from dagstudio.project.settings import Pair, Run, revised
 from dagstudio.stats.learners import tree_library
 
 
-def _knowledge(run: Run) -> str:
-    known = run.knowledge
+def _knowledge(document: Document, run: Run) -> str:
+    """A run speaks of columns, and the report of variables."""
+    known, words = run.knowledge, Words(document.labels)
+    names = {title: words.name(name) for name, title in columns_of(document, run).items()}
+
+    def named(titles: Sequence[str], between: str) -> str:
+        return between.join(names.get(title, title) for title in titles)
+
     parts = {
-        "Time order": " before ".join(", ".join(tier) for tier in known.tiers) * (len(known.tiers) > 1),
+        "Time order": " before ".join(named(tier, ", ") for tier in known.tiers) * (len(known.tiers) > 1),
         "Experiments": ", ".join(
-            f"{name} set where {run.settings.regime} is {level}" for level, name in run.settings.intervened
+            f"{names.get(name, name)} set where {run.settings.regime} is {level}"
+            for level, name in run.settings.intervened
         ),
         "Start": "the drawn diagram" if run.settings.from_diagram else "",
-        "Required": ", ".join(map(" → ".join, known.required)),
-        "Forbidden": ", ".join(map(" → ".join, known.forbidden)),
+        "Required": ", ".join(named(arrow, " → ") for arrow in known.required),
+        "Forbidden": ", ".join(named(arrow, " → ") for arrow in known.forbidden),
     }
     return "\n".join(f"{title}: {text}" for title, text in parts.items() if text) or "None"
 
@@ -44,7 +52,7 @@ def searches(document: Document) -> Iterator[Block]:
             f"{run_title(run)}, seed {run.settings.seed}",
             f"{counted(len(run.edges), 'edge')} from {counted(run.rows, 'row')}"
             + f"; stability over {run.settings.bootstrap} half-samples" * bool(run.stability),
-            _knowledge(run),
+            _knowledge(document, run),
         )
         for run in document.discovery.runs
     ]

@@ -33,6 +33,7 @@ from dagstudio.present.actions import (
     Edit,
     MenuItem,
 )
+from dagstudio.present.kinds import with_kind
 from dagstudio.present.missingness import WHY_MISSING
 from dagstudio.project import Document
 from dagstudio.project.settings import ColumnKind, DataLink, Pair, revised
@@ -251,10 +252,7 @@ class ColumnList(QTreeWidget):
             dialog.ask_for_codes(name)
 
     def _set_kind(self, name: str, kind: ColumnKind) -> None:
-        if source := self.session.data.source:
-            self.session.data.revise(
-                "Change a column's kind", kinds=tuple(sorted((dict(source.kinds) | {name: kind}).items()))
-            )
+        self.session.edit("Change a column's kind", partial(with_kind, title=name, kind=kind))
 
     def _bind(self, columns: Sequence[str], name: str) -> None:
         """They join the variable's columns, or leave them if they are there already."""

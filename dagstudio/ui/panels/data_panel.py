@@ -19,6 +19,7 @@ from dagstudio.present.actions import (
     ReloadData,
 )
 from dagstudio.present.cells import Column
+from dagstudio.present.kinds import kind_question
 from dagstudio.present.rows import Parts, Row, Section
 from dagstudio.present.selection import selection_warnings
 from dagstudio.present.spotlight import Spotlight, Tone
@@ -41,6 +42,7 @@ _TABLE, _RELINK = (
     Choose("Relink…", MenuItem.RELINK_DATA),
 )
 
+_QUESTIONS_AT_ONCE = 2
 _USUAL = Simulation(Mechanisms((), ()))
 
 
@@ -130,7 +132,10 @@ def _status(session: Session) -> Parts:
     yield from wave_rows(document, data.columns)
     for warning in selection_warnings(document, data.bound, found.filters):
         yield Row("", warning.text, Tone.WARNING, actions=(warning.draw,))
-    yield from _problems(found.columns, {title for own in data.measures.values() for title in own})
+    used = {title for own in data.measures.values() for title in own}
+    yield from _problems(found.columns, used)
+    codes = sorted((one for one in found.columns if one.may_be_codes), key=lambda one: one.name not in used)
+    yield from (kind_question(one.name, one.kind) for one in codes[:_QUESTIONS_AT_ONCE])
     yield from _lost_columns(session)
     if data.file_changed:
         yield Row(

@@ -27,7 +27,7 @@ from dagstudio.present.panels.searching import rows_so_far
 from dagstudio.present.rows import Parts
 from dagstudio.present.searches import SCORE_CHOICES, SEARCH_TEST_TITLES
 from dagstudio.progress import Progress
-from dagstudio.project import Document, arrange, binding, edits, proposals
+from dagstudio.project import Document, arrange, binding, edits, learned, proposals
 from dagstudio.project.settings import DiscoverySettings, Run, revised
 from dagstudio.tables.summary import HOW_TO_SETTLE
 from dagstudio.ui.fields import DISCOVERY, Fields, settings_dialog
@@ -148,7 +148,8 @@ class DiscoverPanel(LivePanel):
         }
         is_dag = document.graph.type is GraphType.DAG and not document.graph.structure.cycle
         return is_dag and any(
-            not info.discovered and {edge.tail, edge.head} <= searched
+            not (info.discovered or learned.is_required(document, edge))
+            and {edge.tail, edge.head} <= searched
             for edge, info in document.edges.items()
         )
 

@@ -109,7 +109,7 @@ class Outline(QWidget):
             self.tree.clear()
             self._groups = {
                 group: self._add(self.tree, f"{plain_text(group)} ({len(names)})", names, group)
-                for group, names in groups.members(document).items()
+                for group, names in groups.in_time_order(document).items()
             }
             self._items = {}
             for name in sorted(document.nodes, key=lambda name: words.caption(name).casefold()):
