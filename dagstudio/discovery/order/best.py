@@ -176,7 +176,11 @@ class Best:
     attempt: Attempt
     parents: list[NodeSet]
     is_plain: bool = False  # The noise is known to look normal, and the relations straight.
-    curved_edges: int = 0  # those added to a graph of straight lines
+    curved_parents: Sequence[NodeSet] = ()  # those added to a graph of straight lines
+
+    @property
+    def curved_edges(self) -> int:
+        return count_edges(self.curved_parents)
 
     def leanings(self) -> list[Leaning]:
         attempt, problem = self.attempt, self.attempt.problem
@@ -234,7 +238,9 @@ def _completed(straight: Attempt, curved: Attempt) -> Best:
     kept = straight.problem.supported(member, straight.score)
     more = straight.problem.supported(with_curved_edges(curved.climber, member), "curved")
     parents = [own | (more[node] & ~member[node]) for node, own in enumerate(kept)]
-    return Best(straight, parents, curved_edges=count_edges(parents) - count_edges(kept))
+    return Best(
+        straight, parents, curved_parents=[own & ~before for own, before in zip(parents, kept, strict=True)]
+    )
 
 
 def best_dag(problem: Problem) -> Best:

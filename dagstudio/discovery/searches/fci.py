@@ -162,12 +162,17 @@ def search(test: Test, names: list[str], alpha: float, constraints: Constraints)
 
 
 def from_dag(
-    test: Test, names: list[str], alpha: float, constraints: Constraints, parents: Sequence[NodeSet]
+    test: Test,
+    names: list[str],
+    alpha: float,
+    constraints: Constraints,
+    parents: Sequence[NodeSet],
+    unseen: Sequence[NodeSet] = (),
 ) -> SearchResult:
     """Starts from a DAG that a score found, as GFCI does (Ogarrio, Spirtes and Ramsey 2016).
 
     A DAG can mimic a hidden cause only with extra edges, which the tests remove. A pair that it does not join is
-    separated by the parents of the later one.
+    separated by the parents of the later one. `unseen` are parents that the test could not see, and so must not remove.
     """
     count = len(names)
     arrows = as_matrix(parents)
@@ -177,6 +182,10 @@ def from_dag(
         required | sum(1 << other for other in members(near) if not near & joined[other])
         for required, near in zip(constraints.required, joined, strict=True)
     ]
+    for node, own in enumerate(unseen):
+        spared[node] |= own
+        for parent in members(own):
+            spared[parent] |= 1 << node
     sparing = replace(constraints, required=spared)
     adjacent, separators, notes = pc.skeleton(test, names, alpha, sparing, joined)
     depths = [closure(parents, 1 << node).bit_count() for node in range(count)]

@@ -29,10 +29,12 @@ def _run_with_hidden_causes(problem: Problem) -> SearchResult:
     score = best.attempt.score
     # The test must see whatever the score saw, or it would remove the score's edges.
     columns = problem.columns if settings.test else on_scale(score, problem.columns)
-    bends = score == "curved" or best.curved_edges > 0
+    bends = score == "curved"
     name = settings.test or ("guarded" if bends else suitable_test(columns))
     test = independence_test(name, columns, settings.seed, bends=bends)
-    pag = fci.from_dag(test, problem.names, settings.alpha, problem.constraints, best.parents)
+    pag = fci.from_dag(
+        test, problem.names, settings.alpha, problem.constraints, best.parents, best.curved_parents
+    )
     return replace(
         pag, score=score, test=name, restarts=best.attempt.restarts, curved_edges=best.curved_edges
     )
