@@ -2,6 +2,7 @@
 
 import os
 from contextlib import contextmanager
+from functools import partial
 
 from PySide6 import __version_info__
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
@@ -27,6 +28,11 @@ LEFT, PLAIN, SHIFT = (
     Qt.KeyboardModifier.ShiftModifier,
 )
 PATIENCE = int(os.environ.get("DAGSTUDIO_TEST_PATIENCE", 60)) * 1000
+
+
+def _accept(dialog):
+    dialog.accept()
+    dialog.setProperty("answered", False)  # It stays open if the user will not overwrite.
 
 
 class User:
@@ -247,12 +253,15 @@ class User:
         def answer():
             if (dialog := QApplication.activeModalWidget()) is None or isinstance(dialog, QProgressDialog):
                 return
+            if dialog.property("answered"):  # On Windows this timer fires again before the dialog accepts.
+                return
             if not waiting:
                 said.append("unexpected")
                 dialog.reject()
             elif isinstance(dialog, QFileDialog):
                 dialog.findChild(QLineEdit, "fileNameEdit").setText(str(waiting.pop(0)))
-                QTimer.singleShot(0, dialog, dialog.accept)
+                dialog.setProperty("answered", True)
+                QTimer.singleShot(0, dialog, partial(_accept, dialog))
             else:
                 said.append(dialog.text() if hasattr(dialog, "text") else dialog.windowTitle())
                 text = waiting.pop(0)
