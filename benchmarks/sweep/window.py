@@ -40,6 +40,7 @@ from dagstudio.project import Document, arrange, edits, questions
 from dagstudio.project.inquiry import Inquiry
 from dagstudio.project.settings import DiscoverySettings, Preparation
 from dagstudio.ui.application import open_windows, settle_in, start_qt
+from dagstudio.ui.turns import has_turns
 
 Action = Callable[[], object]
 Steps = Iterator[tuple[str, Action]]
@@ -67,7 +68,7 @@ class Driver:
         session = self.session
         workers = (session.worker, session.data_worker, session.search_worker)
         is_importing = sum(not thread.daemon for thread in threading.enumerate()) > 1
-        return is_importing or not all(worker.idle for worker in workers)
+        return is_importing or has_turns(self.window) or not all(worker.idle for worker in workers)
 
     def _is_waiting(self) -> bool:
         timers = self.window.findChildren(QTimer)

@@ -38,6 +38,7 @@ from dagstudio.ui.recovery import Autosave
 from dagstudio.ui.session import Session
 from dagstudio.ui.tasks import USUAL_WIDTH, Tasks
 from dagstudio.ui.teaching import Teaching
+from dagstudio.ui.turns import in_turns
 from dagstudio.ui.verdict_bar import VerdictBar
 from dagstudio.ui.version_bar import VersionBar
 from dagstudio.ui.widgets import ask, column, holding
@@ -196,7 +197,11 @@ class MainWindow(QMainWindow):
         self.setStyleSheet("")  # A sheet freezes the palette that it finds.
         style.apply(self.session.theme)
         self.setStyleSheet(style.style_sheet(self.session.theme))
-        self.session.theme_changed.emit()
+        if self.isVisible():
+            self.setUpdatesEnabled(False)  # or it would be painted half in each theme
+            in_turns(self, self.session.theme_changed.emit, partial(self.setUpdatesEnabled, True))
+        else:
+            self.session.theme_changed.emit()
 
     def _show_state(self) -> None:
         self.setWindowTitle(f"{self.files.name.replace('[*]', '[*][*]')}[*] — DAG Studio")

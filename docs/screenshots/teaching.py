@@ -127,6 +127,7 @@ def solve(reader: Reader) -> None:
 
     reader.qtbot.waitUntil(lambda: bool(opened()))
     (page,) = opened()
+    reader.qtbot.waitUntil(lambda: page.sheet is not None)
     reader.window = page.window()
     reader.window.showNormal()
     reader.window.resize(1280, 720)

@@ -79,6 +79,12 @@ def present(user):
     return show
 
 
+def posed(user):
+    page = user.window.findChild(ExercisePage)
+    user.qtbot.waitUntil(lambda: page.sheet is not None, timeout=PATIENCE)
+    return page
+
+
 def settle(user, show):
     animation = show.stage.move_animation
     user.qtbot.waitUntil(lambda: animation.state() == QVariantAnimation.State.Stopped, timeout=PATIENCE)
@@ -250,7 +256,7 @@ def test_an_exercise_hides_the_answer_keeps_score_and_leaves_the_work_alone(user
     user.activate()
     before = user.session.document
     run(user, "exercise")
-    page = user.window.findChild(ExercisePage)
+    page = posed(user)
     assert page.geometry() == user.window.rect() and not user.window.docks["Analysis"].isVisible()
     assert set(page.stage.diagram.statuses.values()) == {Status.PLAIN}
     assert "Confounders" not in repr(page.session.document) and "Adjust!" not in repr(page.session.document)
@@ -320,7 +326,7 @@ def test_a_handout_opens_as_its_exercise_and_can_be_tried_again(user, tmp_path):
     assert user.session.path is None and user.session.modified
 
     user.load(dagstudio.read(path))
-    page = user.window.findChild(ExercisePage)
+    page = posed(user)
     assert "effect of X on Y" in page.prompt.text() and not user.canvas.isEnabled()
     for name in "ZD":
         click(page.stage, name)

@@ -51,6 +51,10 @@ class DiagramScene(QGraphicsScene):
         self._settled = self._settled.updated(self.sketch.document)
         self._draw(self._settled)
 
+    def start_from(self, geometry: Geometry) -> None:
+        """The next refresh works out only the shapes that differ from these."""
+        self._settled = geometry
+
     def preview(self, document: Document, reroute: bool = True) -> None:
         """Shows a move under way. The graph is the same, so nothing is analysed."""
         self.sketch = self._session.sketch_of(document)

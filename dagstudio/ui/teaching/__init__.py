@@ -57,7 +57,7 @@ class Teaching:
         for earlier in window.findChildren(Presentation):
             earlier.close()
         slides = session.document.diagram.slides or (current_slide(window.canvas),)
-        Presentation(window, session.document, slides, session.theme).start(place)
+        Presentation(window, window.canvas, slides).start(place)
 
     def add_slide(self) -> None:
         from dagstudio.ui.teaching.slides import add_slide
@@ -78,7 +78,7 @@ class Teaching:
     def exercise(self, first: Assignment | None) -> None:
         from dagstudio.ui.teaching.exercise_page import ExercisePage
 
-        page = ExercisePage(self._window, self._window.session, first)
+        page = ExercisePage(self._window, self._window.canvas, first)
         page.handed_out.connect(partial(self._hand_out, speaker=page.session))
         page.cover()
         page.stage.setFocus()

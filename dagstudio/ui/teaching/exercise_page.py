@@ -18,11 +18,12 @@ from dagstudio.present.words import Words, shortened
 from dagstudio.project import Document, edits
 from dagstudio.project.assignment import LAST_NUMBER, Assignment, Topic
 from dagstudio.ui.canvas.legend import LegendStrip
-from dagstudio.ui.session import Session
+from dagstudio.ui.canvas.view import Canvas
 from dagstudio.ui.style import tone_colour
 from dagstudio.ui.teaching.cover import Cover
 from dagstudio.ui.teaching.reasons import Reasons
 from dagstudio.ui.teaching.stage import Stage
+from dagstudio.ui.turns import drop_turns, in_turns
 from dagstudio.ui.widgets import Choice, button, column, holding, label, mnemonic_free, named, row
 
 TOPICS: dict[Topic, str] = {"set": "Pick an adjustment set", "path": "Is the path open?"}
@@ -34,15 +35,16 @@ _LINES = 38  # The text is as tall as the window divided by this, so that a proj
 class ExercisePage(Cover):
     handed_out = Signal(object)  # a `Document` to save for the students
 
-    def __init__(self, window: QMainWindow, editor: Session, first: Assignment | None) -> None:
+    def __init__(self, window: QMainWindow, editor: Canvas, first: Assignment | None) -> None:
         """Without a `first` exercise on the document, it sets them on random diagrams."""
         super().__init__(window)
-        self._document, self._worker = editor.document, editor.worker
+        self._document, self._worker = editor.session.document, editor.session.worker
+        self._drawn = editor.diagram.geometry
         self.sheet: Sheet | None = None
         self._answered: Document | None = None  # what the canvas showed when the answer was given
         self._was_right = False
         self._results: dict[Hashable, bool] = {}
-        self.stage = Stage(self, editor.theme)
+        self.stage = Stage(self, editor.session.theme)
         self.session = self.stage.session
         self._legend = LegendStrip(self.session)
         self._legend.hide()
@@ -52,7 +54,11 @@ class ExercisePage(Cover):
         self._source.display(first is not None)
         self.stage.chosen.connect(self._toggle)
         self.session.changed.connect(self._show_choice)
-        self._start_series(first.number if first else 1)
+        if first is None:
+            self._start_series()
+        else:  # Building the page and drawing a study's diagram are too much for one turn.
+            self._pose(None, Row(""))
+            in_turns(self, partial(self._start_series, first.number))
 
     def _build_header(self) -> QWidget:
         self._topic = Choice("Kind of exercise", TOPICS, lambda _: self._ask())
@@ -166,6 +172,8 @@ class ExercisePage(Cover):
     def _pose(self, sheet: Sheet | None, asked: Row) -> None:
         self.sheet, self._answered = sheet, None
         self.session.conceal(True)
+        if sheet and self._source.value:
+            self.stage.diagram.start_from(self._drawn)
         self.session.load(sheet.document if sheet else Document())
         self.session.set_backdrop(asked.spotlight)
         self.prompt.setText(asked.text)
@@ -281,5 +289,6 @@ class ExercisePage(Cover):
 
     def leave(self) -> None:
         self._worker.cancel(self)
+        drop_turns(self)
         self.session.close()
         self.uncover()

@@ -12,11 +12,13 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
 from dagstudio.drawing.marks import Bounds
 from dagstudio.drawing.theme import Theme, mix
 from dagstudio.present.spotlight import Spotlight, Tone
-from dagstudio.project import Document, slide_edits
+from dagstudio.project import slide_edits
 from dagstudio.project.slides import Slide
+from dagstudio.ui.canvas.view import Canvas
 from dagstudio.ui.style import tone_colour
 from dagstudio.ui.teaching.evidence_pane import EvidencePane
 from dagstudio.ui.teaching.stage import Stage
+from dagstudio.ui.turns import drop_turns, in_turns
 from dagstudio.ui.widgets import column, holding, named, row
 
 _Key = Qt.Key
@@ -73,7 +75,8 @@ def _footer_button(text: str, name: str, clicked: Callable[[], object]) -> QTool
 
 
 class Presentation(QWidget):
-    def __init__(self, parent: QWidget, document: Document, slides: tuple[Slide, ...], theme: Theme) -> None:
+    def __init__(self, parent: QWidget, editor: Canvas, slides: tuple[Slide, ...]) -> None:
+        document, theme = editor.session.document, editor.session.theme
         super().__init__(parent, Qt.WindowType.Window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -96,7 +99,7 @@ class Presentation(QWidget):
         self.blank.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.stage.chosen.connect(self._toggle)
         self.session.changed.connect(self._show_verdict)
-        self.session.load(self._document)
+        self.stage.diagram.start_from(editor.diagram.geometry)
 
     def _footer(self, theme: Theme) -> QWidget:
         self._hint, self.counter = QLabel(_HINT), QLabel()
@@ -115,6 +118,9 @@ class Presentation(QWidget):
         return footer
 
     def start(self, place: int) -> None:
+        in_turns(self, partial(self.session.load, self._document), partial(self._appear, place))
+
+    def _appear(self, place: int) -> None:
         if parent := self.parentWidget():
             # A projector is hardly ever the primary screen.
             screens = [parent.screen(), *QGuiApplication.screens()]
@@ -206,6 +212,7 @@ class Presentation(QWidget):
             self._step(_STEPS[_Key(key)])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        drop_turns(self)
         self.session.close()
         if parent := self.parentWidget():
             parent.activateWindow()
