@@ -167,6 +167,12 @@ def _leave_with_parent() -> None:
         os._exit(0)
 
 
+def without_causes(error: DagStudioError) -> DagStudioError:
+    """Once Dask is imported, an error is pickled with its causes, and a parser's cannot be."""
+    error.__context__ = error.__cause__ = None
+    return error
+
+
 def _serve(connection: Connection, prepare: Callable[[], object] | None) -> None:
     if sys.platform != "win32":
         os.setpgid(0, 0)
@@ -183,7 +189,7 @@ def _serve(connection: Connection, prepare: Callable[[], object] | None) -> None
                     result = work()
                 connection.send(("done", result))
             except DagStudioError as error:
-                connection.send(("failed", error))
+                connection.send(("failed", without_causes(error)))
             except MemoryError:
                 connection.send(("failed", DagStudioError(OUT_OF_MEMORY)))
             except Exception as error:

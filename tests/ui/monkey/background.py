@@ -11,7 +11,7 @@ from shiboken6 import isValid
 
 from dagstudio import progress
 from dagstudio.graph import DagStudioError
-from dagstudio.jobs.worker import Worker
+from dagstudio.jobs.worker import Worker, without_causes
 from dagstudio.stats import resampling
 from dagstudio.ui import session
 
@@ -42,7 +42,7 @@ def replies_to(work, seconds):
         with progress.heard_by(hear):
             last = "done", _through_a_pipe(work)()
     except DagStudioError as error:
-        last = "failed", error
+        last = "failed", without_causes(error)
     except _TooSlow:
         last = "failed", DagStudioError(TOO_SLOW)
     return [*replies, _through_a_pipe(last)]
