@@ -70,7 +70,7 @@ def how(result: EstimateResult, words: Words) -> str:
 
 
 def gaps_text(result: EstimateResult, words: Words) -> str:
-    return joined((f"{words.name(name)} ({count:,})" for name, count in result.gaps.items()), 6)
+    return words.listed((f"{words.name(name)} ({count:,})" for name, count in result.gaps.items()), 6)
 
 
 def ratios(contrast: ContrastResult) -> str:

@@ -96,7 +96,7 @@ def _unadjusted_name(analysis: Analysis) -> str | None:
 
 def _explaining_censoring(survival: Survival, is_adjusted: bool) -> str:
     adjusted = ["the adjusted variables"] if is_adjusted else []
-    return joined(["the exposure", *adjusted, *survival.censoring_helpers], 8)
+    return joined(["the exposure", *adjusted, *survival.censoring_helpers])
 
 
 def _notes(analysis: Analysis, survival: Survival) -> Iterator[str]:
