@@ -27,6 +27,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path)
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "pictures")
     options = parser.parse_args()
+    options.output.mkdir(parents=True, exist_ok=True)
     application = QApplication([])
     application.setStyle("Fusion")
     application.setOrganizationName("dagstudio-manual")
