@@ -29,8 +29,8 @@ _FEW_LEVELS = 7
 _BINS = 16
 _MOST_CODES = 100
 _CODE_NAME = re.compile(
-    r"(.* )?(\w*code|id|(site|cent(re|er)|clinic|hospital|ward|practice|store|shop|branch|school|region|district"
-    r"|county|state|country|village|cluster|batch|zip) ?(id|no|nr|num|number)?)"
+    r".*(code|\bid)|(\w+ )?(site|cent(re|er)|clinic|hospital|ward|practice|store|shop|branch|school|region|district"
+    r"|county|state|country|village|cluster|batch|zip) ?(id|no|nr|num|number)?"
 )
 _AMOUNT_NAME = re.compile(r"\b(years?|months?|days?|nights?|hours?|visits?|distance|age|n|per|to|in|at)\b")
 

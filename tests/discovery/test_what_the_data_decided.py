@@ -74,7 +74,7 @@ def test_only_few_whole_numbers_named_like_a_code_are_asked_about():
     codes = 101.0 + np.arange(200) % 14
     named = partial(Column, values=codes)
     assert all(named(name).may_be_codes for name in ("store_code", "Site", "clinicID", "centre no"))
-    assert not any(named(name).may_be_codes for name in ("lipid", "years_of_school", "nights_in_hospital"))
+    assert not any(named(name).may_be_codes for name in ("lipid", "would_recommend_clinic", "years_school"))
     assert not any(Column("site", values).may_be_codes for values in (codes / 3, np.arange(200.0), codes % 2))
     assert not named("site").as_kind("continuous").may_be_codes
     assert dagstudio.describe(pd.DataFrame({"site": codes})).columns[0].kind == "continuous"
