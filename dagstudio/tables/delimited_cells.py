@@ -1,5 +1,6 @@
 """The cells of a text table whose dialect is known, as Arrow parses them."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -85,7 +86,8 @@ def _columns(body: Body, types: dict[int, Any], **conversion: Any) -> tuple[list
                 skip_rows=body.lines_above,
                 column_names=list(map(str, range(body.width))),
                 encoding=reading.encoding,
-                use_threads=bool(types),  # Threads lose the row numbers, which only an error needs.
+                # Threads lose the row numbers, which only an error needs, and gain nothing within one block.
+                use_threads=bool(types) and os.path.getsize(body.path) > BLOCK,
                 block_size=BLOCK,
             ),
             arrow_csv.ParseOptions(

@@ -80,6 +80,6 @@ def test_the_report_has_the_verdict_and_with_data_the_pattern(with_data, tmp_pat
     frame.loc[:9, "m"] = np.nan
     sections = ["gaps", "identification"]
     dagstudio.report(model, tmp_path / "r.html", data=frame if with_data else None, section=sections)
-    page = (tmp_path / "r.html").read_text()
+    page = (tmp_path / "r.html").read_text("utf-8")
     assert "recovered for everyone" in page and "Weight by the chance of having y recorded" in page
     assert (f"{len(frame.dropna())} of 200 rows are complete" in page) == with_data

@@ -95,4 +95,4 @@ def test_a_diagram_replaces_only_a_diagram(name, content, tmp_path):
     path.write_text(content)
     with pytest.raises(dagstudio.DagStudioError, match="never written over"):
         dagstudio.write(model, path)
-    assert path.read_text() == content
+    assert path.read_text("utf-8") == content

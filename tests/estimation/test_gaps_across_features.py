@@ -234,7 +234,7 @@ def test_a_report_needs_no_complete_row(rng, tmp_path):
     odd = frame.index % 2 == 1
     frame = frame.assign(w=np.where(odd, rng.normal(size=160), np.nan), z=frame.z.where(~odd))
     dagstudio.report(model("x <- w -> y"), tmp_path / "report.html", data=frame)
-    assert "in each imputation, pooled by Rubin" in (tmp_path / "report.html").read_text()
+    assert "in each imputation, pooled by Rubin" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_report_goes_on_past_a_question_that_cannot_be_asked(rng, tmp_path):
@@ -243,7 +243,7 @@ def test_a_report_goes_on_past_a_question_that_cannot_be_asked(rng, tmp_path):
     stale = revised(own, estimand=revised(own.estimand, effect="natural-indirect", mediator=("m",)))
     document = questions.add(document, stale)
     dagstudio.report(document, tmp_path / "report.html", data=plain(rng, 100).assign(m=rng.normal(size=100)))
-    text = (tmp_path / "report.html").read_text()
+    text = (tmp_path / "report.html").read_text("utf-8")
     assert "This question cannot be asked of the diagram." in text
     assert "Methods paragraph" in text
 

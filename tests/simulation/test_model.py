@@ -40,7 +40,7 @@ def test_the_command_writes_a_file_that_reads_back_and_runs_nothing_in_a_spreads
 ):
     path = model_file('"=1+1" -> "a,b"')
     assert cli("simulate", path, "--rows", 30, "--seed", 4, "-o", "d.csv")[0] == 0
-    assert (tmp_path / "d.csv").read_text().startswith("'=1+1,")
+    assert (tmp_path / "d.csv").read_text("utf-8").startswith("'=1+1,")
     found, frame = dagstudio.describe("d.csv"), dagstudio.simulate(dagstudio.read(path), 30, 4)
     assert {column.name: column.mean for column in found.columns} == pytest.approx(frame.mean().to_dict())
     assert "no variable named “q”" in cli("simulate", path, "--do", "q=1")[2]

@@ -158,7 +158,7 @@ def test_the_link_is_relative_and_never_reaches_for_a_server(tmp_path):
     dagstudio.write(model, tmp_path / "a" / "m.dagstudio")
     path = (tmp_path / "a").rename(tmp_path / "b") / "m.dagstudio"
     assert dagstudio.read(path).data.path == str(tmp_path / "b" / "d.csv")
-    path.write_text(path.read_text().replace('"d.csv"', '"//server/share/d.csv"'))
+    path.write_text(path.read_text("utf-8").replace('"d.csv"', '"//server/share/d.csv"'))
     assert dagstudio.read(path).data.path == str(tmp_path / "b" / "d.csv")
 
 

@@ -83,7 +83,7 @@ def test_a_changed_or_moved_file_is_noticed_and_never_written_to(user, data_file
     user.drop(data_file)
     user.act("frailty", "Mark unobserved")
     assert user.graph.roles.latent == {"frailty"}
-    data_file.write_text("\n".join(data_file.read_text().splitlines()[:100]))
+    data_file.write_text("\n".join(data_file.read_text("utf-8").splitlines()[:100]))
     user.row("The file has changed")
     before = data_file.read_bytes()
     with user.answering(data_file, "Yes", "OK") as said:

@@ -41,7 +41,7 @@ def test_a_figure_is_fitted_to_its_page_and_the_canvas_stays(user, tmp_path):
     with user.answering(tmp_path / "figure.svg"):
         user.push("Save as SVG, PDF, PNG or TikZ…")
     width, height = re.search(
-        r'width="(.*?)mm" height="(.*?)mm"', (tmp_path / "figure.svg").read_text()
+        r'width="(.*?)mm" height="(.*?)mm"', (tmp_path / "figure.svg").read_text("utf-8")
     ).groups()
     assert float(width) <= 85 and previewed(user).startswith(f"{float(width):.0f} × {float(height):.0f} mm")
     assert user.session.document.diagram == diagram

@@ -18,7 +18,7 @@ def test_drop_edit_save_and_export(user, model_file, tmp_path):
     with user.answering(tmp_path / "study"):
         user.press("Ctrl+S")
     assert dagstudio.read(tmp_path / "study.dagstudio").graph == user.graph
-    assert source.read_text().startswith("# my comment")
+    assert source.read_text("utf-8").startswith("# my comment")
     assert not user.window.isWindowModified()
     with user.answering(tmp_path / "study.dot"):
         user.press("Ctrl+E")

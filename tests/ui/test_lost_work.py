@@ -36,7 +36,7 @@ def test_saving_never_replaces_the_file_that_was_imported(user, model_file):
     with user.answering(source, "Yes", "OK") as said:
         user.press("Ctrl+S")
     assert "came from" in said[-1]
-    assert source.read_text().startswith("# a comment")
+    assert source.read_text("utf-8").startswith("# a comment")
 
 
 def crash_and_recover(user):
