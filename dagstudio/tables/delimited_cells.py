@@ -1,6 +1,5 @@
 """The cells of a text table whose dialect is known, as Arrow parses them."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -87,7 +86,7 @@ def _columns(body: Body, types: dict[int, Any], **conversion: Any) -> tuple[list
                 column_names=list(map(str, range(body.width))),
                 encoding=reading.encoding,
                 # Threads lose the row numbers, which only an error needs, and gain nothing within one block.
-                use_threads=bool(types) and os.path.getsize(body.path) > BLOCK,
+                use_threads=bool(types) and body.path.stat().st_size > BLOCK,
                 block_size=BLOCK,
             ),
             arrow_csv.ParseOptions(
