@@ -58,7 +58,6 @@ class MenuItem(StrEnum):
     LEAVE_VIEW = "leave_view"
     DATA_PANEL = "data"
     CONFOUND_LOOSE = "confound_loose"
-    PREPARE_DATA = "prepare_data"
     ASK = "ask"
     DISCOVER_PANEL = "discover"
     KNOWLEDGE = "knowledge"

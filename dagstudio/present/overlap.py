@@ -106,16 +106,16 @@ def _with_overlap_weights(document: Document) -> Document:
 def remedies(rules: Sequence[NoOverlap], analysis: Analysis) -> tuple[Edit, ...]:
     """Each changes whom the effect is for."""
     filters = tuple(filter(None, (filter_for(rule, analysis) for rule in rules)))
-    plan, target = analysis.estimation.task.plan, analysis.document.question.estimand.target
-    is_plain = plan.estimator.strategy == "adjustment" and not (analysis.causal.mediation or plan.design)
+    target = analysis.document.question.estimand.target
+    plan = (
+        analysis.estimation.task.plan if analysis.has_estimate else None
+    )  # A refusal gets the remedies too.
+    is_plain = not analysis.causal.mediation and (
+        not plan or (plan.estimator.strategy == "adjustment" and not plan.design)
+    )
     can_weigh = is_plain and target != "overlap" and not any(rule.is_dose for rule in rules)
     weigh: tuple[Edit, ...] = (Edit("Use overlap weights", _with_overlap_weights),) if can_weigh else ()
-    if (
-        can_weigh
-        and target == "all"
-        and analysis.has_estimate
-        and _only_the_treated_are_lacking(rules, analysis)
-    ):
+    if plan and can_weigh and target == "all" and _only_the_treated_are_lacking(rules, analysis):
         weigh += (Edit("Estimate in the treated", _in_the_treated),)
     if not filters or not analysis.document.data or analysis.simulation:
         return weigh

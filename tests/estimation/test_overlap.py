@@ -11,8 +11,9 @@ import dagstudio
 from dagstudio.analysis import Analysis
 from dagstudio.api.loading import load
 from dagstudio.present.overlap import filter_for, remedies
+from dagstudio.present.panels.estimate import effect_rows
 from dagstudio.project import edits, questions
-from dagstudio.project.question import Estimand
+from dagstudio.project.question import Estimand, EstimateSettings
 from dagstudio.project.settings import DataLink
 
 N = 1500
@@ -112,3 +113,11 @@ def test_the_unadjusted_line_is_crude_even_with_subgroups():
     model = edits.update_question(MODEL, estimand=Estimand(by="site"))
     crude = Analysis(model, load(frame)).estimation.comparison[0][0]
     assert crude.contrast.estimate == pytest.approx(frame.groupby("x").y.mean().diff()[1])
+
+
+def test_a_refusal_for_lack_of_overlap_still_offers_the_ways_out(tmp_path):
+    study(RULES["with site = St Mary's or West has x = 1"]).to_csv(tmp_path / "d.csv", index=False)
+    model = edits.update_question(MODEL, settings=EstimateSettings("ipw"))
+    refusal, *others = effect_rows(replace(model, data=DataLink(str(tmp_path / "d.csv"))))
+    assert refusal.text == "No estimate"
+    assert [action.label for action in others[0].actions] == ["Leave these rows out", "Use overlap weights"]
