@@ -96,7 +96,11 @@ def test_presenting_steps_through_the_slides_and_changes_nothing(lecturer):
     def state():
         return session.document, session.history.undo_label, session.focus, session.edges, user.canvas.middle
 
-    before, layout = state(), (user.window.saveState(), user.window.geometry(), user.canvas.zoom)
+    def arrangement():
+        docks = [(dock.isVisible(), dock.geometry()) for dock in user.window.docks.values()]
+        return docks, user.window.geometry(), user.canvas.zoom
+
+    before, layout = state(), arrangement()
     show = present(user)
     assert show.isFullScreen() and show.caption.text() == "Confounded" and "Biased" in show.verdict.text()
     assert show.verdict.font().pixelSize() >= show.height() / 40
@@ -125,7 +129,7 @@ def test_presenting_steps_through_the_slides_and_changes_nothing(lecturer):
     user.press("Del", "D", "L", "Ctrl+Z", "Esc")
     assert not any(one.isVisible() for one in user.window.findChildren(Presentation))
     assert state() == before and session.document is before[0]
-    assert (user.window.saveState(), user.window.geometry(), user.canvas.zoom) == layout
+    assert arrangement() == layout
 
 
 def test_without_slides_the_diagram_is_presented_as_it_is(user):
